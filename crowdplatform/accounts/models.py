@@ -1,0 +1,30 @@
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    """A worker; a requester if staff; the site's operator if a superuser."""
+
+    single_project = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="Made by an API call or a panel link, for one project and no other.",
+    )
+
+    @property
+    def is_requester(self) -> bool:
+        return self.is_active and (self.is_staff or self.is_superuser)
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    prefix = models.CharField(max_length=8, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return f"{self.prefix}…"

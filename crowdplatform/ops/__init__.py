@@ -1,0 +1,1 @@
+"""Running the site: serve, tick, demo, health, backup and verify."""

@@ -1,0 +1,1 @@
+"""The facts: projects, questions, HITs, answers and money, and the lock that guards them."""

@@ -1,0 +1,175 @@
+import hashlib
+from datetime import datetime
+from decimal import Decimal
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.money import money_field
+from crowdplatform.projects.models.people import Worker, new_secret
+from crowdplatform.projects.models.project import Project
+from crowdplatform.projects.models.questions import Question
+from taxonomy.models import Label
+
+
+class HitQuerySet(models.QuerySet["Hit"]):
+    def holding(self, project: Project, now: datetime) -> Self:
+        """The HITs that hold places and money. An expired one just stops counting."""
+        return self.filter(project=project, state=Hit.State.OPEN, expires_at__gt=now)
+
+    def given_to(self, user: User) -> Self:
+        return self.filter(Q(worker__user=user) | Q(auditor=user))
+
+
+class Hit(models.Model):
+    """A batch of questions for one worker, or for a requester who audits."""
+
+    class Kind(models.TextChoices):
+        WORK = "work"
+        QUIZ = "quiz"
+        AUDIT = "audit"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        #: Its time ran out and its worker has moved on. It can still be submitted.
+        EXPIRED = "expired"
+        SUBMITTED = "submitted"
+        RETURNED = "returned"
+
+    class Outcome(models.TextChoices):
+        KEPT = "kept"
+        SKIPPED = "skipped"
+        RETURNED = "returned"
+        NOT_NEEDED = "not_needed"
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    worker = models.ForeignKey(Worker, models.CASCADE, null=True, related_name="hits")
+    auditor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.WORK)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    #: The questions' numbers in the order shown. They are only ever read together.
+    questions = models.JSONField()
+    #: After the submit, an `Outcome` for each question.
+    outcomes = models.JSONField(default=list)
+    salt = models.CharField(max_length=40, default=new_secret)
+    #: Of one answer.
+    price = money_field(default=Decimal(0))
+    created_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+
+    objects = HitQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "HIT"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["worker"], condition=Q(state="open"), name="one_open_hit_a_worker"
+            )
+        ]
+        indexes = [models.Index(fields=["project", "state", "expires_at"], name="holds")]
+
+    def __str__(self) -> str:
+        return f"HIT {self.pk}"
+
+    @property
+    def keys(self) -> list[str]:
+        """What the worker knows each question by. A key tells nothing and is never used twice."""
+        return [
+            hashlib.blake2b(f"{self.salt} {position}".encode(), digest_size=8).hexdigest()
+            for position in range(len(self.questions))
+        ]
+
+    @property
+    def kept(self) -> int:
+        return self.outcomes.count(self.Outcome.KEPT)
+
+    @property
+    def earned(self) -> Decimal:
+        return self.kept * self.price
+
+
+class AnswerQuerySet(models.QuerySet["Answer"]):
+    def of(self, project: Project) -> Self:
+        """The project's answers, without those of an unfinished import."""
+        return self.filter(project=project, batch__lte=project.last_batch)
+
+    def to(self, project: Project, questions: "models.QuerySet[Question] | list[int]") -> Self:
+        """As `of`, for some of its questions (by id), and looked up from those."""
+        return self.filter(question__in=questions, batch__lte=project.last_batch)
+
+
+class Answer(models.Model):
+    """Written once and never changed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    question = models.ForeignKey(Question, models.CASCADE, db_index=False, related_name="answers")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="answers")
+    label = models.ForeignKey(Label, models.PROTECT, related_name="+")
+    confidence = models.FloatField(null=True)
+    price = money_field(default=Decimal(0))
+    hit = models.ForeignKey(Hit, models.CASCADE, null=True, related_name="answers")
+    #: Counts from 1 under the lock, because ids can commit out of order. Empty if imported.
+    number = models.PositiveBigIntegerField(null=True)
+    #: Which import brought it; 0 if it was given here.
+    batch = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = AnswerQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["question", "worker"], name="one_answer_a_worker"),
+            models.UniqueConstraint(fields=["project", "number"], name="answer_numbered_once"),
+            models.CheckConstraint(
+                condition=Q(confidence__gte=0, confidence__lte=1), name="confidence_in_range"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.worker} on {self.question}"
+
+
+class Skip(models.Model):
+    """No vote and no cost; the worker is not asked again. A flag says the question is broken."""
+
+    worker = models.ForeignKey(Worker, models.CASCADE, db_index=False, related_name="skips")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="skips")
+    flagged = models.BooleanField(default=False)
+    note = models.CharField(max_length=500, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "question"], name="skipped_once")]
+
+    def __str__(self) -> str:
+        return f"{self.worker} skipped {self.question}"
+
+
+class Round(models.Model):
+    """One of BTSK's rounds, in which each chosen question gets one more answer."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="rounds")
+    number = models.PositiveIntegerField()
+    size = models.PositiveIntegerField()
+    #: Packed arrays of the chosen questions and of the answer count that each is to reach. Rows
+    #: would mean half a million inserts a round in a large project.
+    places = models.BinaryField()
+    opened_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+    #: Places that no active worker could fill.
+    unfilled = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="round_numbered_once"),
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(closed_at=None), name="one_open_round"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"

@@ -1,0 +1,47 @@
+from django.db import models
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.money import money_field
+from crowdplatform.projects.models.people import Worker
+from crowdplatform.projects.models.project import Project
+
+
+class Event(models.Model):
+    """One line of a project's log."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    #: Empty where the site acted by itself.
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    #: Kept apart from the message, so that anonymising a worker reaches the log too.
+    worker = models.ForeignKey(Worker, models.CASCADE, null=True, related_name="events")
+    message = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.worker}: {self.message}" if self.worker else self.message
+
+
+class Payout(models.Model):
+    """Money marked as paid at one time. The paying itself happens elsewhere."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="payouts")
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    #: From the form or the API call, so that sending it twice pays once.
+    key = models.CharField(max_length=64)
+    total = money_field()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="paid_once")]
+
+    def __str__(self) -> str:
+        return f"Payout {self.pk}"
+
+
+class PayoutLine(models.Model):
+    payout = models.ForeignKey(Payout, models.CASCADE, related_name="lines")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="payout_lines")
+    amount = money_field()
+
+    def __str__(self) -> str:
+        return f"{self.amount} to {self.worker}"

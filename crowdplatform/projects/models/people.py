@@ -1,0 +1,85 @@
+import secrets
+from decimal import Decimal
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.money import money_field
+from crowdplatform.projects.models.project import Project
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Invitation(models.Model):
+    """A link that lets people join. A panel's link needs no sign-up, and ends with a code."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    secret = models.CharField(max_length=40, unique=True, default=new_secret, editable=False)
+    for_panel = models.BooleanField(default=False)
+    completion_code = models.CharField(max_length=100, blank=True)
+    completion_url = models.URLField(max_length=500, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.project}"
+
+    @property
+    def is_valid(self) -> bool:
+        return self.revoked_at is None and timezone.now() < self.expires_at
+
+
+class Worker(models.Model):
+    """A source of answers in one project. It outlives its account, so the books stay whole."""
+
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        SIMULATED = "simulated"
+        IMPORTED = "imported"
+        MODEL = "model"
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="workers")
+    #: Counts from 0 within the project: the worker's row in every array.
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PERSON)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="workers")
+    invitation = models.ForeignKey(Invitation, models.SET_NULL, null=True, related_name="workers")
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    blocked = models.BooleanField(default=False)
+    left_out = models.BooleanField(default=False, help_text="Their answers shape no result.")
+    always_serve = models.BooleanField(
+        default=False, help_text="Overrides declining, the quiz and the cap on skipping."
+    )
+    passed_quiz = models.BooleanField(null=True)
+
+    # Counters, changed only under the project's lock.
+    answer_count = models.PositiveIntegerField(default=0)
+    skip_count = models.PositiveIntegerField(default=0)
+    seconds_worked = models.FloatField(default=0)
+    earned = money_field(default=Decimal(0))
+    paid = money_field(default=Decimal(0))
+    last_seen_at = models.DateTimeField(null=True)
+    #: Why their latest request got no HIT; empty if it got one.
+    turned_away = models.CharField(max_length=20, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="worker_numbered_once"),
+            models.UniqueConstraint(fields=["project", "name"], name="worker_named_once"),
+            models.UniqueConstraint(fields=["project", "user"], name="user_joins_once"),
+            models.CheckConstraint(condition=Q(paid__lte=F("earned")), name="never_overpaid"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def owed(self) -> Decimal:
+        return self.earned - self.paid

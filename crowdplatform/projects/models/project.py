@@ -1,0 +1,129 @@
+import uuid
+from decimal import Decimal
+from functools import lru_cache
+from typing import Self
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import F, Q
+
+from assignment import Task
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.money import money_field
+from taxonomy.labelset import LabelSet
+from taxonomy.models import Label, Taxonomy
+
+
+def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def managed_by(self, user: User) -> Self:
+        """The projects that this user may see and change as a requester."""
+        if not user.is_requester:
+            return self.none()
+        if user.is_superuser:
+            return self.all()
+        return self.filter(Q(owner=user) | Q(pk__in=user.shared_projects.values("pk")))
+
+
+class Project(models.Model):
+    """Change one through `projects.setup`: a plain `save()` would overwrite the counters."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        RUNNING = "running"
+        PAUSED = "paused"
+        FINISHED = "finished"
+
+    class Ending(models.TextChoices):
+        BUDGET = "budget", "The budget is spent."
+        R_MAX = "r_max", "Every question has as many answers as it may."
+        TARGET = "target", "The target quality is reached."
+        NO_GAIN = "no_gain", "Further answers no longer help."
+
+    name = models.CharField(max_length=200)
+    instructions = models.TextField(blank=True, max_length=50_000)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="own_projects")
+    shared_with = models.ManyToManyField(User, blank=True, related_name="shared_projects")
+    taxonomy = models.OneToOneField(Taxonomy, models.PROTECT, editable=False)
+    #: `[{"name": str, "hidden": bool, "kind": str}]`; `projects.content` reads it.
+    columns = models.JSONField(default=list, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
+    ending = models.CharField(max_length=10, choices=Ending, blank=True, editable=False)
+
+    # No `choices`: the registries in `assignment` hold them, so a new one needs no migration.
+    metric = models.CharField(max_length=30, default="accuracy")
+    policy = models.CharField(max_length=30, default="auto")
+    method = models.CharField(max_length=30, default="auto")
+    target_label = models.ForeignKey(Label, models.PROTECT, null=True, blank=True, related_name="+")
+    f_alpha = models.FloatField(default=0.5, validators=between(0, 1))
+    sigma = models.FloatField(default=0.5, validators=between(0, 1))
+    beta = models.FloatField(default=0.8, validators=between(0, 1))
+    round_alpha = models.FloatField(default=0.5, validators=between(0.001, 1))
+
+    budget = money_field(validators=[MinValueValidator(Decimal(0))])
+    price = money_field(default=Decimal(1), validators=[MinValueValidator(Decimal("0.0001"))])
+    r_min = models.PositiveIntegerField(default=1, validators=between(0, 10_000))
+    r_max = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 1_000_000))
+    target_quality = models.FloatField(null=True, blank=True, validators=between(0, 1))
+    stop_when_no_gain = models.BooleanField(default=False)
+
+    hit_size = models.PositiveIntegerField(default=10, validators=between(1, 200))
+    hit_seconds = models.PositiveIntegerField(default=1800, validators=between(1, 30 * 86_400))
+    ask_confidence = models.BooleanField(default=False)
+    gold_rate = models.FloatField(default=0.1, validators=between(0, 0.5))
+    decline_workers = models.BooleanField(default=True)
+    worker_cap = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 10**9))
+    quiz_size = models.PositiveIntegerField(default=0, validators=between(0, 50))
+    quiz_pass_mark = models.FloatField(default=0.7, validators=between(0, 1))
+
+    # Counters, changed only under the lock. `verify` checks them against the facts.
+    #: Questions numbered from here up belong to an unfinished import.
+    question_count = models.PositiveIntegerField(default=0, editable=False)
+    #: Answers of a higher batch belong to an unfinished import.
+    last_batch = models.PositiveIntegerField(default=0, editable=False)
+    #: The number of the latest answer given on this site.
+    last_answer = models.PositiveBigIntegerField(default=0, editable=False)
+    spent = money_field(default=Decimal(0), editable=False)
+    #: How many answers the open questions still need to reach r_min.
+    shortfall = models.PositiveBigIntegerField(default=0, editable=False)
+    #: Raised by every change but a new answer that could change a result or a ranking.
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    labels_version = models.UUIDField(default=uuid.uuid4, editable=False)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(spent__lte=F("budget")), name="within_budget"),
+            models.CheckConstraint(condition=Q(price__gt=0), name="price_above_zero"),
+            models.CheckConstraint(condition=Q(r_min__lte=F("r_max")), name="r_min_within_r_max"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def labels(self) -> LabelSet:
+        return _cached_labels(self.taxonomy_id, self.labels_version)
+
+    @property
+    def task(self) -> Task:
+        labels = self.labels
+        has_target = self.metric == "fscore" and self.target_label_id is not None
+        return Task(
+            labels.tree,
+            metric=self.metric,
+            target=labels.number[self.target_label_id or 0] if has_target else None,
+            f_alpha=self.f_alpha,
+            sigma=self.sigma,
+            beta=self.beta,
+        )
+
+
+@lru_cache(maxsize=32)
+def _cached_labels(taxonomy_id: int, version: uuid.UUID) -> LabelSet:
+    return LabelSet.load(taxonomy_id)

@@ -1,0 +1,91 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.project import Project
+from taxonomy.models import Label
+
+
+class QuestionQuerySet(models.QuerySet["Question"]):
+    def of(self, project: Project) -> Self:
+        """The project's questions, without those of an unfinished import."""
+        return self.filter(project=project, number__lt=project.question_count)
+
+
+class Question(models.Model):
+    class Role(models.TextChoices):
+        OPEN = "open"
+        GOLD = "gold"
+        OVERRULED = "overruled"
+        WITHDRAWN = "withdrawn"
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    #: Counts from 0 within the project: the question's row in every array.
+    number = models.PositiveIntegerField()
+    #: The requester's own id.
+    name = models.CharField(max_length=500)
+    #: Text by column.
+    data = models.JSONField(default=dict)
+    #: `Media` ids by column, for the columns that name an uploaded file.
+    media = models.JSONField(default=dict)
+    role = models.CharField(max_length=10, choices=Role, default=Role.OPEN)
+    known_label = models.ForeignKey(
+        Label, models.PROTECT, null=True, db_index=False, related_name="+"
+    )
+    #: People's answers, imported ones included: what r_min and r_max count.
+    answer_count = models.PositiveIntegerField(default=0)
+
+    objects = QuestionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="question_numbered_once"),
+            models.UniqueConstraint(fields=["project", "name"], name="question_named_once"),
+            models.CheckConstraint(
+                condition=Q(role__in=["gold", "overruled"], known_label__isnull=False)
+                | Q(role__in=["open", "withdrawn"], known_label__isnull=True),
+                name="known_label_fits_role",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["project", "role", "answer_count", "number"], name="least_answered"),
+            models.Index(
+                fields=["known_label"], condition=Q(known_label__isnull=False), name="known_labels"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Media(models.Model):
+    """An uploaded picture, sound or film, stored under a generated name."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    #: The path that it was uploaded under. Workers never see it.
+    name = models.CharField(max_length=500)
+    file = models.FileField()
+    thumbnail = models.FileField(blank=True)
+    content_type = models.CharField(max_length=50)
+
+    class Meta:
+        verbose_name_plural = "media"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class AuditLabel(models.Model):
+    """A question drawn for the audit. Its label measures the results and never fits them."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_labels")
+    question = models.OneToOneField(Question, models.CASCADE, related_name="+")
+    label = models.ForeignKey(Label, models.PROTECT, null=True, related_name="+")
+    #: The auditor could not tell.
+    skipped = models.BooleanField(default=False)
+    auditor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Audit of {self.question}"

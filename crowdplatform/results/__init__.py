@@ -1,0 +1,1 @@
+"""What is derived from the facts: snapshots, results, worker quality and quality estimates."""

@@ -1,0 +1,81 @@
+"""Everything here can be made again from the facts."""
+
+import uuid
+
+from django.db import models
+from django.db.models import Q
+
+from crowdplatform.projects.models import Project
+
+
+class Snapshot(models.Model):
+    """One refit's outcome. Once published it never changes."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    published = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # What it covers.
+    revision = models.PositiveIntegerField()
+    last_answer = models.PositiveBigIntegerField()
+    round_number = models.PositiveIntegerField()
+    #: A digest of the settings and the labels that its arrays make sense under.
+    basis = models.CharField(max_length=64)
+
+    # Packed arrays, each read only by who needs it.
+    board = models.BinaryField()
+    model = models.BinaryField()
+    workers = models.BinaryField()
+    #: A `results.summary.Summary`.
+    summary = models.JSONField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(published=True), name="one_published_snapshot"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Snapshot of {self.project} at answer {self.last_answer}"
+
+
+class SnapshotPage(models.Model):
+    """The distribution matrix for a run of questions, so that nobody has to load all of it."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, db_index=False, related_name="pages")
+    number = models.PositiveIntegerField()
+    beliefs = models.BinaryField()
+    #: The results and their confidences alone, small enough to filter a whole project by.
+    results = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["snapshot", "number"], name="page_once")]
+
+    def __str__(self) -> str:
+        return f"Page {self.number} of {self.snapshot}"
+
+
+class RefitTurn(models.Model):
+    """When a project may next be refitted. Taking the turn is what makes refits coalesce."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="turn")
+    not_before = models.DateTimeField()
+    #: Refits begun since the last one that ended well.
+    attempts = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Refit of {self.project}"
+
+
+class QualityPoint(models.Model):
+    """The model's own estimate at some level of spending."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="quality_points")
+    spent = models.FloatField()
+    metric = models.CharField(max_length=30)
+    estimate = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.3f} at {self.spent:g}"

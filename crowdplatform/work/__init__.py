@@ -1,0 +1,1 @@
+"""Handing out and taking in HITs, rounds, and the workers' pages."""

@@ -1,0 +1,1 @@
+"""Label trees in django-mptt, and safe edits to them."""

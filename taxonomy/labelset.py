@@ -1,0 +1,52 @@
+"""A taxonomy read into memory, numbered the way that `assignment` wants it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from assignment import Tree
+from taxonomy.models import Label
+from taxonomy.names import LabelNames
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """Labels 0 to n - 1 in listed order, without the nameless root and the merged labels."""
+
+    ids: list[int]
+    #: From a label's id to its number. A merged label has its target's.
+    number: dict[int, int]
+    names: LabelNames
+    retired: frozenset[int]
+    tree: Tree
+
+    @classmethod
+    def load(cls, taxonomy_id: int) -> Self:
+        rows = list(
+            Label.objects.filter(taxonomy_id=taxonomy_id, parent__isnull=False)
+            .order_by("position", "id")
+            .values_list("id", "parent_id", "name", "retired", "merged_into_id", named=True)
+        )
+        labels = [row for row in rows if row.merged_into_id is None]
+        merged = [row for row in rows if row.merged_into_id is not None]
+        number = {row.id: index for index, row in enumerate(labels)}
+        number |= {row.id: number[row.merged_into_id] for row in merged}
+        parent = [number.get(row.parent_id, -1) for row in labels]
+        names = LabelNames(
+            [row.name for row in labels], parent, [(row.name, number[row.id]) for row in merged]
+        )
+        return cls(
+            ids=[row.id for row in labels],
+            number=number,
+            names=names,
+            retired=frozenset(number[row.id] for row in labels if row.retired),
+            tree=Tree(parent, names.shown),
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def find_id(self, text: str) -> int:
+        return self.ids[self.names.find(text)]
+
+    def shown(self, label_id: int) -> str:
+        return self.names.shown[self.number[label_id]]

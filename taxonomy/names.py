@@ -1,0 +1,68 @@
+"""How people write labels: by name, or by path where a name is ambiguous. Needs no database."""
+
+import difflib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from assignment import InputError
+
+SEPARATOR = " > "
+MAX_NAME_LENGTH = 200
+
+
+def fold(text: str) -> str:
+    """The text as a person reads it: case, spacing and Unicode form do not count."""
+    steps = unicodedata.normalize("NFC", text).casefold().split(">")
+    return ">".join(" ".join(step.split()) for step in steps)
+
+
+class LabelNames:
+    """Names and paths of the labels 0 to n - 1. `parent` is -1 for a root.
+
+    `aliases` are former names that still stand for a label, as after a merge.
+    """
+
+    def __init__(
+        self, names: Sequence[str], parent: Sequence[int], aliases: Iterable[tuple[str, int]] = ()
+    ) -> None:
+        self.names = list(names)
+        self.parent = [int(index) for index in parent]
+        self.paths = [SEPARATOR.join(self.steps(label)) for label in range(len(self.names))]
+        self._matches: dict[str, list[int]] = defaultdict(list)
+        for label, (name, path) in enumerate(zip(self.names, self.paths, strict=True)):
+            for key in {fold(name), fold(path)}:
+                self._matches[key].append(label)
+        for name, label in aliases:
+            self._matches.setdefault(fold(name), [label])
+        #: What screens and files call each label; `find` reads it back.
+        self.shown = [
+            name if len(self._matches[fold(name)]) == 1 else path
+            for name, path in zip(self.names, self.paths, strict=True)
+        ]
+        self._exact = {text: label for label, text in enumerate(self.shown)}
+
+    def steps(self, label: int) -> list[str]:
+        """The names from the root down to the label."""
+        steps = []
+        while label >= 0:
+            steps.append(self.names[label])
+            label = self.parent[label]
+        return steps[::-1]
+
+    def find(self, text: str) -> int:
+        """The label that a name or a path means. `InputError` says why there is none."""
+        if text in self._exact:
+            return self._exact[text]
+        key = fold(text)
+        matches = self._matches.get(key, [])
+        whole_paths = [label for label in matches if fold(self.paths[label]) == key]
+        for candidates in (matches, whole_paths):
+            if len(candidates) == 1:
+                return candidates[0]
+        if matches:
+            choices = " or ".join(f"“{self.paths[label]}”" for label in matches[:5])
+            raise InputError(f"The label “{text}” is ambiguous. Write {choices}.")
+        close = difflib.get_close_matches(text[:MAX_NAME_LENGTH], self.shown, n=1)
+        hint = f" Did you mean “{close[0]}”?" if close else ""
+        raise InputError(f"There is no label “{text[:MAX_NAME_LENGTH]}”.{hint}")
