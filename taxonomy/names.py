@@ -9,6 +9,8 @@ from assignment import InputError
 
 SEPARATOR = " > "
 MAX_NAME_LENGTH = 200
+MAX_LABELS = 100_000
+MAX_DEPTH = 30
 
 
 def fold(text: str) -> str:
