@@ -15,7 +15,7 @@ SECRET_KEY = "replace-with-the-generated-key"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
 
 INSTALLED_APPS = [
-    "django.contrib.admin",
+    "crowdplatform.console.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
