@@ -1,18 +1,49 @@
-"""Settings come from the environment; docs/settings.md lists them."""
+"""Settings come from the environment; docs/settings.md lists them.
 
+Reading them writes nothing, so commands that need no database leave no trace.
+"""
+
+import os
 from pathlib import Path
 
 import environ
+from django.utils.functional import SimpleLazyObject
+
+from crowdplatform.ops import data_folder
+from crowdplatform.ops.public_url import LOOPBACK_HOSTS, PublicUrl
+
+# Threads and worker processes already share out the cores. NumPy reads these when it loads.
+for library in ("OPENBLAS", "OMP", "MKL"):
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 env = environ.Env()
-PACKAGE = Path(__file__).resolve().parent
-DATA = Path(env.str("CROWDPLATFORM_DATA", "data")).resolve()
-PUBLIC_URL = env.str("CROWDPLATFORM_URL", "")
-REDIS_URL = env.str("REDIS_URL", "")
+# Compose files and service units pass an unset variable as an empty one.
+env.ENVIRON = {name: value for name, value in os.environ.items() if value}
 
-DEBUG = False
-SECRET_KEY = "replace-with-the-generated-key"
-ALLOWED_HOSTS = ["localhost", "127.0.0.1"]
+PACKAGE = Path(__file__).resolve().parent
+DATA = Path(env.str("CROWDPLATFORM_DATA", "data")).expanduser().resolve()
+REDIS_URL = env.str("REDIS_URL", "")
+PORT = env.int("PORT", 8000)
+WEB_THREADS = env.int("CROWDPLATFORM_THREADS", 4)
+DEBUG = env.bool("CROWDPLATFORM_DEBUG", False)
+SECRET_KEY = env.str("CROWDPLATFORM_SECRET_KEY", "") or SimpleLazyObject(
+    lambda: data_folder.secret_key(DATA)
+)
+
+PUBLIC_URL = PublicUrl.parse(env("CROWDPLATFORM_URL")) if "CROWDPLATFORM_URL" in env else None
+_https = PUBLIC_URL is not None and PUBLIC_URL.scheme == "https"
+_prefix = PUBLIC_URL.prefix if PUBLIC_URL else ""
+# `serve` speaks no TLS, so HTTPS means a proxy, and a prefix is only of use behind one.
+PROXIES = env.int("CROWDPLATFORM_PROXIES", 1 if _https or _prefix else 0)
+ALLOWED_HOSTS = [*LOOPBACK_HOSTS, *([PUBLIC_URL.host] if PUBLIC_URL else [])]
+CSRF_TRUSTED_ORIGINS = PUBLIC_URL.origins if PUBLIC_URL else []
+FORCE_SCRIPT_NAME = _prefix or None
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = _prefix or "/"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _https else None
+SECURE_HSTS_SECONDS = 365 * 86_400 if _https else 0
+# HSTS for subdomains, and preloading, would bind other people's sites on the same domain.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "crowdplatform.console.apps.AdminConfig",
@@ -48,6 +79,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "crowdplatform.urls"
+WSGI_APPLICATION = "crowdplatform.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -64,24 +96,78 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": env.db("DATABASE_URL", f"sqlite:///{DATA / 'db.sqlite3'}")}
-if "sqlite" in DATABASES["default"]["ENGINE"]:
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+_database = (
+    env.db("DATABASE_URL")
+    if "DATABASE_URL" in env
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA / "db.sqlite3")}
+)
+_sqlite_options = {
+    # A transaction that began as a reader cannot wait for the write lock: it fails at once.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 30,
+    # FULL, because an acknowledged answer is paid work and has to survive a power cut.
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+}
+_options = _sqlite_options if "sqlite" in _database["ENGINE"] else {"connect_timeout": 5}
+DATABASES = {
+    "default": {
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        **_database,
+        "OPTIONS": _options | _database.get("OPTIONS", {}),
     }
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "work:home"
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = "UTC"
+TIME_ZONE = env.str("CROWDPLATFORM_TIME_ZONE", "UTC")
 
-STATIC_URL = "static/"
+STATIC_URL = f"{_prefix}/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
+# Served from where they are installed, so there is no `collectstatic` step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA / "media"
+S3_BUCKET = env.str("CROWDPLATFORM_S3_BUCKET", "")
+STORAGES = {
+    "default": (
+        # The endpoint, region and keys are boto3's own variables.
+        {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {"bucket_name": S3_BUCKET, "max_memory_size": 4 * 2**20},
+        }
+        if S3_BUCKET
+        else {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    ),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+MAX_REQUEST_BYTES = 5 * 2**30
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
+
+SENDS_MAIL = "EMAIL_URL" in env
+vars().update(env.email_url("EMAIL_URL", "consolemail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str(
+    "CROWDPLATFORM_MAIL_FROM", f"crowdplatform@{PUBLIC_URL.host if PUBLIC_URL else 'localhost'}"
+)
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "crowdplatform": {"level": env.str("CROWDPLATFORM_LOG_LEVEL", "INFO").upper()},
+        "django": {"handlers": [], "level": "WARNING"},
+        # It would warn each time that a request waits for a thread, which is the plan.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
