@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from taxonomy import rules
 from taxonomy.models import Label, Taxonomy
-from taxonomy.names import MAX_NAME_LENGTH, fold
+from taxonomy.names import fold
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ def create(labels: Sequence[NewLabel]) -> Taxonomy:
 
     def place(node: Label, index: int, level: int, left: int) -> int:
         """Give the subtree its MPTT bounds, and return its right one."""
+        rules.check_depth(level)
         node.taxonomy, node.tree_id, node.level, node.lft = taxonomy, taxonomy.pk, level, left
         levels[level].append(node)
         for child in children[index]:
@@ -40,8 +42,8 @@ def create(labels: Sequence[NewLabel]) -> Taxonomy:
                 parent=node,
                 name=new.name.strip(),
                 position=child,
-                description=new.description,
-                synonyms=list(new.synonyms),
+                description=rules.clean_description(new.description),
+                synonyms=rules.clean_synonyms(new.synonyms),
             )
             left = place(row, child, level + 1, left + 1)
         node.rght = left + 1
@@ -53,17 +55,17 @@ def create(labels: Sequence[NewLabel]) -> Taxonomy:
     # Level by level, so that each parent has its id before its children are written.
     for nodes in levels.values():
         Label.objects.bulk_create(nodes, batch_size=1000)
+    rules.check(taxonomy)
     return taxonomy
 
 
 def _check(labels: Sequence[NewLabel], children: dict[int, list[int]]) -> None:
     if len(labels) < 2:
         raise ValidationError("Give at least two labels.")
+    rules.check_size(len(labels))
     for siblings in children.values():
         seen = set()
-        for name in (labels[index].name.strip() for index in siblings):
-            if not 0 < len(name) <= MAX_NAME_LENGTH:
-                raise ValidationError(f"A label's name has 1 to {MAX_NAME_LENGTH} characters.")
+        for name in (rules.clean_name(labels[index].name) for index in siblings):
             if fold(name) in seen:
                 raise ValidationError(f"The label “{name}” is listed twice.")
             seen.add(fold(name))

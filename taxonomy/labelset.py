@@ -31,9 +31,8 @@ class LabelSet:
         number = {row.id: index for index, row in enumerate(labels)}
         number |= {row.id: number[row.merged_into_id] for row in merged}
         parent = [number.get(row.parent_id, -1) for row in labels]
-        names = LabelNames(
-            [row.name for row in labels], parent, [(row.name, number[row.id]) for row in merged]
-        )
+        aliases = [(row.name, number.get(row.parent_id, -1), number[row.id]) for row in merged]
+        names = LabelNames([row.name for row in labels], parent, aliases)
         return cls(
             ids=[row.id for row in labels],
             number=number,

@@ -17,6 +17,11 @@ class Taxonomy(models.Model):
     def __str__(self) -> str:
         return f"Taxonomy {self.pk}"
 
+    @property
+    def listed(self) -> models.QuerySet["Label"]:
+        """The labels in listed order, without the nameless root and the merged ones."""
+        return self.labels.filter(parent__isnull=False, merged_into=None).order_by("position", "id")
+
 
 class Label(MPTTModel):
     taxonomy = models.ForeignKey(Taxonomy, models.CASCADE, related_name="labels")

@@ -22,11 +22,15 @@ def fold(text: str) -> str:
 class LabelNames:
     """Names and paths of the labels 0 to n - 1. `parent` is -1 for a root.
 
-    `aliases` are former names that still stand for a label, as after a merge.
+    `aliases` are merged labels, as (name, parent, target). Their names and paths still stand for
+    the target, unless a listed label goes by the same.
     """
 
     def __init__(
-        self, names: Sequence[str], parent: Sequence[int], aliases: Iterable[tuple[str, int]] = ()
+        self,
+        names: Sequence[str],
+        parent: Sequence[int],
+        aliases: Iterable[tuple[str, int, int]] = (),
     ) -> None:
         self.names = list(names)
         self.parent = [int(index) for index in parent]
@@ -35,8 +39,12 @@ class LabelNames:
         for label, (name, path) in enumerate(zip(self.names, self.paths, strict=True)):
             for key in {fold(name), fold(path)}:
                 self._matches[key].append(label)
-        for name, label in aliases:
-            self._matches.setdefault(fold(name), [label])
+        former: dict[str, set[int]] = defaultdict(set)
+        for name, above, target in aliases:
+            for key in (name, SEPARATOR.join([*self.steps(above), name])):
+                former[fold(key)].add(target)
+        for key, targets in former.items():
+            self._matches.setdefault(key, sorted(targets))
         #: What screens and files call each label; `find` reads it back.
         self.shown = [
             name if len(self._matches[fold(name)]) == 1 else path
