@@ -1,0 +1,37 @@
+"""Choose which questions a crowd should answer, and infer results from what it says.
+
+NumPy and SciPy only. See docs/library.md.
+"""
+
+from assignment.agreement import krippendorff_alpha
+from assignment.answers import Answers
+from assignment.beliefs import Beliefs
+from assignment.board import Board
+from assignment.errors import InputError
+from assignment.fitting import Fit, fit
+from assignment.inference import METHODS
+from assignment.metrics import score
+from assignment.policies import POLICIES, check
+from assignment.replay import Plan, Replay, replay
+from assignment.task import METRICS, Task
+from assignment.tree import Tree
+
+__all__ = [
+    "METHODS",
+    "METRICS",
+    "POLICIES",
+    "Answers",
+    "Beliefs",
+    "Board",
+    "Fit",
+    "InputError",
+    "Plan",
+    "Replay",
+    "Task",
+    "Tree",
+    "check",
+    "fit",
+    "krippendorff_alpha",
+    "replay",
+    "score",
+]

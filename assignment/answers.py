@@ -1,0 +1,140 @@
+"""The evidence: who gave which label to which question."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assignment.arrays import Arrays, Bools, Floats, Ints
+from assignment.errors import InputError
+
+
+class Answers:
+    """One row an answer, in the order given. Treat it as immutable.
+
+    `known` (n_questions,) is a gold or overruled label, or -1. `machine` (n_workers,) marks
+    classifiers and LLMs, which are evidence but never count towards r_min or r_max.
+    A confidence that is missing (None or NaN) counts as 1.
+    """
+
+    question: Ints
+    worker: Ints
+    label: Ints
+    confidence: Floats
+    known: Ints
+    machine: Bools
+
+    def __init__(
+        self,
+        question: ArrayLike,
+        worker: ArrayLike,
+        label: ArrayLike,
+        confidence: ArrayLike | None = None,
+        *,
+        n_questions: int,
+        n_workers: int,
+        known: ArrayLike | None = None,
+        machine: ArrayLike | None = None,
+    ) -> None:
+        self.question = np.asarray(question, dtype=np.intp)
+        self.worker = np.asarray(worker, dtype=np.intp)
+        self.label = np.asarray(label, dtype=np.intp)
+        stated = np.ones(len(self)) if confidence is None else np.asarray(confidence, dtype=float)
+        self.confidence = np.where(np.isnan(stated), 1.0, stated)
+        self.known = np.full(n_questions, -1) if known is None else np.asarray(known, np.intp)
+        self.machine = np.zeros(n_workers, bool) if machine is None else np.asarray(machine, bool)
+        self._validate(n_questions, n_workers)
+
+    def __len__(self) -> int:
+        return len(self.question)
+
+    @property
+    def n_questions(self) -> int:
+        return len(self.known)
+
+    @property
+    def n_workers(self) -> int:
+        return len(self.machine)
+
+    @cached_property
+    def count(self) -> Ints:
+        """(n_questions,) answers by people: the ones that count towards r_min and r_max."""
+        return np.bincount(self.question[~self.machine[self.worker]], minlength=self.n_questions)
+
+    @cached_property
+    def by_question(self) -> tuple[Ints, Ints]:
+        """(rows, start): question i's rows, in their order, are rows[start[i]:start[i + 1]]."""
+        sizes = np.bincount(self.question, minlength=self.n_questions)
+        return np.argsort(self.question, kind="stable"), np.concatenate([[0], sizes.cumsum()])
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        """Some of the rows, with questions and workers numbered as before."""
+        return self.replace(
+            question=self.question[rows],
+            worker=self.worker[rows],
+            label=self.label[rows],
+            confidence=self.confidence[rows],
+        )
+
+    def select(self, questions: Ints) -> Self:
+        """The answers to these distinct questions, which are renumbered from 0 as listed."""
+        order, start = self.by_question
+        first = start[questions]
+        sizes = start[questions + 1] - first
+        question = np.arange(len(questions)).repeat(sizes)
+        rows = order[np.arange(len(question)) + (first + sizes - sizes.cumsum())[question]]
+        return self.replace(
+            question=question,
+            worker=self.worker[rows],
+            label=self.label[rows],
+            confidence=self.confidence[rows],
+            known=self.known[questions],
+        )
+
+    def followed_by(self, later: "Answers") -> Self:
+        """These rows and then `later`'s, which may have met more workers."""
+        return self.replace(
+            question=np.concatenate([self.question, later.question]),
+            worker=np.concatenate([self.worker, later.worker]),
+            label=np.concatenate([self.label, later.label]),
+            confidence=np.concatenate([self.confidence, later.confidence]),
+            machine=later.machine,
+        )
+
+    def replace(self, **arrays: Any) -> Self:
+        """A copy with some arrays swapped. It skips validation, as it runs for every HIT."""
+        copy = object.__new__(type(self))
+        copy.__dict__ = self.to_arrays() | arrays
+        return copy
+
+    def to_arrays(self) -> Arrays:
+        return {
+            "question": self.question,
+            "worker": self.worker,
+            "label": self.label,
+            "confidence": self.confidence,
+            "known": self.known,
+            "machine": self.machine,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(**arrays, n_questions=len(arrays["known"]), n_workers=len(arrays["machine"]))
+
+    def _validate(self, n_questions: int, n_workers: int) -> None:
+        columns = self.question, self.worker, self.label, self.confidence
+        if any(column.shape != (len(self),) for column in columns):
+            raise InputError("Questions, workers, labels and confidences must be equally long.")
+        if self.known.shape != (n_questions,) or self.machine.shape != (n_workers,):
+            raise InputError("`known` needs one entry a question, and `machine` one a worker.")
+        if not len(self):
+            return
+        if self.question.min() < 0 or self.question.max() >= n_questions:
+            raise InputError(f"Questions must be numbered from 0 to {n_questions - 1}.")
+        if self.worker.min() < 0 or self.worker.max() >= n_workers:
+            raise InputError(f"Workers must be numbered from 0 to {n_workers - 1}.")
+        if self.label.min() < 0:
+            raise InputError("Labels must be numbered from 0.")
+        if self.confidence.min() < 0 or self.confidence.max() > 1:
+            raise InputError("A confidence must be between 0 and 1.")

@@ -1,0 +1,58 @@
+"""Names for the array types, and the few array idioms that several modules share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
+
+# Scores closer than this are tied, so that the order of a sum never picks a winner.
+TOLERANCE = 1e-9
+
+
+def sum_by(group: Ints, values: Floats, size: int) -> Floats:
+    """(size,) the sum of the values in each group."""
+    return np.bincount(group, values, size).astype(float, copy=False)
+
+
+def row_sums(matrix: Floats) -> Floats:
+    # On narrow rows a product is several times faster than sum(axis=1).
+    return matrix @ np.ones(matrix.shape[1])
+
+
+def row_maxima(matrix: Floats) -> Floats:
+    if len(matrix) < 64 or matrix.shape[1] > 8:
+        return matrix.max(axis=1)
+    highest = matrix[:, 0].copy()
+    for column in matrix.T[1:]:
+        np.maximum(highest, column, out=highest)
+    return highest
+
+
+def softmax(logits: Floats) -> Floats:
+    """(n, w) log-weights as rows that sum to 1."""
+    weights = logits - row_maxima(logits)[:, None]
+    np.exp(weights, out=weights)
+    weights /= row_sums(weights)[:, None]
+    return weights
+
+
+def largest(scores: Floats, count: int) -> Ints:
+    """The positions of the `count` highest scores, highest first, in linear time."""
+    if count >= len(scores):
+        return np.argsort(-scores)
+    leaders = np.argpartition(-scores, count)[:count]
+    return leaders[np.argsort(-scores[leaders])]
+
+
+def prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def unprefixed(prefix: str, arrays: Arrays) -> Arrays:
+    start = f"{prefix}."
+    return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}

@@ -1,0 +1,109 @@
+"""From a distribution to the result that is best for the metric.
+
+A distribution is `label` and `probability`, both (n, w), as in `Beliefs`.
+A decision is (result, confidence), both (n,).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from assignment.arrays import TOLERANCE, Floats, Ints, row_maxima, row_sums
+from assignment.expected_fscore import reported
+from assignment.task import Task
+from assignment.tree import Tree
+
+Decision = tuple[Ints, Floats]
+NO_LABEL = np.iinfo(np.int32).max
+
+
+def best_for_metric(
+    task: Task, label: Ints, probability: Floats, threshold: float | None
+) -> Decision:
+    if threshold is not None:
+        return by_threshold(task, label, probability, threshold)
+    if task.tree.is_flat or task.metric in ("accuracy", "fscore"):
+        return likeliest_label(label, probability)
+
+    tree = task.tree
+    subtrees = Subtrees.of(tree, label, probability)
+    specificity = tree.specificity[subtrees.label]
+    if task.metric == "coherence":
+        return subtrees.best(specificity * subtrees.probability)
+    # Any label that is sure enough beats every other; probability only settles equal specificity.
+    sure = subtrees.probability >= task.sigma - TOLERANCE
+    return subtrees.best(np.where(sure, 1 + specificity, 0) + 1e-4 * subtrees.probability)
+
+
+def likeliest_label(label: Ints, probability: Floats) -> Decision:
+    """QASCA's Theorem 1. Ties go to the lower label."""
+    highest = row_maxima(probability)
+    tied = probability >= highest[:, None] - TOLERANCE
+    return np.where(tied, label, NO_LABEL).min(axis=1), highest
+
+
+def by_threshold(task: Task, label: Ints, probability: Floats, threshold: float) -> Decision:
+    """QASCA's Theorem 2 picks the side, target or rest; the result is its likeliest label."""
+    assert task.target is not None
+    target = target_probability(task, label, probability)
+    positive = reported(target, threshold)
+    on_side = task.tree.covers(task.target, label) == positive[:, None]
+    result, confidence = likeliest_label(label, np.where(on_side, probability, -1))
+    unlisted = confidence < 0
+    if unlisted.any():
+        others = task.tree.leaves[~task.tree.covers(task.target, task.tree.leaves)]
+        stand_in = np.where(positive, task.target, others[0] if len(others) else task.target)
+        result = np.where(unlisted, stand_in, result)
+        confidence = np.where(unlisted, target * positive, confidence)
+    return result, confidence
+
+
+def target_probability(task: Task, label: Ints, probability: Floats) -> Floats:
+    """(n,) the probability that the truth is the target label or lies below it."""
+    assert task.target is not None
+    tree = task.tree
+    inside = tree.covers(task.target, label)
+    listed = row_sums(probability * inside)
+    if label.shape[1] == tree.size:
+        return listed
+    unlisted_leaves = tree.leaf_count[task.target] - (inside & tree.is_leaf[label]).sum(axis=1)
+    return listed + unlisted_leaves * unlisted_share(tree, label, probability)
+
+
+def unlisted_share(tree: Tree, label: Ints, probability: Floats) -> Floats:
+    """(n,) the probability of each leaf that a row does not list."""
+    unlisted = len(tree.leaves) - tree.is_leaf[label].sum(axis=1)
+    return np.maximum(1 - row_sums(probability), 0) / np.maximum(unlisted, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Subtrees:
+    """For each question, the probability under each listed label and each ancestor of one.
+
+    Question i's entries are [start[i]:start[i + 1]].
+    """
+
+    start: Ints
+    label: Ints
+    probability: Floats
+
+    @classmethod
+    def of(cls, tree: Tree, label: Ints, probability: Floats) -> "Subtrees":
+        n, width = label.shape
+        share = unlisted_share(tree, label, probability)
+        # The floor keeps SciPy from dropping entries that are zero.
+        excess = np.maximum(probability - share[:, None] * tree.is_leaf[label], 1e-30)
+        listed = sparse.csr_array(
+            (excess.ravel(), label.ravel(), np.arange(n + 1) * width), shape=(n, tree.size)
+        )
+        under = listed @ tree.ancestry
+        spread = share.repeat(np.diff(under.indptr)) * tree.leaf_count[under.indices]
+        return cls(under.indptr, under.indices, np.minimum(under.data + spread, 1))
+
+    def best(self, value: Floats) -> Decision:
+        """Each question's entry of highest value. Ties go to the lower label."""
+        first, sizes = self.start[:-1], np.diff(self.start)
+        tied = value >= np.maximum.reduceat(value, first).repeat(sizes) - TOLERANCE * 1e-3
+        result = np.minimum.reduceat(np.where(tied, self.label, NO_LABEL), first)
+        return result, self.probability[self.label == result.repeat(sizes)]

@@ -1,0 +1,79 @@
+"""What every assignment policy provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from assignment.answers import Answers
+from assignment.arrays import Bools, Floats, Ints
+from assignment.beliefs import Beliefs
+from assignment.fitting import Fit
+from assignment.task import Task
+
+if TYPE_CHECKING:
+    from assignment.board import Board
+
+
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """A worker asks for k questions, out of these rows of a board."""
+
+    worker: int
+    k: int
+    rows: Ints  # (c,)
+    held: Ints  # (c,) answers in flight
+    rng: np.random.Generator
+
+
+class Policy(ABC):
+    """A way to choose questions. It keeps no state, and leaves r_min and ties to the board."""
+
+    summary: ClassVar[str]
+    uses_rounds: ClassVar[bool] = False
+    # False spares a board from rescoring, and a replay from refitting.
+    uses_beliefs: ClassVar[bool] = True
+    # Whether every question is meant to end with the same number of answers.
+    is_even: ClassVar[bool] = False
+
+    def check(self, task: Task) -> None:  # noqa: B027
+        """Raise InputError, with the reason, if the policy cannot serve this task."""
+
+    @abstractmethod
+    def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:
+        """(n,) how much each question deserves an answer from anyone; never negative.
+
+        A row may depend only on its own beliefs and count. The board caches it, picks its
+        shortlist by it, and recomputes it for the rows that new answers touch.
+        """
+
+    def candidates(self, task: Task) -> int | None:
+        """How many rows of highest priority `scores` can afford to look at; None for all."""
+        return None
+
+    def scores(self, board: "Board", visit: Visit) -> Floats:
+        """(c,) the worth of asking this worker each of `visit.rows`. The highest are asked."""
+        return discounted(board.priority[visit.rows], visit.held)
+
+    def declined(self, fit: Fit, answers: Answers) -> dict[int, str]:
+        """The workers who should get no more HITs, each with a reason for the requester."""
+        return {}
+
+    def next_round(
+        self, task: Task, answers: Answers, eligible: Bools, round_alpha: float, affordable: int
+    ) -> Ints:
+        """The questions that get one more answer each."""
+        raise NotImplementedError("This policy does not use rounds.")
+
+
+def discounted(worth: Floats, held: Ints) -> Floats:
+    """Each answer in flight halves what one more is worth, which spreads a rush of workers."""
+    if not held.any():
+        return worth
+    return worth - np.abs(worth) * (1 - 0.5**held)
+
+
+def round_size(n_questions: int, round_alpha: float) -> int:
+    """⌈round_alpha × n⌉ and at least 1, unmoved by the rounding in 0.1 × 30."""
+    return max(int(np.ceil(round_alpha * n_questions - 1e-9)), 1)

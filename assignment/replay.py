@@ -1,0 +1,227 @@
+"""Run a policy against recorded answers, through the code that serves live HITs.
+
+The policy sees an answer only once it has bought it, and the truth is never passed in.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from assignment.answers import Answers
+from assignment.arrays import Bools, Ints
+from assignment.board import SHORTLIST, Board
+from assignment.errors import InputError, unknown_name
+from assignment.fitting import Fit, fit
+from assignment.market import Market
+from assignment.policies import POLICIES, check
+from assignment.policies.policy import round_size
+from assignment.task import Task
+
+ORDERS = ("arrival", "recorded")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a replay spends its budget, which is `answers_per_question` × questions."""
+
+    answers_per_question: float
+    policy: str = "auto"
+    method: str = "auto"
+    order: str = "arrival"
+    r_min: int = 1
+    r_max: int | None = None
+    round_alpha: float = 0.5
+    hit_size: int = 4
+    # Whether to turn away the workers whom the policy declines.
+    decline: bool = True
+    # The model is refitted each time the answers have grown by this share.
+    refit_growth: float = 0.1
+    shortlist: int = SHORTLIST
+
+    def __post_init__(self) -> None:
+        if self.order not in ORDERS:
+            raise unknown_name("order", self.order, ORDERS)
+        if not 0 <= self.answers_per_question < np.inf:
+            raise InputError("The answers per question must be a number, 0 or more.")
+        if self.r_min < 0:
+            raise InputError("r_min cannot be negative.")
+        if self.r_max is not None and self.r_max < max(self.r_min, 1):
+            raise InputError("r_max must be at least 1, and at least r_min.")
+        if not 0 < self.round_alpha <= 1:
+            raise InputError("round_alpha must be above 0 and at most 1.")
+        if min(self.hit_size, self.shortlist) < 1:
+            raise InputError("A HIT and a shortlist must each hold at least one question.")
+
+    def budget(self, n_questions: int) -> int:
+        return int(self.answers_per_question * n_questions + 1e-6)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    bought: Ints  # rows of the record, in the order bought
+    answers: Answers  # those given free, then those bought
+    fit: Fit  # of all of `answers`
+    declined: dict[int, str]  # the workers being turned away at the end
+
+
+def replay(
+    task: Task,
+    record: Answers,
+    plan: Plan,
+    seed: int = 0,
+    *,
+    free: Bools | None = None,
+    stop: Callable[[Fit, Answers, Bools], bool] | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Replay:
+    """Buy answers out of `record` as `plan` says. One seed gives one outcome.
+
+    Machines' answers, and the rows marked `free`, are given up front at no cost. Questions
+    with a known label are not asked. `stop(fit, answers, open)` is asked at each refit whether
+    to finish early, and `progress` is told the size of each purchase.
+    """
+    check(task, plan.policy, plan.method, record.n_questions)
+    if seed < 0:
+        raise InputError("The seed cannot be negative.")
+    policy = POLICIES[plan.policy]
+    budget = plan.budget(record.n_questions)
+    market = Market(record, budget, plan.r_min, plan.r_max, policy.is_even, free, progress)
+    run = _Run(task, plan, market, np.random.default_rng(seed), stop)
+    if plan.order == "arrival":
+        run.in_arrival_order()
+    else:
+        run.in_recorded_order()
+    answers = market.answers()
+    return Replay(market.bought, answers, fit(task, answers, plan.method), run.declined)
+
+
+class _Run:
+    def __init__(
+        self,
+        task: Task,
+        plan: Plan,
+        market: Market,
+        rng: np.random.Generator,
+        stop: Callable[[Fit, Answers, Bools], bool] | None,
+    ) -> None:
+        self.task, self.plan, self.market, self.rng, self.stop = task, plan, market, rng, stop
+        self.policy = POLICIES[plan.policy]
+        self.declined: dict[int, str] = {}
+        self.stopped = False
+        # Which questions may be asked: all of them, or the ones that this round still waits for.
+        self.wanted = market.needy() if self.policy.uses_rounds else market.open()
+
+    def in_recorded_order(self) -> None:
+        """BTSK's protocol: rounds, in which each chosen question gets its next recorded answer."""
+        market = self.market
+        while len(needy := np.flatnonzero(market.needy())):
+            market.buy(market.next_rows(needy))
+        while market.left and market.open().any() and not self.stopped:
+            market.buy(market.next_rows(self._next_round()))
+
+    def in_arrival_order(self) -> None:
+        """QASCA's protocol: workers visit in a random order, each as often as they once did."""
+        market = self.market
+        rows_of = market.rows_by_worker()
+        visits = np.repeat(
+            np.arange(len(rows_of)), [-(-len(rows) // self.plan.hit_size) for rows in rows_of]
+        )
+        lenient = False
+        while market.left and market.open().any() and not self.stopped:
+            before = market.left
+            self._refit()
+            for worker in self.rng.permutation(visits).tolist():
+                if self.stopped or not market.left:
+                    return
+                if lenient or worker not in self.declined:
+                    self._serve(worker, rows_of[worker])
+            if market.left == before and lenient:
+                return
+            # Declining must never stall the job, so after a fruitless pass everyone is served.
+            lenient = market.left == before
+
+    def _next_round(self) -> Ints:
+        market, plan = self.market, self.plan
+        if self.policy.uses_rounds:
+            answers = market.answers()
+            return self.policy.next_round(
+                self.task, answers, market.open(), plan.round_alpha, market.left
+            )
+        # Who will answer is not known yet, so the policy chooses as it would for a newcomer.
+        size = min(round_size(market.record.n_questions, plan.round_alpha), market.left)
+        self.wanted = market.open()
+        self._refit(shortlist=max(size, plan.shortlist))
+        everything = np.full(len(self.board.questions), not self.stopped)
+        return self._choose(market.record.n_workers, size, everything)
+
+    def _serve(self, worker: int, rows: Ints) -> None:
+        market, record = self.market, self.market.record
+        rows = rows[market.unsold[rows]]
+        place = self.place[record.question[rows]]
+        rows, place = rows[place >= 0], place[place >= 0]
+        if not len(rows):
+            return
+        allowed = np.zeros(len(self.board.questions), bool)
+        allowed[place] = True
+        hit = self._choose(worker, min(self.plan.hit_size, market.left), allowed)
+        if not len(hit):
+            return
+        rows = rows[np.searchsorted(record.question[rows], hit)]
+        market.buy(rows)
+        self.board.add(hit, record.worker[rows], record.label[rows], record.confidence[rows])
+
+        goal = self.goal if self.policy.uses_rounds else market.ceiling
+        done = hit[market.count[hit] >= goal[hit]]
+        self.wanted[done], self.place[done] = False, -1
+        self.on_board -= len(done)
+        if market.left and (len(market.bought) >= self.refit_at or not self.on_board):
+            self._refit()
+
+    def _choose(self, worker: int, k: int, allowed: Bools) -> Ints:
+        market = self.market
+        return self.board.choose(
+            worker,
+            k,
+            allowed=allowed,
+            held=self.none_held,
+            r_min=market.r_min,
+            spare=market.spare,
+            rng=self.rng,
+        )
+
+    def _refit(self, shortlist: int | None = None) -> None:
+        """Do what the site's background task does: refit, open a round, prepare a board."""
+        market, plan = self.market, self.plan
+        answers = market.answers()
+        needs_model = self.policy.uses_beliefs or self.stop is not None
+        fitted = fit(self.task, answers, plan.method if needs_model else "mv")
+        if plan.decline and plan.order == "arrival":
+            self.declined = self.policy.declined(fitted, answers)
+        if self.stop and not market.needy().any():
+            self.stopped = self.stop(fitted, answers, market.open())
+        if self.policy.uses_rounds:
+            if not self.wanted.any():
+                self.wanted[self._next_round()] = True
+            self.goal = np.maximum(market.floor, market.count + 1)
+
+        self.board = Board.prepare(
+            fitted,
+            answers,
+            plan.policy,
+            open=self.wanted,
+            count=market.count,
+            r_min=market.r_min,
+            size=shortlist or plan.shortlist,
+        )
+        self.on_board = len(self.board.questions)
+        self.none_held = np.zeros(self.on_board, np.intp)
+        self.place = np.full(answers.n_questions, -1)
+        self.place[self.board.questions] = np.arange(self.on_board)
+
+        spent, partial = len(market.bought), self.on_board < self.wanted.sum()
+        # The earliest answers teach too little each to be worth a refit every few of them.
+        gap = plan.refit_growth * max(spent, answers.n_questions)
+        if partial:
+            gap = min(gap, self.on_board / 2)
+        self.refit_at = spent + gap if needs_model or partial else np.inf

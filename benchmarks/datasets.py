@@ -1,0 +1,68 @@
+"""The public sets of recorded answers, read from a folder laid out as in docs/benchmarks.md."""
+
+import csv
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from assignment import Answers, Task, Tree, score
+from assignment.arrays import Ints
+
+# The flat sets with enough answers a question to compare budgets of up to five.
+SIX = ("bluebird", "dog", "rte", "sentiment", "web", "zencrowd")
+FLAT = (*SIX, "product", "trec")
+BY_FSCORE = ("product", "zencrowd")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    task: Task  # with the data set's own metric
+    answers: Answers
+    truth: Ints  # -1 where it is not known
+
+    def with_task(self, **changes: Any) -> "Dataset":
+        return replace(self, task=replace(self.task, **changes))
+
+    def score(self, result: Ints, metric: str | None = None) -> float:
+        task = replace(self.task, metric=metric or self.task.metric)
+        return score(task, result, self.truth) or 0.0
+
+
+def load(folder: Path | str, name: str) -> Dataset:
+    """Questions and workers are numbered as they first appear, and flat labels by value."""
+    path = Path(folder) / name
+    rows = _read(path / "label.csv")
+    if (path / "taxonomy.csv").exists():
+        nodes = _read(path / "taxonomy.csv")
+        names = [node["label"] for node in nodes]
+        tree = Tree([names.index(n["parent"]) if n["parent"] else -1 for n in nodes], names)
+    else:
+        tree = Tree.flat(sorted({row["label"] for row in rows}, key=int))
+    label = {label: number for number, label in enumerate(tree.names)}
+    question, worker = _numbers(rows, "item"), _numbers(rows, "worker")
+    answers = Answers(
+        [question[row["item"]] for row in rows],
+        [worker[row["worker"]] for row in rows],
+        [label[row["label"]] for row in rows],
+        [float(row.get("confidence", 1)) for row in rows],
+        n_questions=len(question),
+        n_workers=len(worker),
+    )
+    truth = np.full(len(question), -1)
+    for row in _read(path / "truth.csv"):
+        if row["item"] in question:
+            truth[question[row["item"]]] = label[row["truth"]]
+    task = Task(tree, "fscore", label["1"]) if name in BY_FSCORE else Task(tree)
+    return Dataset(name, task, answers, truth)
+
+
+def _read(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def _numbers(rows: list[dict[str, str]], column: str) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(r[column] for r in rows))}
