@@ -1,0 +1,85 @@
+"""The rate limits on signing in, signing up and resetting a password.
+
+A whole office can share one address, so an address alone never shuts anyone out.
+"""
+
+import ipaddress
+import sys
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from crowdplatform.accounts import allowances
+from crowdplatform.accounts.allowances import Limit
+
+GUESSES = 10
+#: From an address with this many recent failures, each name gets fewer guesses.
+SUSPECT_FAILURES = 50
+SUSPECT_GUESSES = 3
+GUESSES_FROM_ANYWHERE = 100
+SIGN_UPS_A_BROWSER = 10
+SIGN_UPS_AN_ADDRESS = 300
+RESETS_A_BROWSER = 10
+RESETS_A_MAILBOX = 3
+
+_COOKIE = "known_browser"
+_COOKIE_AGE = timedelta(days=365)
+
+
+def on_sign_in(request: HttpRequest, username: str) -> list[Limit]:
+    """A browser that has signed in under this name has guesses that no stranger can use up."""
+    name, address = username.casefold(), _address(request)
+    if request.get_signed_cookie(_COOKIE, None, salt=name, max_age=_COOKIE_AGE):
+        return [Limit(("known browser", name), GUESSES, 15)]
+    failures = Limit(("failures", address), sys.maxsize, 15)
+    guesses = SUSPECT_GUESSES if allowances.used(failures) >= SUSPECT_FAILURES else GUESSES
+    return [
+        Limit(("guesses", name, address), guesses, 15),
+        Limit(("guesses", name), GUESSES_FROM_ANYWHERE, 60),
+        failures,
+    ]
+
+
+def remember_browser(response: HttpResponse, username: str) -> None:
+    response.set_signed_cookie(
+        _COOKIE,
+        "yes",
+        salt=username.casefold(),
+        max_age=_COOKIE_AGE,
+        path=settings.SESSION_COOKIE_PATH,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def on_sign_up(request: HttpRequest, invitation: str) -> list[Limit]:
+    """Counted for each invitation, so a link that is abused can be replaced by a new one."""
+    return [
+        Limit(("sign-ups", _browser(request)), SIGN_UPS_A_BROWSER, 60),
+        Limit(("sign-ups", invitation, _address(request)), SIGN_UPS_AN_ADDRESS, 60),
+    ]
+
+
+def on_reset(request: HttpRequest, email: str) -> list[Limit]:
+    """Whoever uses up a mailbox's resets has only sent its owner links that work."""
+    return [
+        Limit(("resets from", _browser(request)), RESETS_A_BROWSER, 60),
+        Limit(("resets to", email.casefold()), RESETS_A_MAILBOX, 60),
+    ]
+
+
+def _browser(request: HttpRequest) -> str:
+    # Signing in replaces the CSRF cookie, and signing out the session, so this only slows a person.
+    return request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
+
+
+def _address(request: HttpRequest) -> str:
+    text = request.META.get("REMOTE_ADDR", "")
+    try:
+        address = ipaddress.IPv6Address(text)
+    except ValueError:
+        return text
+    # One IPv6 subscriber has a whole /64.
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))

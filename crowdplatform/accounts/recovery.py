@@ -1,0 +1,11 @@
+from django.contrib.auth.tokens import default_token_generator
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+
+from crowdplatform.accounts.models import User
+
+
+def reset_path(user: User) -> str:
+    """Where the user can choose a new password, once. A site with no mail passes it on by hand."""
+    uid = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("accounts:new-password", args=[uid, default_token_generator.make_token(user)])

@@ -1,0 +1,105 @@
+from typing import Any, cast
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from crowdplatform.accounts import allowances, forms, limits
+from crowdplatform.accounts.models import User
+
+
+def user_of(request: HttpRequest) -> User:
+    """The user, in a view that only the signed-in reach."""
+    return cast(User, request.user)
+
+
+def _first_page(user: User) -> str:
+    return reverse("admin:index" if user.is_requester else "work:home")
+
+
+class SignIn(auth_views.LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = forms.SignInForm
+
+    def get_default_redirect_url(self) -> str:
+        return _first_page(user_of(self.request))
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_valid(form)
+        limits.remember_browser(response, form.get_user().get_username())
+        return response
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        context = self.get_context_data(form=form)
+        return self.render_to_response(context, status=forms.status_of(form))
+
+
+@sensitive_post_parameters()
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    if user.single_project:
+        raise PermissionDenied("This account was made for one project, and has no password.")
+    posted = request.POST if request.method == "POST" else None
+    sets_email = "email" in request.POST
+    password_form = forms.ChangePasswordForm(user, None if sets_email else posted)
+    email_form = forms.EmailForm(posted if sets_email else None, instance=user)
+    if password_form.is_valid():
+        update_session_auth_hash(request, password_form.save())
+        messages.success(request, "Your password is changed. Other browsers are signed out.")
+        return redirect("accounts:account")
+    if email_form.is_valid():
+        email_form.save()
+        messages.success(request, "Your email address is saved.")
+        return redirect("accounts:account")
+    context = {
+        "password_form": password_form,
+        "email_form": email_form if settings.SENDS_MAIL else None,
+    }
+    return render(request, "accounts/account.html", context)
+
+
+def reset(request: HttpRequest) -> HttpResponse:
+    if not settings.SENDS_MAIL:
+        return render(request, "accounts/reset_by_hand.html")
+    form = PasswordResetForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            allowances.spend(*limits.on_reset(request, form.cleaned_data["email"]))
+        except ValidationError as error:
+            form.add_error(None, error)
+        else:
+            form.save(
+                request=request,
+                use_https=request.is_secure(),
+                subject_template_name="accounts/reset_subject.txt",
+                email_template_name="accounts/reset_mail.txt",
+            )
+            messages.success(request, "If an account has that address, a link is on its way.")
+            return redirect("accounts:sign-in")
+    return render(request, "accounts/reset.html", {"form": form}, status=forms.status_of(form))
+
+
+class NewPassword(auth_views.PasswordResetConfirmView):
+    template_name = "accounts/new_password.html"
+    form_class = forms.NewPasswordForm
+    post_reset_login = True
+
+    def get_success_url(self) -> str:
+        return _first_page(user_of(self.request))
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        limits.remember_browser(response, form.user.username)
+        messages.success(self.request, "Your password is set, and you are signed in.")
+        return response

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.models.money import format_money
+from crowdplatform.work import layout, markdown
+
+register = template.Library()
+register.filter("markdown", markdown.to_html)
+register.filter("money", format_money)
+
+
+@register.inclusion_tag("work/parts.html")
+def question_parts(project: Project, question: Question, hidden: bool = False) -> dict[str, Any]:
+    """A question as a requester sees it."""
+    return {"layout": layout.for_requester(project, question, hidden=hidden)}
+
+
+@register.simple_tag
+def labels_url(project: Project) -> str:
+    """The `source` of a `<label-picker>`. It changes with the labels, so replies can be cached."""
+    return f"{reverse('work:labels', args=[project.pk])}?v={project.labels_version.hex}"

@@ -1,0 +1,94 @@
+"""Chromium, driven by Playwright. Any console error, CSP fault or script error fails the test."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.urls import reverse
+
+VIEWPORTS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert chromium, "These tests need Chromium on the PATH."
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright's event loop shares the test's thread, which Django takes for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def console_errors():
+    """What the pages have complained of. A test that provokes an error checks and clears it."""
+    errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def new_page(browser, live_server, console_errors):
+    """Opens a page with cookies of its own. Options go to Playwright's `new_context`."""
+    contexts = []
+
+    def note(message):
+        if message.type == "error":
+            console_errors.append(f"{message.text} ({message.location['url']})")
+
+    def open_page(size="desktop", **options):
+        context = browser.new_context(base_url=live_server.url, viewport=VIEWPORTS[size], **options)
+        contexts.append(context)
+        context.set_default_timeout(20_000)
+        context.on("console", note)
+        context.on("weberror", lambda fault: console_errors.append(str(fault.error)))
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture
+def sign_in():
+    """Gives the user a password, and signs in with it through the form."""
+
+    def through_the_form(page, user):
+        user.set_password("a long test password")
+        user.save(update_fields=["password"])
+        page.goto(reverse("accounts:sign-in"))
+        page.get_by_label("Username").fill(user.username)
+        page.get_by_label("Password").fill("a long test password")
+        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name="Sign out").wait_for()
+
+    return through_the_form
+
+
+@pytest.fixture(scope="session")
+def check_accessibility():
+    """Fails on any serious or critical fault that axe-core finds in the page as it stands."""
+    script = Path(os.environ.get("AXE_CORE", "node_modules/axe-core/axe.min.js"))
+    assert script.is_file(), "Run `npm install --no-save axe-core`, or set AXE_CORE to axe.min.js."
+    source = script.read_text()
+
+    def check(page):
+        # Evaluated from outside the page, because the CSP rightly refuses an injected script.
+        page.evaluate(f"() => {{ if (!window.axe) {{ {source} }} }}")
+        report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+        faults = [
+            (fault["id"], [node["html"][:200] for node in fault["nodes"]])
+            for fault in report["violations"]
+            if fault["impact"] in ("serious", "critical")
+        ]
+        assert faults == []
+
+    return check
