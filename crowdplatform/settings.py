@@ -154,6 +154,19 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 
+API_RATE = env.int("CROWDPLATFORM_API_RATE", 20_000)
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["crowdplatform.api.access.TokenAuthentication"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "crowdplatform.api.parsing.NoNegotiation",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_PARSER_CLASSES": ["crowdplatform.api.parsing.BodyParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_THROTTLE_CLASSES": ["crowdplatform.api.access.Throttle"],
+    "EXCEPTION_HANDLER": "crowdplatform.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+}
+
 SENDS_MAIL = "EMAIL_URL" in env
 vars().update(env.email_url("EMAIL_URL", "consolemail://"))
 EMAIL_TIMEOUT = 10
