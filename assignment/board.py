@@ -16,6 +16,8 @@ from assignment.policies.policy import Visit, discounted
 from assignment.task import Task
 
 SHORTLIST = 10_000
+# Noise far below any real difference in score settles ties at random.
+TIE_NOISE = 1e-12
 
 
 class Board:
@@ -137,8 +139,7 @@ class Board:
 
         def best(rows: Ints, scores: Floats, count: int) -> Ints:
             """The best rows; where spare money is short, also the best of those under r_min."""
-            # Noise far below any real difference settles ties at random.
-            scores = scores + 1e-13 * rng.random(len(rows))
+            scores = scores + TIE_NOISE * rng.random(len(rows))
             if not 0 < spare < k:
                 return rows[largest(scores, count)]
             needy = self.count[rows] + held[rows] < r_min
@@ -211,7 +212,7 @@ def _outside(fit: Fit, questions: Ints) -> Outside:
 
 def _shortlist(priority: Floats, needy: Bools, size: int, seed: int) -> Ints:
     """The best `size` rows, sorted. Those under r_min get half the places if they can use them."""
-    priority = priority + 1e-13 * np.random.default_rng(seed).random(len(priority))
+    priority = priority + TIE_NOISE * np.random.default_rng(seed).random(len(priority))
     short = np.flatnonzero(needy)
     priority[short[largest(priority[short], (size + 1) // 2)]] = np.inf
     return np.sort(largest(priority, size))

@@ -36,7 +36,7 @@ class OneCoin(Method):
         tally = Tally(answers, task.tree.size)
         model = cls(task, np.full(answers.n_workers + 1, NEWCOMER_ACCURACY))
         for _ in range(MAX_PASSES):
-            probability = tally.anchor(model._posterior(tally, answers)[0])
+            probability = tally.anchor(model._posterior(tally, answers))
             previous, model = model, cls(task, estimate_accuracy(answers, probability[tally.pair]))
             if np.abs(model.accuracy - previous.accuracy).max() < CONVERGED:
                 break
@@ -44,12 +44,8 @@ class OneCoin(Method):
 
     def distribution(self, answers: Answers) -> Distribution:
         tally = Tally(answers, self.task.tree.size)
-        return tally.distribution(*self._posterior(tally, answers), self._prior, self.width)
+        return tally.distribution(self._posterior(tally, answers), self.width)
 
-    @property
-    def _prior(self) -> Floats:
-        return np.full(self.task.tree.size, 1 / self.task.tree.size)
-
-    def _posterior(self, tally: Tally, answers: Answers) -> tuple[Floats, Floats]:
+    def _posterior(self, tally: Tally, answers: Answers) -> Floats:
         weight = np.log(self.accuracy * max(tally.n_labels - 1, 1) / (1 - self.accuracy))
-        return tally.posterior(tally.total(weight[self.slot(answers.worker)]), self._prior)
+        return tally.posterior(tally.total(weight[self.slot(answers.worker)]))[0]

@@ -58,45 +58,45 @@ class Tally:
         probability[self._settled] = self._is_known
         return probability
 
-    def posterior(self, evidence: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    def posterior(self, evidence: Floats) -> tuple[Floats, Floats]:
         """Bayes' rule, given each pair's log-likelihood over that of a label nobody gave.
 
-        Returns each pair's probability, and for each question the factor that turns the
-        prior of a label that nobody gave into its probability.
+        Labels are equally likely beforehand. Returns each pair's probability, and
+        the log of each question's normalising sum.
         """
-        others = 1 - self.per_question(prior[self.label])
-        others[others < 1e-12] = 0
+        others = self._not_given()
         highest = np.where(others > 0, 0.0, -np.inf)
         np.maximum.at(highest, self.question, evidence)
-        weight = prior[self.label] * np.exp(evidence - highest[self.question])
-        scale = np.exp(-np.maximum(highest, 0))
-        total = self.per_question(weight) + others * scale
-        return weight / total[self.question], scale / total
+        weight = np.exp(evidence - highest[self.question])
+        total = self.per_question(weight) + others * np.exp(-np.maximum(highest, 0))
+        return weight / total[self.question], highest + np.log(total)
 
-    def distribution(
-        self, probability: Floats, factor: Floats, prior: Floats, width: int
-    ) -> Distribution:
-        """Rows of the likeliest pairs, filled up with labels that nobody gave."""
+    def distribution(self, probability: Floats, width: int) -> Distribution:
+        """Rows of the likeliest pairs, filled up with labels that nobody gave.
+
+        Those share equally what the pairs leave of 1.
+        """
+        share = np.maximum(1 - self.per_question(probability), 0) / np.maximum(self._not_given(), 1)
+        matrix = share[:, None].repeat(min(width, self.n_labels), axis=1)
         if self.n_labels <= width:
-            matrix = factor[:, None] * prior
             matrix[self.question, self.label] = probability
             return every_label(np.arange(self.n_labels), self.n_questions), matrix
 
         order = np.lexsort((-probability.round(11), self.question))
         column = np.arange(len(order)) - np.searchsorted(self.question, self.question)
         kept, column = order[column < width], column[column < width]
-        label = self._fillers(prior, width)
-        matrix = factor[:, None] * prior[label]
+        label = self._fillers(width)
         label[self.question[kept], column] = self.label[kept]
         matrix[self.question[kept], column] = probability[kept]
         return label, matrix
 
-    def _fillers(self, prior: Floats, width: int) -> Ints:
-        """(n, width) the commonest labels, each row's own moved to the front to be overwritten."""
-        common = np.argsort(-prior.round(11), kind="stable")[:width].astype(np.int32)
-        column = np.full(self.n_labels, width)
-        column[common] = np.arange(width)
+    def _not_given(self) -> Ints:
+        return self.n_labels - np.bincount(self.question, minlength=self.n_questions)
+
+    def _fillers(self, width: int) -> Ints:
+        """(n, width) the first labels, each row's own moved to the front to be overwritten."""
         free = np.ones((self.n_questions, width + 1), bool)
-        free[self.question, column[self.label]] = False
-        # The rarest come first, so that they are the ones to make room.
-        return common[::-1][np.argsort(free[:, width - 1 :: -1], axis=1, kind="stable")]
+        free[self.question, np.minimum(self.label, width)] = False
+        # Backwards, so that the last labels are the ones to make room.
+        backwards = np.argsort(free[:, width - 1 :: -1], axis=1, kind="stable")
+        return (width - 1 - backwards).astype(np.int32)

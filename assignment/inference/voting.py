@@ -37,10 +37,9 @@ class MajorityVote(Method):
     def distribution(self, answers: Answers) -> Distribution:
         size = self.task.tree.size
         tally = Tally(answers, size)
-        spread = 1 / (1 + np.bincount(answers.question, minlength=answers.n_questions))
-        of_pair = spread[tally.question]
-        probability = shares(tally, self.scores(tally, answers)) * (1 - of_pair) + of_pair / size
-        return tally.distribution(probability, spread, np.full(size, 1 / size), self.width)
+        given = np.bincount(answers.question)[tally.question]
+        votes = shares(tally, self.scores(tally, answers)) * given
+        return tally.distribution((votes + 1 / size) / (given + 1), self.width)
 
     def decide(self, label: Ints, probability: Floats, threshold: float | None) -> Decision:
         return likeliest_label(label, probability)

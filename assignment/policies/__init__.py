@@ -2,19 +2,26 @@
 
 from assignment.errors import InputError, unknown_name
 from assignment.fitting import check_method
-from assignment.policies import rounds
+from assignment.policies import rivals, rounds
 from assignment.policies.auto import Auto
 from assignment.policies.policy import Policy
+from assignment.policies.qasca import Qasca
 from assignment.policies.uniform import Uniform
 from assignment.task import Task
 
 POLICIES: dict[str, Policy] = {
     "auto": Auto(),
+    "qasca": Qasca(),
     "qf": rounds.QuadraticForm(),
     "s-weight": rounds.SpecificityWeight(),
     "c-weight": rounds.ConfidenceWeight(),
     "sc-weight": rounds.SpecificityConfidenceWeight(),
     "uniform": Uniform(),
+    "random": rivals.Random(),
+    "cdas": rivals.Cdas(),
+    "askit": rivals.AskIt(),
+    "maxmargin": rivals.MaxMargin(),
+    "exploss": rivals.ExpectedLoss(),
 }
 
 
