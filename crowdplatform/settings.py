@@ -9,7 +9,7 @@ from pathlib import Path
 import environ
 from django.utils.functional import SimpleLazyObject
 
-from crowdplatform.ops import data_folder
+from crowdplatform.ops import data_folder, logs
 from crowdplatform.ops.public_url import LOOPBACK_HOSTS, PublicUrl
 
 # Threads and worker processes already share out the cores. NumPy reads these when it loads.
@@ -183,6 +183,7 @@ LOGGING = {
     "loggers": {
         "crowdplatform": {"level": env.str("CROWDPLATFORM_LOG_LEVEL", "INFO").upper()},
         "django": {"handlers": [], "level": "WARNING"},
+        "django.security.DisallowedHost": {"filters": [logs.explain_refused_host]},
         # It would warn each time that a request waits for a thread, which is the plan.
         "waitress.queue": {"level": "ERROR"},
     },
