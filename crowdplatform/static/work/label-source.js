@@ -1,0 +1,75 @@
+// Where the picker's labels come from. A small catalogue is fetched once and searched here;
+// a large one stays on the server. Either way a look-up gives {labels, total, under}.
+
+const LISTED = 60;
+const sources = new Map();
+
+export function labelSource(url) {
+  if (!sources.has(url)) sources.set(url, new LabelSource(url));
+  return sources.get(url);
+}
+
+class LabelSource {
+  #replies = new Map();
+
+  constructor(url) {
+    this.url = url;
+  }
+
+  async search(text) {
+    const { all } = await this.#fetch({});
+    return all ? search(all, text) : this.#fetch({ q: text.trim().toLowerCase() });
+  }
+
+  async browse(id) {
+    const top = await this.#fetch({});
+    if (!top.all) return id === null ? top : this.#fetch({ under: id });
+    const labels = top.all.filter((label) => label.parent === id);
+    const under = top.all.find((label) => label.id === id);
+    return { labels: labels.slice(0, LISTED), total: labels.length, under };
+  }
+
+  #fetch(parameters) {
+    const url = `${this.url}&${new URLSearchParams(parameters)}`;
+    if (!this.#replies.has(url)) {
+      const reply = fetch(url).then((response) => {
+        if (!response.ok) throw new Error(`Labels: ${response.status}`);
+        return response.json();
+      });
+      reply.catch(() => this.#replies.delete(url));
+      this.#replies.set(url, reply);
+    }
+    return this.#replies.get(url);
+  }
+}
+
+function fold(text) {
+  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  return ` ${plain.replace(/[\s\-_/>,()]+/g, " ").trim()}`;
+}
+
+// The same ranking as catalogue.py's; a test holds the two together.
+function search(labels, text) {
+  const query = fold(text);
+  const words = query.split(" ").filter(Boolean);
+  const startsWordsOf = (folded) => words.every((word) => folded.includes(` ${word}`));
+  const found = [];
+  for (const label of words.length ? labels : []) {
+    label.folded ??= [fold(label.path.join(" ")), fold(label.name), ...label.synonyms.map(fold)];
+    const [, name, ...synonyms] = label.folded;
+    const everything = label.folded.join("");
+    if (!words.every((word) => everything.includes(word))) continue;
+    const rank = [
+      name === query,
+      synonyms.includes(query),
+      name.startsWith(query),
+      startsWordsOf(name),
+      synonyms.some(startsWordsOf),
+      startsWordsOf(everything),
+      true,
+    ].indexOf(true);
+    found.push({ label, rank, length: name.length });
+  }
+  found.sort((a, b) => a.rank - b.rank || a.length - b.length);
+  return { labels: found.slice(0, LISTED).map((match) => match.label), total: found.length };
+}

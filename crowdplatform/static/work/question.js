@@ -1,0 +1,100 @@
+// One question of the HIT. Its state lives in its form controls, as it does without JavaScript.
+
+import "./label-picker.js";
+
+// Focusing a box there would cover the question with the on-screen keyboard.
+const isTouchScreen = matchMedia("(pointer: coarse)");
+
+export class Question {
+  constructor(section, labelsUrl) {
+    this.section = section;
+    this.key = section.dataset.key;
+    this.labels = [...section.querySelectorAll("[name^=label-]")];
+    this.confidences = [...section.querySelectorAll("[name^=confidence-]")];
+    this.note = section.querySelector("[name^=note-]");
+    this.picker = section.querySelector("label-picker");
+    this.picked = section.querySelector("[data-picked]");
+    this.asksConfidence = false;
+    if (!this.picker) return;
+    this.picker.setAttribute("source", labelsUrl);
+    this.picker.input.removeAttribute("name");
+    if (this.picked.dataset.id) this.pick({ id: this.picked.dataset.id, shown: this.picker.input.value });
+    else this.picked.checked = false;
+  }
+
+  get chosen() {
+    return this.labels.find((radio) => radio.checked);
+  }
+
+  get isPassed() {
+    return ["skip", "flag"].includes(this.chosen?.value);
+  }
+
+  get confidence() {
+    return this.confidences.find((radio) => radio.checked);
+  }
+
+  /** The answer in words. */
+  get summary() {
+    if (!this.chosen) return "No answer";
+    if (this.isPassed) return this.chosen.value === "skip" ? "Skipped" : "Flagged";
+    const confidence = this.confidence ? ` (${nameOf(this.confidence).toLowerCase()})` : "";
+    return nameOf(this.chosen) + confidence;
+  }
+
+  get state() {
+    const { chosen, confidence, note } = this;
+    return chosen && { label: chosen.value, shown: nameOf(chosen), confidence: confidence?.value, note: note?.value };
+  }
+
+  set state({ label, shown, confidence, note }) {
+    const radio = this.labels.find(({ value }) => value === label);
+    if (radio) radio.checked = true;
+    else if (this.picker) this.pick({ id: label, shown });
+    for (const option of this.confidences) option.checked = option.value === confidence;
+    if (this.note) this.note.value = note ?? "";
+  }
+
+  pick({ id, shown }) {
+    Object.assign(this.picked, { value: id, checked: true });
+    this.picked.parentElement.querySelector("b").textContent = shown;
+    this.picker.input.value = "";
+  }
+
+  /** The control that a key stands for. After a label, the digits go to the confidence. */
+  controlFor(key) {
+    const controls = this.asksConfidence ? [...this.confidences, ...this.labels.filter(isPass)] : this.labels;
+    return controls.find((radio) => radio.dataset.shortcut === key.toLowerCase());
+  }
+
+  askConfidence(asks = true) {
+    this.asksConfidence = asks;
+    this.section.classList.toggle("asks-confidence", asks);
+    if (!asks) return;
+    const fieldset = this.section.querySelector(".confidence");
+    fieldset.focus({ preventScroll: true });
+    fieldset.scrollIntoView({ block: "nearest" });
+  }
+
+  show() {
+    this.section.hidden = false;
+    this.askConfidence(false);
+    this.picker?.refresh();
+    const takesTyping = this.picker && !isTouchScreen.matches;
+    (takesTyping ? this.picker.input : this.section.querySelector("h2")).focus({ preventScroll: true });
+  }
+
+  hide() {
+    this.section.hidden = true;
+    for (const player of this.section.querySelectorAll("audio, video")) player.pause();
+  }
+
+  preload(withPlayers) {
+    for (const image of this.section.querySelectorAll("img")) image.loading = "eager";
+    if (!withPlayers) return;
+    for (const player of this.section.querySelectorAll("audio, video")) player.preload = "auto";
+  }
+}
+
+const nameOf = (radio) => radio.parentElement.querySelector("b").textContent;
+const isPass = (radio) => radio.closest(".passes");

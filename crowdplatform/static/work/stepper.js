@@ -1,0 +1,129 @@
+// Shows a HIT one question at a time, and then its answers for checking.
+
+import { element } from "./element.js";
+import { Question } from "./question.js";
+import { preferences } from "./storage.js";
+
+const PRELOADED = 4;
+
+export class Stepper {
+  /** The current question's index. One past the last is the review. */
+  position = 0;
+  movedAt = 0;
+
+  constructor(form, draft) {
+    this.form = form;
+    this.draft = draft;
+    this.review = form.querySelector(".review");
+    this.submit = form.querySelector("[data-submit]");
+    this.questions = [...form.querySelectorAll(".question")].map(
+      (section) => new Question(section, form.dataset.labels),
+    );
+    this.steps = this.questions.map((_, index) =>
+      element("button", { type: "button", onclick: () => this.go(index) }, String(index + 1)),
+    );
+    form.querySelector(".steps").append(...this.steps);
+    form.classList.add("stepped");
+    form.noValidate = true;
+
+    const saved = draft?.load() ?? {};
+    for (const question of this.questions) {
+      if (saved[question.key] && !question.chosen) question.state = saved[question.key];
+      question.hide();
+    }
+    const faulty = this.questions.findIndex(({ section }) => section.querySelector("[data-error]"));
+    this.go(faulty >= 0 ? faulty : this.#firstUnanswered(0));
+  }
+
+  get current() {
+    return this.questions[this.position];
+  }
+
+  get unanswered() {
+    return this.questions.filter((question) => !question.chosen).length;
+  }
+
+  go(position) {
+    this.current?.hide();
+    this.position = Math.max(0, Math.min(position, this.questions.length));
+    this.movedAt = performance.now();
+    this.review.hidden = Boolean(this.current);
+    this.#drawSteps();
+    if (this.current) this.current.show();
+    else this.#showReview();
+    this.questions.slice(this.position, this.position + PRELOADED).forEach((question, ahead) => {
+      question.preload(ahead < 2);
+    });
+    this.steps[this.position]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.#bringIntoView();
+  }
+
+  /** A label, a skip or a flag was chosen: ask for what goes with it, or move on. */
+  chose() {
+    const { current } = this;
+    this.save();
+    if (current.chosen.value === "flag") current.note.focus();
+    else if (current.confidences.length && !current.isPassed) current.askConfidence();
+    else this.proceed();
+  }
+
+  proceed() {
+    if (!this.current.chosen) return this.current.show();
+    this.save();
+    this.form.querySelector(".last").textContent = `Question ${this.position + 1}: ${this.current.summary}`;
+    this.go(this.#firstUnanswered(this.position + 1));
+    if (!this.unanswered && !preferences.review) this.form.requestSubmit(this.submit);
+  }
+
+  save() {
+    this.draft?.save(Object.fromEntries(this.questions.map(({ key, state }) => [key, state])));
+    this.#drawSteps();
+  }
+
+  #firstUnanswered(from) {
+    const index = this.questions.findIndex((question, at) => at >= from && !question.chosen);
+    return index >= 0 ? index : this.questions.length;
+  }
+
+  #drawSteps() {
+    const tabStop = Math.min(this.position, this.steps.length - 1);
+    this.questions.forEach((question, index) => {
+      Object.assign(this.steps[index], {
+        className: question.isPassed ? "passed" : question.chosen ? "answered" : "",
+        ariaLabel: `Question ${index + 1}: ${question.summary}`,
+        ariaCurrent: index === this.position ? "step" : null,
+        tabIndex: index === tabStop ? 0 : -1,
+      });
+    });
+    this.submit.classList.toggle("primary", !this.unanswered);
+  }
+
+  #showReview() {
+    const { unanswered } = this;
+    this.review.querySelector("p").textContent = unanswered
+      ? `${unanswered} ${unanswered === 1 ? "question has" : "questions have"} no answer, and will go back to be answered later.`
+      : "Choose any to change it, or submit.";
+    this.review.querySelector("ol").replaceChildren(
+      ...this.questions.map((question, index) => {
+        const picture = question.section.querySelector(".part img");
+        const texts = [...question.section.querySelectorAll(".part.text p")];
+        const glimpse = texts.map((text) => text.textContent.slice(0, 80)).join(" · ");
+        const button = element(
+          "button",
+          { type: "button", className: this.steps[index].className, onclick: () => this.go(index) },
+          element("i", {}, String(index + 1)),
+          picture && element("img", { alt: "", loading: "lazy", src: picture.src }),
+          element("span", {}, element("b", {}, question.summary), " ", element("small", {}, glimpse)),
+        );
+        return element("li", {}, button);
+      }),
+    );
+    this.submit.focus({ preventScroll: true });
+  }
+
+  /** After an answer far down a long question, the next one is read from its top. */
+  #bringIntoView() {
+    const section = this.current?.section ?? this.review;
+    if (section.getBoundingClientRect().top < 0) section.scrollIntoView();
+  }
+}
