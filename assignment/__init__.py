@@ -7,6 +7,7 @@ from assignment.agreement import krippendorff_alpha
 from assignment.answers import Answers
 from assignment.beliefs import Beliefs
 from assignment.board import Board
+from assignment.crowd import Crowd, Result, Results
 from assignment.errors import InputError
 from assignment.fitting import Fit, fit
 from assignment.inference import METHODS
@@ -23,10 +24,13 @@ __all__ = [
     "Answers",
     "Beliefs",
     "Board",
+    "Crowd",
     "Fit",
     "InputError",
     "Plan",
     "Replay",
+    "Result",
+    "Results",
     "Task",
     "Tree",
     "check",

@@ -7,5 +7,5 @@ class InputError(ValueError):
     """Input that cannot work. The message is fit to show to a user."""
 
 
-def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:
+def unknown_name(kind: str, name: object, choices: Iterable[str]) -> InputError:
     return InputError(f"There is no {kind} {name!r}. Choose from: {', '.join(choices)}.")

@@ -90,6 +90,8 @@ def fscore_benefit(
     same for `rows` after the worker's answer.
     """
     before, value = current[rows], start
+    # Under pure precision, reporting nothing is 0 / 0, which would tie with the optimum.
+    f_alpha = min(f_alpha, 1 - 1e-7)
     for _ in range(MAX_STEPS):
         chosen = reported(current, value * f_alpha)
         was, would_be = chosen[rows], reported(imagined, value * f_alpha)
