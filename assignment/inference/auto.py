@@ -1,5 +1,6 @@
 """The default method, which is one model for flat labels and another for taxonomies."""
 
+from assignment.inference.auto_tree import AutoTree
 from assignment.inference.dawid_skene import DawidSkene
 from assignment.inference.method import Method
 from assignment.inference.one_coin import OneCoin
@@ -13,4 +14,4 @@ class Auto(Method):
     def for_task(cls, task: Task) -> type[Method]:
         if task.tree.is_flat:
             return DawidSkene if task.tree.size <= 16 else OneCoin
-        return OneCoin
+        return AutoTree

@@ -1,0 +1,101 @@
+"""The fitted model, and what it makes of a question's answers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from assignment.answers import Answers
+from assignment.arrays import Floats, Ints, sum_by
+from assignment.decisions import Decision, best_for_metric
+from assignment.inference.auto_tree.habits import Habits
+from assignment.inference.auto_tree.learning import Block, learn, pooled_mean
+from assignment.inference.auto_tree.listing import commonest_leaves, listing
+from assignment.inference.auto_tree.odds import Odds
+from assignment.inference.auto_tree.paths import Rooted, rooted
+from assignment.inference.auto_tree.walks import Said, Walks
+from assignment.inference.method import NEWCOMER_ACCURACY, Distribution, Method
+from assignment.task import Task
+
+# What misleads one worker tends to mislead the next: the correlation assumed between answers.
+CORRELATION = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class AutoTree(Method):
+    """Learns where each worker strays or stops, what they guess, and what their confidence means.
+
+    The truth is a leaf y, and P(y | answers) ∝ prior(y) Π P(answer | y, worker, confidence) ^ t,
+    where t ≤ 1 allows for errors that workers share.
+    """
+
+    summary = "Learns how far down the taxonomy each worker can be trusted."
+
+    prior: Floats  # (nodes,) of each subtree
+    stray: Floats  # an `Odds.vector`
+    stop: Floats  # likewise
+    usual: Floats  # (n_workers + 1,) mean stated confidence
+    habit_key: Ints  # the fields of `Habits`
+    habit_own: Floats
+    habit_crowd: Floats
+
+    @classmethod
+    def fit(cls, task: Task, answers: Answers) -> Self:
+        tree = rooted(task.tree)
+        habits = Habits.count(tree, answers)
+        usual = pooled_mean(answers.worker, answers.confidence, answers.n_workers, 1.0)
+        prior, stray, stop, (worker, exact) = learn(tree, answers, habits, usual)
+        accuracy = pooled_mean(worker, exact, answers.n_workers, NEWCOMER_ACCURACY)
+        return cls(task, accuracy, prior, stray.vector, stop.vector, usual, *vars(habits).values())
+
+    def distribution(self, answers: Answers) -> Distribution:
+        tree, target = self._tree, self.task.target
+        # With a cell of its own, the target is never lumped with the rest under an inner label.
+        anchor = np.full(answers.n_questions, tree.top if target is None else target)
+        block = Block.of(tree, answers, self._habits, self.usual, anchor)
+        walks = Walks(tree, block.said, *self._odds)
+        weight = block.weight * self._tempering(answers)[answers.question]
+        posterior = block.cells.posterior(
+            block.cells.evidence(walks.likelihood, weight), self.prior
+        )
+        return listing(tree, block.cells, posterior, self.prior, self._commonest, self.width)
+
+    def decide(self, label: Ints, probability: Floats, threshold: float | None) -> Decision:
+        if self.task.metric == "accuracy":
+            probability = probability * self.task.tree.is_leaf[label]
+        return best_for_metric(self.task, label, probability, threshold)
+
+    def likelihood(self, worker: int, said: Ints, truth: Ints) -> Floats:
+        """At the worker's usual confidence. An inner `truth` stands for another leaf below it."""
+        tree = self._tree
+        labels, column = np.unique(said, return_inverse=True)
+        path, slot = tree.path[:, labels], np.full(len(labels), self.slot(worker))
+        guess = self._habits.guess(slot, path, counted=False)
+        walks = Walks(tree, Said(path, slot, np.zeros(len(labels)), guess), *self._odds)
+        shared = sum(tree.covers(nodes[column], truth) for nodes in path[1:])
+        return walks.likelihood[shared, column]
+
+    def _tempering(self, answers: Answers) -> Floats:
+        """(n,) one over Kish's design effect. Poor workers hardly add to the number of answers."""
+        skill = self.accuracy[self.slot(answers.worker)]
+        total = sum_by(answers.question, skill, answers.n_questions)
+        squares = sum_by(answers.question, skill**2, answers.n_questions)
+        effective = np.maximum(total**2 / (squares + 1e-300), 1)
+        return 1 / (1 + CORRELATION * (effective - 1))
+
+    @property
+    def _tree(self) -> Rooted:
+        return rooted(self.task.tree)
+
+    @property
+    def _odds(self) -> tuple[Odds, Odds]:
+        return Odds.of(self.stray, len(self.prior)), Odds.of(self.stop, len(self.prior))
+
+    @property
+    def _habits(self) -> Habits:
+        return Habits(self.habit_key, self.habit_own, self.habit_crowd)
+
+    @cached_property
+    def _commonest(self) -> Ints:
+        return commonest_leaves(self._tree, self.prior)

@@ -1,0 +1,41 @@
+"""Whether further answers would still help."""
+
+import numpy as np
+
+from assignment.answers import Answers
+from assignment.arrays import Bools
+from assignment.fitting import Fit
+from assignment.quality import expected, judge, sample_of
+
+# Answers no longer help once it takes this many to put one result right.
+ANSWERS_PER_CORRECTION = 200
+# The latest answers that show this: a share of them all, and enough to expect a correction.
+LATEST_SHARE = 0.2
+# Their workers must be about as accurate as the earlier ones, or they say little of the next.
+COMPARABLE = 0.9
+
+
+def exhausted(fitted: Fit, answers: Answers, open: Bools) -> bool:
+    """Whether the latest answers did next to nothing for the results. Rows are in time order.
+
+    It compares today's results with those that the same model gives without these answers.
+    """
+    if not open.any():
+        return True
+    paid = np.flatnonzero(~answers.machine[answers.worker] & (answers.known[answers.question] < 0))
+    size = max(int(LATEST_SHARE * len(paid)), ANSWERS_PER_CORRECTION)
+    unanswered = np.diff(answers.by_question[1]) == 0
+    if len(paid) < 2 * size or (unanswered & open).any():
+        return False
+    accuracy = fitted.worker_accuracy[answers.worker[paid]]
+    if accuracy[-size:].mean() < COMPARABLE * accuracy[:-size].mean():
+        return False
+
+    questions = sample_of(answers)
+    earlier = answers.take(np.delete(np.arange(len(answers)), paid[-size:])).select(questions)
+    beliefs = judge(fitted, answers, questions)
+    now = expected(fitted.task, fitted.beliefs.result[questions], beliefs)
+    before = expected(fitted.task, fitted.infer(earlier).result, beliefs)
+    if now is None or before is None:
+        return False
+    return (now - before) * answers.n_questions * ANSWERS_PER_CORRECTION < size
