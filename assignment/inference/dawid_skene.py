@@ -23,7 +23,7 @@ MAX_LABELS = 200
 MAX_CELLS = 50_000_000
 # Each row of a confusion matrix starts with this many answers of a newcomer's. It keeps a
 # worker's first few answers from being read as certain, or as perversely wrong.
-ROW_WEIGHT = 1.0
+ROW_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,24 @@
+"""Markdown tables, and the command line that the benchmarks of docs/benchmarks.md share."""
+
+import argparse
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+# A benchmark's tables by name, from the folder of data sets.
+Benchmark = Callable[[Path], dict[str, str]]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines)
+
+
+def print_tables(benchmark: Benchmark, description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder of data sets")
+    for name, text in benchmark(parser.parse_args().data).items():
+        print(f"{name}\n\n{text}\n")
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

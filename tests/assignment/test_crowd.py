@@ -1,0 +1,73 @@
+import doctest
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from assignment import POLICIES, Crowd, InputError
+
+ROOT = Path(__file__).parents[2]
+ROWS = [("a", "w1", "cat"), ("a", "w2", "cat"), ("b", "w1", "dog"), ("b", "w2", "cat", 0.4)]
+
+
+def test_the_examples_in_the_docs_run_as_printed():
+    outcome = doctest.testfile(
+        str(ROOT / "docs/library.md"), module_relative=False, encoding="utf-8"
+    )
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
+
+
+def test_the_library_does_not_load_django():
+    code = "import sys, assignment; sys.exit('django' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_names_go_in_and_come_out():
+    results = Crowd(ROWS, questions=["c"], known={"b": "dog"}).aggregate("mv")
+    assert dict(results) == {
+        "a": ("cat", pytest.approx(5 / 6), 2),
+        "b": ("dog", 1, 2),
+        "c": ("cat", 0.5, 0),
+    }
+    assert list(results.distribution("b")) == ["dog", "cat"]
+    assert results.worker_accuracy["w1"] > results.worker_accuracy["w2"]
+
+
+def test_labels_keep_their_type_and_ties_go_to_the_lower_number():
+    assert Crowd([(1, 1, 10), (1, 2, 9)]).aggregate("mv")[1].label == 9
+
+
+def test_blanks_and_repeats_are_no_answers():
+    crowd = Crowd([*ROWS, ("a", "w1", "dog"), ("a", "w3", None), ("a", "w4", float("nan"))])
+    assert (len(crowd.answers), crowd.repeats) == (4, 1)
+    assert crowd.aggregate("mv")["a"] == Crowd(ROWS).aggregate("mv")["a"]
+
+
+def test_truth_only_scores():
+    results = Crowd(ROWS).aggregate("mv")
+    assert results.score({"a": "cat", "b": "fox", "elsewhere": "cat"}) == 0.5
+    assert results.score({}) is None
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+def test_the_next_hit_leaves_out_what_the_worker_has_answered(policy):
+    results = Crowd(ROWS, questions=["c"]).aggregate()
+    assert results.next_hit("w1", policy=policy) == ["c"]
+    assert sorted(results.next_hit("new", policy=policy)) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"rows": ["task", "worker", "label"]}, "itertuples"),
+        ({"rows": ROWS, "labels": ["cat"]}, "no label 'dog'"),
+        ({"rows": ROWS, "labels": {"cat": "pet", "dog": None}}, "no label 'pet'"),
+        ({"rows": ROWS, "metric": "fscore", "target": "fox"}, "Choose from: 'cat', 'dog'"),
+        ({"rows": []}, "at least one label"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Crowd(**arguments)
