@@ -1,6 +1,8 @@
 """A taxonomy read into memory, numbered the way that `assignment` wants it."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from assignment import Tree
@@ -43,6 +45,12 @@ class LabelSet:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def shape(self) -> str:
+        """A digest of all that the numbers depend on. Renaming a label leaves it as it is."""
+        facts = sorted(self.number.items()), self.names.parent
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
 
     def find_id(self, text: str) -> int:
         return self.ids[self.names.find(text)]

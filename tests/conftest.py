@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import factories
+
 
 @pytest.fixture(scope="session")
 def recorded_data():
@@ -10,3 +12,29 @@ def recorded_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("CROWDPLATFORM_RECORDED_DATA does not name the folder of recorded answers")
     return Path(folder)
+
+
+@pytest.fixture
+def requester(db):
+    return factories.user("requester", is_staff=True)
+
+
+@pytest.fixture
+def other_requester(db):
+    return factories.user("other-requester", is_staff=True)
+
+
+@pytest.fixture
+def superuser(db):
+    return factories.user("superuser", is_staff=True, is_superuser=True)
+
+
+@pytest.fixture
+def project(requester):
+    """Running, with the labels yes and no, and the text questions q0 to q9."""
+    return factories.project(requester)
+
+
+@pytest.fixture
+def worker(project):
+    return factories.worker(project, "worker-1")

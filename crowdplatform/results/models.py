@@ -18,6 +18,7 @@ class Snapshot(models.Model):
 
     # What it covers.
     revision = models.PositiveIntegerField()
+    question_count = models.PositiveIntegerField()
     last_answer = models.PositiveBigIntegerField()
     round_number = models.PositiveIntegerField()
     #: A digest of the settings and the labels that its arrays make sense under.
@@ -57,16 +58,21 @@ class SnapshotPage(models.Model):
         return f"Page {self.number} of {self.snapshot}"
 
 
-class RefitTurn(models.Model):
-    """When a project may next be refitted. Taking the turn is what makes refits coalesce."""
+class Turn(models.Model):
+    """When a background job may next run for a project. Taking turns makes the runs coalesce."""
 
-    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="turn")
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
+    job = models.CharField(max_length=20)
+    taken_at = models.DateTimeField()
     not_before = models.DateTimeField()
-    #: Refits begun since the last one that ended well.
+    #: Runs begun since the last one that ended well.
     attempts = models.PositiveIntegerField(default=0)
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "job"], name="one_turn_a_job")]
+
     def __str__(self) -> str:
-        return f"Refit of {self.project}"
+        return f"{self.job} of {self.project}"
 
 
 class QualityPoint(models.Model):

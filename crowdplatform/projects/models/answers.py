@@ -144,6 +144,7 @@ class Skip(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["worker", "question"], name="skipped_once")]
+        indexes = [models.Index(fields=["worker"], condition=Q(flagged=True), name="flags")]
 
     def __str__(self) -> str:
         return f"{self.worker} skipped {self.question}"

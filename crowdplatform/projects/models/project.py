@@ -83,6 +83,7 @@ class Project(models.Model):
     # Counters, changed only under the lock. `verify` checks them against the facts.
     #: Questions numbered from here up belong to an unfinished import.
     question_count = models.PositiveIntegerField(default=0, editable=False)
+    gold_count = models.PositiveIntegerField(default=0, editable=False)
     #: Answers of a higher batch belong to an unfinished import.
     last_batch = models.PositiveIntegerField(default=0, editable=False)
     #: The number of the latest answer given on this site.
@@ -90,6 +91,7 @@ class Project(models.Model):
     spent = money_field(default=Decimal(0), editable=False)
     #: How many answers the open questions still need to reach r_min.
     shortfall = models.PositiveBigIntegerField(default=0, editable=False)
+    round_number = models.PositiveIntegerField(default=0, editable=False)
     #: Raised by every change but a new answer that could change a result or a ranking.
     revision = models.PositiveIntegerField(default=0, editable=False)
     labels_version = models.UUIDField(default=uuid.uuid4, editable=False)

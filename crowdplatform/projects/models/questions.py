@@ -1,7 +1,7 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models.project import Project
@@ -12,6 +12,14 @@ class QuestionQuerySet(models.QuerySet["Question"]):
     def of(self, project: Project) -> Self:
         """The project's questions, without those of an unfinished import."""
         return self.filter(project=project, number__lt=project.question_count)
+
+    def visible(self, project: Project) -> Self:
+        """As `of`, but it leaves the choice of index to the other filters.
+
+        SQLite would take the index of numbers and walk the whole project. Adding 0 rules that out.
+        """
+        rows = self.filter(project=project).alias(row=F("number") + 0)
+        return rows.filter(row__lt=project.question_count)
 
 
 class Question(models.Model):
@@ -50,7 +58,9 @@ class Question(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["project", "role", "answer_count", "number"], name="least_answered"),
+            models.Index(
+                fields=["project", "role", "answer_count", "number"], name="least_answered"
+            ),
             models.Index(
                 fields=["known_label"], condition=Q(known_label__isnull=False), name="known_labels"
             ),

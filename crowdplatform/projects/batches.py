@@ -1,0 +1,61 @@
+"""An import's rows are written unseen, in many short transactions, and then appear in one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import checks, content, counters, ending, history
+from crowdplatform.projects.deleting import delete_in_steps
+from crowdplatform.projects.models import Answer, Project, Question, Worker
+
+
+def publish(
+    project: Project,
+    actor: User | None,
+    *,
+    question_count: int,
+    columns: Sequence[dict[str, Any]] = (),
+    message: str,
+) -> None:
+    """Show the staged rows of the locked project. `question_count` is its new total."""
+    staged = Answer.objects.filter(batch=project.last_batch + 1)
+    peoples = staged.exclude(worker__kind=Worker.Kind.MODEL)
+    answered = peoples.filter(project=project).values("question")
+    Question.objects.of(project).filter(pk__in=answered).update(
+        answer_count=F("answer_count") + _count_by(peoples, "question")
+    )
+    answering = staged.filter(project=project).values("worker")
+    project.workers.filter(pk__in=answering).update(
+        answer_count=F("answer_count") + _count_by(staged, "worker")
+    )
+
+    adds_questions = question_count > project.question_count
+    project.question_count = question_count
+    project.last_batch += 1
+    project.columns = content.merge_columns(project.columns, columns)
+    counters.recount(project)
+    history.log(project, actor, message)
+    if adds_questions:
+        checks.check_settings(project)
+        if project.state != Project.State.DRAFT:  # A draft's budget is checked when it starts.
+            checks.check_budget(project)
+        ending.reconsider(project)
+    else:
+        ending.finish_if_done(project)
+    counters.save_revised(project)
+
+
+def _count_by(answers: QuerySet[Answer], field: str) -> Subquery:
+    own = answers.filter(**{field: OuterRef("pk")})
+    return Subquery(own.values(field).annotate(count=Count("*")).values("count"))
+
+
+def discard(project: Project) -> None:
+    """Clear what a failed or crashed import staged. Only the one running import may call this."""
+    project = Project.objects.get(pk=project.pk)
+    answers = Answer.objects.filter(project=project, number=None, batch__gt=project.last_batch)
+    delete_in_steps(project, answers)
+    questions = Question.objects.filter(project=project, number__gte=project.question_count)
+    delete_in_steps(project, questions)

@@ -1,0 +1,29 @@
+"""Keeping a locked project's counters true after a change other than a new answer."""
+
+from django.db.models import F, Sum
+
+from crowdplatform import background
+from crowdplatform.projects.models import Project, Question
+
+
+def count_shortfall(project: Project) -> int:
+    short = Question.objects.visible(project).filter(
+        role=Question.Role.OPEN, answer_count__lt=project.r_min
+    )
+    return short.aggregate(missing=Sum(project.r_min - F("answer_count")))["missing"] or 0
+
+
+def count_gold(project: Project) -> int:
+    return Question.objects.visible(project).filter(role=Question.Role.GOLD).count()
+
+
+def recount(project: Project) -> None:
+    project.shortfall = count_shortfall(project)
+    project.gold_count = count_gold(project)
+
+
+def save_revised(project: Project) -> None:
+    """Save the locked project, and have its snapshot made again."""
+    project.revision += 1
+    project.save()
+    background.wake()

@@ -1,0 +1,39 @@
+"""Deleting a project in short steps, so that other projects' workers are never held up."""
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Hit, Media, Project, Question
+from taxonomy import examples
+from taxonomy.models import Example
+
+_STEP = 2000
+
+
+def delete_in_steps(project: Project, rows: QuerySet) -> None:
+    while ids := list(rows.values_list("pk", flat=True)[:_STEP]):
+        with locked(project.pk):
+            rows.model.objects.filter(pk__in=ids).only("pk").delete()
+
+
+def delete(project: Project) -> None:
+    """If this is cut short, what is left is an empty draft that can be deleted again."""
+    with locked(project.pk) as project:
+        project.state = Project.State.DRAFT
+        project.question_count = project.shortfall = project.gold_count = 0
+        project.revision += 1
+        project.save()
+    for model in (Answer, Hit, Question):
+        delete_in_steps(project, model.objects.filter(project=project))
+
+    media = Media.objects.filter(project=project)
+    files = [name for pair in media.values_list("file", "thumbnail") for name in pair if name]
+    with locked(project.pk) as project:
+        User.objects.filter(single_project=True, workers__project=project).delete()
+        examples.discard(Example.objects.filter(label__taxonomy_id=project.taxonomy_id))
+        project.delete()
+        project.taxonomy.delete()
+    for name in files:
+        default_storage.delete(name)

@@ -1,0 +1,34 @@
+"""When a locked project is finished, and when it opens again. The caller saves it."""
+
+from crowdplatform.projects import history
+from crowdplatform.projects.models import Project, Question
+
+
+def finish(project: Project, ending: Project.Ending) -> None:
+    project.state, project.ending = Project.State.FINISHED, ending
+    history.log(project, None, f"Finished. {ending.label}")
+
+
+def finish_if_done(project: Project) -> None:
+    if project.state == Project.State.RUNNING and (ending := _hard_ending(project)):
+        finish(project, ending)
+
+
+def reconsider(project: Project) -> None:
+    """After a change that may have made more work, or less."""
+    if project.state == Project.State.FINISHED and not _hard_ending(project):
+        project.state, project.ending = Project.State.RUNNING, ""
+        history.log(project, None, "Reopened.")
+    finish_if_done(project)
+
+
+def _hard_ending(project: Project) -> Project.Ending | None:
+    if project.budget - project.spent < project.price:
+        return Project.Ending.BUDGET
+    if project.r_max is not None and project.shortfall == 0:
+        with_room = Question.objects.filter(
+            project=project, role=Question.Role.OPEN, answer_count__lt=project.r_max
+        )
+        if not with_room.exists():
+            return Project.Ending.R_MAX
+    return None

@@ -1,0 +1,69 @@
+"""Questions that the requester has settled: gold, overruled or withdrawn."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import counters, ending, history
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project, Question
+
+_STEP = 5000
+
+
+def set_gold(project: Project, actor: User, labels: Mapping[int, int]) -> None:
+    """Make questions gold. `labels` maps question ids to label ids."""
+    _settle(project, actor, Question.Role.GOLD, labels, f"Made {len(labels):,} gold.")
+
+
+def overrule(project: Project, actor: User, question: Question, label_id: int) -> None:
+    """Fix the result, and buy no more answers for it."""
+    message = f"Overruled the result of “{question}”."
+    _settle(project, actor, Question.Role.OVERRULED, {question.pk: label_id}, message)
+
+
+def withdraw(project: Project, actor: User, question: Question) -> None:
+    """Stop handing out a broken question. Its answers stay."""
+    _settle(project, actor, Question.Role.WITHDRAWN, {question.pk: None}, f"Withdrew “{question}”.")
+
+
+def reopen(project: Project, actor: User, question: Question) -> None:
+    message = f"Gave “{question}” back to the crowd."
+    _settle(project, actor, Question.Role.OPEN, {question.pk: None}, message)
+
+
+def _settle(
+    project: Project,
+    actor: User,
+    role: Question.Role,
+    labels: Mapping[int, int | None],
+    message: str,
+) -> None:
+    by_label = defaultdict(list)
+    for question_id, label_id in labels.items():
+        by_label[label_id].append(question_id)
+    with locked(project.pk) as project:
+        for label_id, ids in by_label.items():
+            if label_id is not None and label_id not in project.labels.number:
+                raise ValidationError("That is not one of this project's labels.")
+            for start in range(0, len(ids), _STEP):
+                step = ids[start : start + _STEP]
+                questions = Question.objects.filter(pk__in=step)
+                if set(questions.values_list("project", flat=True)) != {project.pk}:
+                    raise ValidationError("That is not one of this project's questions.")
+                questions.update(role=role, known_label_id=label_id)
+        if len(labels) == 1:
+            question = Question.objects.select_related("known_label").get(pk=next(iter(labels)))
+            if role == Question.Role.GOLD:
+                message = f"Made “{question}” gold."
+            if question.known_label:
+                message += f" Its label is “{question.known_label}”."
+        history.log(project, actor, message)
+        counters.recount(project)
+        if role == Question.Role.OPEN:
+            ending.reconsider(project)
+        else:
+            ending.finish_if_done(project)
+        counters.save_revised(project)

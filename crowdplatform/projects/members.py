@@ -1,0 +1,156 @@
+"""Who works on a project."""
+
+import secrets
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import counters, history
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Hit, Invitation, Project, Worker
+
+_SWITCHES = {
+    "blocked": ("Blocked.", "Unblocked."),
+    "left_out": ("Answers left out of the results.", "Answers count again."),
+    "always_serve": ("Always given HITs.", "Given HITs like any other worker."),
+}
+
+
+def invite(
+    project: Project,
+    actor: User,
+    *,
+    days: int = 14,
+    for_panel: bool = False,
+    completion_code: str = "",
+    completion_url: str = "",
+) -> Invitation:
+    if not 1 <= days <= 365:
+        raise ValidationError({"days": "An invitation lasts from 1 to 365 days."})
+    invitation = Invitation(
+        project=project,
+        expires_at=timezone.now() + timedelta(days=days),
+        for_panel=for_panel,
+        completion_code=completion_code or (secrets.token_hex(4).upper() if for_panel else ""),
+        completion_url=completion_url,
+    )
+    invitation.clean_fields(exclude=["revoked_at"])
+    with locked(project.pk):
+        invitation.save()
+        history.log(project, actor, f"Made {'a panel' if for_panel else 'an invitation'} link.")
+    return invitation
+
+
+def revoke(invitation: Invitation, actor: User) -> None:
+    """Those who have joined through it stay."""
+    if invitation.revoked_at is None:
+        with locked(invitation.project_id) as project:
+            invitation.revoked_at = timezone.now()
+            invitation.save(update_fields=["revoked_at"])
+            history.log(project, actor, "Revoked an invitation link.")
+
+
+def join(invitation: Invitation, user: User) -> Worker:
+    with locked(invitation.project_id) as project:
+        if worker := project.workers.filter(user=user).first():
+            return worker
+        if not invitation.is_valid:
+            raise ValidationError("This invitation has expired or was withdrawn.")
+        if user.single_project:
+            raise ValidationError("This account belongs to another project. Sign out first.")
+        name = _free_name(project, user.username)
+        return _add(project, name, Worker.Kind.PERSON, user, invitation)
+
+
+def enrol(
+    project: Project,
+    name: str,
+    kind: str = Worker.Kind.PERSON,
+    invitation: Invitation | None = None,
+) -> Worker:
+    """A worker with a new account, which has no password and belongs to this project alone."""
+    name = name.strip()
+    with locked(project.pk) as project:
+        if project.workers.filter(name=name).exists():
+            raise ValidationError({"username": f"This project already has a worker “{name}”."})
+        user = User.objects.create_user(f"worker-{secrets.token_hex(8)}", single_project=True)
+        return _add(project, name, kind, user, invitation)
+
+
+def add_source(project: Project, name: str, kind: str) -> Worker:
+    """An imported worker or a model, which has no account. The project must be locked."""
+    return _add(project, name, kind, None, None)
+
+
+def _add(
+    project: Project, name: str, kind: str, user: User | None, invitation: Invitation | None
+) -> Worker:
+    if not 0 < len(name) <= 200:
+        raise ValidationError("A worker's name has 1 to 200 characters.")
+    last = project.workers.aggregate(last=Max("number", default=-1))["last"]
+    return Worker.objects.create(
+        project=project, number=last + 1, name=name, kind=kind, user=user, invitation=invitation
+    )
+
+
+def _free_name(project: Project, name: str) -> str:
+    taken = project.workers.filter(name=name).exists()
+    return f"{name}-{secrets.token_hex(3)}" if taken else name
+
+
+def change(
+    worker: Worker,
+    actor: User,
+    *,
+    blocked: bool | None = None,
+    left_out: bool | None = None,
+    always_serve: bool | None = None,
+) -> Worker:
+    """Leaving a worker's answers out also blocks them, and unblocking counts their answers again."""
+    if left_out:
+        blocked = True
+    elif blocked is False:
+        left_out = False
+    wanted = {"blocked": blocked, "left_out": left_out, "always_serve": always_serve}
+    with locked(worker.project_id) as project:
+        worker = Worker.objects.get(pk=worker.pk)
+        for name, value in wanted.items():
+            if value is not None and value != getattr(worker, name):
+                setattr(worker, name, value)
+                history.log(project, actor, _SWITCHES[name][not value], worker)
+        worker.save(update_fields=list(wanted))
+        if worker.blocked:
+            _release_holds(worker)
+        counters.save_revised(project)
+    return worker
+
+
+@transaction.atomic
+def remove_user(user: User, heir: User) -> None:
+    """Delete an account. Its projects go to `heir`; its answers and earnings stay, unnamed."""
+    if heir == user or not heir.is_requester:
+        raise ValidationError("Another requester has to take over this account's projects.")
+    owned = set(user.own_projects.values_list("pk", flat=True))
+    joined = {worker.project_id: worker for worker in user.workers.all()}
+    for project_id in sorted(
+        owned | set(joined)
+    ):  # One order, so that two of these cannot deadlock.
+        with locked(project_id) as project:
+            if project_id in owned:
+                project.owner = heir
+                project.save(update_fields=["owner"])
+                history.log(project, heir, "Took over from the owner, whose account was deleted.")
+            if worker := joined.get(project_id):
+                worker.name = _free_name(project, f"former-worker-{worker.number + 1}")
+                worker.save(update_fields=["name"])
+                _release_holds(worker)
+                history.log(project, heir, "Account deleted.", worker)
+    user.delete()
+
+
+def _release_holds(worker: Worker) -> None:
+    worker.hits.filter(state=Hit.State.OPEN).update(state=Hit.State.EXPIRED)

@@ -1,0 +1,99 @@
+"""The facts as the arrays that `assignment` works on."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from assignment import Answers
+from crowdplatform.projects.models import Answer, Project, Question, Worker
+
+_QUESTION = [("id", "i8"), ("number", "i4"), ("role", "U9"), ("known_label_id", "f8")]
+_ANSWER = [
+    ("id", "i8"),
+    ("question_id", "i8"),
+    ("worker_id", "i8"),
+    ("label_id", "i8"),
+    ("confidence", "f8"),
+    ("number", "f8"),
+]
+_WORKER = [("id", "i8"), ("number", "i4"), ("kind", "U10"), ("left_out", "?")]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Some questions, renumbered from 0 in the order of their numbers, and their answers."""
+
+    numbers: NDArray
+    is_open: NDArray
+    is_gold: NDArray
+    #: Every answer, in time order.
+    everything: Answers
+    #: Without the workers who are left out.
+    answers: Answers
+
+    @classmethod
+    def of_project(cls, project: Project) -> Self:
+        """All of the project as it stood when `project` was read, whatever has come since."""
+        return cls._load(project, Question.objects.of(project), Answer.objects.of(project))
+
+    @classmethod
+    def of_questions(cls, project: Project, questions: QuerySet[Question]) -> Self:
+        return cls._load(project, questions, Answer.objects.to(project, questions))
+
+    @classmethod
+    def _load(cls, project: Project, questions: QuerySet, answers: QuerySet) -> Self:
+        question = _read(questions, _QUESTION, by="number")
+        answer = _read(answers, _ANSWER, by="id")
+        answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
+        # Read last, so that it has everyone who has answered.
+        worker = _read(project.workers.all(), _WORKER, by="number")
+
+        everything = Answers(
+            _positions(question["id"], answer["question_id"]),
+            _positions(worker["id"], answer["worker_id"]),
+            label_numbers(project, answer["label_id"]),
+            answer["confidence"],
+            n_questions=len(question),
+            n_workers=len(worker),
+            known=label_numbers(project, question["known_label_id"]),
+            machine=worker["kind"] == Worker.Kind.MODEL.value,
+        )
+        counted = ~worker["left_out"][everything.worker]
+        return cls(
+            numbers=question["number"],
+            is_open=question["role"] == Question.Role.OPEN.value,
+            is_gold=question["role"] == Question.Role.GOLD.value,
+            everything=everything,
+            answers=everything if counted.all() else everything.take(counted),
+        )
+
+    @property
+    def count(self) -> NDArray:
+        """What r_min and r_max count. An answer that is left out was still bought."""
+        return self.everything.count
+
+    def with_room(self, r_max: int | None) -> NDArray:
+        return self.is_open if r_max is None else self.is_open & (self.count < r_max)
+
+
+def label_numbers(project: Project, label_ids: NDArray) -> NDArray:
+    """Label numbers for label ids; -1 for none, or for a label newer than `project`."""
+    number = project.labels.number
+    ids, numbers = np.fromiter(number, int), np.fromiter(number.values(), int)
+    at = _positions(ids, label_ids)
+    return np.where(ids[at] == label_ids, numbers[at], -1)
+
+
+def _read(rows: QuerySet, columns: list[tuple[str, str]], by: str) -> NDArray:
+    """A sorted structured array, filled without a list of tuples in between. NULL becomes NaN."""
+    values = rows.values_list(*(name for name, _ in columns))
+    table = np.fromiter(values.iterator(chunk_size=20_000), columns)
+    return table[np.argsort(table[by])]
+
+
+def _positions(ids: NDArray, wanted: NDArray) -> NDArray:
+    order = np.argsort(ids)
+    return order[np.searchsorted(ids[order], wanted).clip(max=len(ids) - 1)]

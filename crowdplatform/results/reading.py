@@ -1,0 +1,126 @@
+"""Results that cover every answer so far: the snapshot's, with what came since folded in."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+import assignment
+from assignment import Answers, Beliefs, Fit
+from crowdplatform.projects.models import Answer, Project, Question
+from crowdplatform.results import refitting, reporting, snapshots, turns
+from crowdplatform.results.evidence import Evidence
+from crowdplatform.results.models import SnapshotPage
+from crowdplatform.results.snapshots import PAGE
+from crowdplatform.results.summary import Summary
+
+#: Questions plus answers up to which a request may fit or rescore a whole project.
+_SMALL = 60_000
+_MOST_IN_A_QUERY = 30_000
+
+
+class Results:
+    """Labels are numbers in `project.labels`. A question with no evidence has the result -1."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._snapshot = snapshots.in_force(project).defer("board", "workers").first()
+
+    @classmethod
+    def for_download(cls, project: Project) -> Self:
+        """A small project is refitted first, so that its file does not depend on timing."""
+        current = snapshots.in_force(project).filter(
+            revision__gte=project.revision, last_answer__gte=project.last_answer
+        )
+        if not current.exists() and turns.size(project) <= _SMALL:
+            refitting.refit(project.pk)
+        return cls(project)
+
+    def of(self, questions: Sequence[Question]) -> Beliefs:
+        """The beliefs about these questions, in the order given."""
+        numbers, order = np.unique([q.number for q in questions], return_inverse=True)
+        return self._rescored(numbers.astype(int)).select(order)
+
+    def pages(self) -> Iterator[tuple[int, Beliefs]]:
+        """Every question in order, a run at a time, each run with its first question's number."""
+        for first in range(0, self.project.question_count, PAGE):
+            numbers = np.arange(first, min(first + PAGE, self.project.question_count))
+            stored = self._stored(first // PAGE) if self._has_this_revision else None
+            if stored is None:
+                yield first, self._rescored(numbers)
+                continue
+            touched = self._touched[(self._touched >= first) & (self._touched < first + PAGE)]
+            if len(touched):
+                stored.overwrite(touched - first, self._rescored(touched))
+            yield first, stored
+
+    def overview(self) -> tuple[NDArray, NDArray]:
+        """Every question's result and confidence, by number.
+
+        In a large project a change of settings, gold or workers shows here after the next refit.
+        """
+        count = self.project.question_count
+        result, confidence = np.full(count, reporting.NO_RESULT, np.int32), np.zeros(count)
+        stale = self._touched
+        if not self._has_this_revision and turns.size(self.project) <= _SMALL:
+            stale = np.arange(count)
+        elif self._snapshot:
+            for number, packed in self._snapshot.pages.values_list("number", "results").iterator(8):
+                if page := snapshots.opened(self._snapshot.pk, packed):
+                    rows = slice(number * PAGE, min(number * PAGE + len(page["result"]), count))
+                    size = len(result[rows])
+                    result[rows], confidence[rows] = (
+                        page["result"][:size],
+                        page["confidence"][:size],
+                    )
+        for start in range(0, len(stale), _MOST_IN_A_QUERY):
+            numbers = stale[start : start + _MOST_IN_A_QUERY]
+            beliefs = self._rescored(numbers)
+            result[numbers], confidence[numbers] = beliefs.result, beliefs.confidence
+        return result, confidence
+
+    @property
+    def _has_this_revision(self) -> bool:
+        return self._snapshot is not None and self._snapshot.revision == self.project.revision
+
+    @cached_property
+    def _touched(self) -> NDArray:
+        """The questions that were answered since the snapshot."""
+        if self._snapshot is None:
+            return np.empty(0, int)
+        since = Answer.objects.filter(
+            project=self.project,
+            number__gt=self._snapshot.last_answer,
+            number__lte=self.project.last_answer,
+        )
+        return np.unique(np.fromiter(since.values_list("question__number", flat=True), int))
+
+    @cached_property
+    def _frozen(self) -> Fit:
+        """The snapshot's model, or else the one that has seen no answers."""
+        task, snapshot = self.project.task, self._snapshot
+        if arrays := snapshot and snapshots.opened(snapshot.pk, snapshot.model):
+            return Fit.from_arrays(task, arrays)
+        nothing = Answers([], [], [], n_questions=0, n_workers=0)
+        return assignment.fit(task, nothing, self.project.method)
+
+    def _stored(self, number: int) -> Beliefs | None:
+        """None where a newer snapshot has replaced ours meanwhile, or the page is damaged."""
+        pages = SnapshotPage.objects.filter(snapshot=self._snapshot, number=number)
+        if not (page := pages.first()):
+            return None
+        parts = [snapshots.opened(page.snapshot_id, part) for part in (page.beliefs, page.results)]
+        return Beliefs.from_arrays(parts[0] | parts[1]) if parts[0] and parts[1] else None
+
+    def _rescored(self, numbers: NDArray) -> Beliefs:
+        """`numbers` are sorted and distinct."""
+        questions = Question.objects.filter(project=self.project)
+        if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
+            questions = questions.filter(number__range=(int(numbers[0]), int(numbers[-1])))
+        else:
+            questions = questions.filter(number__in=numbers.tolist())
+        answers = Evidence.of_questions(self.project, questions).answers
+        summary = Summary.from_json(self._snapshot.summary) if self._snapshot else Summary()
+        return reporting.reported(self._frozen.infer(answers), answers, summary.calibration)

@@ -1,0 +1,119 @@
+"""Fitting the model to every answer, and publishing the outcome as a snapshot."""
+
+from dataclasses import asdict
+
+import numpy as np
+from django.db.models import Exists, OuterRef
+
+import assignment
+from assignment import POLICIES, Board, Fit
+from assignment.board import SHORTLIST
+from assignment.stopping import exhausted
+from crowdplatform.projects import ending
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+from crowdplatform.projects.packing import pack
+from crowdplatform.projects.places import Places
+from crowdplatform.results import reporting, snapshots, turns, workers
+from crowdplatform.results.evidence import Evidence
+from crowdplatform.results.models import QualityPoint, Snapshot
+from crowdplatform.results.summary import Summary
+
+JOB = "refit"
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """The projects whose snapshot is behind and whose turn it is, and whether each is large."""
+    up_to_date = Snapshot.objects.filter(
+        project=OuterRef("pk"),
+        published=True,
+        revision=OuterRef("revision"),
+        last_answer=OuterRef("last_answer"),
+        round_number=OuterRef("round_number"),
+    )
+    return turns.take(JOB, Project.objects.filter(~Exists(up_to_date), question_count__gt=0))
+
+
+def refit(project_id: int) -> None:
+    """Safe to run twice or at once: only a newer snapshot is published."""
+    project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
+    if project is None:
+        return
+    evidence = Evidence.of_project(project)
+    answers = evidence.answers
+    fit = assignment.fit(project.task, answers, project.method)
+    audited = reporting.audited(project, fit, answers)
+    reported = reporting.reported(fit.beliefs, answers, audited and audited[1])
+    summary = Summary.of(fit, evidence, reported, audited)
+    declined = POLICIES[project.policy].declined(fit, answers) if project.decline_workers else {}
+
+    board = _board(project, fit, evidence).to_arrays()
+    snapshot = Snapshot(
+        project=project,
+        revision=project.revision,
+        question_count=project.question_count,
+        last_answer=project.last_answer,
+        round_number=project.round_number,
+        basis=snapshots.basis(project),
+        board=pack(board | {"declined": np.array(list(declined), int)}),
+        model=pack(fit.to_arrays()),
+        workers=pack(workers.measure(fit, evidence, declined)),
+        summary=asdict(summary),
+    )
+    if snapshots.publish(snapshot, reported):
+        _chart(project, summary)
+        if early_ending := _early_ending(project, fit, evidence, summary):
+            _stop(project, early_ending)
+
+
+def _board(project: Project, fit: Fit, evidence: Evidence) -> Board:
+    wanted = evidence.with_room(project.r_max)
+    # A board that holds every question serves any round. A shortlist must be of this round's.
+    if POLICIES[project.policy].uses_rounds and wanted.sum() > SHORTLIST:
+        wanted = wanted & (
+            evidence.count < Places.of(project).caps(evidence.numbers, project.r_min)
+        )
+    return Board.prepare(
+        fit,
+        evidence.answers,
+        project.policy,
+        open=wanted,
+        count=evidence.count,
+        r_min=project.r_min,
+    )
+
+
+def _chart(project: Project, summary: Summary) -> None:
+    """Keep a point for each 5% more spent at first, and then for each 1% of the budget."""
+    if summary.estimate is None:
+        return
+    spent, points = float(project.spent), project.quality_points.filter(metric=project.metric)
+    last = points.order_by("pk").last()
+    if last is None or spent - last.spent > min(last.spent / 20, float(project.budget) / 100):
+        QualityPoint.objects.create(
+            project=project, spent=spent, metric=project.metric, estimate=summary.estimate
+        )
+
+
+def _early_ending(
+    project: Project, fit: Fit, evidence: Evidence, summary: Summary
+) -> Project.Ending | None:
+    if project.state != Project.State.RUNNING or project.shortfall:
+        return None
+    # Where an audit has measured less than the model claims, the audit wins.
+    figures = [summary.estimate, summary.audit and summary.audit.value]
+    quality = min((figure for figure in figures if figure is not None), default=None)
+    target = project.target_quality
+    if quality is not None and target is not None and quality >= target:
+        return Project.Ending.TARGET
+    with_room = evidence.with_room(project.r_max)
+    if project.stop_when_no_gain and exhausted(fit, evidence.answers, with_room):
+        return Project.Ending.NO_GAIN
+    return None
+
+
+def _stop(fitted: Project, reason: Project.Ending) -> None:
+    with locked(fitted.pk) as project:
+        if project.state == Project.State.RUNNING and project.revision == fitted.revision:
+            ending.finish(project, reason)
+            project.save(update_fields=["state", "ending"])

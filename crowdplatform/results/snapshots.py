@@ -1,0 +1,99 @@
+"""Storing snapshots, and finding the one in force."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from uuid import UUID
+
+import numpy as np
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from assignment import Beliefs
+from crowdplatform import background
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+from crowdplatform.projects.packing import Corrupt, pack, unpack
+from crowdplatform.results.models import Snapshot, SnapshotPage
+
+logger = logging.getLogger(__name__)
+
+#: Questions on a page.
+PAGE = 5_000
+_PAGES_A_WRITE = 8
+
+
+def basis(project: Project) -> str:
+    facts = [project.labels.shape, project.metric, project.target_label_id, project.method]
+    facts += [project.policy, *map(float, (project.f_alpha, project.sigma, project.beta))]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def in_force(project: Project) -> QuerySet[Snapshot]:
+    """The published snapshot, unless settings or labels have changed what its arrays mean."""
+    return Snapshot.objects.filter(project=project, published=True, basis=basis(project))
+
+
+def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] | None:
+    """A snapshot's arrays. A damaged snapshot is dropped, which makes a refit due."""
+    try:
+        return unpack(packed)
+    except Corrupt:
+        logger.warning("Snapshot %s is damaged and will be made again.", snapshot_id)
+        Snapshot.objects.filter(pk=snapshot_id).update(published=False)
+        background.wake()
+        return None
+
+
+def publish(snapshot: Snapshot, beliefs: Beliefs) -> bool:
+    """Write the snapshot unseen, in short transactions, and put it in force if it is the newest."""
+    pages = _pages(snapshot, beliefs)
+    for _ in range((len(beliefs) - 1) // (_PAGES_A_WRITE * PAGE)):
+        _write(snapshot, [next(pages) for _ in range(_PAGES_A_WRITE)])
+    last_pages = list(pages)
+
+    own = Snapshot.objects.filter(project_id=snapshot.project_id)
+    with locked(snapshot.project_id):
+        _write(snapshot, last_pages)
+        covers = ("revision", "last_answer", "round_number")
+        older = own.filter(published=True).values_list("pk", *covers).first()
+        is_newer = older is None or older[1:] < tuple(getattr(snapshot, name) for name in covers)
+        if is_newer:
+            own.filter(published=True).update(published=False)
+            own.filter(pk=snapshot.pk).update(published=True)
+
+    # Whatever covers no more than this one is of no use now, even if it is still being written.
+    outdated = own.filter(
+        published=False, revision__lte=snapshot.revision, last_answer__lte=snapshot.last_answer
+    )
+    with locked(snapshot.project_id):
+        outdated.only("pk").delete()
+    return is_newer
+
+
+def _write(snapshot: Snapshot, pages: list[SnapshotPage]) -> None:
+    with locked(snapshot.project_id):
+        if snapshot._state.adding:
+            snapshot.save()
+        SnapshotPage.objects.bulk_create(pages)
+
+
+def _pages(snapshot: Snapshot, beliefs: Beliefs) -> Iterator[SnapshotPage]:
+    for number, start in enumerate(range(0, len(beliefs), PAGE)):
+        rows = slice(start, start + PAGE)
+        yield SnapshotPage(
+            snapshot=snapshot,
+            number=number,
+            beliefs=pack(
+                {
+                    "label": beliefs.label[rows].astype(np.int32),
+                    "probability": beliefs.probability[rows].astype(np.float32),
+                }
+            ),
+            results=pack(
+                {
+                    "result": beliefs.result[rows].astype(np.int32),
+                    "confidence": beliefs.confidence[rows].astype(np.float32),
+                }
+            ),
+        )

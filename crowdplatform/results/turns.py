@@ -1,0 +1,63 @@
+"""One run of a background job at a time for each project, with a rest after each.
+
+A turn is a lease: if its task is lost or killed, it runs out and the job is due again.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db.models import F, QuerySet, Sum
+from django.utils import timezone
+
+from crowdplatform import background
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+from crowdplatform.results.models import Turn
+
+#: Questions plus answers from which a job is worth a process of its own.
+LARGE = 5_000
+_ROWS_A_SECOND = 10_000
+_SHORTEST_LEASE = 10
+# A job rests four times as long as it ran, so it takes at most a fifth of a core.
+_REST, _SHORTEST_REST, _LONGEST_REST = 4, 0.1, 120
+
+
+def size(project: Project) -> int:
+    answers = project.workers.aggregate(total=Sum("answer_count", default=0))["total"]
+    return project.question_count + answers
+
+
+def take(job: str, projects: QuerySet[Project]) -> list[tuple[int, bool]]:
+    """Take the turns that are free. Returns each project's id and whether it is large."""
+    now = timezone.now()
+    waiting = Turn.objects.filter(job=job, not_before__gt=now).values("project")
+    taken = []
+    for project in projects.exclude(pk__in=waiting):
+        rows = size(project)
+        with locked(project.pk):
+            turn, _ = Turn.objects.get_or_create(
+                project=project, job=job, defaults={"taken_at": now, "not_before": now}
+            )
+            if turn.not_before > now:
+                continue
+            # Each failure doubles the wait, so a job that kills its process does so ever less often.
+            lease = (_SHORTEST_LEASE + rows / _ROWS_A_SECOND) * 2 ** min(turn.attempts, 5)
+            turn.taken_at, turn.not_before = now, now + timedelta(seconds=lease)
+            turn.attempts = F("attempts") + 1
+            turn.save()
+        taken.append((project.pk, rows >= LARGE))
+    return taken
+
+
+@contextmanager
+def running(job: str, project_id: int) -> Iterator[None]:
+    """Hand the turn back if the job ends well."""
+    start = time.monotonic()
+    yield
+    rest = min(max(_REST * (time.monotonic() - start), _SHORTEST_REST), _LONGEST_REST)
+    Turn.objects.filter(project_id=project_id, job=job).update(
+        not_before=timezone.now() + timedelta(seconds=rest), attempts=0
+    )
+    background.wake()

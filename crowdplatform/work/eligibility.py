@@ -1,0 +1,76 @@
+"""Whether a worker may be given work at all, and which questions they have not met."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from crowdplatform.projects.models import Answer, Project, Question, Skip, Worker
+from crowdplatform.work.reasons import Reason
+
+#: A worker may skip this many questions, and one more for each that they answer.
+FREE_SKIPS = 50
+#: A declined worker is served again once no accepted one has worked for this long.
+PATIENCE = timedelta(days=1)
+
+_BY_STATE = {
+    Project.State.DRAFT.value: Reason.NOT_STARTED,
+    Project.State.PAUSED.value: Reason.PAUSED,
+    Project.State.FINISHED.value: Reason.FINISHED,
+}
+
+
+def refusal(project: Project, worker: Worker) -> Reason | None:
+    if worker.blocked:
+        return Reason.BLOCKED
+    if project.state in _BY_STATE:
+        return _BY_STATE[project.state]
+    if room(project, worker, 1) == 0:
+        return Reason.CAP_REACHED
+    if worker.always_serve:
+        return None
+    if project.quiz_size and worker.passed_quiz is False:
+        return Reason.QUIZ_FAILED
+    if worker.skip_count >= FREE_SKIPS + worker.answer_count:
+        return Reason.TOO_MANY_SKIPS
+    return None
+
+
+def room(project: Project, worker: Worker, wanted: int) -> int:
+    """How many of `wanted` further answers the cap on a worker allows."""
+    if project.worker_cap is None:
+        return wanted
+    return max(0, min(wanted, project.worker_cap - worker.answer_count))
+
+
+def is_declined(worker: Worker, declined: frozenset[int], now: datetime) -> bool:
+    """The policy's verdict holds only while someone else can carry the project on."""
+    if worker.always_serve or worker.number not in declined:
+        return False
+    others = Worker.objects.filter(
+        project_id=worker.project_id,
+        blocked=False,
+        user__isnull=False,
+        last_seen_at__gt=now - PATIENCE,
+        turned_away__in=["", Reason.HELD, Reason.PAUSED],
+    )
+    return others.exclude(number__in=declined, always_serve=False).exists()
+
+
+def unmet(project: Project, worker: Worker, role: str, below: int | None) -> QuerySet[Question]:
+    """Questions that the worker has neither answered nor skipped, least answered first."""
+    questions = Question.objects.visible(project).filter(role=role)
+    if below is not None:
+        questions = questions.filter(answer_count__lt=below)
+    for model in (Answer, Skip) if worker.skip_count else (Answer,):
+        questions = questions.filter(
+            ~Exists(model.objects.filter(question=OuterRef("pk"), worker=worker))
+        )
+    return questions.order_by("answer_count", "number")
+
+
+def without_met(worker: Worker, questions: list[Question]) -> list[Question]:
+    met: set[int] = set()
+    for model in (Answer, Skip) if worker.skip_count else (Answer,):
+        rows = model.objects.filter(worker=worker, question__in=[q.pk for q in questions])
+        met.update(rows.values_list("question", flat=True))
+    return [question for question in questions if question.pk not in met]

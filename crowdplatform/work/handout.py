@@ -1,0 +1,135 @@
+"""Handing out a HIT: rank outside the lock; then lock, read the clock, recheck and insert."""
+
+import random
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+from django.utils import timezone
+
+from crowdplatform import background
+from crowdplatform.projects.ledger import Allowance, Ledger
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Hit, Question, Worker
+from crowdplatform.work import boards, eligibility, gold
+from crowdplatform.work.ranking import Ranker
+from crowdplatform.work.reasons import Reason
+
+_ATTEMPTS = 3
+
+
+def next_hit(worker: Worker) -> Hit | Reason:
+    """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh."""
+    project = worker.project
+    for attempt in range(_ATTEMPTS):
+        now = timezone.now()
+        ledger = Ledger.read(project, now)
+        if worker.pk in ledger.holders:
+            return Hit.objects.get(pk=ledger.holders[worker.pk])
+        if reason := eligibility.refusal(project, worker):
+            return _turn_away(worker, reason)
+
+        ranker = Ranker(ledger, worker, eligibility.room(project, worker, project.hit_size))
+        if quiz := gold.for_quiz(project, worker):
+            return _reserve(ranker, quiz, Hit.Kind.QUIZ) or Reason.HELD
+        with boards.current(project) as live:
+            declined = live.declined
+            # A board whose advice keeps failing the recheck is out of date.
+            trusted = live.board if attempt < _ATTEMPTS - 1 else None
+            ranked = ranker.by_policy(trusted) if trusted else []
+        if eligibility.is_declined(worker, declined, now):
+            return _turn_away(worker, Reason.DECLINED)
+        if len(ranked) < ranker.size:
+            ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
+        if not ranked or ledger.free_money < project.price:
+            break
+        if hit := _reserve(ranker, gold.for_hit(project, worker, ranker.size) + ranked):
+            return hit
+        worker = Worker.objects.select_related("project").get(pk=worker.pk)
+        project = worker.project
+    return _turn_away(worker, _why_nothing(ranker))
+
+
+def questions_of(hit: Hit) -> list[Question]:
+    """In the order of `hit.keys`."""
+    return _in_order(hit.project_id, hit.questions)
+
+
+def _in_order(project_id: int, numbers: list[int]) -> list[Question]:
+    questions = Question.objects.filter(project_id=project_id, number__in=numbers)
+    by_number = {question.number: question for question in questions}
+    return [by_number[number] for number in numbers]
+
+
+def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hit | None:
+    with locked(ranker.project.pk) as project:
+        now = timezone.now()
+        ledger = Ledger.read(project, now)
+        worker = Worker.objects.get(pk=ranker.worker.pk)
+        if worker.pk in ledger.holders:  # Their other tab came first.
+            return Hit.objects.get(pk=ledger.holders[worker.pk])
+        if eligibility.refusal(project, worker):
+            return None
+        if kind == Hit.Kind.QUIZ:
+            numbers, price = ranked if worker.passed_quiz is None else [], Decimal(0)
+        else:
+            numbers, price = _recheck(ranker, ledger, worker, ranked), project.price
+        if not numbers:
+            return None
+        random.shuffle(numbers)  # So that gold has no place of its own.
+        _note_visit(worker, now, "")
+        worker.hits.filter(state=Hit.State.OPEN).update(state=Hit.State.EXPIRED)
+        return Hit.objects.create(
+            project=project,
+            worker=worker,
+            kind=kind,
+            questions=numbers,
+            price=price,
+            created_at=now,
+            expires_at=now + timedelta(seconds=project.hit_seconds),
+        )
+
+
+def _recheck(ranker: Ranker, ledger: Ledger, worker: Worker, ranked: list[int]) -> list[int]:
+    """The best of the ranked questions that may be held now."""
+    project = ledger.project
+    size = eligibility.room(project, worker, project.hit_size)
+    allowance = Allowance(ledger, size, project.price)
+    # The ranking knew nothing of holds taken since, so those questions go to the back.
+    ranked = sorted(ranked, key=lambda number: ledger.holds[number] > ranker.ledger.holds[number])
+    admitted: list[int] = []
+    for numbers in (ranked[:size], ranked[size:]):
+        if allowance.is_used_up or not numbers:
+            break
+        caps = dict(zip(numbers, ranker.caps(np.array(numbers)).tolist(), strict=True))
+        for question in eligibility.without_met(worker, _in_order(project.pk, numbers)):
+            taken = question.answer_count + ledger.holds[question.number]
+            is_gold = question.role == Question.Role.GOLD
+            if (is_gold or taken < caps[question.number]) and allowance.admit(question):
+                admitted.append(question.number)
+    return admitted
+
+
+def _why_nothing(ranker: Ranker) -> Reason:
+    project, worker = ranker.project, ranker.worker
+    if not eligibility.unmet(project, worker, Question.Role.OPEN, project.r_max).exists():
+        return Reason.NOTHING_LEFT
+    if ranker.ledger.holds:
+        return Reason.HELD
+    if ranker.spare:
+        return Reason.NEXT_ROUND if ranker.places else Reason.HELD
+    short = eligibility.unmet(project, worker, Question.Role.OPEN, project.r_min)
+    # Otherwise the rest of the budget is kept for questions that only others can bring to r_min.
+    return Reason.HELD if short.exists() else Reason.NOTHING_LEFT
+
+
+def _turn_away(worker: Worker, reason: Reason) -> Reason:
+    with locked(worker.project_id):
+        _note_visit(worker, timezone.now(), reason)
+    background.wake()
+    return reason
+
+
+def _note_visit(worker: Worker, now: datetime, turned_away: str) -> None:
+    worker.last_seen_at, worker.turned_away = now, turned_away
+    worker.save(update_fields=["last_seen_at", "turned_away"])

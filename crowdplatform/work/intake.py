@@ -1,0 +1,172 @@
+"""Taking a HIT in. The first submit is final, and any repeat of it succeeds and changes nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.core.exceptions import ValidationError
+from django.db.models import F
+from django.utils import timezone
+
+from crowdplatform import background
+from crowdplatform.projects import counters, ending
+from crowdplatform.projects.ledger import Allowance, Ledger
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Hit, Project, Question, Skip, Worker
+from crowdplatform.work import eligibility
+from crowdplatform.work.handout import questions_of
+
+
+@dataclass(frozen=True)
+class Response:
+    #: None skips the question.
+    label_id: int | None
+    confidence: float | None = None
+    #: With a skip: the question is broken.
+    flagged: bool = False
+    note: str = ""
+
+
+def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
+    """`responses` go by key. Questions left out count as returned; `outcomes` tells the rest."""
+    with locked(hit.project_id) as project:
+        now = timezone.now()
+        hit = Hit.objects.select_related("worker").get(pk=hit.pk)
+        if hit.state == Hit.State.SUBMITTED:
+            return hit
+        if hit.state == Hit.State.RETURNED:
+            raise ValidationError("This HIT was returned, so it cannot be submitted any more.")
+        _check(project, hit, responses)
+        questions = questions_of(hit)
+        given = {
+            question: responses[key]
+            for key, question in zip(hit.keys, questions, strict=True)
+            if key in responses
+        }
+        if hit.worker:
+            outcomes = _take_work(project, hit, hit.worker, given, now)
+        else:
+            outcomes = _take_audit(project, hit, given)
+        hit.outcomes = [outcomes.get(question, Hit.Outcome.RETURNED) for question in questions]
+        hit.state, hit.closed_at = Hit.State.SUBMITTED, now
+        hit.save(update_fields=["state", "closed_at", "outcomes"])
+        background.wake()
+    return hit
+
+
+def give_back(hit: Hit) -> None:
+    """Free a HIT's places and money. Its questions may be offered to the worker again."""
+    with locked(hit.project_id):
+        unfinished = Hit.objects.filter(pk=hit.pk, state__in=[Hit.State.OPEN, Hit.State.EXPIRED])
+        unfinished.update(state=Hit.State.RETURNED, closed_at=timezone.now())
+
+
+def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> None:
+    if not responses.keys() <= set(hit.keys):
+        raise ValidationError("One of the keys is not of this HIT.")
+    for response in responses.values():
+        if response.label_id is not None and response.label_id not in project.labels.number:
+            raise ValidationError("One of the labels is not of this project.")
+        if response.confidence is not None and not 0 <= response.confidence <= 1:
+            raise ValidationError("A confidence is a number from 0 to 1.")
+
+
+def _take_work(
+    project: Project, hit: Hit, worker: Worker, given: dict[Question, Response], now: datetime
+) -> dict[Question, str]:
+    # After a late submit, a question can be in two of a worker's HITs.
+    unmet = eligibility.without_met(worker, list(given))
+    skipped = [question for question in unmet if given[question].label_id is None]
+    labelled = [question for question in unmet if given[question].label_id is not None]
+    kept = _acceptable(project, hit, worker, labelled, now)
+
+    Skip.objects.bulk_create(
+        Skip(worker=worker, question=q, flagged=given[q].flagged, note=given[q].note[:500])
+        for q in skipped
+    )
+    _store(project, hit, {question: given[question] for question in kept}, now)
+    if hit.kind == Hit.Kind.QUIZ and given and worker.passed_quiz is None:
+        worker.passed_quiz = _passes(project, hit, {q: given[q] for q in kept})
+    worker.answer_count += len(kept)
+    worker.skip_count += len(skipped)
+    worker.earned += hit.price * len(kept)
+    worker.seconds_worked += (min(now, hit.expires_at) - hit.created_at).total_seconds() * bool(
+        kept
+    )
+    worker.last_seen_at = now
+    counted = ["answer_count", "skip_count", "earned", "seconds_worked"]
+    worker.save(update_fields=[*counted, "last_seen_at", "passed_quiz"])
+    return (
+        dict.fromkeys(given, Hit.Outcome.NOT_NEEDED)
+        | dict.fromkeys(skipped, Hit.Outcome.SKIPPED)
+        | dict.fromkeys(kept, Hit.Outcome.KEPT)
+    )
+
+
+def _acceptable(
+    project: Project, hit: Hit, worker: Worker, questions: list[Question], now: datetime
+) -> list[Question]:
+    if worker.blocked:
+        return []
+    if hit.kind == Hit.Kind.QUIZ or (hit.state == Hit.State.OPEN and now < hit.expires_at):
+        # Its money was held. Only an r_max that was lowered meanwhile can refuse an answer.
+        r_max = project.r_max
+        return [
+            question
+            for question in questions
+            if r_max is None or question.answer_count < r_max or question.role == Question.Role.GOLD
+        ]
+    room = eligibility.room(project, worker, len(questions))
+    allowance = Allowance(Ledger.read(project, now), room, hit.price)
+    return [question for question in questions if allowance.admit(question)]
+
+
+def _store(project: Project, hit: Hit, kept: dict[Question, Response], now: datetime) -> None:
+    if not kept:
+        return
+    Answer.objects.bulk_create(
+        Answer(
+            project_id=project.pk,
+            question_id=question.pk,
+            worker_id=hit.worker_id,
+            hit_id=hit.pk,
+            label_id=response.label_id,
+            confidence=response.confidence,
+            price=hit.price,
+            number=number,
+            created_at=now,
+        )
+        for number, (question, response) in enumerate(kept.items(), project.last_answer + 1)
+    )
+    Question.objects.filter(pk__in=[q.pk for q in kept]).update(answer_count=F("answer_count") + 1)
+
+    before = [q.answer_count for q in kept if q.role == Question.Role.OPEN]
+    project.last_answer += len(kept)
+    project.spent += hit.price * len(kept)
+    project.shortfall -= sum(count < project.r_min for count in before)
+    ending.finish_if_done(project)
+    project.save(update_fields=["last_answer", "spent", "shortfall", "state", "ending"])
+
+
+def _passes(project: Project, hit: Hit, kept: dict[Question, Response]) -> bool:
+    """An answer is right if it is the known label or below it. A skip is wrong."""
+    labels = project.labels
+    right = sum(
+        bool(labels.tree.covers(labels.number[q.known_label_id], labels.number[response.label_id]))
+        for q, response in kept.items()
+        if q.known_label_id and response.label_id
+    )
+    return right / len(hit.questions) >= project.quiz_pass_mark
+
+
+def _take_audit(project: Project, hit: Hit, given: dict[Question, Response]) -> dict[Question, str]:
+    outcomes: dict[Question, str] = {}
+    for question, response in given.items():
+        skipped = response.label_id is None
+        waiting = project.audit_labels.filter(question=question, label=None, skipped=False)
+        if waiting.update(label_id=response.label_id, skipped=skipped, auditor=hit.auditor_id):
+            outcomes[question] = Hit.Outcome.SKIPPED if skipped else Hit.Outcome.KEPT
+        else:
+            outcomes[question] = Hit.Outcome.NOT_NEEDED
+    counters.save_revised(project)
+    return outcomes

@@ -1,0 +1,72 @@
+"""Which questions a worker should get. This runs outside the lock, so it is only advice."""
+
+import itertools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from assignment import POLICIES, Board
+from crowdplatform.projects.ledger import Ledger
+from crowdplatform.projects.models import Project, Question, Worker
+from crowdplatform.projects.places import Places
+from crowdplatform.work import eligibility
+
+#: Runners-up, for when workers who ranked at the same moment reach the lock first.
+RESERVES = 100
+_NO_LIMIT = np.iinfo(np.int32).max
+
+
+class Ranker:
+    def __init__(self, ledger: Ledger, worker: Worker, size: int) -> None:
+        self.ledger, self.worker, self.size = ledger, worker, size
+        self.project: Project = ledger.project
+        self.spare = ledger.spare(size)
+        uses_rounds = POLICIES[self.project.policy].uses_rounds
+        self.places = Places.of(self.project) if uses_rounds else None
+
+    def by_policy(self, board: Board) -> list[int]:
+        held = np.zeros(len(board.questions), int)
+        rows, found = _rows(board, list(self.ledger.holds))
+        held[rows] = np.fromiter(self.ledger.holds.values(), int)[found]
+        allowed = (board.count + held < self.caps(board.questions)) & ~board.answered_by(
+            self.worker.number
+        )
+        if self.worker.skip_count:
+            skipped = self.worker.skips.values_list("question__number", flat=True)
+            allowed[_rows(board, list(skipped))[0]] = False
+        return board.choose(
+            self.worker.number,
+            self.size,
+            allowed=allowed,
+            held=held,
+            r_min=self.project.r_min,
+            spare=self.spare,
+            rng=np.random.default_rng(),
+            reserves=RESERVES,
+        ).tolist()
+
+    def least_answered(self) -> list[int]:
+        """For when there is no snapshot yet, or its shortlist has too little for this worker."""
+        project, holds = self.project, self.ledger.holds
+        below = project.r_min if self.places or not self.spare else project.r_max
+        unmet = eligibility.unmet(project, self.worker, Question.Role.OPEN, below)
+        rows = unmet.values_list("number", "answer_count")[: self.size + RESERVES + len(holds)]
+        taken = {number: count + holds[number] for number, count in rows}
+        with_room = (number for number in taken if below is None or taken[number] < below)
+        return list(
+            itertools.islice(sorted(with_room, key=taken.__getitem__), self.size + RESERVES)
+        )
+
+    def caps(self, numbers: NDArray) -> NDArray:
+        """How many answers each question may have for now."""
+        r_max = self.project.r_max or _NO_LIMIT
+        if self.places is None:
+            return np.full(len(numbers), r_max)
+        return self.places.caps(numbers, self.project.r_min).clip(max=r_max)
+
+
+def _rows(board: Board, numbers: list[int]) -> tuple[NDArray, NDArray]:
+    """The board's rows for those of the questions that it has, and a mask of which those are."""
+    rows = np.searchsorted(board.questions, numbers)
+    found = np.append(board.questions, -1)[rows] == numbers
+    return rows[found], found

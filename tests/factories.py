@@ -1,0 +1,81 @@
+"""Projects, workers and answers, made through the real services."""
+
+from decimal import Decimal
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import batches, members, setup
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Hit, Question, Worker
+from crowdplatform.work import handout, intake
+from taxonomy.building import NewLabel
+
+PASSWORD = "correct horse battery"
+ANIMALS = [
+    NewLabel("Animal"),
+    NewLabel("Dog", 0),
+    NewLabel("Beagle", 1),
+    NewLabel("Whippet", 1),
+    NewLabel("Cat", 0),
+    NewLabel("Other", 0),
+    NewLabel("Plant"),
+    NewLabel("Other", 6),
+]
+
+
+def user(name, **flags):
+    return User.objects.create_user(name, password=PASSWORD, **flags)
+
+
+def project(owner, labels=("yes", "no"), questions=10, start=True, **settings):
+    """`labels` are names or `NewLabel`s; `questions` is a count or a list of `data` dicts."""
+    labels = [NewLabel(label) if isinstance(label, str) else label for label in labels]
+    defaults = {"name": "Test project", "budget": Decimal(100), "hit_size": 3}
+    made = setup.create(owner, labels, **defaults | settings)
+    if questions:
+        add_questions(made, questions)
+    return setup.start(made, owner) if start and questions else made
+
+
+def add_questions(project, questions):
+    with locked(project.pk) as current:
+        first = current.question_count
+        if isinstance(questions, int):
+            questions = [{"text": f"Question {first + n}"} for n in range(questions)]
+        Question.objects.bulk_create(
+            Question(project=current, number=number, name=f"q{number}", data=data)
+            for number, data in enumerate(questions, first)
+        )
+        columns = [{"name": name} for name in questions[0]]
+        count = first + len(questions)
+        batches.publish(current, None, question_count=count, columns=columns, message="Added.")
+    project.refresh_from_db()
+
+
+def worker(project, name):
+    """With an ordinary account, whose password is `PASSWORD`."""
+    account = User.objects.filter(username=name).first() or user(name)
+    return members.join(members.invite(project, project.owner), account)
+
+
+def next_hit(worker):
+    """A `Hit` or a `Reason`, as a request would get it."""
+    return handout.next_hit(Worker.objects.select_related("project").get(pk=worker.pk))
+
+
+def submit(hit, label="yes", confidence=None):
+    """`label` is a name, None to skip, or a function from a question to either."""
+    labels = Hit.objects.get(pk=hit.pk).project.labels
+    responses = {}
+    for key, question in zip(hit.keys, handout.questions_of(hit), strict=True):
+        name = label(question) if callable(label) else label
+        responses[key] = intake.Response(name and labels.find_id(name), confidence)
+    return intake.submit(hit, responses)
+
+
+def work(worker, label="yes", hits=10**6):
+    """Do HITs until there are no more, and return the reason; None if `hits` ended it."""
+    for _ in range(hits):
+        if not isinstance(hit := next_hit(worker), Hit):
+            return hit
+        submit(hit, label)
+    return None
