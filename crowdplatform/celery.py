@@ -12,7 +12,7 @@ from kombu import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdplatform.settings")
 
-TICK_SECONDS = 2
+TICK_SECONDS = 1
 #: Unsent after this long, a tick is dropped: there are newer ones behind it.
 TICK_EXPIRY_SECONDS = 30
 QUICK, SLOW = "quick", "slow"

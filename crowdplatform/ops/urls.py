@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from crowdplatform.ops.health import health
 
 app_name = "ops"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("health/", health, name="health")]

@@ -1,0 +1,111 @@
+"""A backup is a ZIP of the data folder: the SQLite database, the media and the secret key."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from django.conf import settings
+from django.core.exceptions import SuspiciousFileOperation
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import CommandError, call_command
+from django.db import connection, connections
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+
+from crowdplatform.accounts.models import User
+from crowdplatform.ops import checks, moving
+from crowdplatform.ops.data_folder import KEY_FILE
+
+DATABASE = "db.sqlite3"
+MEDIA = "media/"
+
+
+def write(path: Path) -> None:
+    """Safe while the site is serving. The file appears only once it is whole."""
+    if connection.vendor != "sqlite":
+        raise CommandError("`backup` is for SQLite. Back PostgreSQL up with pg_dump.")
+    if not _has_site():
+        raise CommandError(f"There is no site in {settings.DATA}. Set CROWDPLATFORM_DATA.")
+    if path.exists():
+        raise CommandError(f"{path} exists already. Give the name of a new file.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        draft, database = Path(scratch, "backup.zip"), Path(scratch, DATABASE)
+        draft.touch(mode=0o600)
+        with ZipFile(draft, "w", strict_timestamps=False) as archive:
+            # Media both before and after the database, so that each file that it names is
+            # caught, whether that is uploaded or deleted meanwhile.
+            _add_media(archive)
+            with connection.cursor() as cursor:
+                cursor.execute("VACUUM INTO %s", [str(database)])
+            _add_media(archive)
+            archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
+            with suppress(FileNotFoundError):  # The key may be in the environment.
+                archive.write(settings.DATA / KEY_FILE, KEY_FILE)
+        draft.rename(path)
+
+
+def _add_media(archive: ZipFile) -> None:
+    added = set(archive.namelist())
+    for file in Path(settings.MEDIA_ROOT).rglob("*"):
+        name = MEDIA + file.relative_to(settings.MEDIA_ROOT).as_posix()
+        if name not in added and file.is_file():
+            with suppress(FileNotFoundError):
+                archive.write(file, name)
+
+
+def restore(path: Path) -> None:
+    """Into a new site, on either database and either storage. A failed try can be repeated."""
+    if _has_site():
+        raise CommandError(
+            "There is a site here already, and nothing was changed. Restore with a new "
+            "CROWDPLATFORM_DATA folder or, on PostgreSQL, into a new database."
+        )
+    try:
+        with ZipFile(path) as archive, _opened_database(archive) as source:
+            _restore_files(archive)
+            # Last, and all at once: until then there is no site here.
+            if connection.vendor == "sqlite":
+                source.connection.backup(connection.connection)
+            else:
+                call_command("migrate", interactive=False, verbosity=0)
+                moving.copy_to_postgresql(source)
+    except (BadZipFile, SuspiciousFileOperation, sqlite3.DatabaseError) as error:
+        raise CommandError(f"{path} is damaged, or is not a backup: {error}") from error
+
+
+@contextmanager
+def _opened_database(archive: ZipFile) -> Iterator[DatabaseWrapper]:
+    """The backup's database, migrated to this version."""
+    if DATABASE not in archive.namelist():
+        raise BadZipFile(f"it has no {DATABASE}.")
+    with tempfile.TemporaryDirectory(dir=settings.DATA) as scratch:
+        options = {"NAME": archive.extract(DATABASE, scratch), "OPTIONS": {}}
+        with closing(DatabaseWrapper(connection.settings_dict | options, "backup")) as source:
+            connections["backup"] = source
+            migrations = MigrationExecutor(source)
+            if checks.is_from_newer_version(migrations.loader):
+                raise CommandError("A newer version made this backup. Install that one first.")
+            migrations.migrate(migrations.loader.graph.leaf_nodes())
+            yield source
+
+
+def _restore_files(archive: ZipFile) -> None:
+    for entry in archive.infolist():
+        if entry.filename == KEY_FILE:
+            key = settings.DATA / KEY_FILE
+            key.touch(mode=0o600)
+            key.write_bytes(archive.read(entry))
+        elif entry.filename.startswith(MEDIA) and not entry.is_dir():
+            name = entry.filename.removeprefix(MEDIA)
+            # Or the storage would pick another name, where an earlier try left this one.
+            default_storage.delete(name)
+            with archive.open(entry) as file:
+                default_storage.save(name, File(file))
+
+
+def _has_site() -> bool:
+    return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()

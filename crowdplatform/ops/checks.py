@@ -1,0 +1,70 @@
+"""Start-up checks, run by `serve` and `check --deploy`. Each says how to mend the fault."""
+
+import uuid
+from typing import Any
+
+from django.conf import settings
+from django.core import checks
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection
+from django.db.migrations.loader import MigrationLoader
+from redis import Redis, RedisError
+
+TAG = "startup"
+Findings = list[checks.CheckMessage]
+
+
+@checks.register(TAG, deploy=True)
+def database_is_usable(**_: Any) -> Findings:
+    if connection.vendor not in ("sqlite", "postgresql"):
+        hint = "Give DATABASE_URL a postgres:// address, or unset it to use SQLite."
+        return [checks.Error(f"{connection.display_name} is not supported.", hint, id="ops.E001")]
+    try:
+        migrations = MigrationLoader(connection)
+    except OperationalError as error:
+        hint = (
+            f"Let this user write to {connection.settings_dict['NAME']} and its folder."
+            if connection.vendor == "sqlite"
+            else "Start PostgreSQL and create the database, or correct DATABASE_URL."
+        )
+        return [checks.Error(f"The database cannot be opened: {error}", hint, id="ops.E002")]
+    if is_from_newer_version(migrations):
+        hint = "Install that version, or restore a backup from before the upgrade."
+        return [checks.Error("A newer version has changed the database.", hint, id="ops.E003")]
+    return []
+
+
+def is_from_newer_version(migrations: MigrationLoader) -> bool:
+    return bool(set(migrations.applied_migrations) - set(migrations.disk_migrations))
+
+
+@checks.register(TAG, deploy=True)
+def media_is_writable(**_: Any) -> Findings:
+    try:
+        default_storage.delete(default_storage.save(f"probe-{uuid.uuid4()}", ContentFile(b"?")))
+    except Exception as error:  # boto3's errors share no base class.
+        hint = (
+            f"Create the bucket {settings.S3_BUCKET}, or correct AWS_ENDPOINT_URL, "
+            "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+            if settings.S3_BUCKET
+            else f"Let this user write to {settings.MEDIA_ROOT}."
+        )
+        return [checks.Warning(f"Uploads will fail: {error}", hint, id="ops.W001")]
+    return []
+
+
+@checks.register(TAG, deploy=True)
+def redis_answers(**_: Any) -> Findings:
+    if not settings.REDIS_URL:
+        return []
+    try:
+        with Redis.from_url(settings.REDIS_URL, socket_timeout=1, retry=None) as redis:
+            redis.ping()
+    except ValueError:
+        hint = "Write it as redis://host:6379/0, or unset it to run tasks inside `serve`."
+        return [checks.Error("REDIS_URL is not a Redis address.", hint, id="ops.E004")]
+    except RedisError as error:
+        hint = "Start Redis, or correct REDIS_URL. Until then `serve` runs the tasks itself."
+        return [checks.Warning(f"Redis does not answer: {error}", hint, id="ops.W002")]
+    return []

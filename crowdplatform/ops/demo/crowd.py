@@ -1,0 +1,57 @@
+"""Simulated workers, who take and submit HITs through the same services as people."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+import numpy as np
+
+from crowdplatform.projects import members
+from crowdplatform.projects.models import Hit, Project, Worker
+from crowdplatform.results import refitting
+from crowdplatform.work import handout, intake
+
+#: From an expert down to someone who clicks at random.
+SKILLS = [0.98, 0.93, 0.88, 0.8, 0.72, 0.6, 0.0]
+HITS_BETWEEN_REFITS = 4
+
+
+@dataclass(frozen=True)
+class Truth:
+    label: str
+    #: From 0, plain, to 1, hard even for an expert.
+    difficulty: float
+
+
+def work(
+    project: Project, truths: Mapping[str, Truth], hits: int, rng: np.random.Generator
+) -> None:
+    """`truths` is by question name."""
+    crowd = [
+        (members.enrol(project, f"simulated-{number}", Worker.Kind.SIMULATED), skill)
+        for number, skill in enumerate(SKILLS, 1)
+    ]
+    for turn, (worker, skill) in enumerate(islice(cycle(crowd), hits)):
+        if turn % HITS_BETWEEN_REFITS == 0:
+            refitting.refit(project.pk)
+        hit = handout.next_hit(Worker.objects.get(pk=worker.pk))
+        if isinstance(hit, Hit):
+            responses = {
+                key: intake.Response(_answer(project, truths[question.name], skill, rng))
+                for key, question in zip(hit.keys, handout.questions_of(hit), strict=True)
+            }
+            intake.submit(hit, responses)
+    refitting.refit(project.pk)
+
+
+def _answer(project: Project, truth: Truth, skill: float, rng: np.random.Generator) -> int:
+    """A worker who cannot tell names the wider label, or guesses within it."""
+    labels, tree = project.labels, project.labels.tree
+    label = labels.number[labels.find_id(truth.label)]
+    if not skill:
+        label = rng.choice(tree.leaves)
+    elif rng.random() > skill * (1 - 0.55 * truth.difficulty**2):
+        parent = tree.parent[label]
+        plays_safe = parent >= 0 and rng.random() < 0.6 * skill
+        label = parent if plays_safe else rng.choice(np.flatnonzero(tree.parent == parent))
+    return int(labels.ids[label])

@@ -1,0 +1,55 @@
+"""Putting a drawing into a scene, where it can be plain to see or nearly lost."""
+
+import io
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
+
+from crowdplatform.ops.demo.sketch import Sketch
+
+WIDTH, HEIGHT = SIZE = 640, 480
+Drawing = Callable[[Sketch], None]
+#: The colours at the top and at the bottom.
+Backdrop = tuple[str, str]
+
+MEADOW = [("#9fd4f5", "#cfe8a9"), ("#fbd9b5", "#a9d49a"), ("#b9c8f5", "#b5e0c2")]
+WATER = [("#5cc8dc", "#14588f"), ("#6fd6c5", "#176b87"), ("#62aee8", "#243f86")]
+
+
+def picture(
+    drawing: Drawing, backdrops: list[Backdrop], difficulty: float, rng: np.random.Generator
+) -> bytes:
+    """A JPEG. As `difficulty` goes from 0 to 1, its subject recedes, blurs and fades."""
+    scene = _backdrop(backdrops[rng.integers(len(backdrops))], rng)
+    side = round(HEIGHT * (0.88 - 0.5 * difficulty))
+    subject = _sprite(drawing).rotate(rng.normal(0, 6 + 20 * difficulty), Image.Resampling.BILINEAR)
+    subject = subject.resize((side, side), Image.Resampling.BILINEAR)
+    if rng.random() < 0.5:
+        subject = ImageOps.mirror(subject)
+    x, y = rng.uniform(0.25, 0.75, 2) * (WIDTH - side, HEIGHT - side)
+
+    sharp = scene.copy()
+    sharp.paste(subject, (round(x), round(y)), subject)
+    blurred = sharp.filter(ImageFilter.GaussianBlur(14 * difficulty**2))
+    file = io.BytesIO()
+    Image.blend(blurred, scene, 0.45 * difficulty**2).save(file, "JPEG", quality=86)
+    return file.getvalue()
+
+
+@cache
+def _sprite(drawing: Drawing) -> Image.Image:
+    sketch = Sketch()
+    drawing(sketch)
+    return sketch.image.resize((HEIGHT, HEIGHT), Image.Resampling.LANCZOS)
+
+
+def _backdrop(colours: Backdrop, rng: np.random.Generator) -> Image.Image:
+    """A gradient with spots of light, drawn small and enlarged so that it is out of focus."""
+    small = WIDTH // 4, HEIGHT // 4
+    image = ImageOps.colorize(Image.linear_gradient("L").resize(small), *colours)
+    pen = ImageDraw.Draw(image, "RGBA")
+    for x, y, radius, glow in rng.uniform((0, 0, 3, 12), (*small, 18, 48), (22, 4)):
+        pen.circle((x, y), radius, (255, 255, 255, round(glow)))
+    return image.filter(ImageFilter.GaussianBlur(1)).resize(SIZE, Image.Resampling.BILINEAR)

@@ -1,0 +1,94 @@
+"""The image project: a taxonomy of three levels, and pictures from plain to nearly lost."""
+
+import io
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+
+from crowdplatform.accounts.models import User
+from crowdplatform.ops.demo import animals, plants
+from crowdplatform.ops.demo.crowd import Truth
+from crowdplatform.ops.demo.pictures import MEADOW, WATER, Drawing, picture
+from crowdplatform.projects import labels, setup
+from crowdplatform.projects.models import Project
+from taxonomy import examples
+from taxonomy.building import NewLabel
+
+PICTURES_A_LEAF = 8
+INSTRUCTIONS = """\
+Name the plant or animal in each picture.
+
+Be **as specific as you are sure of**. Some pictures are small or blurred: if you can tell that it
+is a fish but not which, choose *Fish*. That helps more than a guess.
+"""
+#: Each label's parent, description and synonyms.
+TAXONOMY = {
+    "Plant": ("", "A plant or any part of one.", []),
+    "Flower": ("Plant", "Petals on a green stem.", ["bloom", "blossom"]),
+    "Daisy": ("Flower", "Thin white petals around a small yellow centre.", ["marguerite"]),
+    "Sunflower": ("Flower", "Yellow petals around a large brown centre.", ["helianthus"]),
+    "Tulip": ("Flower", "A pink cup of petals, above two long leaves.", []),
+    "Fruit": ("Plant", "Round and bright, with a leaf.", []),
+    "Apple": ("Fruit", "Large and red, with a dip at the stalk.", []),
+    "Cherry": ("Fruit", "Small and dark red, in a pair on long stalks.", []),
+    "Orange": ("Fruit", "A ball with dimpled skin.", ["mandarin", "tangerine"]),
+    "Animal": ("", "Anything that flies, crawls or swims.", ["creature"]),
+    "Insect": ("Animal", "Has feelers, and is seen from above.", ["bug"]),
+    "Bee": ("Insect", "Yellow and black stripes, and clear wings.", ["bumblebee", "honeybee"]),
+    "Butterfly": ("Insect", "Four large blue wings.", []),
+    "Ladybird": ("Insect", "A round red shell with black spots.", ["ladybug"]),
+    "Fish": ("Animal", "Has fins, and is seen from the side.", []),
+    "Angelfish": ("Fish", "Tall and silver, with dark bars.", []),
+    "Clownfish": ("Fish", "Orange, with three white bands.", ["anemonefish"]),
+    "Goldfish": ("Fish", "Plain orange, with a long flowing tail.", []),
+}
+DRAWINGS: dict[str, Drawing] = {
+    "Daisy": plants.daisy,
+    "Sunflower": plants.sunflower,
+    "Tulip": plants.tulip,
+    "Apple": plants.apple,
+    "Cherry": plants.cherry,
+    "Orange": plants.orange,
+    "Bee": animals.bee,
+    "Butterfly": animals.butterfly,
+    "Ladybird": animals.ladybird,
+    "Angelfish": animals.angelfish,
+    "Clownfish": animals.clownfish,
+    "Goldfish": animals.goldfish,
+}
+
+
+def create(owner: User, rng: np.random.Generator) -> Project:
+    names = list(TAXONOMY)
+    project = setup.create(
+        owner,
+        [
+            NewLabel(name, names.index(parent) if parent else -1, description, synonyms)
+            for name, (parent, description, synonyms) in TAXONOMY.items()
+        ],
+        name="Demo: plants and animals",
+        instructions=INSTRUCTIONS,
+        budget=Decimal(25),
+        price=Decimal("0.05"),
+        r_max=9,
+        hit_size=8,
+    )
+    ready = {leaf: examples.prepare(io.BytesIO(_draw(leaf, 0, rng))) for leaf in DRAWINGS}
+    with labels.editing_labels(project, owner, "Added an example of each label.") as taxonomy:
+        for leaf, example in ready.items():
+            examples.attach(taxonomy, project.labels.find_id(leaf), example)
+    return project
+
+
+def questions(rng: np.random.Generator) -> Iterator[tuple[str, bytes, Truth]]:
+    """Each picture's file name, content and truth."""
+    leaves = rng.permutation(list(DRAWINGS) * PICTURES_A_LEAF)
+    for number, leaf in enumerate(map(str, leaves), 1):
+        difficulty = rng.random()
+        yield f"picture-{number:03}.jpg", _draw(leaf, difficulty, rng), Truth(leaf, difficulty)
+
+
+def _draw(leaf: str, difficulty: float, rng: np.random.Generator) -> bytes:
+    backdrops = WATER if TAXONOMY[leaf][0] == "Fish" else MEADOW
+    return picture(DRAWINGS[leaf], backdrops, difficulty, rng)

@@ -1,0 +1,56 @@
+"""Making a database fit to serve from."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.core.files import locks
+from django.db import connection
+
+from crowdplatform.accounts.models import User
+
+#: Any number that no other user of the database takes an advisory lock on.
+SET_UP_LOCK = 0x63726F7764
+
+
+@dataclass(frozen=True)
+class SignIn:
+    username: str
+    password: str
+    role: str
+
+
+@contextmanager
+def alone() -> Iterator[None]:
+    """Web processes that start together take turns, so that only the first one migrates."""
+    if connection.vendor == "sqlite":
+        with (settings.DATA / "set-up.lock").open("wb") as file:
+            locks.lock(file, locks.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [SET_UP_LOCK])
+    try:
+        yield
+    finally:
+        connection.close()
+
+
+def new_account(username: str, role: str, **flags: bool) -> tuple[User, SignIn]:
+    # Lower case without look-alikes, because people type it from a terminal into a phone.
+    letters = "abcdefghjkmnpqrstuvwxyz23456789"
+    password = "-".join("".join(secrets.choice(letters) for _ in range(5)) for _ in range(3))
+    user = User.objects.create_user(username, password=password, **flags)
+    return user, SignIn(username, password, role)
+
+
+def ensure_operator() -> list[SignIn]:
+    """A site with no superuser gets one, since nobody could sign in to make it."""
+    if User.objects.filter(is_superuser=True).exists():
+        return []
+    # Never promote an account that has the name already: anyone invited may have chosen it.
+    taken = User.objects.filter(username__iexact="admin").exists()
+    username = f"admin-{secrets.token_hex(2)}" if taken else "admin"
+    return [new_account(username, "runs the site", is_staff=True, is_superuser=True)[1]]

@@ -1,0 +1,79 @@
+"""The five invariants, checked against the facts. Each check yields what it finds broken."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
+
+from crowdplatform.projects.ledger import Ledger
+from crowdplatform.projects.models import Answer, Hit, Project, Question
+
+# The log is the only record of when other rules were in force.
+_R_MAX_CHANGED = Q(message__startswith="Changed r_max")
+_QUESTION_REOPENED = Q(message__endswith="back to the crowd.")
+
+
+def nobody_answers_twice(project: Project) -> Iterator[str]:
+    pairs = Answer.objects.of(project).values_list("question", "worker").annotate(n=Count("*"))
+    for question, worker, count in pairs.filter(n__gt=1):
+        yield f"Worker {worker} has {count} answers to question {question}."
+
+
+def r_max_holds(project: Project) -> Iterator[str]:
+    """Imported answers, and those bought under an earlier r_max or as gold, may lie beyond it."""
+    if project.r_max is None:
+        return
+    changes = project.events.filter(_R_MAX_CHANGED | _QUESTION_REOPENED)
+    since = changes.aggregate(at=Max("created_at", default=project.created_at))["at"]
+    bought = Answer.objects.filter(project=project, batch=0, question__role=Question.Role.OPEN)
+    counts = bought.values_list("question__name").annotate(
+        count=Count("*"), latest=Max("hit__created_at")
+    )
+    for name, count, _ in counts.filter(count__gt=project.r_max, latest__gt=since):
+        yield f"Question “{name}” has {count} paid answers, and r_max is {project.r_max}."
+
+
+def budget_holds(project: Project) -> Iterator[str]:
+    spent = cost(Answer.objects.of(project))
+    held = Ledger.read(project, timezone.now()).held_money
+    if spent + held > project.budget:
+        yield f"{spent} is spent and {held} held, of a budget of {project.budget}."
+
+
+def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
+    given = Answer.objects.filter(project=project, batch=0)
+    # Numbers are unique, so these two agree only if there is no gap.
+    found = given.aggregate(count=Count("number"), last=Max("number", default=0))
+    if not found["count"] == found["last"] == project.last_answer:
+        yield f"{project.last_answer} answers were given, and {found['count']} are stored."
+    stored = Counter(dict(given.values_list("hit").annotate(Count("*")).iterator()))
+    hits = Hit.objects.filter(project=project, kind=Hit.Kind.WORK)
+    for hit, outcomes in hits.values_list("pk", "outcomes").iterator():
+        if (kept := outcomes.count(Hit.Outcome.KEPT)) != stored[hit]:
+            yield f"HIT {hit} acknowledged {kept} answers, and {stored[hit]} are stored."
+
+
+def r_min_is_affordable(project: Project) -> Iterator[str]:
+    # A question that is given back to the crowd may need money that was rightly spent before.
+    if project.state == Project.State.DRAFT or project.events.filter(_QUESTION_REOPENED).exists():
+        return
+    ledger = Ledger.read(project, timezone.now())
+    if ledger.reserved_money > ledger.free_money:
+        yield f"Reaching r_min needs {ledger.reserved_money}, and {ledger.free_money} is left."
+
+
+def cost(answers: QuerySet[Answer]) -> Decimal:
+    """Summed here, because SQLite would sum in floating point."""
+    by_price = answers.values_list("price").annotate(Count("*"))
+    return sum((price * count for price, count in by_price), Decimal(0))
+
+
+CHECKS = [
+    nobody_answers_twice,
+    r_max_holds,
+    budget_holds,
+    acknowledged_answers_are_kept,
+    r_min_is_affordable,
+]

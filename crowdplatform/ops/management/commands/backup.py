@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError
+from django.db import Error
+
+from crowdplatform.ops import backups
+
+
+class Command(BaseCommand):
+    help = "Write the SQLite database, the media and the secret key to a ZIP. Safe while serving."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, help="a new file, such as backup.zip")
+
+    def handle(self, *, file: Path, **_: Any) -> None:
+        try:
+            backups.write(file)
+        except (OSError, Error) as error:
+            raise CommandError(f"{file} was not written: {error}") from error
+        self.stdout.write(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+        if settings.S3_BUCKET:
+            self.stdout.write(f"The media is not in it: copy the bucket {settings.S3_BUCKET} too.")

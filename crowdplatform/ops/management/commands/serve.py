@@ -1,0 +1,107 @@
+import logging
+import multiprocessing
+import signal
+import socket
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError
+from django.core.servers.basehttp import get_internal_wsgi_application
+from django.db import connection, transaction
+from waitress import create_server
+
+from crowdplatform.ops import checks, first_start
+from crowdplatform.ops.public_url import LOOPBACK_HOSTS
+from crowdplatform.ops.ticker import Ticker
+
+logger = logging.getLogger(__name__)
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then serve the site and keep its background work going."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument(
+            "--port", type=int, default=settings.PORT, help="default: PORT, or 8000"
+        )
+        parser.add_argument(
+            "--demo", action="store_true", help="add two demo projects, if the site is new"
+        )
+
+    def handle(self, *, host: str, port: int, demo: bool, **_: Any) -> None:
+        listener = _listen(host, port)
+        self.check(tags=[checks.TAG], include_deployment_checks=True)
+        with first_start.alone():
+            call_command("migrate", interactive=False, verbosity=0)
+            sign_ins = self._populate(demo)
+        connection.close()
+
+        server = create_server(
+            get_internal_wsgi_application(),
+            sockets=[listener],
+            threads=settings.WEB_THREADS,
+            connection_limit=2000,
+            # `select` cannot watch a descriptor above 1,023.
+            asyncore_use_poll=True,
+            max_request_body_size=settings.MAX_REQUEST_BYTES,
+            # `public_url` weighs these, under whichever WSGI server.
+            clear_untrusted_proxy_headers=False,
+            ident="",
+        )
+        Ticker().start()
+        self._announce(self._address(host, listener.getsockname()[1]), sign_ins)
+        # On SystemExit or Ctrl-C, waitress gives running requests a few seconds to end.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        try:
+            server.run()
+        finally:
+            # A job that is cut short is still due at the next start.
+            for child in multiprocessing.active_children():
+                child.kill()
+
+    @transaction.atomic
+    def _populate(self, with_demo: bool) -> list[first_start.SignIn]:
+        """All at once, so that an interrupted start leaves no account with an unseen password."""
+        return first_start.ensure_operator()
+
+    def _address(self, host: str, port: int) -> str:
+        if settings.PUBLIC_URL:
+            logger.info("Listening on %s, port %d.", host, port)
+            return f"{settings.PUBLIC_URL}/"
+        name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host)
+        if name:
+            logger.warning(
+                "Other machines will be refused until CROWDPLATFORM_URL gives the address that "
+                "they use, such as http://%s:%d.",
+                socket.gethostname(),
+                port,
+            )
+        else:
+            name = f"[{host}]" if ":" in host else host
+            settings.ALLOWED_HOSTS = [*LOOPBACK_HOSTS, name]
+        return f"http://{name}:{port}/"
+
+    def _announce(self, address: str, sign_ins: list[first_start.SignIn]) -> None:
+        lines = ["", self.style.SUCCESS(f"Crowdplatform is running at {address}"), ""]
+        if sign_ins:
+            lines += ["Sign in as one of these. The passwords are shown only now.", ""]
+            lines += [f"  {s.username:<10} {s.password}   {s.role}" for s in sign_ins]
+        else:
+            lines += ["Lost a password? The command `changepassword USERNAME` sets a new one."]
+        self.stdout.write("\n".join([*lines, "", "Ctrl-C stops it."]))
+        self.stdout.flush()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Cannot listen on {host}, port {port}: {error}. "
+            "Choose another with --host or --port, or set PORT."
+        ) from error

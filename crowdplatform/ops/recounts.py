@@ -1,0 +1,63 @@
+"""Every stored counter, counted again from the facts. Each check yields what differs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+
+from django.db.models import Count, F, Q
+
+from crowdplatform.ops.invariants import cost
+from crowdplatform.projects import counters
+from crowdplatform.projects.models import Answer, PayoutLine, Project, Question, Skip, Worker
+
+
+def project_counters(project: Project) -> Iterator[str]:
+    yield from _differences(
+        "The project",
+        project,
+        question_count=Question.objects.of(project).count(),
+        spent=cost(Answer.objects.of(project)),
+        shortfall=counters.count_shortfall(project),
+        gold_count=counters.count_gold(project),
+    )
+
+
+def question_counters(project: Project) -> Iterator[str]:
+    models = list(project.workers.filter(kind=Worker.Kind.MODEL).values_list("pk", flat=True))
+    peoples = Q(answers__batch__lte=project.last_batch) & ~Q(answers__worker__in=models)
+    questions = Question.objects.of(project).only("name", "answer_count")
+    counted = questions.annotate(found=Count("answers", filter=peoples))
+    for question in counted.exclude(answer_count=F("found")).iterator():
+        yield from _differences(f"Question “{question}”", question, answer_count=question.found)
+
+
+def worker_counters(project: Project) -> Iterator[str]:
+    answers: dict[int, int] = defaultdict(int)
+    earned: dict[int, Decimal] = defaultdict(Decimal)
+    paid: dict[int, Decimal] = defaultdict(Decimal)
+    by_price = Answer.objects.of(project).values_list("worker", "price").annotate(Count("*"))
+    for worker_id, price, count in by_price:
+        answers[worker_id] += count
+        earned[worker_id] += price * count
+    for line in PayoutLine.objects.filter(payout__project=project):
+        paid[line.worker_id] += line.amount
+    skips = Skip.objects.filter(worker__project=project).values_list("worker").annotate(Count("*"))
+    skipped = dict(skips)
+    for worker in project.workers.all():
+        yield from _differences(
+            f"Worker “{worker}”",
+            worker,
+            answer_count=answers[worker.pk],
+            skip_count=skipped.get(worker.pk, 0),
+            earned=earned[worker.pk],
+            paid=paid[worker.pk],
+        )
+
+
+def _differences(subject: str, row: object, **facts: object) -> Iterator[str]:
+    for counter, fact in facts.items():
+        if (stored := getattr(row, counter)) != fact:
+            yield f"{subject} has {counter} {stored}, but the facts give {fact}."
+
+
+CHECKS = [project_counters, question_counters, worker_counters]

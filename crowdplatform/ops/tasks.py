@@ -1,0 +1,29 @@
+from collections.abc import Callable
+
+from crowdplatform.celery import QUICK, SLOW, app
+from crowdplatform.ops.lanes import Job
+from crowdplatform.ops.models import Heartbeat
+from crowdplatform.results import refitting
+from crowdplatform.results.tasks import refit
+from crowdplatform.work import rounds
+from crowdplatform.work.tasks import advance_round
+
+#: Each task, and what lists the ids that it is due for, with whether the job is large.
+SOURCES = [
+    (advance_round, rounds.take_due),
+    (refit, refitting.take_due),
+]
+
+
+def start_due_jobs(start: Callable[[Job], object]) -> None:
+    for task, due in SOURCES:
+        for job_id, is_large in due():
+            start(Job(task.name, job_id, is_large))
+    Heartbeat.record()
+
+
+@app.task
+def tick() -> None:
+    start_due_jobs(
+        lambda job: app.send_task(job.task, [job.id], queue=SLOW if job.is_large else QUICK)
+    )

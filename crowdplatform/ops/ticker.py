@@ -1,0 +1,61 @@
+"""The thread of `serve` that keeps background work going. No request ever waits for it."""
+
+import logging
+import threading
+import time
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, close_old_connections
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from crowdplatform import background
+from crowdplatform.celery import TICK_EXPIRY_SECONDS, TICK_SECONDS
+from crowdplatform.ops import tasks
+from crowdplatform.ops.lanes import Lanes
+
+logger = logging.getLogger(__name__)
+
+#: Every answer rings the bell, so ticks are spaced out.
+PAUSE_SECONDS = 0.1
+REDIS_RETRY_SECONDS = 5
+
+
+class Ticker(threading.Thread):
+    """Sends each tick to Celery, or runs it here if there is no Redis or it does not answer."""
+
+    def __init__(self) -> None:
+        super().__init__(name="ticker", daemon=True)
+        self._lanes = Lanes()
+        self._redis_failed_at: float | None = None
+
+    def run(self) -> None:
+        while True:
+            try:
+                if not self._send():
+                    close_old_connections()
+                    tasks.start_due_jobs(self._lanes.start)
+            except (OperationalError, InterfaceError) as error:
+                logger.error("Background work waits for the database: %s", error)
+            except Exception:
+                logger.exception("The tick failed.")
+            time.sleep(PAUSE_SECONDS)
+            background.wait(TICK_SECONDS)
+
+    def _send(self) -> bool:
+        failed_at = self._redis_failed_at
+        if not settings.REDIS_URL:
+            return False
+        if failed_at and time.monotonic() < failed_at + REDIS_RETRY_SECONDS:
+            return False
+        try:
+            tasks.tick.apply_async(expires=TICK_EXPIRY_SECONDS)
+        except (KombuError, RedisError) as error:
+            if not failed_at:
+                logger.warning("Redis is away, so tasks run here until it is back: %s", error)
+            self._redis_failed_at = time.monotonic()
+            return False
+        if failed_at:
+            logger.info("Redis is back, and tasks go to Celery again.")
+        self._redis_failed_at = None
+        return True
