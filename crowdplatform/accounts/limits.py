@@ -3,6 +3,7 @@
 A whole office can share one address, so an address alone never shuts anyone out.
 """
 
+import hashlib
 import ipaddress
 import sys
 from datetime import timedelta
@@ -41,10 +42,10 @@ def on_sign_in(request: HttpRequest, username: str) -> list[Limit]:
     ]
 
 
-def remember_browser(response: HttpResponse, username: str) -> None:
+def remember_browser(request: HttpRequest, response: HttpResponse, username: str) -> None:
     response.set_signed_cookie(
         _COOKIE,
-        "yes",
+        _browser(request),
         salt=username.casefold(),
         max_age=_COOKIE_AGE,
         path=settings.SESSION_COOKIE_PATH,
@@ -71,8 +72,10 @@ def on_reset(request: HttpRequest, email: str) -> list[Limit]:
 
 
 def _browser(request: HttpRequest) -> str:
-    # Signing in replaces the CSRF cookie, and signing out the session, so this only slows a person.
-    return request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
+    """Taken from the CSRF cookie, which signing in replaces, and from then on kept in our own."""
+    remembered = request.COOKIES.get(_COOKIE, "").partition(":")[0]
+    csrf_cookie = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
+    return remembered or hashlib.sha256(csrf_cookie.encode()).hexdigest()[:32]
 
 
 def _address(request: HttpRequest) -> str:

@@ -35,7 +35,7 @@ class SignIn(auth_views.LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)
-        limits.remember_browser(response, form.get_user().get_username())
+        limits.remember_browser(self.request, response, form.get_user().get_username())
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
@@ -100,6 +100,6 @@ class NewPassword(auth_views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        limits.remember_browser(response, form.user.username)
+        limits.remember_browser(self.request, response, form.user.username)
         messages.success(self.request, "Your password is set, and you are signed in.")
         return response

@@ -1,19 +1,19 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-_page = TemplateView.as_view(template_name="base.html")
+from crowdplatform.work.views import hits, home, joining, labels, media, requesters
 
 app_name = "work"
 urlpatterns = [
-    path("", _page, name="home"),
-    path("join/<secret>/", _page, name="invitation"),
-    path("projects/<int:project_id>/", _page, name="hit"),
-    path("projects/<int:project_id>/preview/", _page, name="preview"),
-    path("projects/<int:project_id>/audit/", _page, name="audit"),
-    path("projects/<int:project_id>/labels.json", _page, name="labels"),
-    path("hits/<int:hit_id>/", _page, name="submit"),
-    path("hits/<int:hit_id>/<key>/<int:position>/", _page, name="hit-media"),
-    path("media/<int:media_id>/", _page, name="media"),
-    path("media/<int:media_id>/thumbnail/", _page, name="thumbnail"),
-    path("examples/<int:example_id>/", _page, name="example"),
+    path("", home.home, name="home"),
+    path("projects/<int:project_id>/", hits.next_hit, name="hit"),
+    path("hits/<int:hit_id>/", hits.submit, name="submit"),
+    path("hits/<int:hit_id>/<slug:key>/<int:position>/", media.of_hit, name="hit-media"),
+    path("projects/<int:project_id>/labels.json", labels.as_json, name="labels"),
+    path("projects/<int:project_id>/labels/", labels.guide, name="guide"),
+    path("projects/<int:project_id>/preview/", requesters.preview, name="preview"),
+    path("projects/<int:project_id>/audit/", requesters.audit, name="audit"),
+    path("join/<slug:secret>/", joining.invitation, name="invitation"),
+    path("media/<int:media_id>/", media.original, name="media"),
+    path("media/<int:media_id>/thumbnail/", media.thumbnail, name="thumbnail"),
+    path("examples/<int:example_id>/", media.example, name="example"),
 ]

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
+from tests.factories import PASSWORD
+
 VIEWPORTS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 
 
@@ -62,11 +64,11 @@ def sign_in():
     """Gives the user a password, and signs in with it through the form."""
 
     def through_the_form(page, user):
-        user.set_password("a long test password")
+        user.set_password(PASSWORD)
         user.save(update_fields=["password"])
         page.goto(reverse("accounts:sign-in"))
         page.get_by_label("Username").fill(user.username)
-        page.get_by_label("Password").fill("a long test password")
+        page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Sign in").click()
         page.get_by_role("button", name="Sign out").wait_for()
 

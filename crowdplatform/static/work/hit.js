@@ -21,11 +21,10 @@ function start() {
 function startHit(form, signal) {
   const draft = form.dataset.owner ? new Draft(form.dataset.owner, form.action) : null;
   const stepper = new Stepper(form, draft);
-  const announce = (text) => (form.querySelector(".last").textContent = text);
   // A reload now shows this very HIT, even after its time, and not the next.
   history.replaceState(null, "", form.action);
   listen(stepper, signal);
-  countDown(form.querySelector(".clock"), announce, signal);
+  countDown(form.querySelector(".clock"), (text) => stepper.announce(text), signal);
   offerEarlierHit(form, draft?.earlier());
   explainBrokenMedia(form);
   for (const box of document.querySelectorAll("[data-preference]")) {
@@ -34,15 +33,13 @@ function startHit(form, signal) {
   }
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const hasAnswers = stepper.unanswered < stepper.questions.length;
-    if (event.submitter?.name === "return") {
-      if (!hasAnswers || confirm("Return this HIT? Your answers in it will not be sent.")) {
-        draft.clear();
-        form.append(element("input", { type: "hidden", name: "return" }));
-        form.submit();
-      }
-    } else if (stepper.unanswered && stepper.current) stepper.go(stepper.questions.length);
+    if (stepper.unanswered && stepper.current) stepper.go(stepper.questions.length);
     else if (!form.ariaBusy) send(form, draft);
+  });
+  document.getElementById("give-back")?.addEventListener("submit", (event) => {
+    const hasAnswers = stepper.unanswered < stepper.questions.length;
+    if (!hasAnswers || confirm("Return this HIT? Your answers in it will not be sent.")) draft.clear();
+    else event.preventDefault();
   });
 }
 

@@ -13,6 +13,7 @@ class LabelPicker extends HTMLElement {
   #active = -1;
   #under = null;
   #lookUp = null;
+  #isPicking = false;
 
   connectedCallback() {
     if (this.input) return;
@@ -98,6 +99,7 @@ class LabelPicker extends HTMLElement {
     const { key } = event;
     const { value, selectionStart } = this.input;
     if (event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (this.#isPicking) return event.preventDefault();
     if (this.panel.hidden) {
       if (key === "ArrowDown") this.refresh();
       return;
@@ -106,8 +108,10 @@ class LabelPicker extends HTMLElement {
     if (movesCaret || !/^(Arrow|Enter|Escape)/.test(key)) return;
     event.preventDefault();
     if (event.repeat && key === "Enter") return;
-    // A quick typist's Enter is meant for the list that is still on its way.
+    // A quick typist's Enter is meant for the list still on its way, which no later key may change.
+    this.#isPicking = key === "Enter";
     while (this.#lookUp) await this.#lookUp;
+    this.#isPicking = false;
     const row = this.#rows[this.#active];
     const length = this.#rows.length;
     if (key === "Escape") this.#dismiss();

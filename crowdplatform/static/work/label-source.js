@@ -2,6 +2,7 @@
 // a large one stays on the server. Either way a look-up gives {labels, total, under}.
 
 const LISTED = 60;
+const TIMEOUT_MS = 15_000;
 const sources = new Map();
 
 export function labelSource(url) {
@@ -32,7 +33,7 @@ class LabelSource {
   #fetch(parameters) {
     const url = `${this.url}&${new URLSearchParams(parameters)}`;
     if (!this.#replies.has(url)) {
-      const reply = fetch(url).then((response) => {
+      const reply = fetch(url, { signal: AbortSignal.timeout(TIMEOUT_MS) }).then((response) => {
         if (!response.ok) throw new Error(`Labels: ${response.status}`);
         return response.json();
       });

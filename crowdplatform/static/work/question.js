@@ -18,6 +18,7 @@ export class Question {
     if (!this.picker) return;
     this.picker.setAttribute("source", labelsUrl);
     this.picker.input.removeAttribute("name");
+    this.picker.input.addEventListener("focus", () => this.askConfidence(false));
     if (this.picked.dataset.id) this.pick({ id: this.picked.dataset.id, shown: this.picker.input.value });
     else this.picked.checked = false;
   }
@@ -71,6 +72,7 @@ export class Question {
     this.asksConfidence = asks;
     this.section.classList.toggle("asks-confidence", asks);
     if (!asks) return;
+    this.picker?.refresh(); // Out of sight, and ready in case they change their mind.
     const fieldset = this.section.querySelector(".confidence");
     fieldset.focus({ preventScroll: true });
     fieldset.scrollIntoView({ block: "nearest" });

@@ -54,7 +54,6 @@ export class Stepper {
     this.questions.slice(this.position, this.position + PRELOADED).forEach((question, ahead) => {
       question.preload(ahead < 2);
     });
-    this.steps[this.position]?.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.#bringIntoView();
   }
 
@@ -70,9 +69,16 @@ export class Stepper {
   proceed() {
     if (!this.current.chosen) return this.current.show();
     this.save();
-    this.form.querySelector(".last").textContent = `Question ${this.position + 1}: ${this.current.summary}`;
+    this.announce(`${this.position + 1}. ${this.current.summary}`);
+    // The page opened them for a newcomer, who has now begun.
+    const instructions = this.form.querySelector("[data-folds]");
+    for (const name of ["open", "data-folds"]) instructions?.removeAttribute(name);
     this.go(this.#firstUnanswered(this.position + 1));
     if (!this.unanswered && !preferences.review) this.form.requestSubmit(this.submit);
+  }
+
+  announce(text) {
+    this.form.querySelector(".last").textContent = text;
   }
 
   save() {
@@ -95,6 +101,8 @@ export class Stepper {
         tabIndex: index === tabStop ? 0 : -1,
       });
     });
+    const { parentElement: strip, offsetLeft } = this.steps[tabStop];
+    strip.scrollLeft = offsetLeft - strip.clientWidth / 2;
     this.submit.classList.toggle("primary", !this.unanswered);
   }
 

@@ -22,3 +22,14 @@ def question_parts(project: Project, question: Question, hidden: bool = False) -
 def labels_url(project: Project) -> str:
     """The `source` of a `<label-picker>`. It changes with the labels, so replies can be cached."""
     return f"{reverse('work:labels', args=[project.pk])}?v={project.labels_version.hex}"
+
+
+@register.filter
+def time_left(seconds: str) -> str:
+    """For a page without JavaScript, where nothing counts down."""
+    minutes = int(seconds) // 60
+    if minutes >= 120:
+        return f"{minutes // 60} hours left"
+    if minutes:
+        return f"{minutes} min left"
+    return f"{seconds} s left" if int(seconds) else "Time is up"

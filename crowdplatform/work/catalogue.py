@@ -1,0 +1,141 @@
+"""A project's labels as workers meet them: described, searchable, and without the retired ones."""
+
+import heapq
+import re
+import unicodedata
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from crowdplatform.projects.models import Project
+from taxonomy.models import Example, Label
+
+#: Up to this many flat labels each get a key. `hit.js` keeps the punctuation for its commands.
+SHORTCUTS = "1234567890qwertyuiopasdf"
+#: Up to this much text, the browser takes the whole catalogue once and searches it by itself.
+SMALL_CATALOGUE = 60_000
+_COST_OF_AN_ENTRY = 40
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_GAPS = re.compile(r"[\s\-_/>,()]+")
+
+
+def _fold(text: str) -> str:
+    """Lower case, no accents, and a space before each word."""
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).lower()
+    return " " + _GAPS.sub(" ", plain).strip()
+
+
+@dataclass(slots=True)
+class Entry:
+    id: int
+    name: str
+    #: The name, or the path where the name is ambiguous.
+    shown: str
+    path: list[str]
+    description: str
+    synonyms: list[str]
+    examples: list[int]
+    parent: int | None = None
+    children: list["Entry"] = field(default_factory=list, repr=False)
+
+
+class Catalogue:
+    def __init__(self, entries: dict[int, Entry]) -> None:
+        self.entries = entries
+        self.roots: list[Entry] = []
+        for entry in entries.values():
+            (entries[entry.parent].children if entry.parent else self.roots).append(entry)
+
+    @property
+    def has_shortcuts(self) -> bool:
+        return len(self.entries) == len(self.roots) <= len(SHORTCUTS)
+
+    @cached_property
+    def is_small(self) -> bool:
+        return sum(
+            _COST_OF_AN_ENTRY + len("".join([entry.name, entry.description, *entry.synonyms]))
+            for entry in self.entries.values()
+        ) <= SMALL_CATALOGUE
+
+    @cached_property
+    def _index(self) -> list[tuple[str, list[str], str, Entry]]:
+        index = []
+        for entry in self.entries.values():
+            name, synonyms = _fold(entry.name), [_fold(synonym) for synonym in entry.synonyms]
+            index.append(
+                (name, synonyms, "".join([_fold(" ".join(entry.path)), name, *synonyms]), entry)
+            )
+        return index
+
+    def search(self, text: str, most: int) -> tuple[list[Entry], int]:
+        """The best matches, and how many there are. `label-source.js` ranks in the same way."""
+        query = _fold(text)
+        words = query.split()
+        found = self._index if words else []
+        for word in words:
+            found = [row for row in found if word in row[2]]
+        best = heapq.nsmallest(
+            most, found, key=lambda row: (_rank(query, words, *row[:3]), len(row[0]))
+        )
+        return [row[3] for row in best], len(found)
+
+
+def _rank(query: str, words: list[str], name: str, synonyms: list[str], everything: str) -> int:
+    def starts_words_of(text: str) -> bool:
+        return all(f" {word}" in text for word in words)
+
+    if name == query:
+        return 0
+    if query in synonyms:
+        return 1
+    if name.startswith(query):
+        return 2
+    if starts_words_of(name):
+        return 3
+    if any(starts_words_of(synonym) for synonym in synonyms):
+        return 4
+    return 5 if starts_words_of(everything) else 6
+
+
+def of(project: Project) -> Catalogue:
+    return _load(_Version(project.labels_version, project))
+
+
+@dataclass(frozen=True)
+class _Version:
+    id: uuid.UUID
+    project: Project = field(compare=False)
+
+
+@lru_cache(maxsize=16)
+def _load(version: _Version) -> Catalogue:
+    labels, taxonomy_id = version.project.labels, version.project.taxonomy_id
+    rows = Label.objects.filter(taxonomy_id=taxonomy_id).values_list(
+        "id", "description", "synonyms"
+    )
+    details = {label_id: (description, synonyms) for label_id, description, synonyms in rows}
+    examples = defaultdict(list)
+    pictures = Example.objects.filter(label__taxonomy_id=taxonomy_id).order_by("id")
+    for label_id, example_id in pictures.values_list("label_id", "id"):
+        examples[label_id].append(example_id)
+    entries = {}
+    for number, label_id in enumerate(labels.ids):
+        if number in labels.retired:
+            continue
+        parent = labels.names.parent[number]
+        while parent in labels.retired:
+            parent = labels.names.parent[parent]
+        *path, name = labels.names.steps(number)
+        description, synonyms = details.get(label_id, ("", []))
+        entries[label_id] = Entry(
+            id=label_id,
+            name=name,
+            shown=labels.names.shown[number],
+            path=path,
+            description=description,
+            synonyms=synonyms,
+            examples=examples[label_id],
+            parent=labels.ids[parent] if parent >= 0 else None,
+        )
+    return Catalogue(entries)

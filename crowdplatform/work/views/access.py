@@ -1,0 +1,31 @@
+"""Who may see a project's questions and labels."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from crowdplatform.accounts import tokens
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models import Hit, Project
+
+
+def viewer(request: HttpRequest) -> User:
+    """For files and JSON, which scripts fetch too, and where a sign-in page would be no use."""
+    header = request.headers.get("Authorization", "")
+    # A proxy's own Basic header must not hide the session.
+    user = request.user if request.user.is_authenticated else header and tokens.user_of(header)
+    if not isinstance(user, User):
+        raise PermissionDenied("Sign in to see this.")
+    return user
+
+
+def may_see(user: User, hit: Hit) -> bool:
+    """Whether the one who was given the HIT has kept the right to its questions."""
+    if hit.worker:
+        return not hit.worker.blocked
+    return Project.objects.managed_by(user).filter(pk=hit.project_id).exists()
+
+
+def projects_open_to(user: User) -> QuerySet[Project]:
+    joined = user.workers.filter(blocked=False).values("project")
+    return Project.objects.filter(Q(pk__in=joined) | Q(pk__in=Project.objects.managed_by(user)))

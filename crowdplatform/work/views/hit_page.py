@@ -1,0 +1,102 @@
+"""The labelling page. Work, quizzes, audits and previews all show the same one."""
+
+from functools import lru_cache
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from crowdplatform.projects.models import Hit, Project
+from crowdplatform.work import catalogue, handout, layout
+from crowdplatform.work.catalogue import Catalogue
+from crowdplatform.work.forms import CONFIDENCES, AnswersForm, Entered
+from crowdplatform.work.layout import Layout
+
+#: Instructions up to this long stay in view; longer ones fold away after a worker's first HIT.
+SHORT_INSTRUCTIONS = 240
+#: The page itself loads this many questions' media, and its script keeps ahead from there.
+PRELOADED = 3
+
+
+def next_path(hit: Hit) -> str:
+    return reverse(
+        "work:audit" if hit.kind == Hit.Kind.AUDIT else "work:hit", args=[hit.project_id]
+    )
+
+
+def show_hit(
+    request: HttpRequest, hit: Hit, form: AnswersForm | None = None, error: str = ""
+) -> HttpResponse:
+    layouts = {
+        key: layout.for_worker(hit.project, question, hit, key)
+        for key, question in zip(hit.keys, handout.questions_of(hit), strict=True)
+    }
+    return show(
+        request,
+        hit.project,
+        layouts,
+        form,
+        error=error,
+        mode=hit.kind,
+        hit=hit,
+        worker=hit.worker,
+        action=reverse("work:submit", args=[hit.pk]),
+        seconds_left=str(max(0, int((hit.expires_at - timezone.now()).total_seconds()))),
+    )
+
+
+def show(
+    request: HttpRequest,
+    project: Project,
+    layouts: dict[str, Layout],
+    form: AnswersForm | None,
+    **context: Any,
+) -> HttpResponse:
+    labels = catalogue.of(project)
+    can_flag = context["mode"] != Hit.Kind.AUDIT
+    questions = []
+    for position, (key, parts) in enumerate(layouts.items()):
+        if form:
+            controls = _controls(labels, project.ask_confidence, can_flag, key, form.entered[key])
+        else:
+            blank = _blank_controls(labels, project.ask_confidence, can_flag)
+            controls = SafeString(blank.replace(_ANY_KEY, key))
+        questions.append((str(position + 1), key, parts, position >= PRELOADED, controls))
+    context |= {
+        "project": project,
+        "questions": questions,
+        "count": str(len(questions)),
+        "has_shortcuts": labels.has_shortcuts,
+        "folds_instructions": len(project.instructions) > SHORT_INSTRUCTIONS,
+    }
+    return render(request, "work/hit.html", context, status=400 if context["error"] else 200)
+
+
+# Escaping leaves no `<` in a label's text, so this can only match where the template put it.
+_ANY_KEY = SafeString("<key>")
+
+
+@lru_cache(maxsize=16)
+def _blank_controls(labels: Catalogue, asks_confidence: bool, can_flag: bool) -> str:
+    """Most of the page, and the same for every question, so it is rendered once."""
+    return _controls(labels, asks_confidence, can_flag, _ANY_KEY, Entered())
+
+
+def _controls(
+    labels: Catalogue, asks_confidence: bool, can_flag: bool, key: str, entered: Entered
+) -> SafeString:
+    choices = zip(catalogue.SHORTCUTS, labels.roots, strict=False) if labels.has_shortcuts else ()
+    picked = labels.entries.get(int(entered.label)) if entered.has_id else None
+    context = {
+        "key": key,
+        "entered": entered,
+        "picked": picked,
+        "choices": list(choices),
+        "confidences": CONFIDENCES.items() if asks_confidence else (),
+        "can_flag": can_flag,
+    }
+    return render_to_string("work/controls.html", context)

@@ -1,0 +1,26 @@
+from django.contrib.auth.decorators import login_required
+from django.db.models import Exists, OuterRef
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from crowdplatform.accounts.views import user_of
+from crowdplatform.projects.models import Hit
+
+RECENT_HITS = 15
+
+
+@never_cache
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    """The worker's projects, earnings and latest HITs."""
+    open_hits = Hit.objects.filter(worker=OuterRef("pk"), state=Hit.State.OPEN)
+    workers = list(
+        user_of(request)
+        .workers.select_related("project")
+        .annotate(has_open_hit=Exists(open_hits))
+        .order_by("-joined_at")
+    )
+    hits = Hit.objects.filter(worker__in=workers, state=Hit.State.SUBMITTED)
+    recent = hits.select_related("project").order_by("-pk")[:RECENT_HITS]
+    return render(request, "work/home.html", {"workers": workers, "hits": recent})

@@ -1,0 +1,88 @@
+"""Looking labels up: as JSON for the picker, and as a page that needs no JavaScript."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.cache import patch_cache_control
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_GET
+
+from crowdplatform.work import catalogue
+from crowdplatform.work.catalogue import Catalogue, Entry
+from crowdplatform.work.views import access
+
+LISTED = 60
+_LONGEST_QUERY = 200
+
+
+@dataclass(frozen=True)
+class Listing:
+    entries: list[Entry]
+    total: int
+    under: Entry | None = None
+
+
+def _look_up(request: HttpRequest, labels: Catalogue) -> Listing:
+    """The matches for `?q=`, or else the labels `?under=` one, or else the top of the tree."""
+    if query := request.GET.get("q", "").strip():
+        return Listing(*labels.search(query[:_LONGEST_QUERY], LISTED))
+    try:
+        under = labels.entries[int(request.GET["under"])] if "under" in request.GET else None
+    except (KeyError, ValueError):
+        raise Http404 from None
+    entries = under.children if under else labels.roots
+    return Listing(entries, len(entries), under)
+
+
+@require_GET
+@gzip_page
+def as_json(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(access.projects_open_to(access.viewer(request)), pk=project_id)
+    labels = catalogue.of(project)
+    body: dict[str, Any]
+    if labels.is_small and not {"q", "under"} & set(request.GET):
+        body = {"all": [_described(entry) for entry in labels.entries.values()]}
+    else:
+        listing = _look_up(request, labels)
+        body = {
+            "labels": [_described(entry) for entry in listing.entries[:LISTED]],
+            "total": listing.total,
+            "under": listing.under and _described(listing.under),
+        }
+    response = JsonResponse(body, json_dumps_params={"separators": (",", ":")})
+    is_current = request.GET.get("v") == project.labels_version.hex
+    patch_cache_control(response, private=True, max_age=86_400 if is_current else 0)
+    return response
+
+
+def _described(entry: Entry) -> dict[str, Any]:
+    return {
+        "id": entry.id,
+        "parent": entry.parent,
+        "name": entry.name,
+        "shown": entry.shown,
+        "path": entry.path,
+        "description": entry.description,
+        "synonyms": entry.synonyms,
+        "examples": [reverse("work:example", args=[example]) for example in entry.examples],
+        "children": len(entry.children),
+    }
+
+
+@require_GET
+@login_required
+def guide(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(access.projects_open_to(access.viewer(request)), pk=project_id)
+    listing = _look_up(request, catalogue.of(project))
+    context = {
+        "project": project,
+        "listing": listing,
+        "page": Paginator(listing.entries, LISTED).get_page(request.GET.get("page")),
+        "query": request.GET.get("q", "").strip(),
+    }
+    return render(request, "work/guide.html", context)

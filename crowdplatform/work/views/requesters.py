@@ -1,0 +1,49 @@
+"""The labelling page as requesters use it: to preview a project, and to audit it blind."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET
+
+from crowdplatform.accounts.views import user_of
+from crowdplatform.projects.models import Project, Question
+from crowdplatform.work import audits, layout
+from crowdplatform.work.forms import AnswersForm
+from crowdplatform.work.views import hit_page
+
+
+@never_cache
+@login_required
+def preview(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = get_object_or_404(Project.objects.managed_by(user_of(request)), pk=project_id)
+    questions = Question.objects.of(project).order_by("number")[: project.hit_size]
+    layouts = {f"p{q.number}": layout.for_requester(project, q) for q in questions}
+    if not layouts:
+        return render(request, "work/nothing_to_preview.html", {"project": project})
+    form = AnswersForm(project, list(layouts), request.POST) if request.method == "POST" else None
+    if form and not form.error:
+        messages.success(request, "A worker would now get the next HIT. Nothing was saved.")
+        return redirect("work:preview", project.pk)
+    return hit_page.show(
+        request,
+        project,
+        layouts,
+        form,
+        error=form.error if form else "",
+        mode="preview",
+        action=request.path,
+        seconds_left=str(project.hit_seconds),
+    )
+
+
+@require_GET
+@never_cache
+@login_required
+def audit(request: HttpRequest, project_id: int) -> HttpResponse:
+    user = user_of(request)
+    project = get_object_or_404(Project.objects.managed_by(user), pk=project_id)
+    if hit := audits.next_hit(project, user):
+        return hit_page.show_hit(request, hit)
+    return render(request, "work/audit_done.html", {"project": project})

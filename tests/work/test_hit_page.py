@@ -1,0 +1,226 @@
+import re
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import auditing, known, members, setup
+from crowdplatform.projects.models import Answer, Hit, Question, Skip
+from taxonomy.building import NewLabel
+from tests.work.scenes import TREE, HitPage, answers, joined, picture, running, signed_in
+
+pytestmark = pytest.mark.django_db
+
+
+def open_hit(project, name="worker-1"):
+    return HitPage(signed_in(joined(project, name).user), project)
+
+
+def expire_hits():
+    Hit.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+
+
+def test_a_short_hit_is_followed_by_the_finish_page_and_shows_in_the_earnings():
+    project = running(price=Decimal("0.05"), r_max=1)
+    page = open_hit(project)
+    assert "That is all" in page.submit("Cat", "Dog", "Cat").text
+    assert answers(project) == ["Cat", "Dog", "Cat"]
+    assert "<dt>Owed</dt><dd>0.15</dd>" in page.client.get(reverse("work:home")).text
+
+
+def test_two_tabs_show_one_hit_and_a_second_submit_changes_nothing():
+    project = running()
+    page = open_hit(project)
+    assert HitPage(page.client, project).keys == page.keys
+    assert page.submit("Cat", "Cat", "Cat").status_code == 200
+    assert page.submit("Dog", "Dog", "Dog").status_code == 200
+    assert answers(project) == ["Cat"] * 3
+
+
+def test_skips_flags_and_confidence_are_stored():
+    project = running(ask_confidence=True)
+    open_hit(project).submit("Cat", "skip", "flag", confidence=["0.5"], note=["", "", "Blank"])
+    assert Answer.objects.get().confidence == 0.5
+    assert set(Skip.objects.values_list("flagged", "note")) == {(False, ""), (True, "Blank")}
+
+
+def test_a_label_can_be_typed_as_a_person_would():
+    project = running(TREE)
+    open_hit(project).submit(typed=[" beagle", "plant>other", "Dog"])
+    assert answers(project) == ["Beagle", "Plant > Other", "Dog"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"typed": ["Dog", "Beegle"]}, "Did you mean “Beagle”?"),
+        ({"typed": ["Dog", "Other"]}, "is ambiguous"),
+        ({"typed": ["Dog"], "label": ["typed", "typed"]}, "Give a label, or skip"),
+        ({"typed": ["Dog"], "label": ["", "999999"]}, "That label has been removed"),
+        ({"typed": ["Dog"], "confidence": ["nan"]}, "Choose a confidence"),
+        ({"typed": ["Dog"], "label": ["", "flag"], "note": ["", "\0"]}, "Null characters"),
+    ],
+)
+def test_a_faulty_answer_is_named_and_nothing_is_lost(fields, message):
+    project = running(TREE, ask_confidence=True)
+    page = open_hit(project)
+    response = page.submit(**fields)
+    assert response.status_code == 400
+    assert message in response.text
+    assert f'name="typed-{page.keys[0]}" value="Dog"' in response.text
+    assert Hit.objects.get().state == Hit.State.OPEN
+
+
+def test_an_empty_submit_leaves_the_hit_open():
+    assert open_hit(running()).submit().status_code == 400
+    assert Hit.objects.get().state == Hit.State.OPEN
+
+
+def test_a_returned_hit_frees_its_questions_and_cannot_be_submitted():
+    project = running(r_max=1)
+    page = open_hit(project)
+    other = signed_in(joined(project, "worker-2").user)
+    assert "data-temporary" in other.get(reverse("work:hit", args=[project.pk])).text
+    assert page.client.post(page.action, {"return": "1"}).url == reverse("work:home")
+    assert len(HitPage(other, project).keys) == 3
+    assert "had been returned" in page.submit("Cat").text
+    assert answers(project) == []
+
+
+def test_a_late_hit_can_be_reloaded_and_its_worker_is_told_what_was_kept():
+    project = running(r_max=1)
+    late = open_hit(project)
+    expire_hits()
+    open_hit(project, "worker-2").submit("Dog")
+    expire_hits()
+    assert late.keys[0] in late.client.get(late.action).text
+    assert "after its time. Kept: 2 of your 3 answers" in late.submit("Cat", "Cat", "Cat").text
+
+
+@pytest.mark.parametrize(("label", "passes"), [("Cat", True), ("Dog", False)])
+def test_the_quiz_comes_first_and_says_how_it_went(label, passes):
+    project = running(rows=6)
+    gold = Question.objects.of(project).filter(number__lt=2)
+    known.set_gold(project, project.owner, {q.pk: project.labels.find_id("Cat") for q in gold})
+    page = open_hit(setup.update(project, project.owner, quiz_size=2))
+    assert "A short quiz comes first" in page.html
+    after = page.submit(label, label).text
+    assert ("You passed the quiz" in after) == ('id="hit"' in after) == passes
+
+
+def test_users_html_stays_text_under_a_strict_policy():
+    markup = "<img src=x onerror=alert(1)>"
+    project = running(
+        [NewLabel(markup.replace(">", "/"), description=markup), NewLabel("<key")],
+        [{markup: markup, "link": "javascript:alert(1)//.png"}],
+        name=markup,
+        instructions=f"**Bold** {markup} [link](javascript:alert(1)) [fine](https://example.org)",
+    )
+    client = open_hit(project).client
+    for url in (
+        reverse("work:home"),
+        *(reverse(n, args=[project.pk]) for n in ("work:guide", "work:hit")),
+    ):
+        response = client.get(url)
+        assert "<img src=x" not in response.text
+        assert "&lt;img src=x" in response.text
+        assert "default-src 'self'" in response["Content-Security-Policy"]
+        assert "unsafe" not in response["Content-Security-Policy"]
+    assert "<strong>Bold</strong>" in response.text
+    assert '<a href="https://example.org"' in response.text
+    assert '="javascript:' not in response.text
+
+
+def test_the_page_gives_away_no_gold_hidden_column_or_file_name():
+    rows = [{"image": picture(), "truth": "a-hidden-value"} for _ in range(4)]
+    project = running(rows=rows, hidden=["truth"], hit_size=4)
+    gold = Question.objects.of(project).get(number=0)
+    known.set_gold(project, project.owner, {gold.pk: project.labels.find_id("Cat")})
+    page = open_hit(setup.update(project, project.owner, gold_rate=0.5))
+    assert gold.number in Hit.objects.get().questions
+    for secret in "a-hidden-value", "original-", "stored-name", "gold":
+        assert secret not in page.html
+    sections = re.findall(r'<section class="question".*?</section>', page.html, re.DOTALL)
+    unnumbered = {re.sub(r'[0-9a-f]{16}|Question \d| loading="lazy"', "", s) for s in sections}
+    assert len(unnumbered) == 1
+
+
+@pytest.mark.parametrize(
+    ("columns", "order", "paired"),
+    [
+        (["first", "second"], ["first", "second"], True),
+        (
+            ["name_a", "price_a", "name_b", "price_b"],
+            ["name a", "name b", "price a", "price b"],
+            True,
+        ),
+        (["title", "right", "left"], ["title", "left", "right"], True),
+        (["title", "body", "author"], ["title", "body", "author"], False),
+    ],
+)
+def test_pairs_of_columns_stand_side_by_side(columns, order, paired):
+    html = open_hit(running(rows=[dict.fromkeys(columns, "text")])).html
+    assert re.findall(r"<figcaption[^>]*>(.*?)<", html) == order
+    assert ("parts paired" in html) == paired
+
+
+def test_nobody_reaches_a_project_or_a_hit_that_is_not_theirs():
+    project = running()
+    page = open_hit(project)
+    colleague, outsider = (
+        open_hit(project, "worker-2").client,
+        open_hit(running(), "worker-3").client,
+    )
+    for client in colleague, outsider:
+        assert client.get(page.action).status_code == 404
+        assert client.post(page.action, {"return": "1"}).status_code == 404
+    for route in "work:hit", "work:guide", "work:labels":
+        assert outsider.get(reverse(route, args=[project.pk])).status_code == 404
+    rival = signed_in(User.objects.create_user("requester-2", is_staff=True))
+    for route in "work:preview", "work:audit":
+        for client in colleague, rival:
+            assert client.get(reverse(route, args=[project.pk])).status_code == 404
+    assert Client().get(page.action).url.startswith(reverse("accounts:sign-in"))
+
+
+def test_a_blocked_worker_no_longer_sees_their_hit():
+    project = running()
+    page = open_hit(project)
+    members.change(project.workers.get(), project.owner, blocked=True)
+    assert "Text " not in page.client.get(page.action, follow=True).text
+    assert "Text " not in page.submit().text
+
+
+def test_a_preview_is_the_real_page_and_saves_nothing(client):
+    project = running()
+    client.force_login(project.owner)
+    assert "Nothing was saved" in HitPage(client, project, "work:preview").submit("Cat").text
+    assert not Hit.objects.exists()
+
+
+def test_an_audit_is_labelled_in_the_same_page_and_buys_no_answer(client):
+    project = running()
+    auditing.draw(project, project.owner, 2)
+    client.force_login(project.owner)
+    assert "Nothing is left" in HitPage(client, project, "work:audit").submit("Dog", "skip").text
+    labelled = project.audit_labels.values_list("label__name", "skipped")
+    assert set(labelled) == {("Dog", False), (None, True)}
+    assert answers(project) == []
+
+
+def test_the_pages_run_no_more_queries_for_a_larger_hit():
+    def queries(size):
+        rows = [{"image": picture()} for _ in range(3 * size)]
+        page = open_hit(running(rows=rows, hit_size=size), f"worker-{size}")
+        with CaptureQueriesContext(connection) as captured:
+            page.submit(*["Cat"] * size)
+            page.client.get(reverse("work:home"))
+        return len(captured)
+
+    assert queries(12) == queries(2)
