@@ -48,7 +48,7 @@ def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
     found = given.aggregate(count=Count("number"), last=Max("number", default=0))
     if not found["count"] == found["last"] == project.last_answer:
         yield f"{project.last_answer} answers were given, and {found['count']} are stored."
-    stored = Counter(dict(given.values_list("hit").annotate(Count("*")).iterator()))
+    stored = Counter(dict(given.values_list("hit").annotate(n=Count("*")).iterator()))
     hits = Hit.objects.filter(project=project, kind=Hit.Kind.WORK)
     for hit, outcomes in hits.values_list("pk", "outcomes").iterator():
         if (kept := outcomes.count(Hit.Outcome.KEPT)) != stored[hit]:
@@ -66,7 +66,7 @@ def r_min_is_affordable(project: Project) -> Iterator[str]:
 
 def cost(answers: QuerySet[Answer]) -> Decimal:
     """Summed here, because SQLite would sum in floating point."""
-    by_price = answers.values_list("price").annotate(Count("*"))
+    by_price = answers.values_list("price").annotate(n=Count("*"))
     return sum((price * count for price, count in by_price), Decimal(0))
 
 

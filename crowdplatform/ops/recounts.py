@@ -35,13 +35,15 @@ def worker_counters(project: Project) -> Iterator[str]:
     answers: dict[int, int] = defaultdict(int)
     earned: dict[int, Decimal] = defaultdict(Decimal)
     paid: dict[int, Decimal] = defaultdict(Decimal)
-    by_price = Answer.objects.of(project).values_list("worker", "price").annotate(Count("*"))
+    by_price = Answer.objects.of(project).values_list("worker", "price").annotate(n=Count("*"))
     for worker_id, price, count in by_price:
         answers[worker_id] += count
         earned[worker_id] += price * count
     for line in PayoutLine.objects.filter(payout__project=project):
         paid[line.worker_id] += line.amount
-    skips = Skip.objects.filter(worker__project=project).values_list("worker").annotate(Count("*"))
+    skips = (
+        Skip.objects.filter(worker__project=project).values_list("worker").annotate(n=Count("*"))
+    )
     skipped = dict(skips)
     for worker in project.workers.all():
         yield from _differences(

@@ -1,0 +1,87 @@
+"""Two half-done projects, so that a new site has something to see and something to label."""
+
+import uuid
+from collections.abc import Mapping
+
+import numpy as np
+from django.core.files.base import ContentFile
+
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange.readers.images import read_image
+from crowdplatform.exchange.readers.source import Source
+from crowdplatform.ops.demo import crowd, listings, wildlife
+from crowdplatform.ops.first_start import SignIn, new_account
+from crowdplatform.projects import batches, known, members, setup
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Media, Project, Question
+
+GOLD_QUESTIONS = 6
+
+
+def is_welcome() -> bool:
+    """Only on a site that nobody has begun to use. A deleted demo leaves its accounts behind."""
+    return not (Project.objects.exists() or User.objects.filter(is_superuser=False).exists())
+
+
+def create() -> list[SignIn]:
+    rng = np.random.default_rng(0)
+    requester, as_requester = new_account("requester", "owns the demo projects", is_staff=True)
+    worker, as_worker = new_account("worker", "labels in them")
+
+    pictures = wildlife.create(requester, rng)
+    _launch(pictures, worker, _add_pictures(pictures, rng), 35, rng)
+    pairs = listings.create(requester)
+    _launch(pairs, worker, _add_pairs(pairs, rng), 35, rng)
+    return [as_requester, as_worker]
+
+
+def _add_pictures(project: Project, rng: np.random.Generator) -> dict[str, crowd.Truth]:
+    truths, rows = {}, []
+    for name, content, truths[name] in wildlife.questions(rng):
+        picture = read_image(Source.from_bytes(name, content))
+        media = Media.objects.create(
+            project=project,
+            name=name,
+            file=ContentFile(picture.content, f"{uuid.uuid4().hex}.jpg"),
+            thumbnail=ContentFile(picture.thumbnail, f"{uuid.uuid4().hex}.jpg"),
+            content_type=picture.content_type,
+        )
+        rows.append(Question(name=name, data={"image": name}, media={"image": media.pk}))
+    _publish(project, rows)
+    return truths
+
+
+def _add_pairs(project: Project, rng: np.random.Generator) -> dict[str, crowd.Truth]:
+    pairs = {f"pair-{n:03}": pair for n, pair in enumerate(listings.questions(rng), 1)}
+    _publish(project, [Question(name=name, data=data) for name, (data, _) in pairs.items()])
+    return {name: truth for name, (_, truth) in pairs.items()}
+
+
+def _publish(project: Project, rows: list[Question]) -> None:
+    with locked(project.pk) as project:
+        for number, row in enumerate(rows):
+            row.project, row.number = project, number
+        Question.objects.bulk_create(rows)
+        batches.publish(
+            project,
+            project.owner,
+            question_count=len(rows),
+            columns=[{"name": name} for name in rows[0].data],
+            message=f"Imported {len(rows)} questions.",
+        )
+
+
+def _launch(
+    project: Project,
+    worker: User,
+    truths: Mapping[str, crowd.Truth],
+    hits: int,
+    rng: np.random.Generator,
+) -> None:
+    project.refresh_from_db()
+    fair = [name for name, truth in truths.items() if truth.difficulty <= 0.5][:GOLD_QUESTIONS]
+    gold = Question.objects.of(project).filter(name__in=fair)
+    labels = {question.pk: project.labels.find_id(truths[question.name].label) for question in gold}
+    known.set_gold(project, project.owner, labels)
+    members.join(members.invite(project, project.owner), worker)
+    crowd.work(setup.start(project, project.owner), truths, hits, rng)

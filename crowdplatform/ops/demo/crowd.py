@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import cycle, islice
 
 import numpy as np
@@ -40,6 +41,10 @@ def work(
                 key: intake.Response(_answer(project, truths[question.name], skill, rng))
                 for key, question in zip(hit.keys, handout.questions_of(hit), strict=True)
             }
+            # A simulated worker takes no time, so the HIT is backdated to give them a pace.
+            seconds = len(responses) * (1 + 6 * skill) * rng.uniform(0.8, 1.2)
+            began = hit.created_at - timedelta(seconds=seconds)
+            Hit.objects.filter(pk=hit.pk).update(created_at=began)
             intake.submit(hit, responses)
     refitting.refit(project.pk)
 
@@ -54,4 +59,4 @@ def _answer(project: Project, truth: Truth, skill: float, rng: np.random.Generat
         parent = tree.parent[label]
         plays_safe = parent >= 0 and rng.random() < 0.6 * skill
         label = parent if plays_safe else rng.choice(np.flatnonzero(tree.parent == parent))
-    return int(labels.ids[label])
+    return labels.ids[label]

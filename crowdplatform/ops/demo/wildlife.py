@@ -77,7 +77,7 @@ def create(owner: User, rng: np.random.Generator) -> Project:
     ready = {leaf: examples.prepare(io.BytesIO(_draw(leaf, 0, rng))) for leaf in DRAWINGS}
     with labels.editing_labels(project, owner, "Added an example of each label.") as taxonomy:
         for leaf, example in ready.items():
-            examples.attach(taxonomy, project.labels.find_id(leaf), example)
+            examples.attach(taxonomy, project.labels.find_id(leaf), [example])
     return project
 
 

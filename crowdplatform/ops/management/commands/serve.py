@@ -13,7 +13,7 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection, transaction
 from waitress import create_server
 
-from crowdplatform.ops import checks, first_start
+from crowdplatform.ops import checks, demo, first_start
 from crowdplatform.ops.public_url import LOOPBACK_HOSTS
 from crowdplatform.ops.ticker import Ticker
 
@@ -32,12 +32,12 @@ class Command(BaseCommand):
             "--demo", action="store_true", help="add two demo projects, if the site is new"
         )
 
-    def handle(self, *, host: str, port: int, demo: bool, **_: Any) -> None:
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
         listener = _listen(host, port)
         self.check(tags=[checks.TAG], include_deployment_checks=True)
         with first_start.alone():
             call_command("migrate", interactive=False, verbosity=0)
-            sign_ins = self._populate(demo)
+            sign_ins = self._populate(with_demo=options["demo"])
         connection.close()
 
         server = create_server(
@@ -66,7 +66,12 @@ class Command(BaseCommand):
     @transaction.atomic
     def _populate(self, with_demo: bool) -> list[first_start.SignIn]:
         """All at once, so that an interrupted start leaves no account with an unseen password."""
-        return first_start.ensure_operator()
+        sign_ins = first_start.ensure_operator()
+        if with_demo and demo.is_welcome():
+            self.stdout.write("Drawing the demo's pictures and letting its simulated crowd work…")
+            self.stdout.flush()
+            sign_ins += demo.create()
+        return sign_ins
 
     def _address(self, host: str, port: int) -> str:
         if settings.PUBLIC_URL:
