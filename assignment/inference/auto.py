@@ -1,9 +1,8 @@
 """The default method, which is one model for flat labels and another for taxonomies."""
 
+from assignment.inference.auto_flat import AutoFlat, suits
 from assignment.inference.auto_tree import AutoTree
-from assignment.inference.dawid_skene import DawidSkene
 from assignment.inference.method import Method
-from assignment.inference.one_coin import OneCoin
 from assignment.task import Task
 
 
@@ -12,6 +11,4 @@ class Auto(Method):
 
     @classmethod
     def for_task(cls, task: Task) -> type[Method]:
-        if task.tree.is_flat:
-            return DawidSkene if task.tree.size <= 16 else OneCoin
-        return AutoTree
+        return AutoFlat if suits(task.tree) else AutoTree

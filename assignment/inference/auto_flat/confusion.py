@@ -1,0 +1,67 @@
+"""Each worker's confusion matrix, P(says a | perceives z), from however few answers.
+
+It starts as the crowd's. A handful of answers give it the worker's overall skill and their
+leaning towards some labels; only many give it confusions of their own.
+
+`counts` is always (workers, L, L): how often each worker perceived z and said a.
+"""
+
+import numpy as np
+
+from assignment.arrays import Bools, Floats
+
+# Before any answers, workers are taken to know the label this often, and otherwise to guess.
+NEWCOMER_SKILL = 0.4
+# How many answers each prior is worth. The first and last are for each label in a row.
+CROWD_WEIGHT = 2.0
+SKILL_WEIGHT = 4.0
+LEANING_WEIGHT = 2.0
+OWN_WEIGHT = 4.0
+# No worker counts for more answers than this in the crowd's matrix.
+VOICE = 20.0
+# How much of the final matrix is the worker's plain accuracy.
+HEDGE = 0.33
+
+
+def confusions(counts: Floats, machine: Bools) -> Floats:
+    """(workers, L, L) the posterior mean under a Dirichlet prior about `expected_of`."""
+    expected = expected_of(counts, crowd_confusion(counts, machine))
+    return _rows(counts + OWN_WEIGHT * counts.shape[1] * expected)
+
+
+def crowd_confusion(counts: Floats, machine: Bools) -> Floats:
+    """(L, L) the typical person's matrix."""
+    n_labels = counts.shape[1]
+    voice = ~machine * VOICE / (VOICE + counts.sum(axis=(1, 2)))
+    newcomer = NEWCOMER_SKILL * np.eye(n_labels) + (1 - NEWCOMER_SKILL) / n_labels
+    return _rows(np.einsum("j,jza->za", voice, counts) + CROWD_WEIGHT * n_labels * newcomer)
+
+
+def expected_of(counts: Floats, crowd: Floats) -> Floats:
+    """(workers, L, L) the crowd's matrix, rescaled by ratios of observed to expected counts."""
+    perceived, right = counts.sum(axis=2), np.einsum("jzz->j", counts)
+    total, par = perceived.sum(axis=1), perceived @ crowd.diagonal()
+    usual = crowd.diagonal().mean()
+    hits, misses = SKILL_WEIGHT * usual, SKILL_WEIGHT * (1 - usual)
+    skill = (right + hits) / (par + hits) * (total - par + misses) / (total - right + misses)
+    skilled = _rows(crowd * np.where(np.eye(len(crowd)), skill[:, None, None], 1))
+
+    said, foreseen = counts.sum(axis=1), np.einsum("jz,jza->ja", perceived, skilled)
+    leaning = (said + LEANING_WEIGHT) / (foreseen + LEANING_WEIGHT)
+    return _rows(skilled * leaning[:, None])
+
+
+def hedged(confusion: Floats) -> Floats:
+    """Pull each matrix towards the one-coin model with the same accuracy.
+
+    Errors that workers share are learnt as if they were the truth, and more answers do not undo
+    that. They distort a full matrix more than a single accuracy, so this pull never fades.
+    """
+    n_labels = confusion.shape[1]
+    right = np.einsum("jzz->j", confusion)[:, None, None] / n_labels
+    coin = np.where(np.eye(n_labels), right, (1 - right) / (n_labels - 1))
+    return _rows(confusion ** (1 - HEDGE) * coin**HEDGE)
+
+
+def _rows(weights: Floats) -> Floats:
+    return weights / np.einsum("...a->...", weights)[..., None]

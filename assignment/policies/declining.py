@@ -1,0 +1,76 @@
+"""Which workers add too little to be asked any more.
+
+Nothing is remembered: each refit weighs all the evidence again, so a worker whom later answers
+bear out is taken back.
+"""
+
+import numpy as np
+
+from assignment.answers import Answers
+from assignment.arrays import Bools, Floats, sum_by
+from assignment.fitting import Fit, fit
+from assignment.inference.standing import Judge
+
+# Nobody is judged on fewer answers.
+FEWEST_ANSWERS = 8
+# A worker gets the benefit of the doubt, to this many standard deviations.
+OPTIMISM = 0.7
+# Even then their answers must tell less than this share of what the crowd's do.
+WORTH = 0.5
+# The log-odds that a worker's latest answers are guesses, from which they are declined.
+LAPSE = 9.0
+
+
+def declined(fitted: Fit, answers: Answers) -> dict[int, str]:
+    """Each worker to decline, with the reason. Rows are in time order."""
+    given = np.bincount(answers.worker, minlength=answers.n_workers) * ~answers.machine
+    judged = given >= FEWEST_ANSWERS
+    if not judged.any():
+        return {}
+    judge = fitted.model if fitted.method == "auto" else fit(fitted.task, answers).model
+    if not isinstance(judge, Judge):
+        return {}
+    standing = judge.standing(answers, OPTIMISM)
+
+    reasons = {}
+    usual = standing.information @ given / given.sum()
+    for worker in np.flatnonzero(judged & (standing.at_best < WORTH * usual)).tolist():
+        share = standing.information[worker] / usual
+        reasons[worker] = _too_little(given[worker], share)
+    odds, length = _lapses(answers, standing.support)
+    for worker in np.flatnonzero(judged & (odds > LAPSE) & (length >= FEWEST_ANSWERS)).tolist():
+        reasons.setdefault(worker, _lapsed(length[worker]))
+    # If everyone looks bad, the fault is more likely in the questions or the known labels.
+    return reasons if len(reasons) < np.count_nonzero(given) else {}
+
+
+def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Floats]:
+    """(odds, length), both (n_workers,), of the latest run of answers that most looks guessed.
+
+    This is Page's cumulative sum: the log-odds of guessing against answering as the model expects.
+    """
+    order = np.argsort(-answers.worker, kind="stable")[::-1]
+    worker, against = answers.worker[order], -support[order].clip(-2, None)
+    first = np.searchsorted(worker, worker)
+    running = against.cumsum()
+    running -= (running - against)[first]
+    odds, length = np.zeros(answers.n_workers), np.zeros(answers.n_workers, np.intp)
+    np.maximum.at(odds, worker, running)
+    peak = np.flatnonzero(running == odds[worker])
+    length[worker[peak]] = peak - first[peak] + 1
+    return odds, length
+
+
+def _too_little(given: int, share: float) -> str:
+    worth = "next to nothing" if share < 0.05 else f"about {share:.0%} as much as a typical answer"
+    return (
+        f"Judged by other workers' answers and any known labels, each of their {given:,} answers "
+        f"tells {worth}."
+    )
+
+
+def _lapsed(length: int) -> str:
+    return (
+        f"Their last {length:,} answers agree with other workers' answers and any known labels "
+        "about as often as guesses would, though their earlier ones were better."
+    )
