@@ -14,7 +14,7 @@ Arrays = dict[str, NDArray[Any]]
 TOLERANCE = 1e-9
 
 
-def sum_by(group: Ints, values: Floats, size: int) -> Floats:
+def sum_by(group: Ints, values: Floats | Bools, size: int) -> Floats:
     """(size,) the sum of the values in each group."""
     return np.bincount(group, values, size).astype(float, copy=False)
 

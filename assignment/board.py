@@ -130,7 +130,7 @@ class Board:
         `held` counts the answers in flight. At most `spare` of the HIT already have r_min
         answers given or held, so that money which others need to reach r_min is kept for them.
         """
-        rows = np.flatnonzero(allowed)
+        rows: Ints = np.flatnonzero(allowed)
         wanted = k + reserves
         if spare <= 0:
             rows = rows[self.count[rows] + held[rows] < r_min]

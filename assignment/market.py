@@ -80,7 +80,7 @@ class Market:
     def buy(self, rows: Ints) -> None:
         """Buy rows that answer distinct questions."""
         questions = self.record.question[rows]
-        self.spare -= np.count_nonzero(self.count[questions] >= self.floor[questions])
+        self.spare -= int((self.count[questions] >= self.floor[questions]).sum())
         self.count[questions] += 1
         self.unsold[rows] = False
         self._log[self._sold : self._sold + len(rows)] = rows

@@ -3,25 +3,31 @@
 import numpy as np
 
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints, row_sums
+from assignment.arrays import Floats, Ints, row_sums, sum_by
 from assignment.beliefs import Beliefs
 from assignment.decisions import target_probability, unlisted_share
 from assignment.expected_fscore import terms
 from assignment.fitting import Fit, fit
+from assignment.shared_errors import misleading_share
 from assignment.task import Task
+from assignment.tree import Tree
 
-# Means over this many questions are within about 0.003 of those over all of them.
+# A mean over this many questions is within about 0.003 of that over all of them.
 SAMPLE = 20_000
 
 
 def estimate(fitted: Fit, answers: Answers) -> float | None:
-    """What `fitted`'s results are expected to score; None with no answers, or where undefined."""
+    """What the results of `fitted`, a fit of `answers`, are expected to score, if that is defined.
+
+    It is the posterior's expectation, less an allowance for errors that workers share.
+    """
     if not len(answers):
         return None
     questions = sample_of(answers)
-    return expected(
-        fitted.task, fitted.beliefs.result[questions], judge(fitted, answers, questions)
-    )
+    answers, task = answers.select(questions), fitted.task
+    beliefs = judgement(fitted, answers, questions)
+    misled = misleading_share(task.tree, answers, beliefs) * (answers.known < 0)
+    return expected(task, fitted.beliefs.result[questions], beliefs, misled)
 
 
 def sample_of(answers: Answers) -> Ints:
@@ -29,29 +35,40 @@ def sample_of(answers: Answers) -> Ints:
     return np.sort(np.random.default_rng(0).choice(n, min(n, SAMPLE), replace=False))
 
 
-def judge(fitted: Fit, answers: Answers, questions: Ints) -> Beliefs:
-    """`auto`'s beliefs about these questions. A share of the votes, say, is no probability."""
+def judgement(fitted: Fit, selected: Answers, questions: Ints) -> Beliefs:
+    """`auto`'s beliefs about these questions, since a share of the votes is no probability."""
     if fitted.method == "auto":
         return fitted.beliefs.select(questions)
-    return fit(fitted.task, answers.select(questions)).beliefs
+    return fit(fitted.task, selected).beliefs
 
 
-def expected(task: Task, result: Ints, beliefs: Beliefs) -> float | None:
-    """The metric of these results, with the truth drawn from the beliefs."""
+def expected(
+    task: Task, result: Ints, beliefs: Beliefs, misled: Floats | float = 0.0
+) -> float | None:
+    """The metric of these results, with the truth drawn from the beliefs.
+
+    With probability `misled` (n,), a question's truth is drawn from the average belief instead.
+    """
+    tree = task.tree
     if task.metric == "fscore":
         assert task.target is not None
         target = target_probability(task, beliefs.label, beliefs.probability)
-        found, size = terms(target, task.tree.covers(task.target, result), task.f_alpha)
+        target = (1 - misled) * target + misled * target.mean()
+        found, size = terms(target, tree.covers(task.target, result), task.f_alpha)
         return found / size if size else None
-    return float(_expected_marks(task, result, beliefs).mean())
+
+    label, share = beliefs.label, unlisted_share(tree, beliefs.label, beliefs.probability)
+    excess = beliefs.probability - share[:, None] * tree.is_leaf[label]
+    hit = row_sums(excess * tree.covers(result[:, None], label)) + share * tree.leaf_count[result]
+    by_chance = _average_subtrees(tree, label, excess, share)[result]
+    hit = (1 - misled) * hit + misled * by_chance
+    # A known label may be an inner one, and is then right as it stands.
+    settled = ((label == result[:, None]) & (beliefs.probability == 1)).any(axis=1)
+    worth = {"accuracy": tree.is_leaf, "coherence": tree.specificity}.get(task.metric)
+    return float(np.mean(hit if worth is None else hit * np.where(settled, 1, worth[result])))
 
 
-def _expected_marks(task: Task, result: Ints, beliefs: Beliefs) -> Floats:
-    tree, label = task.tree, beliefs.label
-    inside = tree.covers(result[:, None], label)
-    unlisted_leaves = tree.leaf_count[result] - (inside & tree.is_leaf[label]).sum(axis=1)
-    share = unlisted_share(tree, label, beliefs.probability)
-    hit = row_sums(beliefs.probability * inside) + unlisted_leaves * share
-    if task.metric == "hit-rate":
-        return hit
-    return hit * (tree.specificity if task.metric == "coherence" else tree.is_leaf)[result]
+def _average_subtrees(tree: Tree, label: Ints, excess: Floats, share: Floats) -> Floats:
+    """(labels,) the probability that a random question's truth is under each label."""
+    listed = sum_by(label.ravel(), excess.ravel(), tree.size) @ tree.ancestry
+    return (listed + share.sum() * tree.leaf_count) / len(label)

@@ -5,7 +5,7 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Bools
 from assignment.fitting import Fit
-from assignment.quality import expected, judge, sample_of
+from assignment.quality import expected, judgement, sample_of
 
 # Answers no longer help once it takes this many to put one result right.
 ANSWERS_PER_CORRECTION = 200
@@ -33,7 +33,7 @@ def exhausted(fitted: Fit, answers: Answers, open: Bools) -> bool:
 
     questions = sample_of(answers)
     earlier = answers.take(np.delete(np.arange(len(answers)), paid[-size:])).select(questions)
-    beliefs = judge(fitted, answers, questions)
+    beliefs = judgement(fitted, answers.select(questions), questions)
     now = expected(fitted.task, fitted.beliefs.result[questions], beliefs)
     before = expected(fitted.task, fitted.infer(earlier).result, beliefs)
     if now is None or before is None:

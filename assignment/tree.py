@@ -55,7 +55,8 @@ class Tree:
     @cached_property
     def ancestry(self) -> sparse.csr_array:
         """Sparse (size, size): row i holds a 1 for label i and for each of its ancestors."""
-        lower, upper = [np.arange(self.size)], [np.arange(self.size)]
+        lower: list[Ints] = [np.arange(self.size)]
+        upper = lower.copy()
         while (above := self.parent[upper[-1]] >= 0).any():
             lower.append(lower[-1][above])
             upper.append(self.parent[upper[-1]][above])

@@ -11,7 +11,7 @@ from assignment.inference.profull import ProFull
 from assignment.inference.voting import ConfidenceVote, MajorityVote
 
 METHODS: dict[str, type[Method]] = {
-    "auto": Auto,
+    "auto": Auto,  # type: ignore[type-abstract]
     "mv": MajorityVote,
     "mww": WeightedVote,
     "mwk": KnowledgeVote,

@@ -13,6 +13,8 @@ from assignment.fitting import Fit
 
 # How many of a board's rows are worth an exact gain for each HIT.
 CANDIDATES = 100
+# How many of a question's labels are tried as the truth, the answer and the new result.
+WIDTH = 6
 # One answer often cannot change a result although a few could. This is their weight.
 PATIENCE = 0.25
 
@@ -32,7 +34,8 @@ def gain(fit: Fit, beliefs: Beliefs, worker: int) -> Floats:
 
     Σ over answers a of: max over results r of Σ_y P(y) P(a | y) (marks(r, y) − marks(now, y))
     """
-    model, label, probability = fit.model, beliefs.label, beliefs.probability
+    model, top = fit.model, beliefs.top(WIDTH)
+    label, probability = top.label, top.probability
     joint = model.likelihood(worker, label[:, :, None], label[:, None, :]) * probability[:, None]
     better = _marks(fit, label[:, None, :], label[:, :, None])
     better -= _marks(fit, beliefs.result[:, None], label)[:, :, None]
