@@ -43,25 +43,24 @@ def add(taxonomy: Taxonomy, names: Sequence[str], parent_id: int | None = None) 
     return added
 
 
-def rename(taxonomy: Taxonomy, label_id: int, name: str) -> None:
+def describe(
+    taxonomy: Taxonomy,
+    label_id: int,
+    name: str,
+    description: str = "",
+    synonyms: Iterable[str] = (),
+) -> None:
+    """Set a label's words. Under a new name it keeps its answers."""
     name = rules.clean_name(name)
     with locked(taxonomy):
         label = read(taxonomy, label_id)
-        _check_free(label.parent, [name], but=label)
-        taxonomy.labels.filter(pk=label.pk).update(name=name)
+        _check_free(taxonomy.labels.get(children=label), [name], but=label)
+        taxonomy.labels.filter(pk=label.pk).update(
+            name=name,
+            description=rules.clean_description(description),
+            synonyms=rules.clean_synonyms(synonyms),
+        )
         rules.check(taxonomy)
-
-
-def describe(taxonomy: Taxonomy, label_id: int, description: str) -> None:
-    description = rules.clean_description(description)
-    with locked(taxonomy):
-        taxonomy.labels.filter(pk=read(taxonomy, label_id).pk).update(description=description)
-
-
-def set_synonyms(taxonomy: Taxonomy, label_id: int, synonyms: Iterable[str]) -> None:
-    synonyms = rules.clean_synonyms(synonyms)
-    with locked(taxonomy):
-        taxonomy.labels.filter(pk=read(taxonomy, label_id).pk).update(synonyms=synonyms)
 
 
 def move(taxonomy: Taxonomy, label_id: int, parent_id: int | None) -> None:

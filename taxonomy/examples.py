@@ -2,6 +2,7 @@
 
 import io
 import uuid
+from collections.abc import Sequence
 from functools import partial
 from typing import IO
 
@@ -37,14 +38,14 @@ def prepare(upload: IO[bytes]) -> bytes:
     return content.getvalue()
 
 
-def attach(taxonomy: Taxonomy, label_id: int, picture: bytes) -> Example:
-    """Store a picture that `prepare` made."""
+def attach(taxonomy: Taxonomy, label_id: int, pictures: Sequence[bytes]) -> list[Example]:
+    """Store pictures that `prepare` made."""
     with locked(taxonomy):
         label = read(taxonomy, label_id)
-        if label.examples.count() >= MAX_EXAMPLES:
+        if label.examples.count() + len(pictures) > MAX_EXAMPLES:
             raise ValidationError(f"A label has at most {MAX_EXAMPLES} examples.")
-        file = ContentFile(picture, name=f"examples/{uuid.uuid4().hex}.webp")
-        return label.examples.create(file=file, content_type="image/webp")
+        files = (ContentFile(picture, f"examples/{uuid.uuid4().hex}.webp") for picture in pictures)
+        return [label.examples.create(file=file, content_type="image/webp") for file in files]
 
 
 def discard(examples: QuerySet[Example]) -> None:

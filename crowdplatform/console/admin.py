@@ -1,5 +1,83 @@
-from django.contrib import admin
+"""The lists of projects and of accounts, on the admin's own search, filters and paging."""
 
+from typing import Any, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import Group
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern
+
+from crowdplatform.accounts.models import User
 from crowdplatform.projects.models import Project
 
-admin.site.register(Project)
+# What a person may do follows from their role and their projects, never from permissions.
+admin.site.unregister(Group)
+
+
+class ListOnlyAdmin(admin.ModelAdmin):
+    """The stock forms write to models directly, so `urls` has pages that call the services."""
+
+    actions = None
+    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = False
+
+    def get_urls(self) -> list[URLPattern]:
+        return [url for url in super().get_urls() if str(url.name).endswith("_changelist")]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
+    has_add_permission = has_change_permission = has_delete_permission = has_view_permission
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        title = str(self.opts.verbose_name_plural).capitalize()
+        return super().changelist_view(request, {"title": title})
+
+
+@admin.register(Project)
+class ProjectAdmin(ListOnlyAdmin):
+    change_list_template = "console/project_list.html"
+    list_filter = ["state"]
+    list_per_page = 24
+    list_select_related = ["owner"]
+    ordering = ["-pk"]
+    search_fields = ["name", "owner__username"]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.admin_site.has_permission(request)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
+        return Project.objects.managed_by(cast(User, request.user)).defer("instructions")
+
+
+class RoleFilter(admin.SimpleListFilter):
+    title = parameter_name = "role"
+    ROLES = {
+        "requester": ("Requesters", Q(is_staff=True) | Q(is_superuser=True)),
+        "worker": ("Workers", Q(is_staff=False, is_superuser=False, single_project=False)),
+        "single": ("Panel and API workers", Q(single_project=True)),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(role, title) for role, (title, _) in self.ROLES.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> QuerySet[User]:
+        role = self.value() or ""
+        return queryset.filter(self.ROLES[role][1]) if role in self.ROLES else queryset
+
+
+@admin.register(User)
+class UserAdmin(ListOnlyAdmin):
+    change_list_template = "console/user_list.html"
+    list_filter = [RoleFilter]
+    list_per_page = 50
+    ordering = ["-is_superuser", "-is_staff", "single_project", "username"]
+    # A panel's worker is known by their name in the project, not by their generated username.
+    search_fields = ["username", "email", "workers__name"]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return lookup == RoleFilter.parameter_name

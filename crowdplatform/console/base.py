@@ -5,9 +5,11 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.generic import TemplateView
+from django.views.generic.edit import FormMixin
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models import Project
@@ -20,15 +22,15 @@ class ConsolePage(TemplateView):
 
     @classmethod
     def as_view(cls, **options: Any) -> Callable[..., HttpResponse]:
-        return admin.site.admin_view(super().as_view(**options))  # type: ignore[type-var,return-value]
+        view: Any = super().as_view(**options)
+        return admin.site.admin_view(view)
 
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        shared = admin.site.each_context(self.request) | {"title": self.title}
-        return super().get_context_data(**shared | context)
+        return super().get_context_data(**{"title": self.title} | context)
 
     def show(self, **context: Any) -> HttpResponse:
         return self.render_to_response(self.get_context_data(**context))
@@ -51,8 +53,52 @@ class ProjectPage(ConsolePage):
         self.project = get_object_or_404(projects, pk=kwargs.pop("project_id"))
         return super().dispatch(request, *args, **kwargs)
 
+    @property
+    def is_owner(self) -> bool:
+        return self.user.is_superuser or self.project.owner_id == self.user.pk
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(project=self.project, tab=self.tab, **context)
 
     def go_to(self, page: str, *args: object) -> HttpResponse:
         return redirect(f"admin:{page}", self.project.pk, *args)
+
+
+class FormPage(FormMixin, ConsolePage):
+    """A page whose form goes to a service, and shows each refusal beside its field."""
+
+    def save(self, form: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = self.get_form()
+        if form.is_valid():
+            try:
+                return self.save(form)
+            except ValidationError as refusal:
+                _add_refusal(form, refusal)
+        return self.show(form=form)
+
+
+class ProjectAction(ProjectPage):
+    """A button: it calls a service, and goes to the page named by `tab` to say what happened."""
+
+    http_method_names = ["post"]
+
+    def act(self, **ids: Any) -> str:
+        raise NotImplementedError
+
+    def post(self, request: HttpRequest, **ids: Any) -> HttpResponse:
+        try:
+            messages.success(request, self.act(**ids))
+        except ValidationError as refusal:
+            self.report(refusal)
+        return self.go_back()
+
+    def go_back(self) -> HttpResponse:
+        return self.go_to(self.tab)
+
+
+def _add_refusal(form: BaseForm, refusal: ValidationError) -> None:
+    for field, reasons in refusal.update_error_dict({}).items():
+        form.add_error(field if field in form.fields else None, ValidationError(reasons))

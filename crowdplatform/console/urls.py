@@ -6,6 +6,7 @@ from crowdplatform.console import dashboard
 
 project_pages: list[URLPattern | URLResolver] = [
     path("", dashboard.Dashboard.as_view(), name="dashboard"),
+    path("", include("crowdplatform.console.labels")),
 ]
 
 urlpatterns = [path("projects/project/<int:project_id>/", include(project_pages))]

@@ -50,12 +50,12 @@ def test_siblings_can_change_places(taxonomy, ids):
 
 
 def test_a_rename_may_change_only_the_case(taxonomy, ids):
-    editing.rename(taxonomy, ids["Dog"], "DOG")
+    editing.describe(taxonomy, ids["Dog"], "DOG")
     assert "Animal > DOG > Pug" in paths_of(taxonomy)
 
 
 def test_synonyms_are_tidied(taxonomy, ids):
-    editing.set_synonyms(taxonomy, ids["Dog"], [" hound", "Hound", "", "pooch"])
+    editing.describe(taxonomy, ids["Dog"], "Dog", synonyms=[" hound", "Hound", "", "pooch"])
     assert Label.objects.get(pk=ids["Dog"]).synonyms == ["hound", "pooch"]
 
 
@@ -124,8 +124,8 @@ def test_a_new_label_may_take_a_merged_one_s_name(taxonomy, ids):
         (lambda t, ids: editing.add(t, ["Plant > Oak"]), "same path"),
         (lambda t, ids: editing.add(t, ["Puggle"], ids["Pug"]), "3 levels deep"),
         (lambda t, ids: editing.add(t, ["Live"], ids["AC/DC"]), "retired"),
-        (lambda t, ids: editing.rename(t, ids["Cat"], "DOG"), "already a label"),
-        (lambda t, ids: editing.rename(t, ids["Cat"], ""), "1 to 200"),
+        (lambda t, ids: editing.describe(t, ids["Cat"], "DOG"), "already a label"),
+        (lambda t, ids: editing.describe(t, ids["Cat"], ""), "1 to 200"),
         (lambda t, ids: editing.move(t, ids["Dog"], ids["Pug"]), "under itself"),
         (lambda t, ids: editing.move(t, ids["Dog"], ids["Oak"]), "3 levels deep"),
         (lambda t, ids: editing.move(t, ids["Plant > Other"], ids["Animal"]), "already a label"),

@@ -2,20 +2,11 @@ import io
 
 import pytest
 from django.core.exceptions import ValidationError
-from PIL import ExifTags, Image
+from PIL import Image
 
 from taxonomy import editing, examples
 from taxonomy.merging import merge
-from tests.taxonomy.trees import grow, id_of
-
-
-def photograph(size=(40, 20)):
-    exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
-    file = io.BytesIO()
-    Image.new("RGB", size).save(file, "JPEG", exif=exif)
-    return file
+from tests.taxonomy.trees import grow, id_of, photograph
 
 
 def test_an_example_is_small_upright_and_without_metadata():
@@ -39,7 +30,7 @@ def test_a_huge_picture_is_refused(monkeypatch):
 def test_examples_follow_a_merge_and_go_with_their_label(db, django_capture_on_commit_callbacks):
     taxonomy = grow()
     pug, cat = id_of(taxonomy, "Pug"), id_of(taxonomy, "Cat")
-    example = examples.attach(taxonomy, pug, examples.prepare(photograph()))
+    [example] = examples.attach(taxonomy, pug, [examples.prepare(photograph())])
     merge(taxonomy, pug, cat)
     example.refresh_from_db()
     assert example.label_id == cat

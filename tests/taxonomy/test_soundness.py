@@ -18,7 +18,7 @@ def edit_at_random(taxonomy, rng):
         *[lambda: editing.add(taxonomy, rng.sample("abcde", 2), rng.choice([label, None]))] * 3,
         *[lambda: editing.move(taxonomy, label, other)] * 2,
         *[lambda: merge(taxonomy, label, other)] * 2,
-        lambda: editing.rename(taxonomy, label, rng.choice("abcde")),
+        lambda: editing.describe(taxonomy, label, rng.choice("abcde")),
         lambda: editing.put_before(taxonomy, label, other),
         lambda: editing.retire(taxonomy, label),
         lambda: editing.restore(taxonomy, label),

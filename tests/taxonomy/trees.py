@@ -1,6 +1,9 @@
 """Small taxonomies to edit, and what it means for one to be sound."""
 
+import io
 from collections import defaultdict
+
+from PIL import ExifTags, Image
 
 from taxonomy import building
 from taxonomy.building import NewLabel
@@ -35,6 +38,16 @@ def large_labels():
     families = [f"Family {family}" for family in range(100)]
     species = [f"Family {n // 199} > Species {n}" for n in range(19_900)]
     return new_labels(families + species)
+
+
+def photograph(size=(40, 20)):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSLatitudeRef: "N"}
+    file = io.BytesIO()
+    Image.new("RGB", size).save(file, "JPEG", exif=exif)
+    file.seek(0)
+    return file
 
 
 def id_of(taxonomy, text):

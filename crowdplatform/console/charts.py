@@ -1,0 +1,120 @@
+"""The geometry of the charts, in percent of the plot, so that they fit any width as plain SVG."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from crowdplatform.console.figures import compact, percent
+
+MOST_COLUMNS = 16
+MOST_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    step: float
+
+    @classmethod
+    def around(cls, low: float, high: float, finest: float) -> Self:
+        """Round ends, and at most about five steps of 1, 2 or 5 times a power of ten."""
+        rough = max((high - low) / 5, finest)
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough * (1 - 1e-9))
+        last = max(math.ceil(high / step - 1e-9), 1)
+        first = min(math.floor(low / step + 1e-9), last - 1)
+        return cls(first * step, last * step, step)
+
+    def across(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+    def down(self, value: float) -> float:
+        return round(100 - self.across(value), 2)
+
+    @property
+    def ticks(self) -> list[float]:
+        steps = round((self.high - self.low) / self.step)
+        return [self.low + index * self.step for index in range(steps + 1)]
+
+
+class Tick(NamedTuple):
+    at: float
+    text: str
+
+
+def _ticks(axis: Axis, place: Callable[[float], float], write: Callable[[float], str]) -> list[Tick]:
+    return [Tick(place(value), write(value)) for value in axis.ticks]
+
+
+class Bar(NamedTuple):
+    label: str
+    value: float
+    text: str
+    url: str = ""
+
+
+def bars(rows: Iterable[Bar], full: float | None = None) -> list[tuple[Bar, float]]:
+    """Each bar with its length. The longest fills the row, unless `full` says what would."""
+    rows = list(rows)
+    longest = full or max((bar.value for bar in rows), default=0) or 1
+    return [(bar, round(100 * bar.value / longest, 2)) for bar in rows]
+
+
+class Column(NamedTuple):
+    label: str
+    count: int
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Histogram:
+    columns: list[Column]
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+
+    @classmethod
+    def of(cls, counts: Sequence[int]) -> Self:
+        """`counts[n]` things have the value n. A long tail shares the last column."""
+        labels = [str(value) for value in range(min(len(counts), MOST_COLUMNS))]
+        if len(counts) > MOST_COLUMNS:
+            counts = [*counts[: MOST_COLUMNS - 1], sum(counts[MOST_COLUMNS - 1 :])]
+            labels[-1] += "+"
+        y = Axis.around(0, max(counts), finest=1)
+        slot = 100 / len(counts)
+        width = round(min(slot * 0.75, 12), 2)
+        middles = [round(slot * (index + 0.5), 2) for index in range(len(counts))]
+        columns = [
+            Column(label, count, round(middle - width / 2, 2), y.down(count), width, y.across(count))
+            for label, count, middle in zip(labels, counts, middles, strict=True)
+        ]
+        x_ticks = list(map(Tick, middles, labels))
+        return cls(columns, x_ticks[:: 3 if len(counts) > 12 else 1], _ticks(y, y.down, compact))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Quality against spend, with the audit's interval at the latest point."""
+
+    points: list[tuple[float, float]]
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    #: The places of the interval's low end, its value and its high end.
+    interval: list[float]
+
+    @classmethod
+    def of(cls, points: Sequence[tuple[float, float]], interval: Sequence[float] = ()) -> Self:
+        points = points[:: -math.ceil(len(points) / MOST_POINTS)][::-1]  # Keeps the latest.
+        qualities = [quality for _, quality in points] + list(interval)
+        x = Axis.around(0, max(spent for spent, _ in points), finest=0.0001)
+        y = Axis.around(min(qualities), 1, finest=0.02)
+        return cls(
+            [(x.across(spent), y.down(quality)) for spent, quality in points],
+            _ticks(x, x.across, compact),
+            _ticks(y, y.down, lambda share: percent(round(share, 6))),
+            [y.down(value) for value in interval],
+        )

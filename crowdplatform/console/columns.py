@@ -1,0 +1,65 @@
+"""Which of the questions' columns workers see, and as what."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+
+from crowdplatform.console.base import FormPage, ProjectPage
+from crowdplatform.projects import content, setup
+from crowdplatform.projects.models import Question
+
+
+class ColumnsForm(forms.Form):
+    """Fields go by position, since a column's name is any text. Columns are only ever added."""
+
+    def __init__(self, *args: Any, columns: list[dict[str, Any]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.names = [column["name"] for column in columns]
+        for at, column in enumerate(columns):
+            self.fields[f"shown-{at}"] = forms.BooleanField(
+                initial=not column["hidden"],
+                required=False,
+                widget=forms.CheckboxInput({"aria-label": f"Show {column['name']} to workers"}),
+            )
+            self.fields[f"kind-{at}"] = forms.ChoiceField(
+                choices=[(kind, kind.capitalize()) for kind in content.KINDS],
+                initial=column["kind"],
+                required=False,
+                widget=forms.Select({"aria-label": f"Show a URL in {column['name']} as"}),
+            )
+
+    def changes(self) -> list[dict[str, Any]]:
+        """A column that was imported after the form was drawn has no kind, and is left alone."""
+        return [
+            {"name": name, "hidden": not self.cleaned_data[f"shown-{at}"], "kind": kind}
+            for at, name in enumerate(self.names)
+            if (kind := self.cleaned_data[f"kind-{at}"])
+        ]
+
+
+class Columns(FormPage, ProjectPage):
+    template_name = "console/columns.html"
+    title = "Columns"
+    tab = "columns"
+    form_class = ColumnsForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"columns": self.project.columns}
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        context = super().get_context_data(**context)
+        form = context["form"]
+        first = Question.objects.of(self.project).filter(number=0).first()
+        sample = first.data if first else {}
+        rows = [
+            (name, sample.get(name, ""), form[f"shown-{at}"], form[f"kind-{at}"])
+            for at, name in enumerate(form.names)
+        ]
+        return context | {"rows": rows, "first": first}
+
+    def save(self, form: ColumnsForm) -> HttpResponse:
+        setup.set_columns(self.project, self.user, form.changes())
+        messages.success(self.request, "The columns are saved.")
+        return self.go_to("columns")

@@ -1,0 +1,36 @@
+"""How the console writes its figures."""
+
+_METRIC_TITLES = {"fscore": "F-score", "hit-rate": "Hit rate"}
+NOT_DEFINED = "not defined"
+
+
+def metric_title(metric: str) -> str:
+    return _METRIC_TITLES.get(metric, metric.capitalize())
+
+
+def percent(share: float | None, digits: int = 0) -> str:
+    """Never rounded to certainty or to nothing: 0.998 is ">99%"."""
+    if share is None:
+        return NOT_DEFINED
+    step = 10 ** -(digits + 2)
+    if 1 - step / 2 <= share < 1:
+        return f">{1 - step:.{digits}%}"
+    if 0 < share <= step / 2:
+        return f"<{step:.{digits}%}"
+    return f"{share:.{digits}%}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOT_DEFINED
+    if seconds < 100:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
+
+
+def compact(value: float) -> str:
+    """For an axis: 0.25, 500, 20k, 1.5M."""
+    for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if value >= size:
+            return f"{value / size:g}{suffix}"
+    return f"{value:g}"

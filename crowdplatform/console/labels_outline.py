@@ -1,0 +1,103 @@
+"""The part of a label tree that the editor shows. A page never carries all of a large one."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from crowdplatform.projects.models import Project
+from taxonomy.names import SEPARATOR, fold
+
+#: Siblings shown at a time. A tree no larger than this is shown fully open.
+WINDOW = 100
+MAX_MATCHES = 50
+TOP = -1
+
+
+@dataclass
+class Row:
+    id: int
+    name: str
+    path: str
+    above: str
+    retired: bool
+    child_count: int
+    #: Set where the row is open.
+    branch: "Branch | None" = None
+
+
+@dataclass
+class Branch:
+    """A run of siblings, and the nearest of those left out on either side."""
+
+    rows: list[Row] = field(default_factory=list)
+    earlier: Row | None = None
+    later: Row | None = None
+
+
+class Outline:
+    """Takes labels by their numbers in the project's `LabelSet`."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._labels = project.labels
+        self._children: dict[int, list[int]] = defaultdict(list)
+        for label, parent in enumerate(self._labels.names.parent):
+            self._children[parent].append(label)
+
+    def row(self, label: int) -> Row:
+        names = self._labels.names
+        return Row(
+            id=self._labels.ids[label],
+            name=names.names[label],
+            path=names.paths[label],
+            above=SEPARATOR.join(names.steps(names.parent[label])),
+            retired=label in self._labels.retired,
+            child_count=len(self._children[label]),
+        )
+
+    def trail(self, label: int) -> list[int]:
+        """From the top down to the label."""
+        return [] if label == TOP else [*self.trail(self._labels.names.parent[label]), label]
+
+    def siblings(self, label: int) -> list[int]:
+        return self._children[self._labels.names.parent[label]]
+
+    def under(self, parent: int, trail: list[int]) -> Branch:
+        """The parent's children, opened along the trail."""
+        children = self._children[parent]
+        return self.around(next((step for step in trail if step in children), children[0]), trail)
+
+    def around(self, label: int, trail: list[int]) -> Branch:
+        """The window of siblings that holds the label."""
+        siblings = self.siblings(label)
+        start = siblings.index(label) // WINDOW * WINDOW
+        branch = Branch()
+        for sibling in siblings[start : start + WINDOW]:
+            row = self.row(sibling)
+            if row.child_count and (sibling in trail or len(self._labels) <= WINDOW):
+                row.branch = self.under(sibling, trail)
+            branch.rows.append(row)
+        if start:
+            branch.earlier = self.row(siblings[start - 1])
+        if start + WINDOW < len(siblings):
+            branch.later = self.row(siblings[start + WINDOW])
+        return branch
+
+    def search(self, text: str) -> tuple[list[Row], int]:
+        """The best matches by name, synonym or path, and how many there are in all."""
+        wanted, names = fold(text), self._labels.names
+        synonyms = dict(
+            self._project.taxonomy.listed.exclude(synonyms=[]).values_list("pk", "synonyms")
+        )
+        ranked = []
+        for label, label_id in enumerate(self._labels.ids):
+            name = fold(names.names[label])
+            tests = [
+                name == wanted,
+                name.startswith(wanted),
+                wanted in name,
+                any(wanted in fold(synonym) for synonym in synonyms.get(label_id, ())),
+                ">" in wanted and wanted in fold(names.paths[label]),
+            ]
+            if any(tests):
+                ranked.append((tests.index(True), label))
+        return [self.row(label) for _, label in sorted(ranked)[:MAX_MATCHES]], len(ranked)

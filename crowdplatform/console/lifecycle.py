@@ -1,0 +1,70 @@
+"""Starting, pausing, cloning and deleting a project."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from crowdplatform.console.base import FormPage, ProjectAction, ProjectPage
+from crowdplatform.console.payouts import owed_workers
+from crowdplatform.projects import cloning, deleting, setup
+from crowdplatform.projects.models import Project
+from taxonomy.names import fold
+
+
+class Start(ProjectAction):
+    tab = "dashboard"
+
+    def act(self, **ids: Any) -> str:
+        project = setup.start(self.project, self.user)
+        if project.state == Project.State.FINISHED:
+            raise ValidationError(f"There is nothing to hand out. {project.get_ending_display()}")
+        return "The project is running."
+
+
+class Pause(ProjectAction):
+    tab = "dashboard"
+
+    def act(self, **ids: Any) -> str:
+        if setup.pause(self.project, self.user).state != Project.State.PAUSED:
+            raise ValidationError("The project is not running.")
+        return "The project is paused. HITs in progress can still be submitted."
+
+
+class Clone(ProjectAction):
+    tab = "projects_project_change"
+
+    def act(self, **ids: Any) -> str:
+        self.project = cloning.clone(self.project, self.user)
+        return "This is the copy. It has the settings and the labels, and no questions yet."
+
+
+class DeleteForm(forms.Form):
+    name = forms.CharField(
+        label="Type the project's name to confirm", widget=forms.TextInput({"autocomplete": "off"})
+    )
+
+
+class Delete(FormPage, ProjectPage):
+    """Says what goes from the counters, where the stock page would load every row."""
+
+    template_name = "console/delete_project.html"
+    title = "Delete this project"
+    tab = "projects_project_change"
+    form_class = DeleteForm
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        owed = sum(worker.owed for worker in owed_workers(self.project))
+        return super().get_context_data(owed=owed, **context)
+
+    def save(self, form: DeleteForm) -> HttpResponse:
+        if not self.is_owner:
+            raise PermissionDenied("Only its owner can delete a project.")
+        if fold(form.cleaned_data["name"]) != fold(self.project.name):
+            raise ValidationError({"name": "That is not this project's name."})
+        deleting.delete(self.project)
+        messages.success(self.request, f"“{self.project}” is deleted.")
+        return redirect("admin:projects_project_changelist")

@@ -1,0 +1,1 @@
+"""Creating a project and changing its settings."""

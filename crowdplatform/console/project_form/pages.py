@@ -1,0 +1,70 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+
+from crowdplatform.console.base import ConsolePage, FormPage, ProjectPage
+from crowdplatform.console.project_form.budget import what_it_buys
+from crowdplatform.console.project_form.new import NewProjectForm
+from crowdplatform.console.project_form.settings import SettingsForm
+from crowdplatform.projects import setup
+from crowdplatform.projects.models import Project
+
+
+class NewProject(FormPage):
+    template_name = "console/new_project.html"
+    title = "New project"
+    form_class = NewProjectForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"user": self.user}
+
+    def save(self, form: NewProjectForm) -> HttpResponse:
+        project = setup.create(self.user, form.new_labels, **form.changes)
+        messages.success(self.request, "The project is created. Now add its questions.")
+        return redirect("admin:imports", project.pk)
+
+
+class Settings(FormPage, ProjectPage):
+    template_name = "console/settings.html"
+    title = "Settings"
+    tab = "projects_project_change"
+    form_class = SettingsForm
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"project": self.project}
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(buys=what_it_buys(self.project), **context)
+
+    def save(self, form: SettingsForm) -> HttpResponse:
+        setup.update(self.project, self.user, **form.changes)
+        messages.success(self.request, "The settings are saved. They govern new work at once.")
+        return self.go_to("dashboard")
+
+
+class Quote(ConsolePage):
+    """What the budget in a half-filled form would buy. Nothing is saved."""
+
+    FIELDS = ("budget", "price", "r_min", "r_max")
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        project = getattr(self, "project", None) or Project()
+        r_min = project.r_min
+        try:
+            for name in self.FIELDS:
+                column: Any = Project._meta.get_field(name)
+                value = column.formfield().clean(request.GET.get(name))
+                setattr(project, name, column.clean(value, project))
+        except ValidationError:
+            return JsonResponse({"text": ""})
+        if project.r_min != r_min:
+            # Counting it anew would walk the questions at every keystroke; saving does that.
+            project.shortfall = 0
+        return JsonResponse({"text": what_it_buys(project)})
+
+
+class ProjectQuote(Quote, ProjectPage):
+    pass

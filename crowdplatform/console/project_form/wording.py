@@ -1,0 +1,150 @@
+"""What each setting is called, what it means, and when it applies."""
+
+from typing import NamedTuple
+
+from assignment import POLICIES
+from assignment.policies.policy import Policy
+
+
+class Setting(NamedTuple):
+    label: str
+    help: str = ""
+    #: Shown if any of these holds: `field=value`, or `field` for a number above zero.
+    when: str = ""
+
+
+class Section(NamedTuple):
+    title: str
+    about: str
+    settings: dict[str, Setting]
+
+
+_WITH_ROUNDS = " ".join(f"policy={name}" for name, policy in POLICIES.items() if policy.uses_rounds)
+_DECLINING = " ".join(
+    f"policy={name}"
+    for name, policy in POLICIES.items()
+    if type(policy).declined is not Policy.declined
+)
+
+BASICS = {
+    "name": Setting("Name", "Workers see it too."),
+    "instructions": Setting(
+        "Instructions",
+        "Optional, in Markdown. Say what to look for, and what to do in the unclear cases.",
+    ),
+    "budget": Setting("Budget", "The most that all answers together may cost."),
+    "price": Setting(
+        "Price of an answer", "In any currency. Leave it at 1, and the budget counts answers."
+    ),
+}
+
+SECTIONS = [
+    Section(
+        "What counts as a good result",
+        "The metric steers which questions are asked, and which label is reported.",
+        {
+            "metric": Setting("Metric"),
+            "target_label": Setting(
+                "Target label",
+                "The label that F-score is about: the one that you are looking for.",
+                "metric=fscore",
+            ),
+            "f_alpha": Setting(
+                "Weight of precision (f_alpha)",
+                "At 0.5, a false alarm and a miss count alike. Go towards 1 if false alarms cost "
+                "you more, and towards 0 if misses do.",
+                "metric=fscore",
+            ),
+            "sigma": Setting(
+                "How sure a result must be (σ)",
+                "The most specific label that is right with this probability is reported. Higher "
+                "gives safer, more general labels.",
+                "metric=hit-rate method=profull",
+            ),
+        },
+    ),
+    Section(
+        "Answers a question, and when to stop",
+        "Between the fewest and the most, answers go to the questions that are still in doubt.",
+        {
+            "r_min": Setting(
+                "Fewest answers a question (r_min)",
+                "Every question gets this many, and their cost is set aside first. It may be 0.",
+            ),
+            "r_max": Setting(
+                "Most answers a question (r_max)",
+                "No question gets more, however doubtful it is. Leave it empty for no limit.",
+            ),
+            "target_quality": Setting(
+                "Stop at this quality",
+                "From 0 to 1, such as 0.95. It is held against the model's own estimate, so "
+                "check it with an audit. Leave it empty to spend the whole budget.",
+            ),
+            "stop_when_no_gain": Setting(
+                "Stop when further answers no longer help", "What is left of the budget is kept."
+            ),
+        },
+    ),
+    Section(
+        "HITs",
+        "A HIT is the batch of questions that a worker takes at one time.",
+        {
+            "hit_size": Setting(
+                "Questions in a HIT", "Smaller HITs adapt sooner; larger ones flow better."
+            ),
+            "hit_seconds": Setting(
+                "Time limit, in seconds",
+                "After this, its questions are free for others. 1800 is half an hour.",
+            ),
+            "ask_confidence": Setting(
+                "Ask workers how sure they are", "One more key a question. It helps on hard jobs."
+            ),
+        },
+    ),
+    Section(
+        "Checking workers",
+        "Gold questions, whose answers you know, show who is reliable. They are optional.",
+        {
+            "gold_rate": Setting(
+                "Share of gold questions",
+                "At 0.1, one question in ten is gold, and more at a worker's start. They are paid "
+                "like any other.",
+            ),
+            "worker_cap": Setting("Most answers from one worker", "Leave it empty for no cap."),
+            "quiz_size": Setting(
+                "Questions in the qualification quiz",
+                "Gold questions that a worker must pass first. 0 means no quiz.",
+            ),
+            "quiz_pass_mark": Setting(
+                "Pass mark", "The share of the quiz to get right, from 0 to 1.", "quiz_size"
+            ),
+            "decline_workers": Setting(
+                "Stop giving HITs to workers who add nothing",
+                "Only on enough evidence, and their work is paid. You see the reason and can "
+                "override it.",
+                _DECLINING,
+            ),
+        },
+    ),
+    Section(
+        "Policy and method",
+        "The defaults need no tuning. The others are there to compare with.",
+        {
+            "policy": Setting("Policy: who is asked what"),
+            "method": Setting("Method: how answers become results"),
+            "round_alpha": Setting(
+                "Share of questions in a round (round_alpha)",
+                "Each round, this share of the questions gets one more answer. Smaller rounds aim "
+                "better, but keep fewer workers busy.",
+                _WITH_ROUNDS,
+            ),
+            "beta": Setting(
+                "Weight passed down the taxonomy (β)",
+                "How much a vote for a general label supports the more specific votes under it.",
+                "method=mwk-plus",
+            ),
+        },
+    ),
+]
+
+SETTINGS = BASICS | {name: text for part in SECTIONS for name, text in part.settings.items()}

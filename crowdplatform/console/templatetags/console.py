@@ -1,0 +1,51 @@
+from typing import Any
+
+from django import template
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
+from django.core.paginator import Page
+from django.urls import reverse
+
+from crowdplatform.console import figures
+from crowdplatform.projects.models import Project
+
+register = template.Library()
+register.filter(figures.metric_title)
+register.filter(figures.percent)
+register.filter(figures.duration)
+
+TABS = {
+    "": {"dashboard": "Dashboard", "results": "Results", "audit": "Audit", "downloads": "Downloads"},
+    "People": {"workers": "Workers", "invitations": "Invitations", "payouts": "Payouts"},
+    "Set-up": {
+        "imports": "Questions",
+        "columns": "Columns",
+        "labels": "Labels",
+        "projects_project_change": "Settings",
+        "sharing": "Sharing",
+        "log": "Log",
+    },
+}
+
+
+@register.inclusion_tag("console/parts/tabs.html")
+def project_tabs(project: Project, current: str) -> dict[str, Any]:
+    def link(name: str, title: str) -> tuple[str, str, bool]:
+        return title, reverse(f"admin:{name}", args=[project.pk]), name == current
+
+    groups = [(heading, [link(*tab) for tab in tabs.items()]) for heading, tabs in TABS.items()]
+    return {"groups": groups}
+
+
+@register.inclusion_tag("console/parts/list_tools.html")
+def list_tools(listing: ChangeList) -> dict[str, Any]:
+    """The one filter and the search box of an admin list."""
+    return {
+        "choices": [choice for spec in listing.filter_specs for choice in spec.choices(listing)],
+        "kept": [(name, value) for name, value in listing.params.items() if name != SEARCH_VAR],
+        "query": listing.query,
+    }
+
+
+@register.filter
+def current_page(listing: ChangeList) -> Page:
+    return listing.paginator.get_page(listing.page_num)

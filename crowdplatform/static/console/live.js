@@ -1,0 +1,25 @@
+// Keeps the page's `data-live` parts current, while it is visible and its "Live" box is ticked.
+
+const PERIOD = 5000;
+const toggle = document.querySelector("#live");
+toggle.closest("label").hidden = false;
+
+// Every copy of a page has a CSRF token of its own, which is no change worth drawing.
+const markup = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
+
+async function refresh() {
+  const reply = await fetch(location.pathname + "?live");
+  if (!reply.ok || reply.redirected) return;
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const next = fresh.getElementById(part.id);
+    const inUse = part.querySelector(":focus-visible");
+    if (next && !inUse && markup(next) !== markup(part)) part.replaceChildren(...next.childNodes);
+  }
+}
+
+while (true) {
+  await new Promise((resolve) => setTimeout(resolve, PERIOD));
+  // A dropped connection leaves the last figures standing, and the next turn tries again.
+  if (toggle.checked && !document.hidden) await refresh().catch(() => {});
+}
