@@ -1,4 +1,66 @@
-from django.urls import URLPattern
+"""Version 1 of the REST API. Every route here is a promise."""
+
+from django.urls import include, path, re_path
+from django.views.generic import TemplateView
+
+from crowdplatform.api import docs
+from crowdplatform.api.resources import (
+    account,
+    answers,
+    history,
+    hits,
+    invitations,
+    labels,
+    payouts,
+    projects,
+    quality,
+    questions,
+    results,
+    workers,
+)
+from crowdplatform.api.routes import Missing
+
+project_routes = [
+    path("", projects.OneProject.as_view()),
+    path("start/", projects.Start.as_view()),
+    path("pause/", projects.Pause.as_view()),
+    path("clone/", projects.Clone.as_view()),
+    path("columns/", projects.ProjectColumns.as_view()),
+    path("sharing/", projects.ProjectSharing.as_view()),
+    path("labels/", labels.Labels.as_view()),
+    path("labels/<int:label_id>/", labels.OneLabel.as_view()),
+    path("labels/<int:label_id>/merge/", labels.Merge.as_view()),
+    path("labels/<int:label_id>/examples/", labels.Examples.as_view()),
+    path("examples/<int:example_id>/", labels.OneExample.as_view()),
+    path("questions/", questions.Questions.as_view()),
+    path("questions/<path:question_id>/", questions.OneQuestion.as_view()),
+    path("gold/", questions.Gold.as_view()),
+    path("answers/", answers.Answers.as_view()),
+    path("workers/", workers.Workers.as_view()),
+    path("workers/<int:worker_id>/", workers.OneWorker.as_view()),
+    path("workers/<int:worker_id>/token/", workers.ReplaceToken.as_view()),
+    path("invitations/", invitations.Invitations.as_view()),
+    path("invitations/<int:invitation_id>/", invitations.OneInvitation.as_view()),
+    path("hits/", hits.Hits.as_view()),
+    path("results/", results.ResultList.as_view()),
+    path("summary/", quality.ProjectSummary.as_view()),
+    path("audit/", quality.Audit.as_view()),
+    path("audit/hits/", quality.AuditHits.as_view()),
+    path("payouts/", payouts.Payouts.as_view()),
+    path("rounds/", history.Rounds.as_view()),
+    path("log/", history.Log.as_view()),
+]
 
 app_name = "api"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("projects/", projects.Projects.as_view()),
+    path("projects/<int:project_id>/", include(project_routes)),
+    path("hits/<int:hit_id>/answers/", hits.Submit.as_view()),
+    path("hits/<int:hit_id>/return/", hits.GiveBack.as_view()),
+    path("me/", account.Me.as_view()),
+    path("tokens/", account.Tokens.as_view()),
+    path("tokens/<int:token_id>/", account.OneToken.as_view()),
+    path("schema/", docs.schema, name="schema"),
+    path("docs/", TemplateView.as_view(template_name="api/docs.html"), name="docs"),
+    re_path("", Missing.as_view()),
+]

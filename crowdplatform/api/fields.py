@@ -1,0 +1,125 @@
+"""Values as scripts really send them."""
+
+import difflib
+import json
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from assignment import InputError
+
+MAX_ROWS = 10_000
+
+
+class Body(serializers.Serializer):
+    """Refuses a misspelt field. Other strangers pass, so a reply can be edited and sent back."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping):
+            missing = [name for name in self.fields if name not in data]
+            for name in data.keys() - self.fields.keys():
+                if meant := difflib.get_close_matches(name[:50].lower(), missing, 1, cutoff=0.8):
+                    raise serializers.ValidationError({name: [f"Did you mean “{meant[0]}”?"]})
+        return super().to_internal_value(data)
+
+
+class Rows(serializers.ListSerializer):
+    """A long list. It stops at its first faulty row, since suggesting a label is slow."""
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        if not isinstance(data, list):
+            raise serializers.ValidationError({"non_field_errors": ["Send a list."]})
+        if len(data) > MAX_ROWS:
+            reason = f"Send at most {MAX_ROWS:,} at a time, or a file to `imports/`."
+            raise serializers.ValidationError({"non_field_errors": [reason]})
+        rows = []
+        for index, row in enumerate(data):
+            try:
+                rows.append(self.run_child_validation(row))
+            except serializers.ValidationError as error:
+                raise serializers.ValidationError({str(index): error.detail}) from error
+        return rows
+
+
+class Text(serializers.CharField):
+    """A name or an id. A number or a truth value counts as the text that spells it."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return super().to_internal_value(json.dumps(data) if isinstance(data, bool) else data)
+
+
+@extend_schema_field({"type": "string", "description": "A label's name, or its path."})
+class LabelName(Text):
+    """A label of the route's project: its name or path outside, and its id inside."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return self.context["project"].labels.find_id(super().to_internal_value(data))
+        except InputError as error:
+            raise serializers.ValidationError(str(error)) from error
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        # A blank label is no label.
+        return super().run_validation(None if isinstance(data, str) and not data.strip() else data)
+
+    def to_representation(self, label_id: Any) -> str:
+        return self.context["project"].labels.shown(label_id)
+
+
+class Choice(serializers.ChoiceField):
+    default_error_messages = {"invalid_choice": "There is no “{input}”. Choose from {choices}."}
+
+    def fail(self, key: str, **details: Any) -> NoReturn:
+        super().fail(key, choices=", ".join(self.choices), **details)
+
+
+class LabelNumber(serializers.CharField):
+    """Names a label that `results` knows by its number."""
+
+    def to_representation(self, number: Any) -> str:
+        return self.context["project"].labels.names.shown[number]
+
+
+class Confusion(serializers.Serializer):
+    result = LabelNumber()
+    given = LabelNumber(help_text="The label that was given instead.")
+    answers = serializers.IntegerField()
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        return super().to_representation(dict(zip(self.fields, instance, strict=True)))
+
+
+class Share(serializers.FloatField):
+    """From 0 to 1."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=1, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        share = super().to_internal_value(data)
+        if math.isnan(share):  # It slips past every range check.
+            self.fail("invalid")
+        return share
+
+
+class Money(serializers.DecimalField):
+    """Forgives the noise of binary arithmetic, as in 0.30000000000000004, and spare zeros."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_digits=14, decimal_places=4, **options)
+
+    def validate_precision(self, value: Decimal) -> Decimal:
+        if value.adjusted() < 10 and abs(value - round(value, 4)) < Decimal("1e-7"):
+            value = round(value, 4)
+        return super().validate_precision(value)
+
+
+class Id(serializers.IntegerField):
+    """The id of a row, no larger than a database can look up."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(min_value=0, max_value=2**53, **options)

@@ -1,0 +1,117 @@
+"""The workers' routes. Nothing here tells of gold, hidden columns, ids or file names."""
+
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from crowdplatform.api.fields import Body, LabelName, Money, Rows, Share, Text
+from crowdplatform.api.routes import Route, operation
+from crowdplatform.projects import content
+from crowdplatform.projects.models import Hit, Project
+from crowdplatform.work import handout, intake, layout
+from crowdplatform.work.reasons import Reason
+
+
+class HitQuestion(serializers.Serializer):
+    key = serializers.CharField(help_text="New in each HIT.")
+    data = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.CharField(), help_text="By column: text, or the URL of a file."
+    )
+
+
+class HitSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    expires_at = serializers.DateTimeField()
+    questions = HitQuestion(many=True)
+
+
+class Offer(serializers.Serializer):
+    hit = HitSerializer(allow_null=True)
+    reason = serializers.ChoiceField(Reason.values, required=False, help_text="Why there is none.")
+    message = serializers.CharField(required=False, help_text="The reason, for people.")
+    try_later = serializers.BooleanField(required=False)
+
+
+class HitAnswer(Body):
+    key = Text()
+    label = LabelName(allow_null=True, help_text="Null skips the question.")  # type: ignore[assignment]
+    confidence = Share(required=False, allow_null=True)
+    flagged = serializers.BooleanField(required=False, help_text="Says the question is broken.")
+    note = Text(required=False, allow_blank=True, max_length=500)
+
+
+class Submission(Body):
+    answers = Rows(child=HitAnswer())
+
+
+class Receipt(serializers.Serializer):
+    kept = serializers.IntegerField(help_text="How many answers were kept.")
+    earned = Money()
+    outcomes = serializers.SerializerMethodField(help_text="By key.")
+
+    def get_outcomes(self, hit: Hit) -> dict[str, str]:
+        return dict(zip(hit.keys, hit.outcomes, strict=False))
+
+
+def offer(request: Request, project: Project, hit: Hit) -> dict[str, Any]:
+    def value(key: str, position: int, part: content.Part) -> str:
+        if part.media_id is None:
+            return part.text
+        return request.build_absolute_uri(layout.hit_media_path(hit, key, position))
+
+    questions = [
+        {
+            "key": key,
+            "data": {
+                part.column: value(key, position, part)
+                for position, part in enumerate(content.parts(project, question))
+            },
+        }
+        for key, question in zip(hit.keys, handout.questions_of(hit), strict=True)
+    ]
+    return {"hit": {"id": hit.pk, "expires_at": hit.expires_at, "questions": questions}}
+
+
+class Hits(Route):
+    @operation("takeHit", reply=Offer)
+    def post(self) -> dict[str, Any]:
+        """Take a HIT, as a worker. Until it is submitted or expires, you get the same one."""
+        worker = self.user.workers.select_related("project").get(project=self.kwargs["project_id"])
+        hit = handout.next_hit(worker)
+        if isinstance(hit, Hit):
+            return offer(self.request, worker.project, hit)
+        return {"hit": None, "reason": hit, "message": hit.label, "try_later": hit.is_temporary}
+
+
+class HitRoute(Route):
+    hit: Hit
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        hits = Hit.objects.given_to(self.user).select_related("project")
+        self.hit = hits.get(pk=kwargs["hit_id"])
+        self.project = self.hit.project
+
+
+class Submit(HitRoute):
+    @operation("submitHit", body=Submission, reply=Receipt)
+    def post(self, hit_id: int, body: dict[str, Any]) -> Hit:
+        """Submit a HIT. The first submit is final, and sending it again is safe.
+
+        Questions that are left out count as returned.
+        """
+        responses = {
+            answer.pop("key"): intake.Response(answer.pop("label"), **answer)
+            for answer in body["answers"]
+        }
+        if len(responses) < len(body["answers"]):
+            raise serializers.ValidationError({"answers": "A key is listed twice."})
+        return intake.submit(self.hit, responses)
+
+
+class GiveBack(HitRoute):
+    @operation("returnHit", status=204)
+    def post(self, hit_id: int) -> None:
+        """Give a HIT back unanswered, which frees its questions for others."""
+        intake.give_back(self.hit)

@@ -1,0 +1,164 @@
+from typing import Any
+
+from rest_framework import exceptions, serializers
+
+from assignment import METHODS, METRICS, POLICIES
+from crowdplatform.accounts.models import User
+from crowdplatform.api import paging
+from crowdplatform.api.fields import Body, Choice, Id, Money, Text
+from crowdplatform.api.routes import ProjectRoute, RequesterRoute, operation
+from crowdplatform.projects import cloning, content, deleting, setup
+from crowdplatform.projects.models import Project
+from taxonomy.names import MAX_LABELS
+
+
+class Settings(Body, serializers.ModelSerializer):
+    name = Text(max_length=200, required=False)
+    metric = Choice(list(METRICS), required=False)
+    policy = Choice(list(POLICIES), required=False)
+    method = Choice(list(METHODS), required=False)
+    target_label = Text(required=False, allow_null=True, allow_blank=True, help_text="For F-score.")
+    budget = Money(required=False)
+    price = Money(required=False, help_text="Of one answer.")
+
+    class Meta:
+        model = Project
+        fields: tuple[str, ...] = setup.SETTINGS
+
+
+class NewProject(Settings):
+    name = Text(max_length=200)
+    budget = Money()
+    labels = serializers.ListField(
+        child=Text(),
+        max_length=MAX_LABELS,
+        required=False,
+        help_text="Names, or paths such as `Animal > Dog`.",
+    )
+    labels_from = Id(required=False, help_text="Instead of `labels`, a project to copy them from.")
+
+    class Meta(Settings.Meta):
+        fields = (*setup.SETTINGS, "labels", "labels_from")
+
+
+class Column(Body):
+    name = Text(trim_whitespace=False)
+    hidden = serializers.BooleanField(required=False, help_text="From workers.")
+    kind = Choice(content.KINDS, required=False)
+
+
+class Columns(serializers.ListSerializer):
+    child = Column()
+
+
+class ProjectSerializer(Settings):
+    owner = serializers.CharField(read_only=True)
+    shared_with = serializers.StringRelatedField(many=True)  # type: ignore[var-annotated]
+    target_label = serializers.SerializerMethodField()  # type: ignore[assignment]
+    columns = Columns(read_only=True)
+    ending = serializers.CharField(read_only=True, help_text="Why it finished; else empty.")
+
+    class Meta(Settings.Meta):
+        fields = (
+            "id",
+            *setup.SETTINGS,
+            *("state", "ending", "spent", "question_count", "gold_count", "columns"),
+            *("owner", "shared_with", "created_at"),
+        )
+
+    def get_target_label(self, project: Project) -> str | None:
+        return project.labels.shown(project.target_label_id) if project.target_label_id else None
+
+
+class ProjectQuery(paging.PageQuery):
+    state = Choice(Project.State.values, required=False)
+    name = serializers.CharField(required=False)
+
+
+class Sharing(Body):
+    usernames = serializers.ListField(child=Text(), max_length=1000)
+
+
+class Projects(RequesterRoute):
+    @operation("listProjects", query=ProjectQuery, reply=paging.page_of(ProjectSerializer))
+    def get(self, query: dict[str, Any]) -> paging.Page:
+        """Your own projects, and those shared with you."""
+        projects = Project.objects.managed_by(self.user).filter(**paging.filters(query))
+        with_people = projects.select_related("owner").prefetch_related("shared_with")
+        return paging.cut(self.request, query, with_people)
+
+    @operation("createProject", body=NewProject, reply=ProjectSerializer, status=201)
+    def post(self, body: dict[str, Any]) -> Project:
+        """Make a draft. Add questions to it, then start it."""
+        if ("labels" in body) == ("labels_from" in body):
+            raise serializers.ValidationError({"labels": "Give either labels or labels_from."})
+        if "labels" in body:
+            labels = read_labels(body.pop("labels"))
+        else:
+            source = Project.objects.managed_by(self.user).get(pk=body.pop("labels_from"))
+            labels = cloning.copy_labels(source)
+        return setup.create(self.user, labels, **body)
+
+
+class OneProject(ProjectRoute):
+    @operation("getProject", reply=ProjectSerializer)
+    def get(self) -> Project:
+        """A project's settings and state."""
+        return self.project
+
+    @operation("changeProject", body=Settings, reply=ProjectSerializer)
+    def patch(self, body: dict[str, Any]) -> Project:
+        """Change some settings. They govern new work at once."""
+        return setup.update(self.project, self.user, **body)
+
+    @operation("deleteProject", status=204)
+    def delete(self) -> None:
+        """Delete a project with its questions, answers and files. This cannot be undone."""
+        _require_owner(self)
+        deleting.delete(self.project)
+
+
+class Start(ProjectRoute):
+    @operation("startProject", reply=ProjectSerializer)
+    def post(self) -> Project:
+        """Start a draft, or resume a paused project."""
+        return setup.start(self.project, self.user)
+
+
+class Pause(ProjectRoute):
+    @operation("pauseProject", reply=ProjectSerializer)
+    def post(self) -> Project:
+        """Hand out no more HITs. Those in progress can still be submitted."""
+        return setup.pause(self.project, self.user)
+
+
+class Clone(ProjectRoute):
+    @operation("cloneProject", reply=ProjectSerializer, status=201)
+    def post(self) -> Project:
+        """Make a draft with this project's settings and labels."""
+        return cloning.clone(self.project, self.user)
+
+
+class ProjectColumns(ProjectRoute):
+    @operation("changeColumns", body=Columns, reply=ProjectSerializer)
+    def patch(self, body: list[dict[str, Any]]) -> Project:
+        """Hide or show the named columns, or say what kind of file their URLs are."""
+        return setup.set_columns(self.project, self.user, body)
+
+
+class ProjectSharing(ProjectRoute):
+    @operation("shareProject", body=Sharing, reply=ProjectSerializer)
+    def put(self, body: dict[str, Any]) -> Project:
+        """Share the project with these requesters, and no others."""
+        _require_owner(self)
+        found = User.objects.filter(username__in=body["usernames"])
+        requesters = {user.username: user for user in found if user.is_requester}
+        for name in set(body["usernames"]) - requesters.keys():
+            raise serializers.ValidationError({"usernames": f"There is no requester “{name}”."})
+        setup.share(self.project, self.user, requesters.values())
+        return self.project
+
+
+def _require_owner(route: ProjectRoute) -> None:
+    if route.project.owner != route.user and not route.user.is_superuser:
+        raise exceptions.PermissionDenied("Only the project's owner can do this.")

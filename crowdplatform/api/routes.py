@@ -1,0 +1,128 @@
+"""What every route is built on."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions
+from rest_framework.fields import empty
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer, Serializer
+from rest_framework.views import APIView
+
+from crowdplatform.accounts.models import User
+from crowdplatform.api.errors import Error
+from crowdplatform.projects.models import Project
+from crowdplatform.work.views.access import projects_open_to
+
+
+class Route(APIView):
+    """For anyone with a token."""
+
+    #: What the serializers need to turn labels into names and back.
+    project: Project | None = None
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # Access is checked after the throttle, so that refused requests count too.
+        super().initial(request, *args, **kwargs)
+        if not request.user.is_authenticated:
+            raise exceptions.NotAuthenticated("Send a valid token as `Authorization: Token …`.")
+
+
+class RequesterRoute(Route):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if not self.user.is_requester:
+            raise exceptions.PermissionDenied("Only a requester can do this.")
+
+
+class ProjectRoute(Route):
+    """Part of one project, which does not exist for anyone who does not manage it."""
+
+    project: Project
+    #: Whether the project's workers may read it too.
+    shown_to_workers = False
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        is_shown = self.shown_to_workers and request.method in SAFE_METHODS
+        projects = (projects_open_to if is_shown else Project.objects.managed_by)(self.user)
+        self.project = projects.get(pk=kwargs["project_id"])
+
+
+class Missing(APIView):
+    """Any other address under the API."""
+
+    schema = None
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        raise exceptions.NotFound("There is no such route. Most end with a slash; see `docs/`.")
+
+
+def operation(
+    name: str,
+    *,
+    query: type[Serializer] | None = None,
+    body: type[BaseSerializer] | None = None,
+    reply: type[BaseSerializer] | None = None,
+    status: int = 200,
+    files: tuple[str, ...] = (),
+) -> Callable[[Callable[..., Any]], Callable[..., HttpResponseBase]]:
+    """Declare a method once, for both its checks and the schema, so that the two cannot part.
+
+    The method gets the URL's ids, but for the project's, and its checked `query` and `body`. What
+    it returns goes through `reply`, unless it is a download with one of the media types in `files`.
+    """
+    replies: dict[Any, Any] = {(status, kind): bytes for kind in files} or {status: reply}
+
+    def declare(method: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
+        @extend_schema(
+            operation_id=name,
+            summary=(method.__doc__ or "").partition(".")[0],
+            tags=[method.__module__.rpartition(".")[2]],
+            parameters=[query] if query else [],
+            request=body,
+            responses=replies | {"4XX": Error, "5XX": Error},
+        )
+        @wraps(method)
+        def handle(route: Route, request: Request, **arguments: Any) -> HttpResponseBase:
+            arguments.pop("project_id", None)
+            context = {"request": request, "project": route.project}
+            if query:
+                arguments["query"] = _read_query(query, request, context)
+            if body:
+                arguments["body"] = _checked(body(data=request.data, context=context))
+            result = method(route, **arguments)
+            if files:
+                return cast(HttpResponseBase, result)
+            context["project"] = route.project  # An edit may have replaced it.
+            return Response(reply(result, context=context).data if reply else None, status)
+
+        return handle
+
+    return declare
+
+
+def _read_query(query: type[Serializer], request: Request, context: dict[str, Any]) -> Any:
+    # Partial, or else an absent truth value would read as false, as an unticked box does.
+    serializer = query(data=request.query_params, context=context, partial=True)
+    fields = serializer.fields
+    for name in request.query_params.keys() - fields.keys():
+        raise exceptions.ValidationError(
+            {name: [f"There is no such parameter. Choose from {', '.join(fields)}."]}
+        )
+    defaults = {name: field.default for name, field in fields.items() if field.default is not empty}
+    return defaults | _checked(serializer)
+
+
+def _checked(serializer: BaseSerializer) -> Any:
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data

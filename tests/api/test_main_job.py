@@ -1,0 +1,144 @@
+"""From a new project to its results, through the API alone."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from tests import factories
+from tests.api.client import Api
+
+
+def table(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+@pytest.fixture
+def new_project(requester):
+    def create(**settings):
+        api = Api.of(requester)
+        defaults = {"name": "Parity", "labels": ["even", "odd"], "budget": 12}
+        project = api.post("projects/", defaults | settings, 201)
+        return Api(api.token, f"projects/{project['id']}/")
+
+    return create
+
+
+def enrol(api, name):
+    return Api(api.post("workers/", {"username": name}, 201)["token"], api.base.split("v1/")[1])
+
+
+def test_questions_go_in_and_results_come_out_with_numbers_for_ids_and_labels(new_project):
+    api = new_project(labels=[0, 1], budget=1.2, price=0.1, r_min=2, r_max=3, hit_size=4)
+    questions = [{"id": number, "data": {"n": number}} for number in range(6)]
+    assert api.post("questions/", questions, 201) == {"added": 6, "skipped": 0}
+    assert api.post("questions/", questions, 201) == {"added": 0, "skipped": 6}
+    assert api.post("start/")["state"] == "running"
+
+    for worker in (enrol(api, "worker-1"), enrol(api, 2)):
+        while hit := (offer := worker.post("hits/"))["hit"]:
+            answers = [
+                {"key": q["key"], "label": int(q["data"]["n"]) % 2} for q in hit["questions"]
+            ]
+            worker.post(f"/hits/{hit['id']}/answers/", {"answers": answers})
+    assert (offer["reason"], offer["try_later"]) == ("finished", False)
+
+    results = table(api.download("results.csv", headers={"Accept": "text/csv"}))
+    assert [(row["question"], row["label"], row["answers"]) for row in results] == [
+        (str(number), str(number % 2), "2") for number in range(6)
+    ]
+    answers = table(api.download("answers.csv", headers={"Accept": "application/json"}))
+    assert list(answers[0])[:3] == ["question", "worker", "label"]
+    assert sorted(row["worker"] for row in answers) == ["2"] * 6 + ["worker-1"] * 6
+    assert api.get("")["spent"] == "1.2000"
+
+
+def test_cells_stay_as_they_were_written(new_project):
+    api = new_project()
+    cells = '"a": 1e5, "b": 1.50, "c": 9007199254740993, "d": true, "e": "007", "label": "\'=1"'
+    api.post("questions/", f'[{{"id": "x/1 #é", "data": {{{cells}}}}}]'.encode(), 201)
+    expected = {"a": "1e5", "b": "1.50", "c": "9007199254740993", "d": "true", "e": "007"}
+    assert api.get("questions/x/1%20%23%C3%A9/")["data"] == expected | {"label": "'=1"}
+    assert not any(column["hidden"] for column in api.get("")["columns"])
+
+
+def test_a_worker_learns_nothing_of_ids_hidden_columns_or_gold(new_project):
+    api = new_project(gold_rate=0.5)
+    questions = [{"id": f"secret-{n}", "data": {"text": "t", "hint": "secret"}} for n in range(6)]
+    api.post("questions/?hidden=hint", questions, 201)
+    api.post("gold/", [{"question": f"secret-{n}", "label": "odd"} for n in range(3)])
+    api.post("start/")
+    worker = enrol(api, "worker-1")
+    hit = worker.post("hits/")["hit"]
+    assert len(hit["questions"]) > 3
+    assert all(q == {"key": q["key"], "data": {"text": "t"}} for q in hit["questions"])
+    receipt = worker.answer(hit, "even")
+    assert set(receipt["outcomes"].values()) == {"kept"}
+    assert "secret" not in json.dumps([hit, receipt, worker.get("/me/"), worker.get("labels/")])
+
+
+def test_one_faulty_row_or_one_too_many_adds_nothing(new_project):
+    api = new_project()
+    good = {"id": "a", "data": {"text": "t"}}
+    assert "1.data" in api.refusal("POST", "questions/", [good, {"id": "b"}])["fields"]
+    assert "at most 10,000" in api.refusal("POST", "questions/", [good] * 10_001)["message"]
+    assert api.get("")["question_count"] == 0
+
+
+def test_a_second_tab_and_a_second_submit_change_nothing(api, worker_api):
+    hit = worker_api.post("hits/")["hit"]
+    assert worker_api.post("hits/")["hit"] == hit
+    assert worker_api.answer(hit, " YES") == worker_api.answer(hit, "no")
+    assert [answer["label"] for answer in api.rows("answers/")] == ["yes"] * 3
+
+
+def test_a_null_label_skips_and_a_question_left_out_is_returned(api, worker_api):
+    hit = worker_api.post("hits/")["hit"]
+    keys = [question["key"] for question in hit["questions"]]
+    answers = [
+        {"key": keys[0], "label": "no", "confidence": "0.8"},
+        {"key": keys[1], "label": None, "flagged": True, "note": "Blank"},
+    ]
+    receipt = worker_api.post(f"/hits/{hit['id']}/answers/", {"answers": answers})
+    assert [receipt["outcomes"][key] for key in keys] == ["kept", "skipped", "returned"]
+    assert [answer["confidence"] for answer in api.rows("answers/")] == [0.8]
+    [flagged] = api.rows("questions/?flagged=true")
+    assert flagged["flags"] == [{"worker": "worker-1", "note": "Blank"}]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"label": "yess"}, "answers.1.label: There is no label “yess”. Did you mean “yes”?"),
+        ({"confidence": 80}, "answers.1.confidence"),
+        ({"confidence": "nan"}, "answers.1.confidence"),
+        ({"key": "made-up"}, "not of this HIT"),
+    ],
+)
+def test_a_refused_submit_can_be_mended(worker_api, fault, message):
+    hit = worker_api.post("hits/")["hit"]
+    answers = [{"key": question["key"], "label": "yes"} for question in hit["questions"]]
+    answers[1] |= fault
+    refusal = worker_api.refusal("POST", f"/hits/{hit['id']}/answers/", {"answers": answers})
+    assert message in refusal["message"]
+    assert worker_api.answer(hit, "yes")["kept"] == 3
+
+
+def test_a_returned_hit_frees_its_questions(requester):
+    project = factories.project(requester, questions=1, r_max=1)
+    first, second = (Api.of(factories.worker(project, name).user, project) for name in "ab")
+    hit = first.post("hits/")["hit"]
+    assert second.post("hits/")["reason"] == "held"
+    first.post(f"/hits/{hit['id']}/return/", status=204)
+    assert second.post("hits/")["hit"]
+
+
+def test_the_workers_routes_add_few_queries_to_the_services(
+    worker_api, django_assert_max_num_queries
+):
+    worker_api.answer(worker_api.post("hits/")["hit"], "yes")
+    with django_assert_max_num_queries(20):
+        hit = worker_api.post("hits/")["hit"]
+    with django_assert_max_num_queries(14):
+        worker_api.answer(hit, "yes")
