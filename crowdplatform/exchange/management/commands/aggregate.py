@@ -1,0 +1,29 @@
+import io
+from typing import Any
+
+from assignment import krippendorff_alpha
+from crowdplatform.exchange.offline.command import RESULT_COLUMNS, OfflineCommand, result_rows
+from crowdplatform.exchange.offline.job import Job
+from crowdplatform.exchange.offline.summary import describe, measure, shown
+from crowdplatform.exchange.writers.text import write_csv
+
+
+class Command(OfflineCommand):
+    help = "Infers one result for each question from a file of answers, and prints them as CSV."
+
+    def run(self, job: Job, options: dict[str, Any]) -> None:
+        results = job.crowd.aggregate(options["method"])
+        if options["json"]:
+            agreement = {"krippendorff_alpha": krippendorff_alpha(job.crowd.answers)}
+            self.print_json(describe(job, options["method"]) | measure(job, results) | agreement)
+            return
+
+        # The CSV is UTF-8 with its own line ends, whatever the terminal uses.
+        if isinstance(self.stdout._out, io.TextIOWrapper):
+            self.stdout.reconfigure(encoding="utf-8", newline="")
+        for chunk in write_csv(RESULT_COLUMNS, result_rows(results)):
+            self.stdout.write(chunk.decode(), ending="")
+        self.stdout.flush()
+        if job.truth:
+            value = shown(results.score(job.truth))
+            self.note(f"{options['metric']} on {len(job.truth):,} questions with truth: {value}")

@@ -1,0 +1,1 @@
+"""What `aggregate` and `replay` share. They work on files alone, with no database."""

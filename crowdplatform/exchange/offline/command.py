@@ -1,0 +1,94 @@
+"""The options and the output that both commands have."""
+
+import json
+from argparse import ArgumentParser
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from assignment import METHODS, METRICS, InputError, Results, Task
+from crowdplatform.exchange.offline.job import Job, read_job
+from crowdplatform.exchange.readers.source import BadFile
+from crowdplatform.exchange.writers.text import write_csv
+
+RESULT_COLUMNS = ("question", "label", "confidence", "answers")
+
+
+class OfflineCommand(BaseCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("answers", metavar="ANSWERS", help="a file of question, worker, label[, confidence]")
+        add("--json", action="store_true", help="print a summary as JSON instead")
+
+        add = parser.add_argument_group("the model").add_argument
+        add("--taxonomy", metavar="FILE", help="the labels; by default, those in the answers")
+        add("--method", metavar="M", default="auto", help=choices_help(METHODS))
+        add("--metric", metavar="M", default=Task.metric, help=choices_help(METRICS))
+        add("--target-label", metavar="L", help="the label that F-score is about")
+        for flag, letter, default, meaning in [
+            ("--f-alpha", "A", Task.f_alpha, "the weight of precision in F-score"),
+            ("--sigma", "S", Task.sigma, "how sure a result must be, for hit-rate and profull"),
+            ("--beta", "B", Task.beta, "the share of a vote that mwk-plus passes down"),
+        ]:
+            add(flag, metavar=letter, type=float, default=default, help=f"{meaning} ({default})")
+        add("--truth", metavar="FILE", help="true labels, which only score the results")
+        add(
+            "--predictions",
+            metavar="FILE",
+            action="append",
+            default=[],
+            help="a model's labels, as free evidence; repeat it for more models",
+        )
+        add("--field", metavar="NAME", help="the field with the label, where ANSWERS has several")
+
+    def handle(self, **options: Any) -> None:
+        try:
+            job = read_job(options)
+            for note in job.notes:
+                self.note(note)
+            self.run(job, options)
+        except (BadFile, InputError) as error:
+            raise CommandError(error) from error
+        except BrokenPipeError:
+            # The reader, `head` say, has all that it wants.
+            raise SystemExit(0) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'Output'}: {error.strerror}.") from error
+
+    def run(self, job: Job, options: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def note(self, text: str) -> None:
+        """Say something on stderr, so that stdout stays fit for a pipe."""
+        self.stderr.write(text, style_func=str)
+
+    def print_json(self, summary: dict[str, Any]) -> None:
+        self.stdout.write(json.dumps(summary, indent=2))
+
+
+def choices_help(registry: Iterable[str]) -> str:
+    default, *others = registry
+    return ", ".join([f"{default} (the default)", *others])
+
+
+def result_rows(results: Results) -> Iterable[Sequence[object]]:
+    for question, result in results.items():
+        yield question, result.label, round(result.confidence, 6), result.answers
+
+
+def save_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("wb") as file:
+        file.writelines(write_csv(columns, rows))

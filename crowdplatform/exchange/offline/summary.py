@@ -1,0 +1,69 @@
+"""The figures that the commands report. One that has no value is None."""
+
+from statistics import fmean, stdev
+from typing import Any
+
+from assignment import Results
+from crowdplatform.exchange.offline.job import Job
+
+Figures = dict[str, float | None]
+
+
+def describe(job: Job, method: str) -> dict[str, Any]:
+    crowd = job.crowd
+    return {
+        "questions": len(crowd.questions),
+        "workers": int((~crowd.answers.machine).sum()),
+        "labels": len(crowd.labels),
+        "answers": int(crowd.answers.count.sum()),
+        "scored": len(job.truth),
+        "method": method,
+        "metric": crowd.task.metric,
+    }
+
+
+def measure(job: Job, results: Results) -> Figures:
+    """`value` is the chosen metric against the truth, and `estimate` the model's guess at it."""
+    figures = {"value": results.score(job.truth), "accuracy": results.score(job.truth, "accuracy")}
+    if not job.crowd.task.tree.is_flat:
+        figures["coherence"] = results.score(job.truth, "coherence")
+        figures["hit_rate"] = results.score(job.truth, "hit-rate")
+    if job.crowd.task.target is not None:
+        figures["fscore"] = results.score(job.truth, "fscore")
+    return figures | {"estimate": results.estimate}
+
+
+def over_repeats(runs: list[Figures]) -> Figures:
+    """Each figure's mean over the runs that have it, and the standard deviation of `value`."""
+    defined = {name: [v for run in runs if (v := run[name]) is not None] for name in runs[0]}
+    means: Figures = {name: fmean(each) if each else None for name, each in defined.items()}
+    return means | {"spread": stdev(defined["value"]) if len(defined["value"]) > 1 else None}
+
+
+def shown(figure: float | None) -> str:
+    return "not defined" if figure is None else f"{figure:.3f}"
+
+
+def comparison(summary: dict[str, Any]) -> str:
+    """A replay's summary as a table for the terminal, with a row for each policy."""
+    scored, repeats = summary["scored"], summary["repeats"]
+    rows = [["policy", "answers bought", summary["metric"], "model's own estimate"]]
+    for policy in summary["policies"]:
+        spread = "" if policy["spread"] is None else f" ± {policy['spread']:.3f}"
+        value, bought = shown(policy["value"]) + spread, f"{policy['answers_bought']:,.0f}"
+        rows.append([policy["policy"], bought, value, shown(policy["estimate"])])
+    columns = [column for at, column in enumerate(zip(*rows, strict=True)) if scored or at != 2]
+    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+    lines = ["   ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+
+    runs = "One run" if repeats == 1 else f"The mean of {repeats} runs"
+    lines += [
+        "",
+        f"{runs} in {summary['order']} order with the method {summary['method']}, "
+        f"out of {summary['answers']:,} answers to {summary['questions']:,} questions.",
+    ]
+    if not scored:
+        lines.append("Give --truth to measure the results.")
+    elif repeats > 1:
+        lines.append("± is the standard deviation between runs.")
+    return "\n".join(lines)

@@ -1,0 +1,33 @@
+"""Which column says what question a row is about."""
+
+import re
+
+from crowdplatform.exchange.readers import columns
+from crowdplatform.exchange.readers.table import Table
+
+_PROSE = re.compile(r"\s|://|\?$")
+
+
+def input_columns(table: Table) -> dict[str, str]:
+    """The question's own columns in another tool's export, by their name without `Input.`."""
+    return columns.prefixed(table.columns, columns.INPUT)
+
+
+def id_column(table: Table) -> str | None:
+    """The column that surely holds ids. One called `question` may hold the text instead."""
+    inputs = input_columns(table)
+    if own := columns.find(inputs, ("id",)):
+        return inputs[own]  # The requester's id outranks the one that the other tool gave.
+    return table.find(columns.ID)
+
+
+def question_column(table: Table) -> str | None:
+    """The column that names the question, in a file about questions that exist already."""
+    named, identified = table.find(columns.ID_OR_TEXT), id_column(table)
+    if named and not (identified and holds_prose(table, named)):
+        return named
+    return identified or table.find(columns.FILE)
+
+
+def holds_prose(table: Table, column: str) -> bool:
+    return 2 * sum(bool(_PROSE.search(row[column])) for row in table.sample) > len(table.sample)

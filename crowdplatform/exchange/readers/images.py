@@ -1,0 +1,96 @@
+"""Images as workers get them: upright, in a format that browsers show, and without metadata."""
+
+import io
+from typing import Any, NamedTuple
+
+from PIL import Image, ImageOps, ImageSequence
+
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.source import BadFile, Source
+
+IMAGE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".avif", ".bmp", ".tif", ".tiff")
+}
+LONGEST_SIDE = 4096
+THUMBNAIL_SIDE = 320
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
+_PHOTOGRAPHS = {"JPEG", "MPO", "AVIF", "WEBP"}
+_SAVING: dict[str, dict[str, Any]] = {
+    "jpeg": {"quality": 90},
+    "png": {"compress_level": 3},
+    "webp": {"quality": 90},
+}
+
+
+class Picture(NamedTuple):
+    content: bytes
+    content_type: str
+    thumbnail: bytes  # Always a JPEG.
+    width: int
+    height: int
+
+
+def read_image(source: Source) -> Picture:
+    """Only pixels and their colour profile are carried over, so no tag can be overlooked."""
+    source.check_size(limits.IMAGE_BYTES)
+    content = source.head(source.size)
+    try:
+        with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+            animated = image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", 0)
+            if image.width * image.height * getattr(image, "n_frames", 1) ** animated > limits.PIXELS:
+                raise Image.DecompressionBombError
+            return _animation(image) if animated else _still(image)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise _too_large(source) from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise source.fault("This is not a readable image. Is it damaged or misnamed?") from error
+
+
+def _too_large(source: Source) -> BadFile:
+    return source.fault(f"The image has more than {limits.PIXELS // 1_000_000} million pixels.")
+
+
+def _still(image: Image.Image) -> Picture:
+    photograph = image.format in _PHOTOGRAPHS
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
+    pixels = _plain(image)
+    kind = "jpeg" if photograph and pixels.mode != "RGBA" else "png"
+    return _picture(pixels, kind, icc_profile=profile)
+
+
+def _animation(image: Image.Image) -> Picture:
+    frames, durations = [], []
+    for frame in ImageSequence.Iterator(image):
+        frames.append(_plain(frame.convert("RGBA")))
+        durations.append(frame.info.get("duration") or 100)
+    return _picture(frames[0], "webp", save_all=True, append_images=frames[1:], duration=durations)
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode.startswith(("I", "F")):
+        # Scans and depth maps hold more than 8 bits, and converting alone would clip them to white.
+        image = image.convert("F")
+        scale = 255 / (image.getextrema()[1] or 1)  # type: ignore[operator]
+        image = image.point(lambda value: value * scale).convert("L")
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    if image.mode != mode:
+        image = image.convert(mode)
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.info = {}
+    return image if type(image) is Image.Image else image.copy()
+
+
+def _picture(image: Image.Image, kind: str, **options: Any) -> Picture:
+    content = _encoded(image, kind, **options)
+    width, height = image.size
+    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return Picture(content, f"image/{kind}", _encoded(image, "jpeg"), width, height)
+
+
+def _encoded(image: Image.Image, kind: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **_SAVING[kind], **options)
+    return buffer.getvalue()

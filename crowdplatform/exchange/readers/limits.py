@@ -1,0 +1,26 @@
+"""How much one import may hold. docs/file-formats.md lists these."""
+
+MB = 1_000_000
+
+UPLOAD_BYTES = 5_000 * MB
+UPLOAD_FILES = 10_000
+
+TABLE_BYTES = 500 * MB
+ROWS = 10_000_000
+COLUMNS = 2_000
+CELL_CHARACTERS = 1_000_000
+RECORD_CHARACTERS = 20_000_000
+NAME_CHARACTERS = 255
+
+LABELS = 100_000
+TREE_DEPTH = 30
+
+IMAGE_BYTES = 100 * MB
+PIXELS = 80_000_000
+RECORDING_BYTES = 1_000 * MB
+
+ZIP_ENTRIES = 200_000
+ZIP_EXPANDED_BYTES = 20_000 * MB
+ZIP_RATIO = 100
+# A small ZIP may pass the ratio, as drawings and repetitive tables honestly do.
+ZIP_ALLOWANCE_BYTES = 50 * MB

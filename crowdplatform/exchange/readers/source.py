@@ -1,0 +1,85 @@
+"""A named file that can be read more than once, wherever it is kept."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Self
+
+import chardet
+
+from crowdplatform.exchange.readers import limits
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+
+
+class BadFile(ValueError):
+    """A file cannot be read. The message names the file, the row and the cause."""
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    @classmethod
+    def from_path(cls, path: str | Path) -> Self:
+        path = Path(path)
+        try:
+            with path.open("rb") as file:
+                if not file.seekable():  # A pipe can be read only once.
+                    return cls.from_bytes(path.name, file.read(limits.TABLE_BYTES + 1))
+        except OSError as error:
+            raise BadFile(f"{path}: {error.strerror}.") from error
+        return cls(path.name, path.stat().st_size, lambda: path.open("rb"))
+
+    @classmethod
+    def from_bytes(cls, name: str, content: bytes) -> Self:
+        return cls(name, len(content), lambda: io.BytesIO(content))
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def fault(self, problem: str, row: int | None = None) -> BadFile:
+        return BadFile(f"{self.name}, row {row}: {problem}" if row else f"{self.name}: {problem}")
+
+    def check_size(self, most: int) -> None:
+        if self.size > most:
+            raise self.fault(f"The file is larger than the limit of {most // limits.MB:,} MB.")
+
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+
+class Text:
+    """A source as text, with every kind of line end read as a line feed."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        # The whole file is examined, because its only accent may be in the last row.
+        self.encoding = chardet.detect(
+            source.head(source.size), include_encodings=ENCODINGS, max_bytes=limits.TABLE_BYTES
+        )["encoding"]
+        if self.encoding is None:
+            raise self._not_text()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        try:
+            with self.source.open() as file:
+                yield io.TextIOWrapper(file, self.encoding)
+        except UnicodeError as error:
+            raise self._not_text() from error
+
+    def head(self, size: int) -> str:
+        with self.open() as file:
+            return file.read(size)
+
+    def _not_text(self) -> BadFile:
+        return self.source.fault(
+            "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8 or as .xlsx."
+        )

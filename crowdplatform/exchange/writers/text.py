@@ -1,0 +1,38 @@
+"""CSV and JSON Lines, in UTF-8. A cell is text, a number, a Decimal or None."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from crowdplatform.exchange.formulas import escape
+
+CHUNK = 1 << 16
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    for row in chain([columns], rows):
+        writer.writerow([escape(cell) if isinstance(cell, str) else cell for cell in row])
+        if buffer.tell() >= CHUNK:
+            yield _drained(buffer)
+    yield _drained(buffer)
+
+
+def write_jsonl(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+    buffer = io.StringIO()
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    for row in rows:
+        buffer.write(encode(dict(zip(columns, row, strict=True))) + "\n")
+        if buffer.tell() >= CHUNK:
+            yield _drained(buffer)
+    yield _drained(buffer)
+
+
+def _drained(buffer: io.StringIO) -> bytes:
+    content = buffer.getvalue().encode()
+    buffer.seek(0)
+    buffer.truncate()
+    return content
