@@ -37,7 +37,7 @@ def next_hit(worker: Worker) -> Hit | Reason:
             # A board whose advice keeps failing the recheck is out of date.
             trusted = live.board if attempt < _ATTEMPTS - 1 else None
             ranked = ranker.by_policy(trusted) if trusted else []
-        if eligibility.is_declined(worker, declined, now):
+        if project.decline_workers and eligibility.is_declined(worker, declined, now):
             return _turn_away(worker, Reason.DECLINED)
         if len(ranked) < ranker.size:
             ranked = list(dict.fromkeys(ranked + ranker.least_answered()))

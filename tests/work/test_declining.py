@@ -1,0 +1,54 @@
+import random
+
+import pytest
+
+from crowdplatform.projects import members, setup
+from crowdplatform.projects.models import Hit
+from crowdplatform.results import refitting, workers
+from crowdplatform.work.reasons import Reason
+from tests import factories
+from tests.factories import next_hit, work
+
+
+def careful(question):
+    return "yes" if question.number % 2 else "no"
+
+
+@pytest.fixture
+def scene(requester):
+    """Five careful workers and a random clicker have answered 120 questions; more are added."""
+    project = factories.project(requester, questions=120, budget=2000, hit_size=120)
+    team = [factories.worker(project, f"careful-{n}") for n in range(5)]
+    clicker, rng = factories.worker(project, "clicker"), random.Random(0)
+    for worker in team:
+        work(worker, careful, hits=1)
+    work(clicker, lambda question: rng.choice(["yes", "no"]), hits=1)
+    factories.add_questions(project, 5)
+    refitting.refit(project.pk)
+    return project, team, clicker
+
+
+def test_a_worker_who_adds_nothing_is_declined_paid_and_explained(scene):
+    project, team, clicker = scene
+    assert next_hit(clicker) == Reason.DECLINED
+    assert isinstance(next_hit(team[0]), Hit)
+    clicker.refresh_from_db()
+    assert clicker.earned == 120
+    quality = workers.read(project)
+    assert [number for number in quality if quality[number].declined] == [clicker.number]
+
+
+def test_the_requester_can_override(scene, requester):
+    members.change(scene[2], requester, always_serve=True)
+    assert isinstance(next_hit(scene[2]), Hit)
+
+
+def test_the_requester_can_switch_declining_off(scene, requester):
+    setup.update(scene[0], requester, decline_workers=False)
+    assert isinstance(next_hit(scene[2]), Hit)
+
+
+def test_declining_ends_when_nobody_else_can_go_on(scene):
+    _, team, clicker = scene
+    assert {work(worker, careful) for worker in team} == {Reason.NOTHING_LEFT}
+    assert isinstance(next_hit(clicker), Hit)
