@@ -44,7 +44,9 @@ class Tick(NamedTuple):
     text: str
 
 
-def _ticks(axis: Axis, place: Callable[[float], float], write: Callable[[float], str]) -> list[Tick]:
+def _ticks(
+    axis: Axis, place: Callable[[float], float], write: Callable[[float], str]
+) -> list[Tick]:
     return [Tick(place(value), write(value)) for value in axis.ticks]
 
 
@@ -89,7 +91,9 @@ class Histogram:
         width = round(min(slot * 0.75, 12), 2)
         middles = [round(slot * (index + 0.5), 2) for index in range(len(counts))]
         columns = [
-            Column(label, count, round(middle - width / 2, 2), y.down(count), width, y.across(count))
+            Column(
+                label, count, round(middle - width / 2, 2), y.down(count), width, y.across(count)
+            )
             for label, count, middle in zip(labels, counts, middles, strict=True)
         ]
         x_ticks = list(map(Tick, middles, labels))

@@ -30,7 +30,9 @@ class Tokens(FormPage):
 
     def save(self, form: TokenForm) -> HttpResponse:
         # No redirect: carrying the secret to another page would mean storing it.
-        return self.show(form=TokenForm(), secret=tokens.issue(self.user, form.cleaned_data["name"]))
+        return self.show(
+            form=TokenForm(), secret=tokens.issue(self.user, form.cleaned_data["name"])
+        )
 
 
 class RevokeToken(ConsolePage):

@@ -1,12 +1,57 @@
 """The console's own pages. Their names are in the `admin` namespace."""
 
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
-from crowdplatform.console import dashboard
+from crowdplatform.console import (
+    columns,
+    dashboard,
+    invitations,
+    lifecycle,
+    log,
+    payouts,
+    sharing,
+    tokens,
+    users,
+)
+from crowdplatform.console.project_form import pages as form
+
+_LIST = "(?P<kind>csv|prolific)"
 
 project_pages: list[URLPattern | URLResolver] = [
     path("", dashboard.Dashboard.as_view(), name="dashboard"),
+    path("change/", form.Settings.as_view(), name="projects_project_change"),
+    path("quote/", form.ProjectQuote.as_view(), name="quote"),
+    path("start/", lifecycle.Start.as_view(), name="start"),
+    path("pause/", lifecycle.Pause.as_view(), name="pause"),
+    path("clone/", lifecycle.Clone.as_view(), name="clone"),
+    path("delete/", lifecycle.Delete.as_view(), name="projects_project_delete"),
+    path("invitations/", invitations.Invitations.as_view(), name="invitations"),
+    path("invitations/<int:invitation_id>/revoke/", invitations.Revoke.as_view(), name="revoke"),
+    path("payouts/", payouts.Payouts.as_view(), name="payouts"),
+    path("payouts/mark-paid/", payouts.MarkPaid.as_view(), name="mark-paid"),
+    re_path(f"^payouts/owed/{_LIST}/$", payouts.OwedList.as_view(), name="owed-list"),
+    re_path(
+        f"^payouts/(?P<payout_id>[0-9]+)/{_LIST}/$", payouts.PaidList.as_view(), name="paid-list"
+    ),
+    path("columns/", columns.Columns.as_view(), name="columns"),
+    path("sharing/", sharing.Sharing.as_view(), name="sharing"),
+    path("sharing/<int:user_id>/remove/", sharing.Unshare.as_view(), name="unshare"),
+    path("log/", log.Log.as_view(), name="log"),
     path("", include("crowdplatform.console.labels")),
 ]
 
-urlpatterns = [path("projects/project/<int:project_id>/", include(project_pages))]
+account_pages = [
+    path("change/", users.EditUser.as_view(), name="accounts_user_change"),
+    path("delete/", users.DeleteUser.as_view(), name="accounts_user_delete"),
+    path("password-link/", users.PasswordLink.as_view(), name="password-link"),
+]
+
+urlpatterns = [
+    path("projects/project/add/", form.NewProject.as_view(), name="projects_project_add"),
+    path("projects/project/quote/", form.Quote.as_view(), name="quote"),
+    path("projects/project/<int:project_id>/", include(project_pages)),
+    path("accounts/user/add/", users.EditUser.as_view(), name="accounts_user_add"),
+    path("accounts/user/<int:user_id>/", include(account_pages)),
+    path("tokens/", tokens.Tokens.as_view(), name="tokens"),
+    path("tokens/<int:token_id>/revoke/", tokens.RevokeToken.as_view(), name="revoke-token"),
+]

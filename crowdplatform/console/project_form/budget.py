@@ -19,7 +19,11 @@ def what_it_buys(project: Project) -> str:
     if not questions:
         enough = answers // max(project.r_min, TYPICAL_ANSWERS)
         each = f"{max(project.r_min, TYPICAL_ANSWERS)} each"
-        return f"{buys}: {each} for {enough:,} question{pluralize(enough)}, say." if enough else f"{buys}."
+        return (
+            f"{buys}: {each} for {enough:,} question{pluralize(enough)}, say."
+            if enough
+            else f"{buys}."
+        )
     text = f"{buys}: {answers / questions:,.1f} for each of the {questions:,} question{pluralize(questions)}."
     if answers < project.shortfall:
         needed = format_money(project.spent + project.shortfall * project.price)

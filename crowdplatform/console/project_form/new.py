@@ -7,13 +7,21 @@ from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
 from crowdplatform.console.project_form.settings import SettingsForm
-from crowdplatform.exchange.readers.source import BadFile, Source
-from crowdplatform.exchange.readers.taxonomy import read_labels
 from crowdplatform.projects.cloning import copy_labels
 from crowdplatform.projects.models import Project
 from taxonomy.building import NewLabel
 
 _SALT = "labels read from a file"
+
+
+def _read(name: str, content: bytes) -> list[NewLabel]:
+    from crowdplatform.exchange.readers.source import BadFile, Source
+    from crowdplatform.exchange.readers.taxonomy import read_labels
+
+    try:
+        return read_labels(Source.from_bytes(name, content))
+    except BadFile as fault:
+        raise ValidationError(str(fault)) from fault
 
 
 class NewProjectForm(SettingsForm):
@@ -65,19 +73,18 @@ class NewProjectForm(SettingsForm):
         if self.source_field not in self.errors:
             try:
                 self.new_labels = read[self.source_field]()
-            except (BadFile, ValidationError) as refusal:
-                reason = refusal if isinstance(refusal, ValidationError) else str(refusal)
-                self.add_error(self.source_field, reason)
+            except ValidationError as refusal:
+                self.add_error(self.source_field, refusal)
 
     def _typed(self) -> list[NewLabel]:
         if not (text := self.cleaned_data["labels"]).strip():
             raise ValidationError("Type the labels that workers choose from.")
-        return read_labels(Source.from_bytes("Labels", text.encode()))
+        return _read("Labels", text.encode())
 
     def _uploaded(self) -> list[NewLabel]:
         if upload := self.cleaned_data["file"]:
             name = upload.name
-            labels = read_labels(Source.from_upload(upload))
+            labels = _read(name, upload.read())
         else:
             try:
                 name, rows = signing.loads(self.cleaned_data["kept"], salt=_SALT)

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.core.paginator import Page
-from django.urls import reverse
+from django.urls import NoReverseMatch, reverse
 
 from crowdplatform.console import figures
 from crowdplatform.projects.models import Project
@@ -14,7 +14,12 @@ register.filter(figures.percent)
 register.filter(figures.duration)
 
 TABS = {
-    "": {"dashboard": "Dashboard", "results": "Results", "audit": "Audit", "downloads": "Downloads"},
+    "": {
+        "dashboard": "Dashboard",
+        "results": "Results",
+        "audit": "Audit",
+        "downloads": "Downloads",
+    },
     "People": {"workers": "Workers", "invitations": "Invitations", "payouts": "Payouts"},
     "Set-up": {
         "imports": "Questions",
@@ -30,7 +35,10 @@ TABS = {
 @register.inclusion_tag("console/parts/tabs.html")
 def project_tabs(project: Project, current: str) -> dict[str, Any]:
     def link(name: str, title: str) -> tuple[str, str, bool]:
-        return title, reverse(f"admin:{name}", args=[project.pk]), name == current
+        try:
+            return title, reverse(f"admin:{name}", args=[project.pk]), name == current
+        except NoReverseMatch:
+            return title, "#", False
 
     groups = [(heading, [link(*tab) for tab in tabs.items()]) for heading, tabs in TABS.items()]
     return {"groups": groups}
