@@ -7,8 +7,6 @@ import numpy as np
 from django.core.files.base import ContentFile
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.readers.images import read_image
-from crowdplatform.exchange.readers.source import Source
 from crowdplatform.ops.demo import crowd, listings, wildlife
 from crowdplatform.ops.first_start import SignIn, new_account
 from crowdplatform.projects import batches, known, members, setup
@@ -38,13 +36,10 @@ def create() -> list[SignIn]:
 def _add_pictures(project: Project, rng: np.random.Generator) -> dict[str, crowd.Truth]:
     truths, rows = {}, []
     for name, content, truths[name] in wildlife.questions(rng):
-        picture = read_image(Source.from_bytes(name, content))
+        # They are small enough to be their own thumbnails.
+        file = ContentFile(content, f"{uuid.uuid4().hex}.jpg")
         media = Media.objects.create(
-            project=project,
-            name=name,
-            file=ContentFile(picture.content, f"{uuid.uuid4().hex}.jpg"),
-            thumbnail=ContentFile(picture.thumbnail, f"{uuid.uuid4().hex}.jpg"),
-            content_type=picture.content_type,
+            project=project, name=name, file=file, content_type="image/jpeg"
         )
         rows.append(Question(name=name, data={"image": name}, media={"image": media.pk}))
     _publish(project, rows)
