@@ -1,5 +1,6 @@
 """What is held, and what may still be bought. Exact under the lock, and a hint outside it."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +8,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
-from crowdplatform.projects.models import Hit, Project, Question
+from crowdplatform.projects import rows
+from crowdplatform.projects.models import Project, Question
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,21 @@ class Ledger:
 
     @classmethod
     def read(cls, project: Project, now: datetime) -> Self:
-        holds: Counter[int] = Counter()
+        hits = rows.run(
+            "SELECT id, worker_id, price, questions FROM projects_hit"
+            " WHERE project_id = %s AND state = 'open' AND expires_at > %s"
+            " AND kind != 'audit'",
+            project.pk,
+            now,
+        )
+        numbers: list[int] = []
         held_money, holders = Decimal(0), {}
-        hits = Hit.objects.holding(project, now).values_list("pk", "worker", "price", "questions")
-        for hit_id, worker_id, price, questions in hits:
-            if worker_id is not None:  # An audit holds nothing.
-                holds.update(questions)
-                held_money += price * len(questions)
-                holders[worker_id] = hit_id
-        return cls(project, holds, held_money, holders)
+        for hit_id, worker_id, price, listed in hits:
+            questions = json.loads(listed)
+            numbers += questions
+            held_money += Decimal(str(price)) * len(questions)
+            holders[worker_id] = hit_id
+        return cls(project, Counter(numbers), held_money, holders)
 
     @property
     def free_money(self) -> Decimal:

@@ -110,7 +110,7 @@ def change(
     left_out: bool | None = None,
     always_serve: bool | None = None,
 ) -> Worker:
-    """Leaving a worker's answers out also blocks them, and unblocking counts their answers again."""
+    """Leaving out a worker's answers also blocks them; unblocking counts the answers again."""
     if left_out:
         blocked = True
     elif blocked is False:

@@ -63,22 +63,24 @@ class Results:
         """
         count = self.project.question_count
         result, confidence = np.full(count, reporting.NO_RESULT, np.int32), np.zeros(count)
-        stale = self._touched
+        stale = np.zeros(count, bool)
         if not self._has_this_revision and turns.size(self.project) <= _SMALL:
-            stale = np.arange(count)
+            stale[:] = True
         elif self._snapshot:
+            # A page that is damaged, or was replaced meanwhile, stays stale.
+            stale[: self._snapshot.question_count] = True
             for number, packed in self._snapshot.pages.values_list("number", "results").iterator(8):
                 if page := snapshots.opened(self._snapshot.pk, packed):
-                    rows = slice(number * PAGE, min(number * PAGE + len(page["result"]), count))
-                    size = len(result[rows])
-                    result[rows], confidence[rows] = (
-                        page["result"][:size],
-                        page["confidence"][:size],
-                    )
-        for start in range(0, len(stale), _MOST_IN_A_QUERY):
-            numbers = stale[start : start + _MOST_IN_A_QUERY]
-            beliefs = self._rescored(numbers)
-            result[numbers], confidence[numbers] = beliefs.result, beliefs.confidence
+                    first = number * PAGE
+                    rows = np.arange(first, min(first + len(page["result"]), count))
+                    result[rows] = page["result"][rows - first]
+                    confidence[rows] = page["confidence"][rows - first]
+                    stale[rows] = False
+            stale[self._touched] = True
+        for numbers in np.array_split(np.flatnonzero(stale), stale.sum() // _MOST_IN_A_QUERY + 1):
+            if len(numbers):
+                beliefs = self._rescored(numbers)
+                result[numbers], confidence[numbers] = beliefs.result, beliefs.confidence
         return result, confidence
 
     @property

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from assignment import Beliefs
 from crowdplatform import background
+from crowdplatform.projects import rows
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import Corrupt, pack, unpack
@@ -32,6 +33,11 @@ def basis(project: Project) -> str:
 def in_force(project: Project) -> QuerySet[Snapshot]:
     """The published snapshot, unless settings or labels have changed what its arrays mean."""
     return Snapshot.objects.filter(project=project, published=True, basis=basis(project))
+
+
+def id_in_force(project: Project) -> UUID | None:
+    sql = "SELECT id FROM results_snapshot WHERE project_id = %s AND published AND basis = %s"
+    return next((UUID(str(pk)) for (pk,) in rows.run(sql, project.pk, basis(project))), None)
 
 
 def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] | None:
@@ -80,20 +86,20 @@ def _write(snapshot: Snapshot, pages: list[SnapshotPage]) -> None:
 
 def _pages(snapshot: Snapshot, beliefs: Beliefs) -> Iterator[SnapshotPage]:
     for number, start in enumerate(range(0, len(beliefs), PAGE)):
-        rows = slice(start, start + PAGE)
+        page = slice(start, start + PAGE)
         yield SnapshotPage(
             snapshot=snapshot,
             number=number,
             beliefs=pack(
                 {
-                    "label": beliefs.label[rows].astype(np.int32),
-                    "probability": beliefs.probability[rows].astype(np.float32),
+                    "label": beliefs.label[page].astype(np.int32),
+                    "probability": beliefs.probability[page].astype(np.float32),
                 }
             ),
             results=pack(
                 {
-                    "result": beliefs.result[rows].astype(np.int32),
-                    "confidence": beliefs.confidence[rows].astype(np.float32),
+                    "result": beliefs.result[page].astype(np.int32),
+                    "confidence": beliefs.confidence[page].astype(np.float32),
                 }
             ),
         )

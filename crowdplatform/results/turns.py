@@ -42,7 +42,7 @@ def take(job: str, projects: QuerySet[Project]) -> list[tuple[int, bool]]:
             )
             if turn.not_before > now:
                 continue
-            # Each failure doubles the wait, so a job that kills its process does so ever less often.
+            # Each failure doubles the wait, in case the job is what kills its process.
             lease = (_SHORTEST_LEASE + rows / _ROWS_A_SECOND) * 2 ** min(turn.attempts, 5)
             turn.taken_at, turn.not_before = now, now + timedelta(seconds=lease)
             turn.attempts = F("attempts") + 1

@@ -8,7 +8,8 @@ from functools import lru_cache
 from uuid import UUID
 
 from assignment import Board
-from crowdplatform.projects.models import Answer, Project
+from crowdplatform.projects import rows
+from crowdplatform.projects.models import Project
 from crowdplatform.results import snapshots
 
 
@@ -27,7 +28,7 @@ def current(project: Project) -> Iterator[LiveBoard]:
     """The board with every answer so far. Folding in changes it, so one thread has it at a time."""
     live = _slot(project.pk)
     with live.lock:
-        if snapshots.in_force(project).values_list("pk", flat=True).first() != live.snapshot_id:
+        if snapshots.id_in_force(project) != live.snapshot_id:
             _load(live, project)
         if live.board:
             _fold_in(live, live.board, project)
@@ -49,13 +50,19 @@ def _load(live: LiveBoard, project: Project) -> None:
 
 
 def _fold_in(live: LiveBoard, board: Board, project: Project) -> None:
-    since = Answer.objects.filter(project=project, number__gt=live.last_answer).values_list(
-        "number", "question__number", "worker__number", "label", "confidence"
+    since = rows.run(
+        "SELECT answer.number, question.number, worker.number, label_id, confidence"
+        " FROM projects_answer answer"
+        " JOIN projects_question question ON question.id = question_id"
+        " JOIN projects_worker worker ON worker.id = worker_id"
+        " WHERE answer.project_id = %s AND answer.number > %s ORDER BY answer.number",
+        project.pk,
+        live.last_answer,
     )
-    if rows := list(since):
-        numbers, questions, workers, label_ids, confidences = zip(*rows, strict=True)
+    if since:
+        numbers, questions, workers, label_ids, confidences = zip(*since, strict=True)
         label_number = project.labels.number
         # A label newer than `project` means that this board is about to be replaced.
         if label_number.keys() >= set(label_ids):
             board.add(questions, workers, [label_number[pk] for pk in label_ids], confidences)
-            live.last_answer = max(numbers)
+            live.last_answer = numbers[-1]

@@ -53,10 +53,13 @@ class Catalogue:
 
     @cached_property
     def is_small(self) -> bool:
-        return sum(
-            _COST_OF_AN_ENTRY + len("".join([entry.name, entry.description, *entry.synonyms]))
-            for entry in self.entries.values()
-        ) <= SMALL_CATALOGUE
+        return (
+            sum(
+                _COST_OF_AN_ENTRY + len("".join([entry.name, entry.description, *entry.synonyms]))
+                for entry in self.entries.values()
+            )
+            <= SMALL_CATALOGUE
+        )
 
     @cached_property
     def _index(self) -> list[tuple[str, list[str], str, Entry]]:

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from crowdplatform.projects import rows
 from crowdplatform.projects.models import Answer, Project, Question, Skip, Worker
 from crowdplatform.work.reasons import Reason
 
@@ -68,9 +69,14 @@ def unmet(project: Project, worker: Worker, role: str, below: int | None) -> Que
     return questions.order_by("answer_count", "number")
 
 
-def without_met(worker: Worker, questions: list[Question]) -> list[Question]:
-    met: set[int] = set()
-    for model in (Answer, Skip) if worker.skip_count else (Answer,):
-        rows = model.objects.filter(worker=worker, question__in=[q.pk for q in questions])
-        met.update(rows.values_list("question", flat=True))
-    return [question for question in questions if question.pk not in met]
+def unmet_among(worker: Worker, numbers: list[int]) -> list[Question]:
+    """Those of these questions that the worker has neither answered nor skipped, in that order."""
+    theirs = "WHERE question_id = projects_question.id AND worker_id = %s"
+    questions = rows.select(
+        Question,
+        f"project_id = %s AND number IN {rows.marks(numbers)}"
+        f" AND NOT EXISTS (SELECT 1 FROM projects_answer {theirs})"
+        f" AND NOT EXISTS (SELECT 1 FROM projects_skip {theirs})",
+        *(worker.project_id, *numbers, worker.pk, worker.pk),
+    )
+    return sorted(questions, key=lambda question: numbers.index(question.number))

@@ -8,14 +8,34 @@ import numpy as np
 from django.utils import timezone
 
 from crowdplatform import background
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import rows
 from crowdplatform.projects.ledger import Allowance, Ledger
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Hit, Question, Worker
+from crowdplatform.projects.models import Hit, Project, Question, Worker
 from crowdplatform.work import boards, eligibility, gold
 from crowdplatform.work.ranking import Ranker
 from crowdplatform.work.reasons import Reason
 
 _ATTEMPTS = 3
+
+
+def worker_for(user: User, project_id: int) -> Worker:
+    """With its project, as `next_hit` needs it. Raises `Worker.DoesNotExist`."""
+    worker = rows.get(Worker, "project_id = %s AND user_id = %s", project_id, user.pk)
+    worker.project = rows.get(Project, "id = %s", project_id)
+    return worker
+
+
+def hit_for(user: User, hit_id: int) -> Hit:
+    """With its project and worker. Raises `Hit.DoesNotExist` unless it was given to this user."""
+    hit = rows.get(Hit, "id = %s", hit_id)
+    if hit.worker_id:
+        hit.worker = rows.get(Worker, "id = %s", hit.worker_id)
+    if user.pk != (hit.worker.user_id if hit.worker else hit.auditor_id):
+        raise Hit.DoesNotExist
+    hit.project = rows.get(Project, "id = %s", hit.project_id)
+    return hit
 
 
 def next_hit(worker: Worker) -> Hit | Reason:
@@ -52,20 +72,16 @@ def next_hit(worker: Worker) -> Hit | Reason:
 
 def questions_of(hit: Hit) -> list[Question]:
     """In the order of `hit.keys`."""
-    return _in_order(hit.project_id, hit.questions)
-
-
-def _in_order(project_id: int, numbers: list[int]) -> list[Question]:
-    questions = Question.objects.filter(project_id=project_id, number__in=numbers)
-    by_number = {question.number: question for question in questions}
-    return [by_number[number] for number in numbers]
+    where = f"project_id = %s AND number IN {rows.marks(hit.questions)}"
+    questions = rows.select(Question, where, hit.project_id, *hit.questions)
+    return sorted(questions, key=lambda question: hit.questions.index(question.number))
 
 
 def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hit | None:
     with locked(ranker.project.pk) as project:
         now = timezone.now()
         ledger = Ledger.read(project, now)
-        worker = Worker.objects.get(pk=ranker.worker.pk)
+        worker = rows.get(Worker, "id = %s", ranker.worker.pk)
         if worker.pk in ledger.holders:  # Their other tab came first.
             return Hit.objects.get(pk=ledger.holders[worker.pk])
         if eligibility.refusal(project, worker):
@@ -78,7 +94,10 @@ def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hi
             return None
         random.shuffle(numbers)  # So that gold has no place of its own.
         _note_visit(worker, now, "")
-        worker.hits.filter(state=Hit.State.OPEN).update(state=Hit.State.EXPIRED)
+        rows.run(
+            "UPDATE projects_hit SET state = 'expired' WHERE worker_id = %s AND state = 'open'",
+            worker.pk,
+        )
         return Hit.objects.create(
             project=project,
             worker=worker,
@@ -102,7 +121,7 @@ def _recheck(ranker: Ranker, ledger: Ledger, worker: Worker, ranked: list[int]) 
         if allowance.is_used_up or not numbers:
             break
         caps = dict(zip(numbers, ranker.caps(np.array(numbers)).tolist(), strict=True))
-        for question in eligibility.without_met(worker, _in_order(project.pk, numbers)):
+        for question in eligibility.unmet_among(worker, numbers):
             taken = question.answer_count + ledger.holds[question.number]
             is_gold = question.role == Question.Role.GOLD
             if (is_gold or taken < caps[question.number]) and allowance.admit(question):
@@ -132,4 +151,4 @@ def _turn_away(worker: Worker, reason: Reason) -> Reason:
 
 def _note_visit(worker: Worker, now: datetime, turned_away: str) -> None:
     worker.last_seen_at, worker.turned_away = now, turned_away
-    worker.save(update_fields=["last_seen_at", "turned_away"])
+    rows.update(worker, "last_seen_at", "turned_away")

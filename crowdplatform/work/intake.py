@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.core.exceptions import ValidationError
-from django.db.models import F
 from django.utils import timezone
 
 from crowdplatform import background
-from crowdplatform.projects import counters, ending
+from crowdplatform.projects import counters, ending, rows
 from crowdplatform.projects.ledger import Allowance, Ledger
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question, Skip, Worker
 from crowdplatform.work import eligibility
-from crowdplatform.work.handout import questions_of
 
 
 @dataclass(frozen=True)
@@ -31,25 +29,22 @@ def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
     """`responses` go by key. Questions left out count as returned; `outcomes` tells the rest."""
     with locked(hit.project_id) as project:
         now = timezone.now()
-        hit = Hit.objects.select_related("worker").get(pk=hit.pk)
+        hit = rows.get(Hit, "id = %s", hit.pk)
         if hit.state == Hit.State.SUBMITTED:
             return hit
         if hit.state == Hit.State.RETURNED:
             raise ValidationError("This HIT was returned, so it cannot be submitted any more.")
         _check(project, hit, responses)
-        questions = questions_of(hit)
-        given = {
-            question: responses[key]
-            for key, question in zip(hit.keys, questions, strict=True)
-            if key in responses
-        }
-        if hit.worker:
+        numbers = dict(zip(hit.keys, hit.questions, strict=True))
+        given = {number: responses[key] for key, number in numbers.items() if key in responses}
+        if hit.worker_id:
+            hit.worker = rows.get(Worker, "id = %s", hit.worker_id)
             outcomes = _take_work(project, hit, hit.worker, given, now)
         else:
             outcomes = _take_audit(project, hit, given)
-        hit.outcomes = [outcomes.get(question, Hit.Outcome.RETURNED) for question in questions]
+        hit.outcomes = [outcomes.get(number, Hit.Outcome.RETURNED) for number in hit.questions]
         hit.state, hit.closed_at = Hit.State.SUBMITTED, now
-        hit.save(update_fields=["state", "closed_at", "outcomes"])
+        rows.update(hit, "state", "closed_at", "outcomes")
         background.wake()
     return hit
 
@@ -72,34 +67,31 @@ def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> Non
 
 
 def _take_work(
-    project: Project, hit: Hit, worker: Worker, given: dict[Question, Response], now: datetime
-) -> dict[Question, str]:
+    project: Project, hit: Hit, worker: Worker, given: dict[int, Response], now: datetime
+) -> dict[int, str]:
+    """`given` and the outcomes go by question number."""
     # After a late submit, a question can be in two of a worker's HITs.
-    unmet = eligibility.without_met(worker, list(given))
-    skipped = [question for question in unmet if given[question].label_id is None]
-    labelled = [question for question in unmet if given[question].label_id is not None]
-    kept = _acceptable(project, hit, worker, labelled, now)
+    unmet = {q: given[q.number] for q in eligibility.unmet_among(worker, list(given))}
+    skipped = {q: response for q, response in unmet.items() if response.label_id is None}
+    labelled = [question for question in unmet if question not in skipped]
+    kept = {q: unmet[q] for q in _acceptable(project, hit, worker, labelled, now)}
 
-    Skip.objects.bulk_create(
-        Skip(worker=worker, question=q, flagged=given[q].flagged, note=given[q].note[:500])
-        for q in skipped
-    )
-    _store(project, hit, {question: given[question] for question in kept}, now)
+    _store_skips(worker, skipped)
+    _store(project, hit, kept, now)
     if hit.kind == Hit.Kind.QUIZ and given and worker.passed_quiz is None:
-        worker.passed_quiz = _passes(project, hit, {q: given[q] for q in kept})
-    worker.answer_count += len(kept)
+        worker.passed_quiz = _passes(project, hit, kept)
+    if kept:
+        worker.answer_count += len(kept)
+        worker.earned += hit.price * len(kept)
+        worker.seconds_worked += (min(now, hit.expires_at) - hit.created_at).total_seconds()
     worker.skip_count += len(skipped)
-    worker.earned += hit.price * len(kept)
-    worker.seconds_worked += (min(now, hit.expires_at) - hit.created_at).total_seconds() * bool(
-        kept
-    )
     worker.last_seen_at = now
-    counted = ["answer_count", "skip_count", "earned", "seconds_worked"]
-    worker.save(update_fields=[*counted, "last_seen_at", "passed_quiz"])
+    counted = ("answer_count", "skip_count", "earned", "seconds_worked")
+    rows.update(worker, *counted, "last_seen_at", "passed_quiz")
     return (
         dict.fromkeys(given, Hit.Outcome.NOT_NEEDED)
-        | dict.fromkeys(skipped, Hit.Outcome.SKIPPED)
-        | dict.fromkeys(kept, Hit.Outcome.KEPT)
+        | {question.number: Hit.Outcome.SKIPPED for question in skipped}
+        | {question.number: Hit.Outcome.KEPT for question in kept}
     )
 
 
@@ -121,10 +113,17 @@ def _acceptable(
     return [question for question in questions if allowance.admit(question)]
 
 
+def _store_skips(worker: Worker, skipped: dict[Question, Response]) -> None:
+    rows.insert(
+        Skip(worker=worker, question=question, flagged=response.flagged, note=response.note[:500])
+        for question, response in skipped.items()
+    )
+
+
 def _store(project: Project, hit: Hit, kept: dict[Question, Response], now: datetime) -> None:
     if not kept:
         return
-    Answer.objects.bulk_create(
+    rows.insert(
         Answer(
             project_id=project.pk,
             question_id=question.pk,
@@ -138,14 +137,18 @@ def _store(project: Project, hit: Hit, kept: dict[Question, Response], now: date
         )
         for number, (question, response) in enumerate(kept.items(), project.last_answer + 1)
     )
-    Question.objects.filter(pk__in=[q.pk for q in kept]).update(answer_count=F("answer_count") + 1)
+    rows.run(
+        "UPDATE projects_question SET answer_count = answer_count + 1"
+        f" WHERE id IN {rows.marks(kept)}",
+        *(question.pk for question in kept),
+    )
 
     before = [q.answer_count for q in kept if q.role == Question.Role.OPEN]
     project.last_answer += len(kept)
     project.spent += hit.price * len(kept)
     project.shortfall -= sum(count < project.r_min for count in before)
     ending.finish_if_done(project)
-    project.save(update_fields=["last_answer", "spent", "shortfall", "state", "ending"])
+    rows.update(project, "last_answer", "spent", "shortfall", "state", "ending")
 
 
 def _passes(project: Project, hit: Hit, kept: dict[Question, Response]) -> bool:
@@ -159,14 +162,14 @@ def _passes(project: Project, hit: Hit, kept: dict[Question, Response]) -> bool:
     return right / len(hit.questions) >= project.quiz_pass_mark
 
 
-def _take_audit(project: Project, hit: Hit, given: dict[Question, Response]) -> dict[Question, str]:
-    outcomes: dict[Question, str] = {}
-    for question, response in given.items():
+def _take_audit(project: Project, hit: Hit, given: dict[int, Response]) -> dict[int, str]:
+    outcomes: dict[int, str] = {}
+    for number, response in given.items():
         skipped = response.label_id is None
-        waiting = project.audit_labels.filter(question=question, label=None, skipped=False)
+        waiting = project.audit_labels.filter(question__number=number, label=None, skipped=False)
         if waiting.update(label_id=response.label_id, skipped=skipped, auditor=hit.auditor_id):
-            outcomes[question] = Hit.Outcome.SKIPPED if skipped else Hit.Outcome.KEPT
+            outcomes[number] = Hit.Outcome.SKIPPED if skipped else Hit.Outcome.KEPT
         else:
-            outcomes[question] = Hit.Outcome.NOT_NEEDED
+            outcomes[number] = Hit.Outcome.NOT_NEEDED
     counters.save_revised(project)
     return outcomes

@@ -92,7 +92,7 @@ def test_requesters_manage_their_own_and_shared_projects(
 
 def test_a_clone_is_a_draft_with_its_own_labels(requester, other_requester):
     original = factories.project(requester, factories.ANIMALS, metric="fscore", target_label="Dog")
-    label_edits.update(original, requester, original.labels.find_id("Cat"), retired=True)
+    label_edits.retire(original, requester, original.taxonomy.labels.get(name="Cat"))
     copy = Project.objects.get(pk=cloning.clone(original, other_requester).pk)
     assert (copy.state, copy.question_count, copy.owner) == ("draft", 0, other_requester)
     assert copy.labels.names.paths == original.labels.names.paths

@@ -138,10 +138,10 @@ def test_answers_to_a_merged_label_count_for_its_target(requester):
     for number, label in enumerate(["dog", "dog", "cat", "kitten", "kitten"]):
         work(factories.worker(project, f"worker-{number}"), label)
     refitting.refit(project.pk)
-    cat, kitten, _ = project.labels.ids
-    label_edits.merge(project, requester, kitten, cat)
+    kitten = project.taxonomy.labels.get(name="kitten")
+    label_edits.merge(project, requester, kitten, project.labels.find_id("cat"))
     assert results(project) == [0]
-    assert Results(fresh(project)).overview()[1][0] == pytest.approx(0.6)
+    assert Results(fresh(project)).overview()[1][0] == pytest.approx(3.5 / 6)  # 3 of 5, smoothed
 
 
 def test_the_summary_counts_what_the_dashboard_shows(requester):

@@ -224,3 +224,9 @@ def test_the_pages_run_no_more_queries_for_a_larger_hit():
         return len(captured)
 
     assert queries(12) == queries(2)
+
+
+@pytest.mark.parametrize("page", ["work:hit", "work:submit"])
+def test_an_id_too_large_for_the_database_is_not_found(client, worker, page):
+    client.force_login(worker.user)
+    assert client.get(reverse(page, args=[10**30])).status_code == 404

@@ -77,7 +77,7 @@ class Hits(Route):
     @operation("takeHit", reply=Offer)
     def post(self) -> dict[str, Any]:
         """Take a HIT, as a worker. Until it is submitted or expires, you get the same one."""
-        worker = self.user.workers.select_related("project").get(project=self.kwargs["project_id"])
+        worker = handout.worker_for(self.user, self.kwargs["project_id"])
         hit = handout.next_hit(worker)
         if isinstance(hit, Hit):
             return offer(self.request, worker.project, hit)
@@ -89,8 +89,7 @@ class HitRoute(Route):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        hits = Hit.objects.given_to(self.user).select_related("project")
-        self.hit = hits.get(pk=kwargs["hit_id"])
+        self.hit = handout.hit_for(self.user, kwargs["hit_id"])
         self.project = self.hit.project
 
 

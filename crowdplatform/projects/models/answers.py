@@ -20,9 +20,6 @@ class HitQuerySet(models.QuerySet["Hit"]):
         """The HITs that hold places and money. An expired one just stops counting."""
         return self.filter(project=project, state=Hit.State.OPEN, expires_at__gt=now)
 
-    def given_to(self, user: User) -> Self:
-        return self.filter(Q(worker__user=user) | Q(auditor=user))
-
 
 class Hit(models.Model):
     """A batch of questions for one worker, or for a requester who audits."""

@@ -34,6 +34,15 @@ class Invitation(models.Model):
         return self.revoked_at is None and timezone.now() < self.expires_at
 
 
+#: Workers numbered from here up belong to an unfinished import.
+STAGED_WORKERS = 2**30
+
+
+class WorkerManager(models.Manager["Worker"]):
+    def get_queryset(self) -> models.QuerySet["Worker"]:
+        return super().get_queryset().filter(number__lt=STAGED_WORKERS)
+
+
 class Worker(models.Model):
     """A source of answers in one project. It outlives its account, so the books stay whole."""
 
@@ -68,6 +77,8 @@ class Worker(models.Model):
     last_seen_at = models.DateTimeField(null=True)
     #: Why their latest request got no HIT; empty if it got one.
     turned_away = models.CharField(max_length=20, blank=True)
+
+    objects = WorkerManager()
 
     class Meta:
         constraints = [

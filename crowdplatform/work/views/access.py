@@ -2,11 +2,12 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 
 from crowdplatform.accounts import tokens
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models import Hit, Project
+from crowdplatform.work import handout
 
 
 def viewer(request: HttpRequest) -> User:
@@ -17,6 +18,13 @@ def viewer(request: HttpRequest) -> User:
     if not isinstance(user, User):
         raise PermissionDenied("Sign in to see this.")
     return user
+
+
+def hit_or_404(user: User, hit_id: int) -> Hit:
+    try:
+        return handout.hit_for(user, hit_id)
+    except Hit.DoesNotExist:
+        raise Http404 from None
 
 
 def may_see(user: User, hit: Hit) -> bool:

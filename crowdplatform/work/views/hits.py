@@ -3,8 +3,8 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -22,8 +22,10 @@ from crowdplatform.work.views import access, hit_page, panel
 @gzip_page
 @login_required
 def next_hit(request: HttpRequest, project_id: int) -> HttpResponse:
-    workers = Worker.objects.select_related("project")
-    worker = get_object_or_404(workers, project=project_id, user=user_of(request))
+    try:
+        worker = handout.worker_for(user_of(request), project_id)
+    except Worker.DoesNotExist:
+        raise Http404 from None
     outcome = handout.next_hit(worker)
     if isinstance(outcome, Hit):
         outcome.project, outcome.worker = worker.project, worker
@@ -43,8 +45,7 @@ def next_hit(request: HttpRequest, project_id: int) -> HttpResponse:
 @login_required
 def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
     """A GET shows the HIT again, even past its time, so that a reload loses no choice."""
-    hits = Hit.objects.given_to(user_of(request)).select_related("project", "worker")
-    hit = get_object_or_404(hits, pk=hit_id)
+    hit = access.hit_or_404(user_of(request), hit_id)
     is_closed = hit.state in (Hit.State.SUBMITTED, Hit.State.RETURNED)
     if request.method == "GET":
         if is_closed or not access.may_see(user_of(request), hit):

@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from crowdplatform.projects import content
-from crowdplatform.projects.models import Hit, Media, Project, Question
+from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.work.views import access, ranges
 from taxonomy.models import Example
 
@@ -16,9 +16,7 @@ from taxonomy.models import Example
 @require_safe
 def of_hit(request: HttpRequest, hit_id: int, key: str, position: int) -> HttpResponseBase:
     user = access.viewer(request)
-    hit = get_object_or_404(
-        Hit.objects.given_to(user).select_related("project", "worker"), pk=hit_id
-    )
+    hit = access.hit_or_404(user, hit_id)
     number = dict(zip(hit.keys, hit.questions, strict=True)).get(key)
     if number is None or not access.may_see(user, hit):
         raise Http404
