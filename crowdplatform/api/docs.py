@@ -8,23 +8,8 @@ from django.urls import get_script_prefix
 from django.views.decorators.http import require_safe
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.settings import patched_settings
 
 from crowdplatform.api.access import TokenAuthentication
-
-SETTINGS = {
-    "TITLE": "Crowdplatform API",
-    "VERSION": "1",
-    "DESCRIPTION": (
-        "Send `Authorization: Token …` with each request. Labels go by name, or by path where a "
-        "name is ambiguous. Money is a decimal in a string. A list's `next` is its next page."
-    ),
-    "COMPONENT_SPLIT_PATCH": False,
-    "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [],
-    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "SORT_OPERATIONS": False,
-}
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
@@ -42,8 +27,7 @@ class TokenScheme(OpenApiAuthenticationExtension):
 
 @cache
 def build_schema() -> dict[str, Any]:
-    with patched_settings(SETTINGS):
-        return SchemaGenerator().get_schema(public=True)
+    return SchemaGenerator().get_schema(public=True)
 
 
 @require_safe

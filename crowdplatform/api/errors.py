@@ -11,6 +11,7 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from assignment import InputError
+from crowdplatform.exchange.readers.source import BadFile
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +76,7 @@ def _as_refusal(error: Exception) -> exceptions.APIException:
             return error
         case django_errors.ValidationError():
             return exceptions.ValidationError(serializers.as_serializer_error(error))
-        case InputError():
+        case InputError() | BadFile():
             return exceptions.ValidationError(str(error))
         case Http404() | django_errors.ObjectDoesNotExist():
             return exceptions.NotFound()

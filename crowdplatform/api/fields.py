@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from drf_spectacular.utils import extend_schema_field
@@ -16,15 +17,19 @@ MAX_ROWS = 10_000
 
 
 class Body(serializers.Serializer):
-    """Refuses a misspelt field. Other strangers pass, so a reply can be edited and sent back."""
-
     def to_internal_value(self, data: Any) -> Any:
+        """Refuse a misspelt field. Other strangers pass, so a reply can be edited and sent back."""
         if isinstance(data, Mapping):
-            missing = [name for name in self.fields if name not in data]
+            missing = tuple(name for name in self.fields if name not in data)
             for name in data.keys() - self.fields.keys():
-                if meant := difflib.get_close_matches(name[:50].lower(), missing, 1, cutoff=0.8):
-                    raise serializers.ValidationError({name: [f"Did you mean “{meant[0]}”?"]})
+                if meant := _meant(name[:50].lower(), missing):
+                    raise serializers.ValidationError({name: [f"Did you mean “{meant}”?"]})
         return super().to_internal_value(data)
+
+
+@lru_cache(maxsize=1000)  # Each of 10,000 rows may have the same strangers.
+def _meant(name: str, names: tuple[str, ...]) -> str | None:
+    return next(iter(difflib.get_close_matches(name, names, 1, cutoff=0.8)), None)
 
 
 class Rows(serializers.ListSerializer):
@@ -106,6 +111,7 @@ class Share(serializers.FloatField):
         return share
 
 
+@extend_schema_field({"type": "string", "format": "decimal", "example": "12.5000"})
 class Money(serializers.DecimalField):
     """Forgives the noise of binary arithmetic, as in 0.30000000000000004, and spare zeros."""
 

@@ -16,6 +16,7 @@ from crowdplatform.api.resources import (
     quality,
     questions,
     results,
+    taxonomies,
     workers,
 )
 from crowdplatform.api.routes import Missing
@@ -57,6 +58,7 @@ urlpatterns = [
     path("projects/<int:project_id>/", include(project_routes)),
     path("hits/<int:hit_id>/answers/", hits.Submit.as_view()),
     path("hits/<int:hit_id>/return/", hits.GiveBack.as_view()),
+    path("taxonomies/read/", taxonomies.Read.as_view()),
     path("me/", account.Me.as_view()),
     path("tokens/", account.Tokens.as_view()),
     path("tokens/<int:token_id>/", account.OneToken.as_view()),

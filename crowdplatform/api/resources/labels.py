@@ -133,7 +133,7 @@ def _describe(route: ProjectRoute, label: Label, body: dict[str, Any]) -> None:
 class Merge(ProjectRoute):
     @operation("mergeLabel", body=Merging, reply=LabelSerializer)
     def post(self, label_id: int, body: dict[str, Any]) -> Label:
-        """Make a label an alias of another, which gets its answers and children, and is returned."""
+        """Merge a label into another. That one gets its answers and children, and is the reply."""
         labels = listed(self.project)
         label_edits.merge(self.project, self.user, labels.get(pk=label_id), body["into"])
         return labels.get(pk=body["into"])

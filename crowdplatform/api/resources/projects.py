@@ -6,10 +6,10 @@ from assignment import METHODS, METRICS, POLICIES
 from crowdplatform.accounts.models import User
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice, Id, Money, Text
+from crowdplatform.api.resources.taxonomies import Taxonomy
 from crowdplatform.api.routes import ProjectRoute, RequesterRoute, operation
 from crowdplatform.projects import cloning, content, deleting, setup
 from crowdplatform.projects.models import Project
-from taxonomy.names import MAX_LABELS
 
 
 class Settings(Body, serializers.ModelSerializer):
@@ -29,12 +29,7 @@ class Settings(Body, serializers.ModelSerializer):
 class NewProject(Settings):
     name = Text(max_length=200)
     budget = Money()
-    labels = serializers.ListField(
-        child=Text(),
-        max_length=MAX_LABELS,
-        required=False,
-        help_text="Names, or paths such as `Animal > Dog`.",
-    )
+    labels = Taxonomy(required=False)
     labels_from = Id(required=False, help_text="Instead of `labels`, a project to copy them from.")
 
     class Meta(Settings.Meta):
@@ -93,7 +88,7 @@ class Projects(RequesterRoute):
         if ("labels" in body) == ("labels_from" in body):
             raise serializers.ValidationError({"labels": "Give either labels or labels_from."})
         if "labels" in body:
-            labels = read_labels(body.pop("labels"))
+            labels = body.pop("labels")
         else:
             source = Project.objects.managed_by(self.user).get(pk=body.pop("labels_from"))
             labels = cloning.copy_labels(source)
