@@ -6,35 +6,31 @@ Reading them writes nothing, so commands that need no database leave no trace.
 import os
 from pathlib import Path
 
-import environ
 from django.utils.functional import SimpleLazyObject
 
-from crowdplatform.ops import data_folder, logs
+from crowdplatform.ops import data_folder, environment, logs
 from crowdplatform.ops.public_url import LOOPBACK_HOSTS, PublicUrl
 
 # Threads and worker processes already share out the cores. NumPy reads these when it loads.
 for library in ("OPENBLAS", "OMP", "MKL"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
-env = environ.Env()
-# Compose files and service units pass an unset variable as an empty one.
-env.ENVIRON = {name: value for name, value in os.environ.items() if value}
-
 PACKAGE = Path(__file__).resolve().parent
-DATA = Path(env.str("CROWDPLATFORM_DATA", "data")).expanduser().resolve()
-REDIS_URL = env.str("REDIS_URL", "")
-PORT = env.int("PORT", 8000)
-WEB_THREADS = env.int("CROWDPLATFORM_THREADS", 4)
-DEBUG = env.bool("CROWDPLATFORM_DEBUG", False)
-SECRET_KEY = env.str("CROWDPLATFORM_SECRET_KEY", "") or SimpleLazyObject(
+DATA = Path(environment.text("CROWDPLATFORM_DATA", "data")).expanduser().resolve()
+REDIS_URL = environment.redis("REDIS_URL")
+PORT = environment.number("PORT", 8000, least=0)
+WEB_THREADS = environment.number("CROWDPLATFORM_THREADS", 4, least=1)
+DEBUG = environment.switch("CROWDPLATFORM_DEBUG")
+SECRET_KEY = environment.text("CROWDPLATFORM_SECRET_KEY") or SimpleLazyObject(
     lambda: data_folder.secret_key(DATA)
 )
 
-PUBLIC_URL = PublicUrl.parse(env("CROWDPLATFORM_URL")) if "CROWDPLATFORM_URL" in env else None
+_url = environment.text("CROWDPLATFORM_URL")
+PUBLIC_URL = PublicUrl.parse(_url) if _url else None
 _https = PUBLIC_URL is not None and PUBLIC_URL.scheme == "https"
 _prefix = PUBLIC_URL.prefix if PUBLIC_URL else ""
 # `serve` speaks no TLS, so HTTPS means a proxy, and a prefix is only of use behind one.
-PROXIES = env.int("CROWDPLATFORM_PROXIES", 1 if _https or _prefix else 0)
+PROXIES = environment.number("CROWDPLATFORM_PROXIES", 1 if _https or _prefix else 0, least=0)
 ALLOWED_HOSTS = [*LOOPBACK_HOSTS, *([PUBLIC_URL.host] if PUBLIC_URL else [])]
 CSRF_TRUSTED_ORIGINS = PUBLIC_URL.origins if PUBLIC_URL else []
 FORCE_SCRIPT_NAME = _prefix or None
@@ -97,11 +93,10 @@ TEMPLATES = [
     }
 ]
 
-_database = (
-    env.db("DATABASE_URL")
-    if "DATABASE_URL" in env
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA / "db.sqlite3")}
-)
+_database = environment.database("DATABASE_URL") or {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": str(DATA / "db.sqlite3"),
+}
 _sqlite_options = {
     # A transaction that began as a reader cannot wait for the write lock: it fails at once.
     "transaction_mode": "IMMEDIATE",
@@ -128,14 +123,14 @@ FORM_RENDERER = "crowdplatform.accounts.rendering.FormRenderer"
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "work:home"
 LANGUAGE_CODE = "en-gb"
-TIME_ZONE = env.str("CROWDPLATFORM_TIME_ZONE", "UTC")
+TIME_ZONE = environment.time_zone("CROWDPLATFORM_TIME_ZONE")
 
 STATIC_URL = f"{_prefix}/static/"
 STATICFILES_DIRS = [PACKAGE / "static"]
 # Served from where they are installed, so there is no `collectstatic` step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA / "media"
-S3_BUCKET = env.str("CROWDPLATFORM_S3_BUCKET", "")
+S3_BUCKET = environment.bucket("CROWDPLATFORM_S3_BUCKET")
 STORAGES = {
     "default": (
         # The endpoint, region and keys are boto3's own variables.
@@ -154,7 +149,7 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
 
-API_RATE = env.int("CROWDPLATFORM_API_RATE", 20_000)
+API_RATE = environment.number("CROWDPLATFORM_API_RATE", 20_000, least=1)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["crowdplatform.api.access.TokenAuthentication"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "crowdplatform.api.parsing.NoNegotiation",
@@ -166,22 +161,45 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "crowdplatform.api.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
 }
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Crowdplatform API",
+    "VERSION": "1",
+    "DESCRIPTION": (
+        "Send `Authorization: Token …` with each request. Labels go by name, or by path where a "
+        "name is ambiguous. Money is a decimal in a string. A list's `next` is its next page."
+    ),
+    "COMPONENT_SPLIT_PATCH": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+}
 
-SENDS_MAIL = "EMAIL_URL" in env
-vars().update(env.email_url("EMAIL_URL", "consolemail://"))
+_mail = environment.mail("EMAIL_URL")
+SENDS_MAIL = _mail is not None
+vars().update(_mail or {"EMAIL_BACKEND": "django.core.mail.backends.console.EmailBackend"})
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str(
+DEFAULT_FROM_EMAIL = environment.text(
     "CROWDPLATFORM_MAIL_FROM", f"crowdplatform@{PUBLIC_URL.host if PUBLIC_URL else 'localhost'}"
 )
 
+_log_level = environment.choice(
+    "CROWDPLATFORM_LOG_LEVEL", ("debug", "info", "warning", "error"), "info"
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "line",
+            "filters": [logs.hide_secrets],
+        }
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "crowdplatform": {"level": env.str("CROWDPLATFORM_LOG_LEVEL", "INFO").upper()},
+        "crowdplatform": {"level": _log_level.upper()},
         "django": {"handlers": [], "level": "WARNING"},
         "django.security.DisallowedHost": {"filters": [logs.explain_refused_host]},
         # It would warn each time that a request waits for a thread, which is the plan.
