@@ -1,7 +1,9 @@
 """A backup is a ZIP of the data folder: the SQLite database, the media and the secret key."""
 
+import os
 import sqlite3
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -45,6 +47,8 @@ def write(path: Path) -> None:
             archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             with suppress(FileNotFoundError):  # The key may be in the environment.
                 archive.write(settings.DATA / KEY_FILE, KEY_FILE)
+        with draft.open("rb") as file:
+            os.fsync(file.fileno())
         draft.rename(path)
 
 
@@ -73,7 +77,13 @@ def restore(path: Path) -> None:
             else:
                 call_command("migrate", interactive=False, verbosity=0)
                 moving.copy_to_postgresql(source)
-    except (BadZipFile, SuspiciousFileOperation, sqlite3.DatabaseError) as error:
+    except (
+        BadZipFile,
+        zlib.error,
+        EOFError,
+        SuspiciousFileOperation,
+        sqlite3.DatabaseError,
+    ) as error:
         raise CommandError(f"{path} is damaged, or is not a backup: {error}") from error
 
 

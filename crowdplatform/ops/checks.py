@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core import checks
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from redis import Redis, RedisError
 
@@ -17,21 +17,19 @@ Findings = list[checks.CheckMessage]
 
 @checks.register(TAG, deploy=True)
 def database_is_usable(**_: Any) -> Findings:
-    if connection.vendor not in ("sqlite", "postgresql"):
-        hint = "Give DATABASE_URL a postgres:// address, or unset it to use SQLite."
-        return [checks.Error(f"{connection.display_name} is not supported.", hint, id="ops.E001")]
     try:
         migrations = MigrationLoader(connection)
-    except OperationalError as error:
+    except DatabaseError as error:
         hint = (
-            f"Let this user write to {connection.settings_dict['NAME']} and its folder."
+            f"Let this user write to {connection.settings_dict['NAME']} and its folder. "
+            "If the file is damaged, restore a backup into a new folder."
             if connection.vendor == "sqlite"
             else "Start PostgreSQL and create the database, or correct DATABASE_URL."
         )
-        return [checks.Error(f"The database cannot be opened: {error}", hint, id="ops.E002")]
+        return [checks.Error(f"The database cannot be opened: {error}", hint, id="ops.E001")]
     if is_from_newer_version(migrations):
         hint = "Install that version, or restore a backup from before the upgrade."
-        return [checks.Error("A newer version has changed the database.", hint, id="ops.E003")]
+        return [checks.Error("A newer version has changed the database.", hint, id="ops.E002")]
     return []
 
 
@@ -61,10 +59,7 @@ def redis_answers(**_: Any) -> Findings:
     try:
         with Redis.from_url(settings.REDIS_URL, socket_timeout=1, retry=None) as redis:
             redis.ping()
-    except ValueError:
-        hint = "Write it as redis://host:6379/0, or unset it to run tasks inside `serve`."
-        return [checks.Error("REDIS_URL is not a Redis address.", hint, id="ops.E004")]
-    except RedisError as error:
+    except (RedisError, ValueError) as error:
         hint = "Start Redis, or correct REDIS_URL. Until then `serve` runs the tasks itself."
         return [checks.Warning(f"Redis does not answer: {error}", hint, id="ops.W002")]
     return []

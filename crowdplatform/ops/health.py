@@ -1,28 +1,30 @@
-from datetime import timedelta
-
 from django.db import Error
 from django.http import HttpRequest, JsonResponse
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from crowdplatform.ops.models import Heartbeat
+from crowdplatform.results.models import Turn
 
-STALLED_AFTER = timedelta(seconds=60)
+#: Runs of one job in a row, of which none has ended well.
+FAILING_FROM = 3
 
 
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    """200 if the database answers and background work is running, else 503. It is public."""
-    parts = _examine()
-    is_well = set(parts.values()) == {"ok"}
-    return JsonResponse(parts, status=200 if is_well else 503)
-
-
-def _examine() -> dict[str, str]:
+    """200 if the database answers and background work gets done, else 503. It is public."""
     try:
-        age = Heartbeat.age()
+        parts = {"database": "ok", "background": _background()}
     except Error:
-        return {"database": "unreachable", "background": "unknown"}
-    is_ticking = age is not None and age < STALLED_AFTER
-    return {"database": "ok", "background": "ok" if is_ticking else "stalled"}
+        parts = {"database": "unreachable", "background": "unknown"}
+    return JsonResponse(parts, status=200 if set(parts.values()) == {"ok"} else 503)
+
+
+def _background() -> str:
+    if Heartbeat.is_stalled():
+        return "stalled"
+    # A job that is still due is taken again as soon as its lease ends.
+    retried = Turn.objects.filter(not_before__gt=timezone.now() - Heartbeat.STALLED_AFTER)
+    return "failing" if retried.filter(attempts__gte=FAILING_FROM).exists() else "ok"

@@ -1,6 +1,15 @@
 import logging
 import re
 
+_SECRET_PATH = re.compile(r"(/join/|/reset/)\S+")
+
+
+def hide_secrets(record: logging.LogRecord) -> bool:
+    """Django logs the path of a refused request, and these paths let their holder in."""
+    if record.name.startswith("django."):
+        record.msg, record.args = _SECRET_PATH.sub(r"\1…", record.getMessage()), ()
+    return True
+
 
 def explain_refused_host(record: logging.LogRecord) -> bool:
     """Django's own line has a traceback, and advises a setting that is not the operator's."""

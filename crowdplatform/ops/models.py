@@ -9,6 +9,7 @@ class Heartbeat(models.Model):
 
     #: Ticks come several times a second under load, and each write takes SQLite's only lock.
     SPACING = timedelta(seconds=10)
+    STALLED_AFTER = timedelta(seconds=60)
 
     at = models.DateTimeField()
 
@@ -19,6 +20,11 @@ class Heartbeat(models.Model):
     def age(cls) -> timedelta | None:
         latest = cls.objects.first()
         return timezone.now() - latest.at if latest else None
+
+    @classmethod
+    def is_stalled(cls) -> bool:
+        age = cls.age()
+        return age is None or age > cls.STALLED_AFTER
 
     @classmethod
     def record(cls) -> None:

@@ -1,4 +1,8 @@
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import InterfaceError, OperationalError
 
 from crowdplatform.celery import QUICK, SLOW, app
 from crowdplatform.ops.lanes import Job
@@ -7,6 +11,8 @@ from crowdplatform.results import refitting
 from crowdplatform.results.tasks import refit
 from crowdplatform.work import rounds
 from crowdplatform.work.tasks import advance_round
+
+logger = logging.getLogger(__name__)
 
 #: Each task, and what lists the ids that it is due for, with whether the job is large.
 SOURCES = [
@@ -22,7 +28,17 @@ def start_due_jobs(start: Callable[[Job], object]) -> None:
     Heartbeat.record()
 
 
+@contextmanager
+def waiting_for_database() -> Iterator[None]:
+    """An outage gets a line for each tick, not a traceback."""
+    try:
+        yield
+    except (OperationalError, InterfaceError) as error:
+        logger.error("Background work waits for the database: %s", str(error).partition("\n")[0])
+
+
 @app.task
+@waiting_for_database()
 def tick() -> None:
     start_due_jobs(
         lambda job: app.send_task(job.task, [job.id], queue=SLOW if job.is_large else QUICK)

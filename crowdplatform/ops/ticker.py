@@ -5,7 +5,7 @@ import threading
 import time
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import close_old_connections
 from kombu.exceptions import KombuError
 from redis import RedisError
 
@@ -13,6 +13,7 @@ from crowdplatform import background
 from crowdplatform.celery import TICK_EXPIRY_SECONDS, TICK_SECONDS
 from crowdplatform.ops import tasks
 from crowdplatform.ops.lanes import Lanes
+from crowdplatform.ops.models import Heartbeat
 
 logger = logging.getLogger(__name__)
 
@@ -28,24 +29,30 @@ class Ticker(threading.Thread):
         super().__init__(name="ticker", daemon=True)
         self._lanes = Lanes()
         self._redis_failed_at: float | None = None
+        self._looked_for_workers_at = time.monotonic()
+        self._has_no_workers = False
 
     def run(self) -> None:
         while True:
             try:
-                if not self._send():
-                    close_old_connections()
-                    tasks.start_due_jobs(self._lanes.start)
-            except (OperationalError, InterfaceError) as error:
-                logger.error("Background work waits for the database: %s", error)
+                with tasks.waiting_for_database():
+                    self.tick()
             except Exception:
                 logger.exception("The tick failed.")
-            time.sleep(PAUSE_SECONDS)
+            # Ticks that nobody takes would pile up in Redis.
+            time.sleep(TICK_EXPIRY_SECONDS if self._has_no_workers else PAUSE_SECONDS)
             background.wait(TICK_SECONDS)
+
+    def tick(self) -> None:
+        close_old_connections()
+        if settings.REDIS_URL and self._send():
+            self._look_for_workers()
+        else:
+            self._has_no_workers = False
+            tasks.start_due_jobs(self._lanes.start)
 
     def _send(self) -> bool:
         failed_at = self._redis_failed_at
-        if not settings.REDIS_URL:
-            return False
         if failed_at and time.monotonic() < failed_at + REDIS_RETRY_SECONDS:
             return False
         try:
@@ -59,3 +66,14 @@ class Ticker(threading.Thread):
             logger.info("Redis is back, and tasks go to Celery again.")
         self._redis_failed_at = None
         return True
+
+    def _look_for_workers(self) -> None:
+        if time.monotonic() < self._looked_for_workers_at + TICK_EXPIRY_SECONDS:
+            return
+        self._looked_for_workers_at = time.monotonic()
+        self._has_no_workers = Heartbeat.is_stalled()
+        if self._has_no_workers:
+            logger.warning(
+                "No Celery worker takes tasks. Start `celery -A crowdplatform worker` with this "
+                "environment, or unset REDIS_URL."
+            )

@@ -24,11 +24,12 @@ def picture(
     """A JPEG. As `difficulty` goes from 0 to 1, its subject recedes, blurs and fades."""
     scene = _backdrop(backdrops[rng.integers(len(backdrops))], rng)
     side = round(HEIGHT * (0.88 - 0.5 * difficulty))
-    subject = _sprite(drawing).rotate(rng.normal(0, 6 + 20 * difficulty), Image.Resampling.BILINEAR)
-    subject = subject.resize((side, side), Image.Resampling.BILINEAR)
+    subject = _sprite(drawing).resize((side, side), Image.Resampling.BILINEAR)
+    tilt = rng.normal(0, 6 + 20 * difficulty)
+    subject = subject.rotate(tilt, Image.Resampling.BILINEAR, expand=True)
     if rng.random() < 0.5:
         subject = ImageOps.mirror(subject)
-    x, y = rng.uniform(0.25, 0.75, 2) * (WIDTH - side, HEIGHT - side)
+    x, y = rng.uniform(0.25, 0.75, 2) * (WIDTH - side, HEIGHT - side) - (subject.width - side) / 2
 
     sharp = scene.copy()
     sharp.paste(subject, (round(x), round(y)), subject)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import numpy as np
@@ -74,19 +75,26 @@ def create(owner: User, rng: np.random.Generator) -> Project:
         r_max=9,
         hit_size=8,
     )
-    ready = {leaf: examples.prepare(io.BytesIO(_draw(leaf, 0, rng))) for leaf in DRAWINGS}
+    with ThreadPoolExecutor() as pool:  # Pillow lets go of the GIL.
+        ready = list(pool.map(_example, DRAWINGS, rng.spawn(len(DRAWINGS))))
     with labels.editing_labels(project, owner, "Added an example of each label.") as taxonomy:
-        for leaf, example in ready.items():
+        for leaf, example in zip(DRAWINGS, ready, strict=True):
             examples.attach(taxonomy, project.labels.find_id(leaf), [example])
     return project
 
 
 def questions(rng: np.random.Generator) -> Iterator[tuple[str, bytes, Truth]]:
     """Each picture's file name, content and truth."""
-    leaves = rng.permutation(list(DRAWINGS) * PICTURES_A_LEAF)
-    for number, leaf in enumerate(map(str, leaves), 1):
-        difficulty = rng.random()
-        yield f"picture-{number:03}.jpg", _draw(leaf, difficulty, rng), Truth(leaf, difficulty)
+    leaves = rng.permutation(list(DRAWINGS) * PICTURES_A_LEAF).tolist()
+    difficulties = rng.random(len(leaves)).tolist()
+    with ThreadPoolExecutor() as pool:
+        pictures = list(pool.map(_draw, leaves, difficulties, rng.spawn(len(leaves))))
+    for index, content in enumerate(pictures):
+        yield f"picture-{index + 1:03}.jpg", content, Truth(leaves[index], difficulties[index])
+
+
+def _example(leaf: str, rng: np.random.Generator) -> bytes:
+    return examples.prepare(io.BytesIO(_draw(leaf, 0, rng)))
 
 
 def _draw(leaf: str, difficulty: float, rng: np.random.Generator) -> bytes:

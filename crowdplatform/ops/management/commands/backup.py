@@ -11,6 +11,7 @@ from crowdplatform.ops import backups
 
 class Command(BaseCommand):
     help = "Write the SQLite database, the media and the secret key to a ZIP. Safe while serving."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a new file, such as backup.zip")

@@ -10,6 +10,7 @@ from crowdplatform.ops import backups
 
 class Command(BaseCommand):
     help = "Make a new site from a backup. With DATABASE_URL set, this moves it to PostgreSQL."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a ZIP that `backup` wrote")

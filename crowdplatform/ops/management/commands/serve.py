@@ -1,5 +1,6 @@
 import logging
 import multiprocessing
+import os
 import signal
 import socket
 import sys
@@ -36,7 +37,7 @@ class Command(BaseCommand):
         listener = _listen(host, port)
         self.check(tags=[checks.TAG], include_deployment_checks=True)
         with first_start.alone():
-            call_command("migrate", interactive=False, verbosity=0)
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
             sign_ins = self._populate(with_demo=options["demo"])
         connection.close()
 
@@ -96,9 +97,15 @@ class Command(BaseCommand):
             lines += ["Sign in as one of these. The passwords are shown only now.", ""]
             lines += [f"  {s.username:<10} {s.password}   {s.role}" for s in sign_ins]
         else:
-            lines += ["Lost a password? The command `changepassword USERNAME` sets a new one."]
+            lines += [f"Lost a password? Set a new one with: {_program()} changepassword admin"]
         self.stdout.write("\n".join([*lines, "", "Ctrl-C stops it."]))
         self.stdout.flush()
+
+
+def _program() -> str:
+    """This program, as the operator would type it."""
+    name = sys.argv[0]
+    return f"{os.path.relpath(sys.executable)} {name}" if name.endswith(".py") else name
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -17,6 +17,7 @@ FAULTS_SHOWN_A_CHECK = 20
 
 class Command(BaseCommand):
     help = "Check the invariants and counters against the facts. It only reads, and stops nobody."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--media", action="store_true", help="also look for every stored file")

@@ -1,0 +1,98 @@
+"""Reading the operator's variables. A wrong one is refused by name, with what to write instead."""
+
+import os
+import warnings
+from collections.abc import Collection
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+
+_TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+
+
+def text(name: str, default: str = "") -> str:
+    """Compose files and service units pass an unset variable as an empty one."""
+    return os.environ.get(name, "").strip() or default
+
+
+def number(name: str, default: int, *, least: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} is {value!r}. Give a whole number from {least} up.")
+    return int(value)
+
+
+def choice(name: str, choices: Collection[str], default: str) -> str:
+    value = text(name, default)
+    if value.lower() not in choices:
+        raise ImproperlyConfigured(f"{name} is {value!r}. Give one of {', '.join(choices)}.")
+    return value.lower()
+
+
+def switch(name: str) -> bool:
+    return choice(name, _TRUE + _FALSE, "0") in _TRUE
+
+
+def time_zone(name: str) -> str:
+    value = text(name, "UTC")
+    try:
+        return ZoneInfo(value).key
+    except (KeyError, ValueError, OSError):
+        raise ImproperlyConfigured(
+            f"{name} is {value!r}. Give a time zone's name, such as Europe/London."
+        ) from None
+
+
+def database(name: str) -> dict[str, Any] | None:
+    if not (url := _url(name, ("postgres", "postgresql", "sqlite"), "postgres://user@host/name")):
+        return None
+    # It warns of a URL that it cannot read, and the warning would show the password.
+    with warnings.catch_warnings(action="ignore"):
+        config = Env.db_url_config(url)
+    if url.startswith("postgres"):
+        _require("psycopg", "postgres", name)
+    return config
+
+
+def redis(name: str) -> str:
+    return _url(name, ("redis", "rediss"), "redis://host:6379/0")
+
+
+def mail(name: str) -> dict[str, Any] | None:
+    url = _url(name, Env.EMAIL_SCHEMES, "smtp+tls://user:password@host:587")
+    return Env.email_url_config(url) if url else None
+
+
+def bucket(name: str) -> str:
+    if value := text(name):
+        _require("storages", "s3", name)
+    return value
+
+
+def _url(name: str, schemes: Collection[str], example: str) -> str:
+    if not (value := text(name)):
+        return ""
+    try:
+        url = urlsplit(value)
+        # `port` raises where a password's `/`, `#` or `?` has cut the address short.
+        is_sound = url.scheme in schemes and url.port != 0 and "://" in value
+    except ValueError:
+        is_sound = False
+    if not is_sound:
+        # The value is not shown, since it may hold a password.
+        raise ImproperlyConfigured(
+            f"{name} cannot be read. Write it as {example}, with any punctuation in a password "
+            "percent-encoded, or unset it."
+        )
+    return value
+
+
+def _require(module: str, extra: str, name: str) -> None:
+    if not find_spec(module):
+        raise ImproperlyConfigured(
+            f"{name} needs the extra `{extra}`. In a checkout, run: pip install '.[{extra}]'"
+        )
