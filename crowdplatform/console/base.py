@@ -6,8 +6,9 @@ from typing import Any, cast
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.generic import TemplateView
 from django.views.generic.edit import FormMixin
 
@@ -60,8 +61,8 @@ class ProjectPage(ConsolePage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(project=self.project, tab=self.tab, **context)
 
-    def go_to(self, page: str, *args: object) -> HttpResponse:
-        return redirect(f"admin:{page}", self.project.pk, *args)
+    def go_to(self, page: str, *args: object, query: QueryDict | None = None) -> HttpResponse:
+        return redirect(reverse(f"admin:{page}", args=[self.project.pk, *args], query=query))
 
 
 class FormPage(FormMixin, ConsolePage):

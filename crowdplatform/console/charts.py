@@ -55,6 +55,8 @@ class Bar(NamedTuple):
     value: float
     text: str
     url: str = ""
+    #: Stands for all that has no bar of its own.
+    is_rest: bool = False
 
 
 def bars(rows: Iterable[Bar], full: float | None = None) -> list[tuple[Bar, float]]:
@@ -119,6 +121,32 @@ class Curve:
         return cls(
             [(x.across(spent), y.down(quality)) for spent, quality in points],
             _ticks(x, x.across, compact),
-            _ticks(y, y.down, lambda share: percent(round(share, 6))),
+            _ticks(y, y.down, _share),
             [y.down(value) for value in interval],
         )
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The audit's interval on a line, with its value and the model's own estimate."""
+
+    start: float
+    width: float
+    value: float | None
+    estimate: float | None
+    ticks: list[Tick]
+
+    @classmethod
+    def of(cls, low: float, high: float, value: float | None, estimate: float | None) -> Self:
+        x = Axis.around(max(min(low, low if estimate is None else estimate) - 0.02, 0), 1, 0.02)
+        return cls(
+            start=x.across(low),
+            width=round(x.across(high) - x.across(low), 2),
+            value=None if value is None else x.across(value),
+            estimate=None if estimate is None else x.across(estimate),
+            ticks=_ticks(x, x.across, _share),
+        )
+
+
+def _share(value: float) -> str:
+    return percent(round(value, 6))

@@ -1,7 +1,65 @@
+"""A project at a glance. Its figures come from counters and the snapshot, never from a scan."""
+
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+from django.utils import timezone
+
+from crowdplatform.console import panels
 from crowdplatform.console.base import ProjectPage
+from crowdplatform.console.gallery import flagged_numbers
+from crowdplatform.console.project_form.budget import what_it_buys
+from crowdplatform.projects import setup
+from crowdplatform.projects.ledger import Ledger
+from crowdplatform.projects.models import Project, Question, Worker
+from crowdplatform.results import summary
+from crowdplatform.work.waiting import waiting_for
 
 
 class Dashboard(ProjectPage):
-    template_name = "console/project.html"
+    template_name = "console/dashboard.html"
     title = "Dashboard"
     tab = "dashboard"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        project = self.project
+        people = project.workers.exclude(kind=Worker.Kind.MODEL).filter(answer_count__gt=0)
+        crowd = people.aggregate(
+            answers=Sum("answer_count", default=0),
+            workers=Count("pk"),
+            simulated=Count("pk", filter=Q(kind=Worker.Kind.SIMULATED)),
+        )
+        is_draft = project.state == Project.State.DRAFT
+        if is_draft:
+            context |= self._steps()
+        # A draft has figures too, if it was given answers from elsewhere.
+        if crowd["answers"] or not is_draft:
+            context |= self._figures()
+        return super().get_context_data(crowd=crowd, **context)
+
+    def _steps(self) -> dict[str, Any]:
+        project = self.project
+        links = project.invitations.filter(revoked_at=None, expires_at__gt=timezone.now())
+        return {
+            "buys": what_it_buys(project),
+            "has_invited": links.exists() or project.workers.exclude(user=None).exists(),
+            "problems": setup.problems(project) if project.question_count else [],
+        }
+
+    def _figures(self) -> dict[str, Any]:
+        project = self.project
+        figures = summary.read(project)
+        flagged = flagged_numbers(project).filter(question__role=Question.Role.OPEN)
+        return {
+            "summary": figures,
+            "held": Ledger.read(project, timezone.now()).held_money,
+            "waiting": waiting_for(project),
+            "flagged": flagged.count(),
+            "curve": panels.quality_against_spend(project, figures),
+            "histogram": panels.answers_per_question(figures),
+            "label_bars": panels.results_by_label(project, figures),
+            "confusion_bars": panels.confusions(project, figures.confusions),
+            "worker_bars": panels.busiest_workers(project),
+            "round_bars": panels.latest_rounds(project),
+            "events": project.events.select_related("actor", "worker").order_by("-pk")[:5],
+        }

@@ -20,6 +20,10 @@ def percent(share: float | None, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
 
 
+def coefficient(value: float | None) -> str:
+    return NOT_DEFINED if value is None else f"{value:z.2f}".replace("-", "−")
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return NOT_DEFINED

@@ -117,10 +117,10 @@ def _download(kind: str, stem: str, lines: list[tuple[Worker, Decimal]]) -> Http
 def _bonus_list(lines: list[tuple[Worker, Decimal]]) -> Iterable[bytes]:
     """Prolific takes no header and whole cents. Rounding goes the worker's way."""
     rows = [
-        (worker.name, amount.quantize(_CENT, ROUND_UP))
+        (worker.name, str(amount.quantize(_CENT, ROUND_UP)))
         for worker, amount in lines
         if worker.user_id and worker.invitation and worker.invitation.for_panel
     ]
     if not rows:
         raise ValidationError("None of these workers came through a panel link.")
-    return write_csv(None, rows)
+    return write_csv(rows[0], rows[1:])

@@ -3,15 +3,19 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from crowdplatform.console import (
+    audit,
     columns,
     dashboard,
     invitations,
     lifecycle,
     log,
     payouts,
+    question,
+    results,
     sharing,
     tokens,
     users,
+    workers,
 )
 from crowdplatform.console.project_form import pages as form
 
@@ -19,12 +23,21 @@ _LIST = "(?P<kind>csv|prolific)"
 
 project_pages: list[URLPattern | URLResolver] = [
     path("", dashboard.Dashboard.as_view(), name="dashboard"),
+    path("", dashboard.Dashboard.as_view(), name="imports"),
+    path("", dashboard.Dashboard.as_view(), name="downloads"),
     path("change/", form.Settings.as_view(), name="projects_project_change"),
     path("quote/", form.ProjectQuote.as_view(), name="quote"),
     path("start/", lifecycle.Start.as_view(), name="start"),
     path("pause/", lifecycle.Pause.as_view(), name="pause"),
     path("clone/", lifecycle.Clone.as_view(), name="clone"),
     path("delete/", lifecycle.Delete.as_view(), name="projects_project_delete"),
+    path("results/", results.Gallery.as_view(), name="results"),
+    path("results/gold/", results.MakeGold.as_view(), name="make-gold"),
+    path("results/<int:question_id>/", question.QuestionPage.as_view(), name="question"),
+    path("audit/", audit.Audit.as_view(), name="audit"),
+    path("workers/", workers.Workers.as_view(), name="workers"),
+    path("workers/<int:worker_id>/", workers.WorkerPage.as_view(), name="worker"),
+    path("workers/<int:worker_id>/change/", workers.ChangeWorker.as_view(), name="change-worker"),
     path("invitations/", invitations.Invitations.as_view(), name="invitations"),
     path("invitations/<int:invitation_id>/revoke/", invitations.Revoke.as_view(), name="revoke"),
     path("payouts/", payouts.Payouts.as_view(), name="payouts"),

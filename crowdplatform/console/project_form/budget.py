@@ -17,17 +17,18 @@ def what_it_buys(project: Project) -> str:
     buys = f"This buys {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
     questions = project.question_count - project.gold_count
     if not questions:
-        enough = answers // max(project.r_min, TYPICAL_ANSWERS)
-        each = f"{max(project.r_min, TYPICAL_ANSWERS)} each"
-        return (
-            f"{buys}: {each} for {enough:,} question{pluralize(enough)}, say."
-            if enough
-            else f"{buys}."
-        )
-    text = f"{buys}: {answers / questions:,.1f} for each of the {questions:,} question{pluralize(questions)}."
+        each = max(project.r_min, TYPICAL_ANSWERS)
+        if enough := answers // each:
+            return f"{buys}: for example, {each} each for {_questions(enough)}."
+        return f"{buys}."
+    text = f"{buys}: {answers / questions:,.1f} for each of the {_questions(questions)}."
     if answers < project.shortfall:
         needed = format_money(project.spent + project.shortfall * project.price)
         return f"{text} That is too few for r_min, which takes a budget of {needed}."
     if project.r_max is not None and answers > project.r_max * questions:
         return f"{text} r_max will end the project with some of it unspent."
     return text
+
+
+def _questions(count: int) -> str:
+    return f"{count:,} question{pluralize(count)}"

@@ -20,11 +20,10 @@ class Section(NamedTuple):
 
 
 _WITH_ROUNDS = " ".join(f"policy={name}" for name, policy in POLICIES.items() if policy.uses_rounds)
-_DECLINING = " ".join(
-    f"policy={name}"
-    for name, policy in POLICIES.items()
-    if type(policy).declined is not Policy.declined
-)
+DECLINING_POLICIES = [
+    name for name, policy in POLICIES.items() if type(policy).declined is not Policy.declined
+]
+_DECLINING = " ".join(f"policy={name}" for name in DECLINING_POLICIES)
 
 BASICS = {
     "name": Setting("Name", "Workers see it too."),

@@ -3,7 +3,8 @@ from typing import Any
 from django import template
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.core.paginator import Page
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
+from django.utils.html import format_html
 
 from crowdplatform.console import figures
 from crowdplatform.projects.models import Project
@@ -12,6 +13,7 @@ register = template.Library()
 register.filter(figures.metric_title)
 register.filter(figures.percent)
 register.filter(figures.duration)
+register.filter(figures.coefficient)
 
 TABS = {
     "": {
@@ -35,10 +37,7 @@ TABS = {
 @register.inclusion_tag("console/parts/tabs.html")
 def project_tabs(project: Project, current: str) -> dict[str, Any]:
     def link(name: str, title: str) -> tuple[str, str, bool]:
-        try:
-            return title, reverse(f"admin:{name}", args=[project.pk]), name == current
-        except NoReverseMatch:
-            return title, "#", False
+        return title, reverse(f"admin:{name}", args=[project.pk]), name == current
 
     groups = [(heading, [link(*tab) for tab in tabs.items()]) for heading, tabs in TABS.items()]
     return {"groups": groups}
@@ -52,6 +51,18 @@ def list_tools(listing: ChangeList) -> dict[str, Any]:
         "kept": [(name, value) for name, value in listing.params.items() if name != SEARCH_VAR],
         "query": listing.query,
     }
+
+
+@register.simple_tag
+def figure(text: str) -> str:
+    """A figure, set more quietly where it is not defined."""
+    is_defined = text != figures.NOT_DEFINED
+    return text if is_defined else format_html('<span class="unknown">{}</span>', text)
+
+
+@register.filter
+def label_in(label_id: int, project: Project) -> str:
+    return project.labels.shown(label_id)
 
 
 @register.filter

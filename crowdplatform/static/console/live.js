@@ -1,14 +1,16 @@
-// Keeps the page's `data-live` parts current, while it is visible and its "Live" box is ticked.
+// Keeps the page's `data-live` parts current, while it is visible and no "Live" box is unticked.
 
 const PERIOD = 5000;
 const toggle = document.querySelector("#live");
-toggle.closest("label").hidden = false;
+if (toggle) toggle.closest("label").hidden = false;
 
 // Every copy of a page has a CSRF token of its own, which is no change worth drawing.
 const markup = (part) => part.innerHTML.replace(/name="csrfmiddlewaretoken" value="\w+"/g, "");
 
 async function refresh() {
-  const reply = await fetch(location.pathname + "?live");
+  const address = new URL(location);
+  address.searchParams.set("live", "");
+  const reply = await fetch(address);
   if (!reply.ok || reply.redirected) return;
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
@@ -21,5 +23,5 @@ async function refresh() {
 while (true) {
   await new Promise((resolve) => setTimeout(resolve, PERIOD));
   // A dropped connection leaves the last figures standing, and the next turn tries again.
-  if (toggle.checked && !document.hidden) await refresh().catch(() => {});
+  if (toggle?.checked !== false && !document.hidden) await refresh().catch(() => {});
 }

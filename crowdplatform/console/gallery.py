@@ -1,0 +1,108 @@
+"""Which results the gallery shows, and in what order."""
+
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.db.models import QuerySet
+from numpy.typing import NDArray
+
+from crowdplatform.console.choosing import LabelField
+from crowdplatform.projects.models import Project, Question, Skip
+from crowdplatform.results.reporting import NO_RESULT
+
+#: A search by id stops at this many questions.
+MOST_FOUND = 10_000
+_CONFIDENCE = {
+    "": "Any",
+    "0-50": "Under 50%",
+    "0-80": "Under 80%",
+    "0-95": "Under 95%",
+    "80-101": "80% or more",
+    "95-101": "95% or more",
+}
+_SHOW = {
+    "": "All questions",
+    "flagged": "Flagged",
+    "unanswered": "No result yet",
+    "gold": "Gold",
+    "overruled": "Overruled",
+    "withdrawn": "Withdrawn",
+}
+_ORDER = {"": "Least sure first", "surest": "Surest first", "added": "As added"}
+_STEPS = 10**6
+
+
+def flagged_numbers(project: Project) -> QuerySet[Skip, int]:
+    flags = Skip.objects.filter(worker__project=project, flagged=True)
+    return flags.values_list("question__number", flat=True).distinct()
+
+
+class FilterForm(forms.Form):
+    confidence = forms.ChoiceField(choices=_CONFIDENCE, required=False)
+    show = forms.ChoiceField(choices=_SHOW, required=False)
+    order = forms.ChoiceField(choices=_ORDER, required=False)
+    q = forms.CharField(label="Id contains", required=False, widget=forms.SearchInput)
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data)
+        self.project = project
+        self.is_cut_short = False
+        self.fields = {"label": LabelField(project, "Any", required=False)} | self.fields
+
+    def ranked(self, result: NDArray, confidence: NDArray) -> "Ranked":
+        """Takes every question's result and confidence. A form with an error matches nothing."""
+        if not self.is_valid():
+            return Ranked(np.empty(0, int), np.empty(0, int))
+        numbers = np.flatnonzero(self._matches(result, confidence))
+        rank = np.rint(confidence[numbers] * _STEPS).astype(np.int64)
+        if self.cleaned_data["order"] == "surest":
+            rank = _STEPS - rank
+        rank[result[numbers] == NO_RESULT] = _STEPS + 1
+        return Ranked(numbers, rank * (self.cleaned_data["order"] != "added"))
+
+    def _matches(self, result: NDArray, confidence: NDArray) -> NDArray:
+        wanted, has_result = self.cleaned_data, result != NO_RESULT
+        matches = np.ones(len(result), bool)
+        if wanted["label"] is not None:
+            matches &= has_result & self.project.labels.tree.covers(wanted["label"], result)
+        if wanted["confidence"]:
+            low, high = (int(end) / 100 for end in wanted["confidence"].split("-"))
+            matches &= has_result & (low <= confidence) & (confidence < high)
+
+        questions = Question.objects.visible(self.project).values_list("number", flat=True)
+        if wanted["show"] == "unanswered":
+            matches &= ~has_result
+        elif wanted["show"] == "flagged":
+            matches &= _among(list(flagged_numbers(self.project)), len(result))
+        elif wanted["show"]:
+            matches &= _among(list(questions.filter(role=wanted["show"])), len(result))
+        if wanted["q"]:
+            found = list(questions.filter(name__icontains=wanted["q"])[: MOST_FOUND + 1])
+            self.is_cut_short = len(found) > MOST_FOUND
+            matches &= _among(found[:MOST_FOUND], len(result))
+        return matches
+
+
+class Ranked:
+    """Question numbers by rank, for a `Paginator`. Only the page that is asked for gets sorted."""
+
+    _SHIFT = 32
+
+    def __init__(self, numbers: NDArray, rank: NDArray) -> None:
+        # The number breaks ties, so that no question is on two pages.
+        self._keys = rank << self._SHIFT | numbers
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, page: slice) -> list[int]:
+        start, stop, _ = page.indices(len(self))
+        if start >= stop:
+            return []
+        keys = np.sort(np.partition(self._keys, [start, stop - 1])[page])
+        return (keys & (1 << self._SHIFT) - 1).tolist()
+
+
+def _among(numbers: list[int], size: int) -> NDArray:
+    return np.isin(np.arange(size), numbers)

@@ -1,0 +1,109 @@
+"""The gallery of results."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from crowdplatform.console.base import ProjectAction, ProjectPage
+from crowdplatform.console.gallery import MOST_FOUND, FilterForm, flagged_numbers
+from crowdplatform.projects import content, known
+from crowdplatform.projects.models import Project, Question
+from crowdplatform.results import summary
+from crowdplatform.results.reading import Results
+from crowdplatform.results.reporting import NO_RESULT
+
+PAGE_SIZE = 48
+_TICKED = re.compile(r"(\d{1,18}):(\d{1,18})", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Tile:
+    project: Project
+    question: Question
+    #: A number in `project.labels`.
+    result: int
+    confidence: float
+    is_flagged: bool = False
+
+    @property
+    def label_id(self) -> int | None:
+        """A settled label shows at once, where a large project's results wait for a refit."""
+        inferred = None if self.result == NO_RESULT else self.project.labels.ids[self.result]
+        return self.question.known_label_id or inferred
+
+    @property
+    def label(self) -> str:
+        return self.project.labels.shown(self.label_id) if self.label_id else ""
+
+    @property
+    def pictures(self) -> list[str]:
+        return [
+            reverse("work:thumbnail", args=[part.media_id]) if part.media_id else part.text
+            for part in content.parts(self.project, self.question)
+            if part.kind == "image"
+        ][:2]
+
+    @property
+    def words(self) -> list[str]:
+        return [
+            part.text if part.kind == "text" else f"▶ {part.kind.capitalize()}"
+            for part in content.parts(self.project, self.question)
+            if part.kind != "image"
+        ][:2]
+
+
+class Gallery(ProjectPage):
+    template_name = "console/results.html"
+    title = "Results"
+    tab = "results"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        project = self.project
+        form = FilterForm(project, self.request.GET)
+        result, confidence = Results(project).overview()
+        ranked: Any = form.ranked(result, confidence)
+        page = Paginator(ranked, PAGE_SIZE).get_page(self.request.GET.get("page"))
+        numbers = list(page)
+        questions = {
+            q.number: q for q in Question.objects.filter(project=project, number__in=numbers)
+        }
+        flagged = set(flagged_numbers(project).filter(question__in=questions.values()))
+        tiles = [
+            Tile(project, questions[n], result[n], float(confidence[n]), n in flagged)
+            for n in numbers
+        ]
+        return super().get_context_data(
+            form=form,
+            page=page,
+            tiles=tiles,
+            has_pictures=any(tile.pictures for tile in tiles),
+            is_audited=summary.read(project).calibration is not None,
+            most_found=MOST_FOUND,
+            **context,
+        )
+
+
+class MakeGold(ProjectAction):
+    """Each box carries `question id:label id`, so gold gets the label that was on the screen."""
+
+    def act(self, **ids: Any) -> str:
+        ticked = [_TICKED.fullmatch(value) for value in self.request.POST.getlist("question")]
+        labels = {int(box[1]): int(box[2]) for box in ticked if box}
+        if not ticked:
+            raise ValidationError("Tick at least one result.")
+        ours = Question.objects.visible(self.project).filter(pk__in=labels)
+        if ours.count() != len(ticked) or not self.project.labels.number.keys() >= set(
+            labels.values()
+        ):
+            raise Http404("No such question or label.")
+        known.set_gold(self.project, self.user, labels)
+        return f"{len(labels):,} question{pluralize(len(labels), ' is,s are')} now gold."
+
+    def go_back(self) -> HttpResponse:
+        return self.go_to("results", query=self.request.GET)

@@ -1,0 +1,136 @@
+"""The list of a project's workers, one worker's page, and blocking them."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from crowdplatform.console import panels
+from crowdplatform.console.base import ProjectAction, ProjectPage
+from crowdplatform.console.project_form.wording import DECLINING_POLICIES
+from crowdplatform.console.results import Tile
+from crowdplatform.console.standing import Standing, standings
+from crowdplatform.projects import members
+from crowdplatform.projects.models import Answer, Worker
+from crowdplatform.results.reading import Results
+from taxonomy.names import fold
+
+PAGE_SIZE = 50
+LATEST_ANSWERS = 12
+
+
+class Column(NamedTuple):
+    title: str
+    css: str
+    value: Callable[[Standing], Any]
+
+
+COLUMNS = {
+    "name": Column("Worker", "", lambda row: fold(row.worker.name)),
+    "answers": Column("Answers", "number", lambda row: row.worker.answer_count),
+    "speed": Column("Time an answer", "number roomy", lambda row: row.seconds_an_answer),
+    "accuracy": Column("Estimated accuracy", "number", lambda row: row.quality.accuracy),
+    "gold": Column("On gold", "number roomy", lambda row: row.quality.gold_accuracy),
+    "status": Column("Status", "roomy", lambda row: row.status.title),
+}
+
+
+class Workers(ProjectPage):
+    template_name = "console/workers.html"
+    title = "Workers"
+    tab = "workers"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        query = self.request.GET
+        everyone = standings(self.project, self.project.workers.order_by("number"))
+        typed, status = fold(query.get("q", "")), query.get("status", "")
+        rows = [
+            row
+            for row in everyone
+            if status in ("", row.status.title) and (not typed or typed in fold(row.worker.name))
+        ]
+        order = query.get("order", "")
+        if order.removeprefix("-") not in COLUMNS:
+            order = "-answers"
+        return super().get_context_data(
+            total=len(everyone),
+            policy_declines=self.project.policy in DECLINING_POLICIES,
+            statuses=Counter(row.status.title for row in everyone).most_common(),
+            headings=[_heading(name, order) for name in COLUMNS],
+            page=Paginator(_sorted(rows, order), PAGE_SIZE).get_page(query.get("page")),
+            **context,
+        )
+
+
+def _sorted(rows: list[Standing], order: str) -> list[Standing]:
+    """Those whose figure is not defined come last, whichever way the rest go."""
+    value = COLUMNS[order.removeprefix("-")].value
+    defined = [row for row in rows if value(row) is not None]
+    defined.sort(key=value, reverse=order.startswith("-"))
+    return defined + [row for row in rows if value(row) is None]
+
+
+def _heading(name: str, order: str) -> dict[str, Any]:
+    return {
+        "column": COLUMNS[name],
+        "direction": {name: "ascending", f"-{name}": "descending"}.get(order),
+        "next_order": f"-{name}" if order == name else name,
+    }
+
+
+class WorkerPage(ProjectPage):
+    template_name = "console/worker.html"
+    tab = "workers"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        project = self.project
+        worker = get_object_or_404(project.workers, pk=context["worker_id"])
+        (standing,) = standings(project, [worker])
+        return super().get_context_data(
+            title=worker.name,
+            worker=worker,
+            standing=standing,
+            confusion_bars=panels.confusions(project, standing.quality.confusions),
+            latest=self._latest_answers(worker),
+            events=worker.events.select_related("actor").order_by("-pk")[:10],
+            **context,
+        )
+
+    def _latest_answers(self, worker: Worker) -> list[tuple[Answer, Tile]]:
+        project = self.project
+        published = worker.answers.filter(batch__lte=project.last_batch)
+        answers = list(published.select_related("question").order_by("-pk")[:LATEST_ANSWERS])
+        if not answers:
+            return []
+        beliefs = Results(project).of([answer.question for answer in answers])
+        return [
+            (answer, Tile(project, answer.question, result, confidence))
+            for answer, result, confidence in zip(
+                answers, beliefs.result.tolist(), beliefs.confidence.tolist(), strict=True
+            )
+        ]
+
+
+class ChangeWorker(ProjectAction):
+    CHANGES: dict[str, tuple[dict[str, bool], str]] = {
+        "block": ({"blocked": True, "left_out": False}, "is blocked. Their answers count."),
+        "leave-out": ({"left_out": True}, "is blocked, and their answers shape no result."),
+        "unblock": ({"blocked": False}, "is not blocked, and their answers count."),
+        "always-serve": ({"always_serve": True}, "will always be given HITs."),
+        "serve-as-usual": ({"always_serve": False}, "is given HITs like any other worker."),
+    }
+
+    def act(self, **ids: Any) -> str:
+        worker = get_object_or_404(self.project.workers, pk=ids["worker_id"])
+        if (change := self.request.POST.get("change")) not in self.CHANGES:
+            raise BadRequest("No such change.")
+        switches, outcome = self.CHANGES[change]
+        members.change(worker, self.user, **switches)
+        return f"{worker} {outcome}"
+
+    def go_back(self) -> HttpResponse:
+        return self.go_to("worker", self.kwargs["worker_id"])
