@@ -21,8 +21,8 @@ def test_with_no_answers_what_is_not_defined_is_null(api):
 
 def test_results_are_filtered_across_pages(api, worker):
     factories.work(worker, by_parity)
-    api.patch("questions/q2/", {"role": "overruled", "label": "no"})
-    assert ids(api.rows("results/?label=no&limit=2")) == ["q1", "q2", "q3", "q5", "q7", "q9"]
+    assert ids(api.rows("results/?label=no&limit=2")) == ["q1", "q3", "q5", "q7", "q9"]
+    api.patch("questions/q2/", {"role": "overruled", "label": "yes"})
     assert ids(api.rows("results/?min_confidence=1")) == ["q2"]
     assert ids(api.rows("results/?label=no&question=q9&limit=1")) == ["q9"]
     distribution = api.rows("results/?question=q0")[0]["distribution"]

@@ -1,0 +1,133 @@
+"""A project with one of everything, and a call that works for every route."""
+
+from contextlib import contextmanager
+from functools import cache
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+from crowdplatform.accounts import tokens
+from crowdplatform.api.docs import build_schema
+from crowdplatform.projects import auditing, label_edits, members
+from crowdplatform.results import refitting
+from tests import factories
+from tests.api.client import Api
+from tests.taxonomy.trees import photograph
+
+OWNER, WORKER, MEMBERS = {"owner"}, {"worker"}, {"owner", "worker"}
+REQUESTERS = {"owner", "other requester"}
+ANYONE = {"owner", "other requester", "worker", "outside worker"}
+
+
+class Form(dict):
+    """A multipart body. A file is (name, content)."""
+
+
+class Call(NamedTuple):
+    allowed: set[str]
+    body: object = None
+
+
+#: By operation id.
+CALLS = {
+    "listProjects": Call(REQUESTERS),
+    "createProject": Call(REQUESTERS, {"name": "New", "labels": ["a", "b"], "budget": 1}),
+    "readTaxonomy": Call(REQUESTERS, Form(file=("labels.txt", b"a\nb\n"))),
+    "getProject": Call(OWNER),
+    "changeProject": Call(OWNER, {"budget": 200}),
+    "deleteProject": Call(OWNER),
+    "startProject": Call(OWNER),
+    "pauseProject": Call(OWNER),
+    "cloneProject": Call(OWNER),
+    "changeColumns": Call(OWNER, [{"name": "text", "kind": "text"}]),
+    "shareProject": Call(OWNER, {"usernames": ["other-requester"]}),
+    "listLabels": Call(MEMBERS),
+    "addLabel": Call(OWNER, {"name": "Oak", "parent": "Plant"}),
+    "getLabel": Call(OWNER),
+    "changeLabel": Call(OWNER, {"name": "Greyhound"}),
+    "deleteLabel": Call(OWNER),
+    "mergeLabel": Call(OWNER, {"into": "Beagle"}),
+    "addExample": Call(OWNER, Form(file=("dog.jpg", photograph().getvalue()))),
+    "removeExample": Call(OWNER),
+    "listQuestions": Call(OWNER),
+    "getQuestion": Call(OWNER),
+    "settleQuestion": Call(OWNER, {"role": "overruled", "label": "Cat"}),
+    "setGold": Call(OWNER, [{"question": "q1", "label": "Cat"}]),
+    "listAnswers": Call(OWNER),
+    "listWorkers": Call(OWNER),
+    "enrolWorker": Call(OWNER, {"username": "new"}),
+    "getWorker": Call(OWNER),
+    "changeWorker": Call(OWNER, {"blocked": True}),
+    "replaceWorkerToken": Call(OWNER),
+    "listInvitations": Call(OWNER),
+    "invite": Call(OWNER, {"for_panel": True}),
+    "revokeInvitation": Call(OWNER),
+    "takeHit": Call(WORKER),
+    "submitHit": Call(WORKER, {"answers": []}),
+    "returnHit": Call(WORKER),
+    "listResults": Call(OWNER),
+    "getSummary": Call(OWNER),
+    "getAudit": Call(OWNER),
+    "drawAudit": Call(OWNER, {"size": 1}),
+    "takeAuditHit": Call(OWNER),
+    "listPayouts": Call(OWNER),
+    "markPaid": Call(OWNER, {"key": "week-1"}),
+    "listRounds": Call(OWNER),
+    "listEvents": Call(OWNER),
+    "getAccount": Call(ANYONE),
+    "listTokens": Call(ANYONE),
+    "revokeToken": Call(OWNER),
+}
+
+
+@cache
+def operations():
+    """The method and the path of each operation in the schema, by id."""
+    return {
+        operation["operationId"]: (method.upper(), path)
+        for path, methods in build_schema()["paths"].items()
+        for method, operation in methods.items()
+    }
+
+
+def build(owner):
+    project = factories.project(owner, factories.ANIMALS)
+    worker = members.enrol(project, "worker-1")
+    factories.work(worker, "Cat", hits=1)
+    label = project.taxonomy.labels.get(name="Whippet")
+    [example] = label_edits.add_examples(project, owner, label, [photograph()])
+    auditing.draw(project, owner, 2)
+    refitting.refit(project.pk)
+    tokens.issue(owner)
+    ids = {
+        "project_id": project.pk,
+        "question_id": "q0",
+        "label_id": label.pk,
+        "example_id": example.pk,
+        "worker_id": worker.pk,
+        "invitation_id": members.invite(project, owner).pk,
+        "hit_id": factories.next_hit(worker).pk,
+        "token_id": tokens.live(owner)[0].pk,
+    }
+    return SimpleNamespace(
+        project=project, ids=ids, owner=Api.of(owner), worker=Api.of(worker.user)
+    )
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def send(api, name, ids):
+    method, path = operations()[name]
+    route, body = path.format(**ids).removeprefix("/api/v1"), CALLS[name].body
+    if not isinstance(body, Form):
+        return api.send(method, route, body)
+    form = {k: SimpleUploadedFile(*v) if isinstance(v, tuple) else v for k, v in body.items()}
+    return api.send(method, route, encode_multipart(BOUNDARY, form), content_type=MULTIPART_CONTENT)
