@@ -2,23 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from taxonomy import rules
 from taxonomy.models import Label, Taxonomy
+from taxonomy.names import NewLabel as NewLabel
 from taxonomy.names import fold
-
-
-@dataclass(frozen=True)
-class NewLabel:
-    name: str
-    #: The parent's index in the same list, or -1 for a root.
-    parent: int = -1
-    description: str = ""
-    synonyms: Sequence[str] = ()
 
 
 @transaction.atomic

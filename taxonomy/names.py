@@ -4,6 +4,7 @@ import difflib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from assignment import InputError
 
@@ -11,6 +12,15 @@ SEPARATOR = " > "
 MAX_NAME_LENGTH = 200
 MAX_LABELS = 100_000
 MAX_DEPTH = 30
+
+
+@dataclass(frozen=True)
+class NewLabel:
+    name: str
+    #: The parent's index in the same list, or -1 for a root.
+    parent: int = -1
+    description: str = ""
+    synonyms: Sequence[str] = ()
 
 
 def fold(text: str) -> str:

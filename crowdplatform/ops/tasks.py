@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from django.db import InterfaceError, OperationalError
 
 from crowdplatform.celery import QUICK, SLOW, app
+from crowdplatform.exchange import imports
+from crowdplatform.exchange.tasks import run_import
 from crowdplatform.ops.lanes import Job
 from crowdplatform.ops.models import Heartbeat
 from crowdplatform.results import refitting
@@ -18,6 +20,7 @@ logger = logging.getLogger(__name__)
 SOURCES = [
     (advance_round, rounds.take_due),
     (refit, refitting.take_due),
+    (run_import, imports.take_due),
 ]
 
 

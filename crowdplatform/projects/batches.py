@@ -1,6 +1,6 @@
 """An import's rows are written unseen, in many short transactions, and then appear in one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery
@@ -52,10 +52,10 @@ def _count_by(answers: QuerySet[Answer], field: str) -> Subquery:
     return Subquery(own.values(field).annotate(count=Count("*")).values("count"))
 
 
-def discard(project: Project) -> None:
+def discard(project: Project, check: Callable[[], None]) -> None:
     """Clear what a failed or crashed import staged. Only the one running import may call this."""
     project = Project.objects.get(pk=project.pk)
     answers = Answer.objects.filter(project=project, number=None, batch__gt=project.last_batch)
-    delete_in_steps(project, answers)
+    delete_in_steps(project, answers, check)
     questions = Question.objects.filter(project=project, number__gte=project.question_count)
-    delete_in_steps(project, questions)
+    delete_in_steps(project, questions, check)

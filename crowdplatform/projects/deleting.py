@@ -1,5 +1,7 @@
 """Deleting a project in short steps, so that other projects' workers are never held up."""
 
+from collections.abc import Callable
+
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
@@ -12,10 +14,14 @@ from taxonomy.models import Example
 _STEP = 2000
 
 
-def delete_in_steps(project: Project, rows: QuerySet) -> None:
+def delete_in_steps(
+    project: Project, rows: QuerySet, check: Callable[[], None] = lambda: None
+) -> None:
+    """`check` is called inside the lock before each step, and raises to stop."""
     while ids := list(rows.values_list("pk", flat=True)[:_STEP]):
         with locked(project.pk):
-            rows.model.objects.filter(pk__in=ids).only("pk").delete()
+            check()
+            rows.model._base_manager.filter(pk__in=ids).only("pk").delete()
 
 
 def delete(project: Project) -> None:

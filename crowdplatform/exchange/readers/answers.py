@@ -26,7 +26,6 @@ class AnswerRow(NamedTuple):
     label: str
     confidence: float | None = None
     machine: bool = False
-    seconds: float | None = None
     data: Row | None = None  # The question itself, where the file carries it.
 
 
@@ -34,24 +33,32 @@ class AnswerReader:
     """Iterate for a table's answers. Afterwards `left_out` counts the other rows, by reason.
 
     `field` is the column or Label Studio field that holds the label, where there are several.
+    `content` are the project's columns, by which a table without ids can name its questions.
     """
 
     label_names: Sequence[str] = columns.LABEL
     confidence_names: Sequence[str] = columns.CONFIDENCE
 
-    def __init__(self, table: Table, field: str | None = None) -> None:
+    def __init__(self, table: Table, field: str | None = None, content: Sequence[str] = ()) -> None:
         self.table = table
         self.left_out: Counter[str] = Counter()
         self.inputs = input_columns(table)
         self.question = question_column(table)
-        if not self.question and not self.inputs:
-            table.require((), "question, item, task or id")
         self.worker = table.find(columns.WORKER)
         self.model = table.find(columns.MODEL)
         self.confidence = table.find(self.confidence_names)
-        self.seconds = table.find(("seconds", "worktimeinseconds", "leadtime"))
+        self.kind = table.find(("workerkind",))
         self.status = table.find(("assignmentstatus",))
+        found = {name: table.find([columns.spelling(name)]) for name in content}
+        self.content = self.inputs or {name: column for name, column in found.items() if column}
         self.label = self._label_column(field)
+        if not self.inputs:
+            taken = (self.label, self.worker, self.model, self.confidence)
+            self.content = {name: c for name, c in self.content.items() if c not in taken}
+            if self.question and self.question not in self.content.values():
+                self.content = {}
+        if not self.question and not self.content:
+            table.require((), "question, item, task or id")
         self._check_columns()
 
     def __iter__(self) -> Iterator[AnswerRow]:
@@ -89,15 +96,14 @@ class AnswerReader:
         fault = self.table.source.fault
         if isinstance(label, Several):
             raise fault(f"{quoted(label)} is several labels, and a question takes one.", number)
-        data = {name: row[column] for name, column in self.inputs.items()}
+        data = {name: row[column] for name, column in self.content.items()}
         question = row[self.question] if self.question else ""
         if not question and not any(data.values()):
             raise fault("The question is blank.", number)
         if not worker:
             raise fault("The worker is blank.", number)
-        seconds = _amount(row[self.seconds]) if self.seconds else None
         question = question or cells.content_id(data)
-        return AnswerRow(number, question, worker, label, confidence, machine, seconds, data or None)
+        return AnswerRow(number, question, worker, label, confidence, machine, data or None)
 
     def _choice(self, number: int, row: Row) -> tuple[str, float | None]:
         label = row[self.label]
@@ -106,7 +112,7 @@ class AnswerReader:
 
     def _author(self, row: Row) -> tuple[str, bool]:
         if self.worker and row[self.worker]:
-            return row[self.worker], False
+            return row[self.worker], bool(self.kind) and row[self.kind or ""].lower() == "model"
         return (row[self.model], True) if self.model else ("", False)
 
     def _probability(self, number: int, text: str) -> float | None:
@@ -130,14 +136,16 @@ class PredictionReader(AnswerReader):
     label_names = (*columns.PREDICTION, "label", "answer", "class")
     confidence_names = (*columns.CONFIDENCE, "score")
 
-    def __init__(self, table: Table, field: str | None = None, model: str = "model") -> None:
+    def __init__(
+        self,
+        table: Table,
+        field: str | None = None,
+        content: Sequence[str] = (),
+        model: str = "model",
+    ) -> None:
         self.name = model
-        self.probabilities = {
-            column: found[1] or found[2]
-            for column in table.columns
-            if (found := _PROBABILITY_OF.fullmatch(column))
-        }
-        super().__init__(table, field)
+        self.probabilities = probability_columns(table)
+        super().__init__(table, field, content)
 
     def _check_columns(self) -> None:
         """No worker is needed."""
@@ -149,7 +157,7 @@ class PredictionReader(AnswerReader):
             column: column
             for column in self.table.columns
             if column not in (self.question, self.model, self.confidence)
-            and all(_amount(row[column]) is not None for row in self.table.sample)
+            and all(_is_share(row[column]) for row in self.table.sample)
         }
         return "" if len(self.probabilities) > 1 else super()._label_column(field)
 
@@ -199,10 +207,18 @@ def answer_fields(table: Table) -> dict[str, str]:
     return columns.prefixed(table.columns, columns.ANSWER)
 
 
-def _amount(text: str) -> float | None:
-    """A number from zero up, or None: an odd time is no reason to refuse an answer."""
+def probability_columns(table: Table) -> dict[str, str]:
+    """Columns such as `p(cat)` and `prob_cat`, and the label of each."""
+    return {
+        column: found[1] or found[2]
+        for column in table.columns
+        if (found := _PROBABILITY_OF.fullmatch(column))
+    }
+
+
+def _is_share(text: str) -> bool:
     try:
         value = cells.number(text)
     except ValueError:
-        return None
-    return value if value is not None and 0 <= value < 1e9 else None
+        return False
+    return value is not None and 0 <= value <= 1

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO
 
-import chardet
+import charset_normalizer
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.cells import clean, quoted
@@ -64,9 +64,10 @@ def _path(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME and not name.isascii():
         # macOS writes UTF-8 without saying so, where Windows means its old code page.
-        raw = name.encode("cp437")
-        found = chardet.detect(raw, include_encodings=("utf-8", "cp850"), no_match_encoding="cp850")
-        name = raw.decode(found["encoding"] or "cp850", "replace")
+        found = charset_normalizer.from_bytes(
+            name.encode("cp437"), cp_isolation=["utf_8", "cp850"], threshold=10
+        )
+        name = str(found.best() or name)
     return clean(name).replace("\\", "/")
 
 

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
 
+from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.archive import open_archive
 from crowdplatform.exchange.readers.cells import quoted
 from crowdplatform.exchange.readers.images import IMAGE_SUFFIXES
@@ -79,6 +80,29 @@ class Bundle:
         return FileNames(self.media)
 
 
+def check_upload(uploads: Sequence[Source]) -> None:
+    """Refuse what can be refused without reading any file's content."""
+    if not uploads:
+        raise BadFile("Choose at least one file.")
+    if len(uploads) > limits.UPLOAD_FILES:
+        raise BadFile(f"Upload at most {limits.UPLOAD_FILES:,} files at a time, or ZIP them.")
+    if sum(upload.size for upload in uploads) > limits.UPLOAD_BYTES:
+        raise BadFile(f"Upload at most {limits.UPLOAD_BYTES // limits.MB:,} MB at a time.")
+    bundle = Bundle()
+    for upload in uploads:
+        if upload.suffix == ".zip":
+            with open_archive(upload):
+                continue
+        if not _sort(upload, bundle, []):
+            raise _wrong_kind(upload)
+        if upload.suffix in TABLE_SUFFIXES:
+            upload.check_size(limits.TABLE_BYTES)
+
+
+def _wrong_kind(upload: Source) -> BadFile:
+    return upload.fault(f"This kind of file cannot be imported. {_ACCEPTED}")
+
+
 @contextmanager
 def open_bundle(uploads: Iterable[Source]) -> Iterator[Bundle]:
     """A loose file of an unknown kind is refused. Inside a ZIP it is only ignored."""
@@ -89,7 +113,7 @@ def open_bundle(uploads: Iterable[Source]) -> Iterator[Bundle]:
         for upload in uploads:
             if upload.suffix != ".zip":
                 if not _sort(upload, bundle, loose_tables):
-                    raise upload.fault(f"This kind of file cannot be imported. {_ACCEPTED}")
+                    raise _wrong_kind(upload)
                 continue
             for entry in archives.enter_context(open_archive(upload)):
                 if not _sort(entry, bundle, zipped_tables):

@@ -19,9 +19,11 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
 
 class DelimitedGrid:
     def __init__(self, text: Text) -> None:
-        self.text = text
+        self.text, self.length = text, text.lines
         sample = text.head(_SAMPLE_CHARACTERS)
         self.separator = max(SEPARATORS, key=lambda separator: _plausibility(sample, separator))
+        #: The first rows, read without complaint.
+        self.sample = _split(sample, self.separator)
 
     def __iter__(self) -> Iterator[list[str]]:
         with self.text.open() as file:
@@ -67,10 +69,16 @@ class _Lines:
 
     def __iter__(self) -> Iterator[str]:
         fenced = None
-        for self.last in self.lines:
+        for line in self.lines:
+            self.last = line
             if fenced is None:
                 fenced = self.last.startswith("```")
             yield "\n" if fenced and self.last.startswith("```") else self.last
+
+
+def _split(sample: str, separator: str) -> list[list[str]]:
+    reader = csv.reader(_Lines(io.StringIO(sample)), delimiter=separator, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in islice(reader, SAMPLE_ROWS)]
 
 
 def _plausibility(sample: str, separator: str) -> tuple[int, bool, bool, int]:
@@ -78,8 +86,7 @@ def _plausibility(sample: str, separator: str) -> tuple[int, bool, bool, int]:
 
     `csv.Sniffer` is misled by titles, by one-column files and by `1;red, round`.
     """
-    reader = csv.reader(_Lines(io.StringIO(sample)), delimiter=separator, skipinitialspace=True)
-    rows = [[cell.strip() for cell in row] for row in islice(reader, SAMPLE_ROWS)]
+    rows = _split(sample, separator)
     if not any(map(any, rows)):
         return 0, False, False, 0
     at = find_header(rows)

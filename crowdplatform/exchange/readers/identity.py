@@ -13,12 +13,16 @@ def input_columns(table: Table) -> dict[str, str]:
     return columns.prefixed(table.columns, columns.INPUT)
 
 
+def own_id_column(table: Table) -> str | None:
+    """In another tool's export, the id that the requester gave the question before it went in."""
+    inputs = input_columns(table)
+    own = columns.find(inputs, columns.ID)
+    return inputs[own] if own else None
+
+
 def id_column(table: Table) -> str | None:
     """The column that surely holds ids. One called `question` may hold the text instead."""
-    inputs = input_columns(table)
-    if own := columns.find(inputs, ("id",)):
-        return inputs[own]  # The requester's id outranks the one that the other tool gave.
-    return table.find(columns.ID)
+    return own_id_column(table) or table.find(columns.ID)
 
 
 def question_column(table: Table) -> str | None:

@@ -37,7 +37,10 @@ def read_image(source: Source) -> Picture:
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
             animated = image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", 0)
-            if image.width * image.height * getattr(image, "n_frames", 1) ** animated > limits.PIXELS:
+            if (
+                image.width * image.height * getattr(image, "n_frames", 1) ** animated
+                > limits.PIXELS
+            ):
                 raise Image.DecompressionBombError
             return _animation(image) if animated else _still(image)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:

@@ -6,8 +6,13 @@ from typing import NamedTuple
 
 from crowdplatform.exchange.readers import columns
 from crowdplatform.exchange.readers.answers import answer_fields
-from crowdplatform.exchange.readers.cells import quoted
-from crowdplatform.exchange.readers.identity import holds_prose, id_column, input_columns
+from crowdplatform.exchange.readers.cells import content_id, quoted
+from crowdplatform.exchange.readers.identity import (
+    holds_prose,
+    id_column,
+    input_columns,
+    question_column,
+)
 from crowdplatform.exchange.readers.table import Row, Table
 
 # Workers should not see these unless the requester says so. `column1` is a data frame's index.
@@ -26,12 +31,19 @@ class QuestionRow(NamedTuple):
     id: str  # Blank where the file gives none.
     data: Row
     gold: str = ""
+    media: tuple[str, ...] = ()  # The columns that hold the path of an uploaded file.
+    key: str = ""  # In another tool's export, what the answers call this question.
+
+
+def lists_answers(table: Table) -> bool:
+    """Whether this is another tool's results, with a row for each answer."""
+    return bool(input_columns(table) and (answer_fields(table) or table.find(columns.WORKER)))
 
 
 def question_columns(table: Table) -> dict[str, str]:
     """The table's columns that describe a question, by the name that they will have."""
     inputs = input_columns(table)
-    is_export = bool(answer_fields(table))
+    is_export = lists_answers(table)
     others = {
         column: column
         for column in table.columns
@@ -78,6 +90,11 @@ def read_questions(table: Table, roles: Mapping[str, Role] | None = None) -> Ite
     special = {role: named[name] for name, role in roles.items()}
     key, gold = special.get(Role.ID), special.get(Role.GOLD)
     kept = [(name, named[name]) for name in roles if roles[name] in (Role.SHOWN, Role.HIDDEN)]
+    inputs, theirs = input_columns(table), question_column(table) or ""
     for number, row in table:
         data = {name: row[column] for name, column in kept}
-        yield QuestionRow(number, row[key] if key else "", data, row[gold] if gold else "")
+        question = QuestionRow(number, row[key] if key else "", data, row[gold] if gold else "")
+        if inputs:
+            known_as = row.get(theirs) or content_id({n: row[c] for n, c in inputs.items()})
+            question = question._replace(key=known_as)
+        yield question

@@ -2,20 +2,29 @@
 
 import io
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Self
+from typing import IO, Any, Self
 
-import chardet
+import charset_normalizer
 
 from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.cells import clean
 
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class BadFile(ValueError):
     """A file cannot be read. The message names the file, the row and the cause."""
+
+
+class BadRow(ValueError):
+    """A fault in one row. Whoever knows where the row came from says so."""
+
+    def __init__(self, problem: str, row: int) -> None:
+        super().__init__(problem, row)
+        self.problem, self.row = problem, row
 
 
 @dataclass(frozen=True)
@@ -39,12 +48,25 @@ class Source:
     def from_bytes(cls, name: str, content: bytes) -> Self:
         return cls(name, len(content), lambda: io.BytesIO(content))
 
+    @classmethod
+    def from_upload(cls, upload: Any) -> Self:
+        """A file of a request, which stays open because it cannot be opened again."""
+        return cls(clean(upload.name), upload.size, lambda: nullcontext(upload.open().file))
+
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
     def fault(self, problem: str, row: int | None = None) -> BadFile:
         return BadFile(f"{self.name}, row {row}: {problem}" if row else f"{self.name}: {problem}")
+
+    @contextmanager
+    def naming_rows(self) -> Iterator[None]:
+        """Report a `BadRow` as a fault of this file."""
+        try:
+            yield
+        except BadRow as fault:
+            raise self.fault(fault.problem, fault.row) from None
 
     def check_size(self, most: int) -> None:
         if self.size > most:
@@ -61,17 +83,23 @@ class Text:
     def __init__(self, source: Source) -> None:
         self.source = source
         # The whole file is examined, because its only accent may be in the last row.
-        self.encoding = chardet.detect(
-            source.head(source.size), include_encodings=ENCODINGS, max_bytes=limits.TABLE_BYTES
-        )["encoding"]
-        if self.encoding is None:
+        content = source.head(source.size)
+        self.lines = content.count(b"\n") + 1
+        found = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+        if found is None:
             raise self._not_text()
+        self.encoding = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
         try:
             with self.source.open() as file:
-                yield io.TextIOWrapper(file, self.encoding)
+                text = io.TextIOWrapper(file, self.encoding)
+                try:
+                    yield text
+                finally:
+                    if not text.closed:
+                        text.detach()  # Closing the file is the source's business.
         except UnicodeError as error:
             raise self._not_text() from error
 

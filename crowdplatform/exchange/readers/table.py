@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 from crowdplatform.exchange.readers import columns, label_studio, limits
 from crowdplatform.exchange.readers.cells import quoted
@@ -22,11 +22,21 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 Row = dict[str, str]
 
 
+class Grid(Protocol):
+    """Rows of cells, before anything is known about a header."""
+
+    length: int
+
+    def __iter__(self) -> Iterator[list[str]]: ...
+
+
 class Table(ABC):
     """Named columns of text. It can be read many times, and never holds more than a few rows."""
 
     source: Source
     columns: list[str]
+    #: About how many rows there are, to tell progress by.
+    length: int
 
     @abstractmethod
     def __iter__(self) -> Iterator[tuple[int, Row]]:
@@ -57,14 +67,20 @@ class Table(ABC):
 def read_table(source: Source) -> Table:
     source.check_size(limits.TABLE_BYTES)
     if is_workbook(source):
-        # Importing openpyxl takes as long as reading a large CSV, so it waits until it is needed.
-        from crowdplatform.exchange.readers.workbook import WorkbookGrid
-
-        return GridTable(source, WorkbookGrid(source))
+        return GridTable(source, sheet(source))
     text = Text(source)
-    if source.suffix in JSON_SUFFIXES or _JSON_START.match(text.head(1000)):
-        return RecordTable(text)
-    return GridTable(source, DelimitedGrid(text))
+    return RecordTable(text) if is_json(text) else GridTable(source, DelimitedGrid(text))
+
+
+def sheet(source: Source) -> Grid:
+    # Importing openpyxl takes as long as reading a large CSV, so it waits until it is needed.
+    from crowdplatform.exchange.readers.workbook import WorkbookGrid
+
+    return WorkbookGrid(source)
+
+
+def is_json(text: Text) -> bool:
+    return text.source.suffix in JSON_SUFFIXES or bool(_JSON_START.match(text.head(1000)))
 
 
 def is_workbook(source: Source) -> bool:
@@ -73,15 +89,15 @@ def is_workbook(source: Source) -> bool:
 
 
 class GridTable(Table):
-    """A CSV file or a sheet."""
+    """A CSV file or a sheet. `header` is the index of its header, where the caller knows it."""
 
-    def __init__(self, source: Source, grid: Iterable[list[str]]) -> None:
+    def __init__(self, source: Source, grid: Grid, header: int | None = None) -> None:
         self.source = source
-        self.grid = grid
+        self.grid, self.length = grid, grid.length
         top = list(islice(grid, SAMPLE_ROWS))
         if not any(map(any, top)):
             raise source.fault("The file is empty.")
-        at = find_header(top)
+        at = find_header(top) if header is None else header
         self.header, self.header_row = top[at], at + 1
         if max(map(extent, top)) == 1 and is_content(self.header[0]):
             self.header, self.header_row = ["text"], at
@@ -134,7 +150,8 @@ class RecordTable(Table):
         self.source = text.source
         self.text = text
         self.blank: Row = {}
-        for _, row in self._rows():
+        for number, row in self._rows():
+            self.length = number
             if not row.keys() <= self.blank.keys():
                 self.blank.update(dict.fromkeys(row, ""))
                 self._check_width(len(self.blank))

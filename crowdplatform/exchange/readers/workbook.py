@@ -20,6 +20,7 @@ from crowdplatform.exchange.readers.source import BadFile, Source
 from crowdplatform.exchange.writers.xlsx import SHEET_ROWS
 
 _LEADING_ZEROS = re.compile("0{2,}")
+_BYTES_A_ROW = 30  # A guess, for a sheet that does not state its length.
 
 # These tell of styles and extensions that would be lost on saving, and nothing is saved.
 warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
@@ -31,7 +32,9 @@ class WorkbookGrid:
     def __init__(self, source: Source) -> None:
         self.source = source
         with self._sheets() as sheets:
+            stated = [sheet.max_row for sheet in sheets]
             self.first = max(range(len(sheets)), key=lambda at: _plausibility(sheets[at]))
+            self.length = stated[self.first] or source.size // _BYTES_A_ROW
 
     def __iter__(self) -> Iterator[list[str]]:
         with self._sheets() as sheets:

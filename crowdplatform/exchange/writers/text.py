@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
 from crowdplatform.exchange.formulas import escape
 
@@ -14,7 +13,9 @@ CHUNK = 1 << 16
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     buffer = io.StringIO()
     writer = csv.writer(buffer)
-    for row in chain([columns], rows):
+    writer.writerow(map(escape, columns))
+    yield _drained(buffer)  # A download begins before its first row is worked out.
+    for row in rows:
         writer.writerow([escape(cell) if isinstance(cell, str) else cell for cell in row])
         if buffer.tell() >= CHUNK:
             yield _drained(buffer)

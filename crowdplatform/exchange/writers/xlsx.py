@@ -54,10 +54,12 @@ def write_xlsx(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iter
     remaining = iter(rows)
     sheets = 0
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
-        while (first := list(islice(remaining, 1))) or not sheets:
+        first: list[Sequence[object]] = []
+        while not sheets or (first := list(islice(remaining, 1))):
             sheets += 1
             with book.open(f"xl/worksheets/sheet{sheets}.xml", "w") as sheet:
                 sheet.write(_SHEET_START.encode())
+                yield pipe.drained()
                 page = islice(chain([columns], first, remaining), SHEET_ROWS)
                 for number, row in enumerate(page, 1):
                     sheet.write(f'<row r="{number}">{"".join(map(_cell, row))}</row>'.encode())

@@ -1,0 +1,68 @@
+"""Adding rows that a caller holds in memory, in one transaction, before it returns.
+
+A fault is a `ValidationError` under the row's index. While an import runs in the project, the
+error has the code `busy`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers.answers import AnswerRow
+from crowdplatform.exchange.readers.questions import QuestionRow
+from crowdplatform.exchange.readers.source import BadRow
+from crowdplatform.exchange.staging.answers import StagedAnswers
+from crowdplatform.exchange.staging.matching import Matcher
+from crowdplatform.exchange.staging.questions import StagedQuestions
+from crowdplatform.exchange.staging.stage import Stage, Tally, in_steps
+from crowdplatform.exchange.wording import counted
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+
+
+def add_questions(
+    project: Project,
+    actor: User,
+    rows: Iterable[tuple[str, Mapping[str, str]]],
+    hidden: Iterable[str] = (),
+) -> Tally:
+    """`rows` are (id, data). A blank id is made from the content."""
+    numbered = (QuestionRow(at, name, dict(data)) for at, (name, data) in enumerate(rows))
+    with _staging(project) as stage:
+        questions = StagedQuestions(stage, dict.fromkeys(hidden, True))
+        for step in in_steps(numbered):
+            questions.add(step)
+        stage.publish(stage.project, actor, f"Added {counted(questions.tally.added, 'questions')}.")
+    return questions.tally
+
+
+def add_answers(
+    project: Project,
+    actor: User,
+    rows: Iterable[tuple[str, str, str, float | None]],
+    *,
+    from_models: bool = False,
+) -> Tally:
+    """`rows` are (question's id, worker's or model's name, label's name or path, confidence)."""
+    numbered = (AnswerRow(at, *row, machine=from_models) for at, row in enumerate(rows))
+    with _staging(project) as stage:
+        answers = StagedAnswers(stage, Matcher(stage.project))
+        for step in in_steps(numbered):
+            answers.add(step)
+        what = counted(answers.tally.added, "predictions" if from_models else "answers")
+        stage.publish(stage.project, actor, f"Imported {what}.")
+    return answers.tally
+
+
+@contextmanager
+def _staging(project: Project) -> Iterator[Stage]:
+    with locked(project.pk) as project:
+        if project.imports.filter(state=Import.State.RUNNING).exists():
+            raise ValidationError("An import is running. Try again when it has ended.", "busy")
+        try:
+            yield Stage(project)
+        except BadRow as fault:
+            raise ValidationError({str(fault.row): fault.problem}) from None

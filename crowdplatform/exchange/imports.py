@@ -1,0 +1,142 @@
+"""Importing files: upload, start, cancel. The work itself is a background task.
+
+A refusal is a `ValidationError`. What is wrong inside a file ends up in `Import.error`.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from crowdplatform import background
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange import storage
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.bundle import check_upload
+from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.source import BadFile, Source
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+
+#: How long the files of an import that was not started, or failed, wait for another try.
+KEPT = timedelta(days=1)
+_RESENT_AFTER = timedelta(seconds=20)
+#: Bytes from which an import is worth a process of its own.
+_LARGE = 500_000
+
+
+def upload(project: Project, actor: User, files: Sequence[Source]) -> Import:
+    """Keep the files for a preview. Nothing is imported until `start`."""
+    try:
+        check_upload(files)
+    except BadFile as fault:
+        raise ValidationError(str(fault)) from None
+    # The row comes first, so that files left by a crash are found and deleted.
+    job = Import.objects.create(
+        project=project,
+        actor=actor,
+        name=files[0].name[-300:] if len(files) == 1 else f"{len(files):,} files",
+        files=[[file.name, file.size] for file in files],
+        size=sum(file.size for file in files),
+        due_at=timezone.now() + KEPT,
+    )
+    try:
+        storage.keep_uploads(job, files)
+    except ValidationError:
+        job.delete()
+        raise
+    return job
+
+
+def start(
+    job: Import,
+    actor: User,
+    kind: str,
+    *,
+    roles: Mapping[str, str] | None = None,
+    field: str = "",
+    model: str = "",
+) -> Import:
+    """Queue an upload, or a failed import once more.
+
+    `roles` gives columns a `Role`; the rest are guessed. `field` holds the label, where a file has
+    several. `model` names the source of predictions, by default after the file.
+    """
+    roles = roles or {}
+    if kind not in Import.Kind.values:
+        raise ValidationError({"kind": f"Choose from {', '.join(Import.Kind.values)}."})
+    if not set(roles.values()) <= set(Role):
+        raise ValidationError({"roles": f"A column is one of: {', '.join(Role)}."})
+    if len(model) > limits.WORKER_CHARACTERS:
+        raise ValidationError({"model": f"Use at most {limits.WORKER_CHARACTERS} characters."})
+    with locked(job.project_id):
+        job = Import.objects.get(pk=job.pk)
+        if not job.can_start:
+            gone = job.state in (Import.State.FAILED, Import.State.CANCELLED)
+            raise ValidationError(
+                "The files are no longer kept. Upload them again." if gone else "It has begun."
+            )
+        job.actor, job.kind, job.field, job.model = actor, kind, field, model.strip()
+        job.roles = list(roles.items())
+        job.state, job.due_at, job.finished_at = Import.State.QUEUED, timezone.now(), None
+        job.attempts, job.progress, job.error = 0, 0, ""
+        job.save()
+        background.wake()
+    return job
+
+
+def cancel(job: Import) -> Import:
+    """A running import stops at its next step, and is `cancelling` until it has cleared up."""
+    with locked(job.project_id):
+        job = Import.objects.get(pk=job.pk)
+        if job.state == Import.State.DONE:
+            raise ValidationError("The import has already finished.")
+        if job.state == Import.State.RUNNING:
+            job.cancelling = True
+            job.save(update_fields=["cancelling"])
+        elif job.state != Import.State.CANCELLED:
+            end(job, Import.State.CANCELLED)
+    return job
+
+
+def end(job: Import, state: Import.State, error: str = "") -> None:
+    """The project must be locked, and none of the import's rows may still be staged."""
+    job.state, job.error, job.finished_at = state, error, timezone.now()
+    job.progress = float(state == Import.State.DONE)
+    job.leased_until, job.run_key, job.cancelling = None, None, False
+    job.due_at = job.finished_at + (KEPT if state == Import.State.FAILED else timedelta())
+    job.save()
+    background.wake()
+
+
+def release_files_if_due(import_id: int) -> None:
+    with locked(Import.objects.get(pk=import_id).project_id):
+        job = Import.objects.get(pk=import_id)
+        waits = job.can_start and (job.finished_at or job.created_at) + KEPT > timezone.now()
+        if job.is_under_way or waits:
+            return
+        if job.state == Import.State.UPLOADED:
+            job.state, job.finished_at = Import.State.CANCELLED, timezone.now()
+        job.holds_files, job.files = False, []
+        job.save()
+    storage.clear(job.upload_folder)
+    Import.objects.filter(pk=job.pk).update(due_at=None)
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """The imports to send a task for, and whether each is large. A project's run in order."""
+    now = timezone.now()
+    others = Import.objects.filter(project=OuterRef("project"))
+    behind_another = Exists(others.filter(state=Import.State.RUNNING)) | Exists(
+        others.filter(state=Import.State.QUEUED, pk__lt=OuterRef("pk"))
+    )
+    due = Import.objects.filter(due_at__lte=now)
+    free = due.alias(waits=behind_another).exclude(state=Import.State.QUEUED, waits=True)
+    return [
+        (pk, size >= _LARGE and state in (Import.State.QUEUED, Import.State.RUNNING))
+        for pk, size, state in free.values_list("pk", "size", "state")
+        if due.filter(pk=pk).update(due_at=now + _RESENT_AFTER)
+    ]

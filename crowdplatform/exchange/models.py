@@ -1,0 +1,91 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.models import Project
+
+
+class Import(models.Model):
+    """One upload, from its preview to its outcome. Change one through `exchange.imports`."""
+
+    class Kind(models.TextChoices):
+        QUESTIONS = "questions"
+        ANSWERS = "answers"
+        GOLD = "gold"
+        PREDICTIONS = "predictions"
+
+    class State(models.TextChoices):
+        UPLOADED = "uploaded"
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    #: Names its folders in the storage.
+    key = models.UUIDField(default=uuid.uuid4)
+    #: The file's name, or how many files there were.
+    name = models.CharField(max_length=300)
+    #: `[name, size]` of each uploaded file, for as long as the files are kept.
+    files = models.JSONField(default=list)
+    size = models.PositiveBigIntegerField(default=0)
+    holds_files = models.BooleanField(default=True)
+
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.QUESTIONS)
+    #: `[column, role]` pairs, because PostgreSQL would reorder an object's keys.
+    roles = models.JSONField(default=list)
+    field = models.TextField(blank=True)
+    model = models.CharField(max_length=200, blank=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.UPLOADED)
+    #: From 0 to 1.
+    progress = models.FloatField(default=0)
+    added = models.PositiveIntegerField(default=0)
+    skipped = models.PositiveIntegerField(default=0)
+    #: Sentences on what was skipped, and on what else came with it.
+    notes = models.JSONField(default=list)
+    #: `[path, reason]` of the first files that were passed over.
+    ignored = models.JSONField(default=list)
+    ignored_count = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    #: When a task is next sent for it; empty when there is nothing more to do.
+    due_at = models.DateTimeField(null=True)
+    #: Until then a run is taken to be alive. Only the run that `run_key` names may write.
+    leased_until = models.DateTimeField(null=True)
+    run_key = models.UUIDField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    cancelling = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=Q(state="running"), name="one_running_import"
+            )
+        ]
+        indexes = [models.Index(fields=["due_at"], name="due_imports")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def can_start(self) -> bool:
+        return self.holds_files and self.state in (self.State.UPLOADED, self.State.FAILED)
+
+    @property
+    def upload_folder(self) -> str:
+        return f"uploads/{self.key.hex}"
+
+    @property
+    def media_folder(self) -> str:
+        return f"questions/{self.key.hex}"

@@ -1,0 +1,157 @@
+"""One run of an import. It may be killed at any point, or started twice."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.utils import timezone
+
+from crowdplatform import background
+from crowdplatform.exchange import imports, storage
+from crowdplatform.exchange.loading import Load
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.plans import Plan
+from crowdplatform.exchange.readers.bundle import open_bundle
+from crowdplatform.exchange.readers.source import BadFile
+from crowdplatform.exchange.staging.stage import Stage
+from crowdplatform.exchange.staging.workers import staged_workers
+from crowdplatform.projects import batches
+from crowdplatform.projects.deleting import delete_in_steps
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Media, Project
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=20)
+MOST_ATTEMPTS = 3
+
+
+class _Superseded(Exception):
+    """Another run has taken over, or the import is gone."""
+
+
+class _Cancelled(Exception):
+    pass
+
+
+def run(import_id: int) -> None:
+    """Do whatever the import is due for: to run, or to let go of files that nobody came back to."""
+    try:
+        if job := _claim(import_id):
+            _Run(job).to_the_end()
+        imports.release_files_if_due(import_id)
+    except (_Superseded, Import.DoesNotExist, Project.DoesNotExist):
+        pass
+    background.wake()
+
+
+def _claim(import_id: int) -> Import | None:
+    with locked(Import.objects.get(pk=import_id).project_id) as project:
+        job, now = project.imports.get(pk=import_id), timezone.now()
+        if not job.is_under_way or (job.leased_until and job.leased_until > now):
+            return None
+        if project.imports.filter(state=Import.State.RUNNING).exclude(pk=job.pk).exists():
+            job.due_at = now
+            job.save(update_fields=["due_at"])
+            return None
+        job.project, job.state, job.run_key = project, Import.State.RUNNING, uuid.uuid4()
+        job.attempts += 1
+        job.due_at = job.leased_until = now + LEASE
+        job.save()
+    return job
+
+
+class _Run:
+    def __init__(self, job: Import) -> None:
+        self.job, self.project = job, job.project
+        self._mine = Import.objects.filter(pk=job.pk, run_key=job.run_key)
+
+    def to_the_end(self) -> None:
+        with self._keeping_the_lease():
+            try:
+                if self.job.attempts > 1:
+                    self._discard()
+                self._load()
+                return
+            except _Cancelled:
+                state, error = Import.State.CANCELLED, ""
+            except BadFile as fault:
+                state, error = Import.State.FAILED, str(fault)
+            except ValidationError as refusal:
+                state, error = Import.State.FAILED, " ".join(refusal.messages)
+            except (_Superseded, Project.DoesNotExist, OperationalError, InterfaceError):
+                raise  # If the database is away, the lease runs out and the import is due again.
+            except Exception:
+                logger.exception("Import %s failed.", self.job.pk)
+                state, error = Import.State.FAILED, "The import failed. The site's log says why."
+            self._discard()
+            with locked(self.project.pk):
+                self._hold()
+                self.job.refresh_from_db()
+                imports.end(self.job, state, error)
+
+    def _load(self) -> None:
+        if self.job.attempts > MOST_ATTEMPTS:
+            raise ValidationError(
+                f"The import was cut off {MOST_ATTEMPTS} times, perhaps for lack of memory. "
+                "Try it in smaller parts."
+            )
+        with open_bundle(storage.uploads_of(self.job)) as bundle:
+            stage = Stage(self.project, self._check)
+            load = Load(Plan(self.job, self.project, bundle), stage, self._note_progress)
+            with bundle.table.source.naming_rows() if bundle.table else nullcontext():
+                load.stage_rows()
+            with stage.step() as project:
+                load.publish(project)
+                imports.end(self.job, Import.State.DONE)
+
+    def _note_progress(self, share: float) -> None:
+        self.job.progress = share
+
+    def _check(self, project: Project) -> None:
+        self._hold()
+        # The count falls only when the project is being deleted.
+        if (
+            self._mine.filter(cancelling=True)
+            or project.question_count < self.project.question_count
+        ):
+            raise _Cancelled
+
+    def _hold(self) -> None:
+        until = timezone.now() + LEASE
+        if not self._mine.update(leased_until=until, due_at=until, progress=self.job.progress):
+            raise _Superseded
+
+    def _discard(self) -> None:
+        project = self.project
+        batches.discard(project, self._hold)
+        delete_in_steps(project, staged_workers(project), self._hold)
+        media = Media.objects.filter(project=project, file__startswith=self.job.media_folder)
+        delete_in_steps(project, media, self._hold)
+        self._hold()
+        storage.clear(self.job.media_folder)
+
+    @contextmanager
+    def _keeping_the_lease(self) -> Iterator[None]:
+        """From a thread, because opening one large file can take longer than the lease."""
+        ended = threading.Event()
+
+        def renew() -> None:
+            while not ended.wait(LEASE.total_seconds() / 4):
+                try:
+                    self._hold()
+                except (_Superseded, DatabaseError, InterfaceError):
+                    continue  # The run finds out at its next step.
+                finally:
+                    connection.close()
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield
+        finally:
+            ended.set()

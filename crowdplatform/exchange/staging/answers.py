@@ -1,0 +1,40 @@
+"""Staging answers and predictions. Of a worker's answers to one question, the first counts."""
+
+from collections.abc import Sequence
+
+from crowdplatform.exchange.readers.answers import AnswerRow
+from crowdplatform.exchange.staging.matching import Matcher
+from crowdplatform.exchange.staging.stage import Stage, Tally, insert
+from crowdplatform.projects.models import Answer, Worker
+
+
+class StagedAnswers:
+    def __init__(self, stage: Stage, matcher: Matcher) -> None:
+        self.stage, self.matcher = stage, matcher
+        self.tally = Tally()
+
+    def add(self, rows: Sequence[AnswerRow]) -> None:
+        stage, workers = self.stage, self.stage.workers
+        labels = [stage.label_id(row.label, row.row) for row in rows]
+        questions = self.matcher.ids(rows)
+        given = Answer.objects.filter(question__in=set(questions))
+        stored = set(given.values_list("question", "worker"))
+        new: dict[tuple[int, int], tuple[Worker, int, float | None]] = {}
+        for row, question, label in zip(rows, questions, labels, strict=True):
+            if (question, workers.namesake(row)) not in stored:
+                worker = workers.author(row)
+                if (question, worker.pk) not in stored and (question, id(worker)) not in new:
+                    new[question, id(worker)] = worker, label, row.confidence
+                    continue
+            who = "model" if row.machine else "worker"
+            self.tally.reasons[f"the {who} has already answered that question"] += 1
+
+        with stage.step():
+            workers.save()
+            insert(
+                Answer(project=stage.project, batch=stage.project.last_batch + 1),
+                ("question", "worker", "label", "confidence"),
+                [(question, worker.pk, *said) for (question, _), (worker, *said) in new.items()],
+            )
+        stage.answer_count += len(new)
+        self.tally.added += len(new)

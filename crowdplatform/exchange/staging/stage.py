@@ -1,0 +1,102 @@
+"""What one import has written so far."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange.readers.labels import LabelFinder
+from crowdplatform.exchange.staging.workers import StagedWorkers
+from crowdplatform.projects import batches
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+
+#: Rows in a transaction. Workers wait for at most one.
+STEP = 2000
+T = TypeVar("T")
+
+
+class Stage:
+    """`check` is called inside the lock before each write, and raises to stop the import."""
+
+    def __init__(self, project: Project, check: Callable[[Project], None] = lambda _: None) -> None:
+        self.project = project
+        self.question_count = project.question_count
+        self.answer_count = 0
+        self.columns: dict[str, dict[str, Any]] = {}
+        self.workers = StagedWorkers(project)
+        self._check = check
+        self._label_ids = project.labels.ids
+        self._labels = LabelFinder(project.labels.names)
+
+    @property
+    def new_questions(self) -> int:
+        return self.question_count - self.project.question_count
+
+    def label_id(self, text: str, row: int) -> int:
+        return self._label_ids[self._labels.find(text, row)]
+
+    @contextmanager
+    def step(self) -> Iterator[Project]:
+        with locked(self.project.pk) as project:
+            self._check(project)
+            yield project
+
+    def publish(self, project: Project, actor: User | None, message: str) -> None:
+        """Call it inside a step, with the project that the step gave."""
+        if self.new_questions or self.answer_count:
+            self.workers.publish()
+            columns = list(self.columns.values()) if self.new_questions else []
+            batches.publish(
+                project, actor, question_count=self.question_count, columns=columns, message=message
+            )
+
+
+class Tally:
+    """How many rows were added, and how many were skipped for each reason."""
+
+    def __init__(self) -> None:
+        self.added = 0
+        self.reasons: Counter[str] = Counter()
+
+    @property
+    def skipped(self) -> int:
+        return self.reasons.total()
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{count:,} skipped: {why}." for why, count in self.reasons.most_common() if count]
+
+
+def in_steps(rows: Iterable[T], size: int = STEP) -> Iterator[list[T]]:
+    remaining = iter(rows)
+    while step := list(islice(remaining, size)):
+        yield step
+
+
+def insert(template: Model, names: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert copies of `template` that differ in the fields `names`, given as raw values.
+
+    `bulk_create` spends several times as long on making objects as the database does on the rows.
+    """
+    fields = {
+        field.name: field for field in template._meta.concrete_fields if not field.primary_key
+    }
+    varying = [fields.pop(name) for name in names]
+    fixed = tuple(
+        field.get_db_prep_save(field.pre_save(template, True), connection)
+        for field in fields.values()
+    )
+    quote = connection.ops.quote_name
+    columns = [quote(str(field.column)) for field in (*varying, *fields.values())]
+    statement = (
+        f"INSERT INTO {quote(template._meta.db_table)} ({', '.join(columns)}) "
+        f"VALUES ({', '.join(['%s'] * len(columns))})"
+    )
+    with connection.cursor() as cursor:
+        cursor.executemany(statement, [row + fixed for row in rows])

@@ -1,0 +1,72 @@
+"""The imported workers and models that an import's answers belong to."""
+
+import secrets
+from functools import cached_property
+
+from django.db.models import Max, QuerySet
+
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.answers import AnswerRow
+from crowdplatform.exchange.readers.source import BadRow
+from crowdplatform.projects.models import Project, Worker
+from crowdplatform.projects.models.people import STAGED_WORKERS
+
+
+class StagedWorkers:
+    """Someone who works here is never given imported answers. A namesake is another worker."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._new: dict[tuple[str, str], Worker] = {}
+        self._unsaved: list[Worker] = []
+
+    def namesake(self, answer: AnswerRow) -> int | None:
+        """The id of the worker who already goes by this name, whatever their kind."""
+        worker = self._existing.get(answer.worker)
+        return (
+            worker.pk if worker and (worker.kind == Worker.Kind.MODEL) == answer.machine else None
+        )
+
+    def author(self, answer: AnswerRow) -> Worker:
+        """A new one has no id until `save`."""
+        kind = Worker.Kind.MODEL if answer.machine else Worker.Kind.IMPORTED
+        if new := self._new.get((answer.worker, kind)):
+            return new
+        for name in (answer.worker, f"{answer.worker} ({kind})"):
+            if (worker := self._existing.get(name)) and worker.kind == kind:
+                return worker
+        if len(answer.worker) > limits.WORKER_CHARACTERS:
+            raise BadRow(f"A name has at most {limits.WORKER_CHARACTERS} characters.", answer.row)
+        if len(self._new) >= limits.WORKERS:
+            raise BadRow(f"There are more than {limits.WORKERS:,} workers.", answer.row)
+        # It holds neither its name nor its number yet, since people may join meanwhile.
+        number, name = STAGED_WORKERS + len(self._new), secrets.token_hex(16)
+        worker = Worker(project=self.project, number=number, name=name, kind=kind)
+        self._new[answer.worker, kind] = worker
+        self._unsaved.append(worker)
+        return worker
+
+    def save(self) -> None:
+        Worker.objects.bulk_create(self._unsaved)
+        self._unsaved = []
+
+    def publish(self) -> None:
+        if not self._new:
+            return
+        taken = set(self.project.workers.values_list("name", flat=True))
+        last = self.project.workers.aggregate(last=Max("number", default=-1))["last"]
+        for number, ((name, kind), worker) in enumerate(self._new.items(), last + 1):
+            choices = (name, f"{name} ({kind})", f"{name}-{secrets.token_hex(4)}")
+            worker.number, worker.name = number, next(x for x in choices if x not in taken)
+            taken.add(worker.name)
+        Worker._base_manager.bulk_update(self._new.values(), ["number", "name"], batch_size=200)
+
+    @cached_property
+    def _existing(self) -> dict[str, Worker]:
+        return {
+            worker.name: worker for worker in self.project.workers.only("name", "kind", "project")
+        }
+
+
+def staged_workers(project: Project) -> QuerySet[Worker]:
+    return Worker._base_manager.filter(project=project, number__gte=STAGED_WORKERS)
