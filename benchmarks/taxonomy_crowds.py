@@ -3,7 +3,7 @@
 The workers are deliberately not drawn from the model that `auto` fits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,13 @@ class Crowd:
     careless: float = 0.25  # the share of workers who click among a few labels of their own
     states_confidence: bool = True
     skew: float = 0.0  # the leaves' frequencies fall as rank ** -skew
+    clickers: float = 0.0  # the share who click any label at random
+    bloc: float = 0.0  # the share who always give one and the same leaf
+
+    @property
+    def n_bad(self) -> int:
+        """The careless workers, the clickers and the bloc come first, in that order."""
+        return round((self.careless + self.clickers + self.bloc) * self.n_workers)
 
     def answer(self, tree: Tree, n_questions: int, overlap: int, seed: int = 0) -> Dataset:
         rng = np.random.default_rng(seed)
@@ -54,15 +61,47 @@ class Crowd:
         general = _up(tree, truth[question], rng.geometric(0.6, size))
         label = np.where(exact, truth[question], np.where(cautious & ~tree.is_flat, general, near))
 
+        bad = worker < self.n_bad
+        label[bad] = leaves[0]
+        clicks = worker < round((self.careless + self.clickers) * self.n_workers)
+        label[clicks] = rng.integers(tree.size, size=size)[clicks]
         careless = worker < round(self.careless * self.n_workers)
         favourites = rng.integers(tree.size, size=(self.n_workers, 30))
         label[careless] = favourites[worker, rng.geometric(0.2, size) % 30][careless]
-        felt = rng.normal(3, 0.7, self.n_workers)[worker] + rng.normal(exact & ~careless)
+        felt = rng.normal(3, 0.7, self.n_workers)[worker] + rng.normal(exact & ~bad)
         confidence = felt.round().clip(1, 5) / 5 if self.states_confidence else None
         answers = Answers(
             question, worker, label, confidence, n_questions=n_questions, n_workers=self.n_workers
         )
         return Dataset("simulated", Task(tree), answers, truth)
+
+
+def with_model(data: Dataset, kind: str, seed: int = 0, copies: int = 1) -> Dataset:
+    """The data with a simulated model's prediction for every question. It needs all the truth."""
+    rng, tree, n = np.random.default_rng(seed), data.task.tree, data.answers.n_questions
+    leaves = tree.preorder[tree.is_leaf[tree.preorder]]
+    place = np.searchsorted(tree.position[leaves], tree.position[data.truth])
+    neighbour, calibrated = leaves[(place + 1) % len(leaves)], rng.beta(1.4, 0.6, n)
+    label, probability = {
+        "good": (np.where(rng.random(n) < calibrated, data.truth, neighbour), calibrated),
+        "useless": (rng.choice(leaves, n), calibrated),
+        # The hardest kind to see through: always in the right branch, and seldom at the right leaf.
+        "confidently wrong": (np.where(rng.random(n) < 0.1, data.truth, neighbour), [0.99] * n),
+    }[kind]
+    answers = data.answers
+    for _ in range(copies):
+        worker, machine = np.full(n, answers.n_workers), np.append(answers.machine, True)
+        predictions = Answers(
+            np.arange(n),
+            worker,
+            label,
+            probability,
+            n_questions=n,
+            n_workers=len(machine),
+            machine=machine,
+        )
+        answers = answers.followed_by(predictions)
+    return replace(data, answers=answers)
 
 
 def _up(tree: Tree, label: Ints, steps: Ints) -> Ints:

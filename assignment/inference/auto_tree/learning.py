@@ -45,7 +45,8 @@ class Block:
         machine = answers.machine[answers.worker]
         weight = 1 / np.where(machine, sum_by(question, machine, n)[question], 1)
         known = answers.known >= 0
-        checked = (known | (np.bincount(question, minlength=n) > 1))[question]
+        others = np.where(machine, answers.count[question], np.bincount(question)[question] - 1)
+        checked = known[question] | (others > 0)
         possible = tree.covers(np.where(known, answers.known, tree.top)[cells.question], cells.node)
         return cls(said, cells, weight, checked, possible)
 
@@ -57,10 +58,7 @@ def learn(
 
     The last is each answer's worker and its probability of being the true leaf.
     """
-    blocks = [
-        Block.of(tree, part, habits, usual, np.where(part.known < 0, tree.top, part.known))
-        for part in _parts(answers, BLOCK_STEPS // len(tree.path))
-    ]
+    blocks = [block for _, block in in_blocks(tree, answers, habits, usual)]
     stray_prior, stop_prior = priors(tree, usual, np.append(answers.machine, 0.0))
     stray, stop = stray_prior.expected, stop_prior.expected
     prior = tree.leaf_count / len(tree.leaves)
@@ -89,9 +87,14 @@ def pooled_mean(worker: Ints, values: Floats, n_workers: int, start: float) -> F
     return total / (np.bincount(worker, minlength=n_workers + 1) + NEWCOMER_WEIGHT)
 
 
-def _parts(answers: Answers, size: int) -> Iterator[Answers]:
-    """The questions that have answers, in runs of about `size` answers."""
+def in_blocks(
+    tree: Rooted, answers: Answers, habits: Habits, usual: Floats
+) -> Iterator[tuple[Answers, Block]]:
+    """The questions that have answers, a run of them at a time."""
+    size = BLOCK_STEPS // len(tree.path)
     sizes = np.diff(answers.by_question[1])
     asked = np.flatnonzero(sizes)
     cuts = np.flatnonzero(np.diff(sizes[asked].cumsum() // size)) + 1
-    return map(answers.select, np.split(asked, cuts))
+    for part in map(answers.select, np.split(asked, cuts)):
+        anchor = np.where(part.known < 0, tree.top, part.known)
+        yield part, Block.of(tree, part, habits, usual, anchor)

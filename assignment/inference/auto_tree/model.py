@@ -1,6 +1,6 @@
 """The fitted model, and what it makes of a question's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -9,13 +9,15 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, sum_by
 from assignment.decisions import Decision, best_for_metric
+from assignment.inference.auto_tree import judging
 from assignment.inference.auto_tree.habits import Habits
-from assignment.inference.auto_tree.learning import Block, learn, pooled_mean
+from assignment.inference.auto_tree.learning import Block, in_blocks, learn, pooled_mean
 from assignment.inference.auto_tree.listing import commonest_leaves, listing
 from assignment.inference.auto_tree.odds import Odds
 from assignment.inference.auto_tree.paths import Rooted, rooted
-from assignment.inference.auto_tree.walks import Said, Walks
+from assignment.inference.auto_tree.walks import Said, Walks, partings
 from assignment.inference.method import NEWCOMER_ACCURACY, Distribution, Method
+from assignment.inference.standing import Standing
 from assignment.task import Task
 
 # What misleads one worker tends to mislead the next: the correlation assumed between answers.
@@ -75,6 +77,35 @@ class AutoTree(Method):
         walks = Walks(tree, Said(path, slot, np.zeros(len(labels)), guess), *self._odds)
         shared = sum(tree.covers(nodes[column], truth) for nodes in path[1:])
         return walks.likelihood[shared, column]
+
+    def standing(self, answers: Answers, optimism: float) -> Standing:
+        """Information is counted in marks, since nats overrate answers that stay general."""
+        tree, (stray, stop) = self._tree, self._odds
+        fit, supports = np.zeros((len(self.usual), len(judging.BETTER))), []
+        for part, block in in_blocks(tree, answers, self._habits, self.usual):
+            said, likelihood = block.said, Walks(tree, block.said, stray, stop).likelihood
+            by_others = self._by_others(part, block, likelihood)
+            chances = judging.if_better(tree, said, stray, stop, by_others)
+            np.add.at(fit, said.worker, (chances * block.checked).T)
+            blind = (partings(self.prior[said.path]) * likelihood).sum(axis=0)
+            supports.append(chances[0] - np.log(blind))
+
+        support = np.empty(len(answers))
+        support[answers.by_question[0]] = np.concatenate(supports)
+        hopeful = replace(stray, worker=stray.worker - judging.leeway(fit, optimism))
+        estimated, at_best = (
+            judging.worth(tree, self.prior, odds, stop, self.task.metric == "accuracy")[:-1]
+            for odds in (stray, hopeful)
+        )
+        return Standing(estimated, at_best, support)
+
+    def _by_others(self, answers: Answers, block: Block, likelihood: Floats) -> Floats:
+        """Each answer's `partings`, with its own evidence divided out of the posterior."""
+        cells, weight = block.cells, block.weight * self._tempering(answers)[answers.question]
+        evidence = np.where(block.possible, cells.evidence(likelihood, weight), -np.inf)
+        under = cells.posterior(evidence, self.prior).under[cells.step]
+        parting = partings(under) / likelihood**weight
+        return parting / parting.sum(axis=0)
 
     def _tempering(self, answers: Answers) -> Floats:
         """(n,) one over Kish's design effect. Poor workers hardly add to the number of answers."""

@@ -50,7 +50,7 @@ class Walks:
 
         arrived = said.path == said.path[-1]
         onward = (1 - self.stray) * (1 - self.stop) * ~arrived
-        reach = np.ones_like(onward)
+        self.reach = reach = np.ones_like(onward)
         for level in range(1, len(reach)):
             reach[level] = reach[level - 1] * onward[level - 1]
         # The chance that the walk ends at a step and gives this answer, if the truth is under it.
@@ -65,9 +65,7 @@ class Walks:
         `under` is the posterior probability that the truth is under each step's node. Only
         `checked` answers teach about straying: alone, a common label looks like a mere habit.
         """
-        parts_here = under.copy()
-        parts_here[:-1] -= under[1:]
-        scale = running_sums((np.maximum(parts_here, 0) / self.likelihood)[::-1])[::-1]
+        scale = running_sums((partings(under) / self.likelihood)[::-1])[::-1]
         strayed, stopped = self.guessed * scale, self.named * scale
         reached = running_sums((strayed + stopped)[::-1])[::-1] * self.forks
         stray, stop = self._odds
@@ -84,6 +82,13 @@ class Walks:
             odds.totals(events - expected, said.path, said.worker, said.sureness),
             odds.totals(expected * (1 - chance), said.path, said.worker, said.sureness**2),
         ]
+
+
+def partings(under: Floats) -> Floats:
+    """(levels, answers) P(the truth leaves the path after each step), from P(it is under it)."""
+    parting = under.copy()
+    parting[:-1] -= under[1:]
+    return np.maximum(parting, 0)
 
 
 def running_sums(steps: Floats) -> Floats:
