@@ -107,7 +107,7 @@ class QuestionPage(FormPage, ProjectPage):
             raise ValidationError({"label": "Choose the right label first."})
         label_id, name = project.labels.ids[label], project.labels.names.shown[label]
         if role == Question.Role.GOLD:
-            known.set_gold(project, self.user, {question.pk: label_id})
+            known.set_gold(project, self.user, {question.pk: label_id}, reviewed=True)
             return f"“{question}” is gold, with the label “{name}”."
         known.overrule(project, self.user, question, label_id)
         return f"The result of “{question}” is now “{name}”."

@@ -102,7 +102,7 @@ class MakeGold(ProjectAction):
             labels.values()
         ):
             raise Http404("No such question or label.")
-        known.set_gold(self.project, self.user, labels)
+        known.set_gold(self.project, self.user, labels, reviewed=True)
         return f"{len(labels):,} question{pluralize(len(labels), ' is,s are')} now gold."
 
     def go_back(self) -> HttpResponse:

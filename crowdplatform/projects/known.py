@@ -4,24 +4,31 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from django.core.exceptions import ValidationError
+from django.db.models import OuterRef, Subquery
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import counters, ending, history
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.models import Answer, Project, Question
 
 _STEP = 5000
 
 
-def set_gold(project: Project, actor: User, labels: Mapping[int, int]) -> None:
-    """Make questions gold. `labels` maps question ids to label ids."""
-    _settle(project, actor, Question.Role.GOLD, labels, f"Made {len(labels):,} gold.")
+def set_gold(
+    project: Project, actor: User, labels: Mapping[int, int], *, reviewed: bool = False
+) -> None:
+    """Make questions gold. `labels` maps question ids to label ids.
+
+    If they were `reviewed`, that is, picked with their results in view, only later answers to them
+    measure the workers.
+    """
+    _settle(project, actor, Question.Role.GOLD, labels, f"Made {len(labels):,} gold.", reviewed)
 
 
 def overrule(project: Project, actor: User, question: Question, label_id: int) -> None:
     """Fix the result, and buy no more answers for it."""
     message = f"Overruled the result of “{question}”."
-    _settle(project, actor, Question.Role.OVERRULED, {question.pk: label_id}, message)
+    _settle(project, actor, Question.Role.OVERRULED, {question.pk: label_id}, message, True)
 
 
 def withdraw(project: Project, actor: User, question: Question) -> None:
@@ -40,10 +47,13 @@ def _settle(
     role: Question.Role,
     labels: Mapping[int, int | None],
     message: str,
+    reviewed: bool = False,
 ) -> None:
     by_label = defaultdict(list)
     for question_id, label_id in labels.items():
         by_label[label_id].append(question_id)
+    newest = Answer.objects.filter(question=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    last_reviewed = Subquery(newest) if reviewed else None
     with locked(project.pk) as project:
         for label_id, ids in by_label.items():
             if label_id is not None and label_id not in project.labels.number:
@@ -53,7 +63,7 @@ def _settle(
                 questions = Question.objects.filter(pk__in=step)
                 if set(questions.values_list("project", flat=True)) != {project.pk}:
                     raise ValidationError("That is not one of this project's questions.")
-                questions.update(role=role, known_label_id=label_id)
+                questions.update(role=role, known_label_id=label_id, last_reviewed=last_reviewed)
         if len(labels) == 1:
             question = Question.objects.select_related("known_label").get(pk=next(iter(labels)))
             if role == Question.Role.GOLD:

@@ -1,8 +1,8 @@
-"""Arrays as bytes, for the database. The format is NumPy's `.npz`, which has checksums."""
+"""Arrays as bytes, for the database: a checksum, and then NumPy's `.npz`."""
 
 import io
+import zlib
 from collections.abc import Mapping
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,18 @@ class Corrupt(Exception):
 def pack(arrays: Mapping[str, NDArray]) -> bytes:
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
-    return buffer.getvalue()
+    body = buffer.getvalue()
+    return _checksum(body) + body
 
 
 def unpack(packed: bytes | memoryview) -> dict[str, NDArray]:
-    try:
-        with np.lib.npyio.NpzFile(io.BytesIO(packed)) as arrays:
-            return dict(arrays)
-    except (BadZipFile, EOFError, ValueError) as error:
-        raise Corrupt(str(error)) from error
+    checksum, body = bytes(packed[:4]), packed[4:]
+    if not body or checksum != _checksum(body):
+        raise Corrupt
+    with np.lib.npyio.NpzFile(io.BytesIO(body)) as arrays:
+        return dict(arrays)
+
+
+def _checksum(body: bytes | memoryview) -> bytes:
+    # The ZIP's own leave its directory unguarded, and are read only after NumPy's headers.
+    return zlib.crc32(body).to_bytes(4)

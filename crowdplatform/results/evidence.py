@@ -1,6 +1,7 @@
 """The facts as the arrays that `assignment` works on."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,13 @@ from numpy.typing import NDArray
 from assignment import Answers
 from crowdplatform.projects.models import Answer, Project, Question, Worker
 
-_QUESTION = [("id", "i8"), ("number", "i4"), ("role", "U9"), ("known_label_id", "f8")]
+_QUESTION = [
+    ("id", "i8"),
+    ("number", "i4"),
+    ("role", "U9"),
+    ("known_label_id", "f8"),
+    ("last_reviewed", "f8"),
+]
 _ANSWER = [
     ("id", "i8"),
     ("question_id", "i8"),
@@ -31,8 +38,9 @@ class Evidence:
     is_gold: NDArray
     #: Every answer, in time order.
     everything: Answers
-    #: Without the workers who are left out.
-    answers: Answers
+    #: For each of those: whether its worker is left out; whether the requester has reviewed it.
+    is_left_out: NDArray
+    is_reviewed: NDArray
 
     @classmethod
     def of_project(cls, project: Project) -> Self:
@@ -61,14 +69,20 @@ class Evidence:
             known=label_numbers(project, question["known_label_id"]),
             machine=worker["kind"] == Worker.Kind.MODEL.value,
         )
-        counted = ~worker["left_out"][everything.worker]
         return cls(
             numbers=question["number"],
             is_open=question["role"] == Question.Role.OPEN.value,
             is_gold=question["role"] == Question.Role.GOLD.value,
             everything=everything,
-            answers=everything if counted.all() else everything.take(counted),
+            is_left_out=worker["left_out"][everything.worker],
+            is_reviewed=answer["id"] <= question["last_reviewed"][everything.question],
         )
+
+    @cached_property
+    def answers(self) -> Answers:
+        """What the model is fitted to."""
+        counted = ~self.is_left_out & ~self.is_reviewed
+        return self.everything if counted.all() else self.everything.take(counted)
 
     @property
     def count(self) -> NDArray:

@@ -42,7 +42,7 @@ def refit(project_id: int) -> None:
     evidence = Evidence.of_project(project)
     answers = evidence.answers
     fit = assignment.fit(project.task, answers, project.method)
-    audited = reporting.audited(project, fit, answers)
+    audited = reporting.audited(project, fit, evidence)
     reported = reporting.reported(fit.beliefs, answers, audited and audited[1])
     summary = Summary.of(fit, evidence, reported, audited)
     declined = POLICIES[project.policy].declined(fit, answers) if project.decline_workers else {}

@@ -7,7 +7,7 @@ import numpy as np
 from assignment import Answers, Beliefs, Fit
 from assignment.audit import Audit, Calibration, calibrate, measure
 from crowdplatform.projects.models import Project
-from crowdplatform.results.evidence import label_numbers
+from crowdplatform.results.evidence import Evidence, label_numbers
 
 #: The result of a question that has no answer and no known label.
 NO_RESULT = -1
@@ -24,7 +24,8 @@ def reported(beliefs: Beliefs, answers: Answers, calibration: Calibration | None
     )
 
 
-def audited(project: Project, fit: Fit, answers: Answers) -> tuple[Audit, Calibration] | None:
+def audited(project: Project, fit: Fit, evidence: Evidence) -> tuple[Audit, Calibration] | None:
+    answers = evidence.everything
     labelled = project.audit_labels.filter(
         label__isnull=False, question__number__lt=answers.n_questions
     )
@@ -37,6 +38,7 @@ def audited(project: Project, fit: Fit, answers: Answers) -> tuple[Audit, Calibr
     beliefs = fit.beliefs
     if len(settled := sample[answers.known[sample] >= 0]):
         beliefs = beliefs.select(np.arange(len(beliefs)))
-        blind = answers.select(settled).replace(known=np.full(len(settled), -1))
+        said = answers.take(~evidence.is_left_out).select(settled)
+        blind = said.replace(known=np.full(len(settled), -1))
         beliefs.overwrite(settled, fit.infer(blind))
     return measure(fit.task, beliefs, sample, truth), calibrate(fit.task, beliefs, sample, truth)

@@ -31,7 +31,7 @@ class WorkerQuality:
 
 def measure(fit: Fit, evidence: Evidence, declined: dict[int, str]) -> dict[str, NDArray]:
     everything, size = evidence.everything, evidence.everything.n_workers
-    gold = everything.take(evidence.is_gold[everything.question])
+    gold = everything.take(evidence.is_gold[everything.question] & ~evidence.is_reviewed)
     right = fit.task.tree.covers(gold.known[gold.question], gold.label)
     counted = np.bincount(evidence.answers.worker, minlength=size) > 0
     return {

@@ -203,3 +203,18 @@ def test_a_project_stops_once_further_answers_change_nothing(requester):
         work(factories.worker(project, f"worker-{number}"), parity)
     refitting.refit(project.pk)
     assert fresh(project).ending == "no_gain"
+
+
+@pytest.mark.parametrize("way", ["overrule", "make gold"])
+def test_correcting_a_workers_mistakes_does_not_turn_their_other_answers_round(requester, way):
+    project = factories.project(requester, questions=30, hit_size=30, method="dawid-skene")
+    work(factories.worker(project, "alone"), lambda q: ["yes", "no"][q.number % 2])
+    for question in Question.objects.filter(number__lt=10):
+        label_id = project.labels.ids[1 - question.number % 2]
+        if way == "overrule":
+            known.overrule(project, requester, question, label_id)
+        else:
+            known.set_gold(project, requester, {question.pk: label_id}, reviewed=True)
+    refitting.refit(project.pk)
+    assert results(project) == [1, 0] * 5 + [0, 1] * 10
+    assert workers.read(fresh(project))[0].gold_seen == 0

@@ -60,10 +60,12 @@ def offer(request: Request, project: Project, hit: Hit) -> dict[str, Any]:
             return part.text
         return request.build_absolute_uri(layout.hit_media_path(hit, key, position))
 
+    blank = {column["name"]: "" for column in project.columns if not column["hidden"]}
     questions = [
         {
             "key": key,
-            "data": {
+            "data": blank
+            | {
                 part.column: value(key, position, part)
                 for position, part in enumerate(content.parts(project, question))
             },

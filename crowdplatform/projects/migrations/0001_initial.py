@@ -383,6 +383,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("last_reviewed", models.BigIntegerField(null=True)),
                 ("answer_count", models.PositiveIntegerField(default=0)),
                 (
                     "known_label",

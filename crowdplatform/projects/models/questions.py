@@ -42,6 +42,9 @@ class Question(models.Model):
     known_label = models.ForeignKey(
         Label, models.PROTECT, null=True, db_index=False, related_name="+"
     )
+    #: The id of the newest answer that the requester could see when they chose the known label.
+    #: They mostly step in where the crowd is wrong, so answers up to it are no fair test of anyone.
+    last_reviewed = models.BigIntegerField(null=True)
     #: People's answers, imported ones included: what r_min and r_max count.
     answer_count = models.PositiveIntegerField(default=0)
 
