@@ -22,6 +22,7 @@ CODES = {
     403: "forbidden",
     404: "not_found",
     405: "method_not_allowed",
+    409: "busy",
     413: "too_large",
     415: "unsupported_media_type",
     429: "throttled",
@@ -42,6 +43,10 @@ class Fault(serializers.Serializer):
 
 class Error(serializers.Serializer):
     error = Fault()
+
+
+class Busy(exceptions.APIException):
+    status_code = 409
 
 
 class TooLarge(exceptions.APIException):
@@ -74,6 +79,8 @@ def _as_refusal(error: Exception) -> exceptions.APIException:
     match error:
         case exceptions.APIException():
             return error
+        case django_errors.ValidationError(code="busy"):
+            return Busy(error.messages)
         case django_errors.ValidationError():
             return exceptions.ValidationError(serializers.as_serializer_error(error))
         case InputError() | BadFile():

@@ -12,6 +12,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from assignment import InputError
+from crowdplatform.exchange.readers.cells import clean
 
 MAX_ROWS = 10_000
 
@@ -57,6 +58,13 @@ class Text(serializers.CharField):
         return super().to_internal_value(json.dumps(data) if isinstance(data, bool) else data)
 
 
+class Name(Text):
+    """A question's id or a worker's name, spelt as the import of a file would."""
+
+    def to_internal_value(self, data: Any) -> str:
+        return clean(super().to_internal_value(data))
+
+
 @extend_schema_field({"type": "string", "description": "A label's name, or its path."})
 class LabelName(Text):
     """A label of the route's project: its name or path outside, and its id inside."""
@@ -96,6 +104,12 @@ class Confusion(serializers.Serializer):
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         return super().to_representation(dict(zip(self.fields, instance, strict=True)))
+
+
+class Counts(serializers.Serializer):
+    added = serializers.IntegerField()
+    skipped = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField(), help_text="Why, for people.")
 
 
 class Share(serializers.FloatField):

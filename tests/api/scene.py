@@ -11,6 +11,8 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from crowdplatform.accounts import tokens
 from crowdplatform.api.docs import build_schema
+from crowdplatform.exchange import imports
+from crowdplatform.exchange.readers.source import Source
 from crowdplatform.projects import auditing, label_edits, members
 from crowdplatform.results import refitting
 from tests import factories
@@ -53,10 +55,18 @@ CALLS = {
     "addExample": Call(OWNER, Form(file=("dog.jpg", photograph().getvalue()))),
     "removeExample": Call(OWNER),
     "listQuestions": Call(OWNER),
+    "addQuestions": Call(OWNER, [{"id": "new", "data": {"text": "New"}}]),
     "getQuestion": Call(OWNER),
     "settleQuestion": Call(OWNER, {"role": "overruled", "label": "Cat"}),
     "setGold": Call(OWNER, [{"question": "q1", "label": "Cat"}]),
     "listAnswers": Call(OWNER),
+    "importAnswers": Call(OWNER, [{"question": "q1", "worker": "past", "label": "Cat"}]),
+    "importPredictions": Call(OWNER, [{"question": "q1", "label": "Cat"}]),
+    "listImports": Call(OWNER),
+    "importFiles": Call(OWNER, Form(files=("more.csv", b"text\nMore\n"))),
+    "getImport": Call(OWNER),
+    "cancelImport": Call(OWNER),
+    "download": Call(OWNER),
     "listWorkers": Call(OWNER),
     "enrolWorker": Call(OWNER, {"username": "new"}),
     "getWorker": Call(OWNER),
@@ -107,6 +117,9 @@ def build(owner):
         "question_id": "q0",
         "label_id": label.pk,
         "example_id": example.pk,
+        "import_id": imports.upload(project, owner, [Source.from_bytes("a.csv", b"text\na")]).pk,
+        "table": "results",
+        "extension": "csv",
         "worker_id": worker.pk,
         "invitation_id": members.invite(project, owner).pk,
         "hit_id": factories.next_hit(worker).pk,

@@ -46,7 +46,7 @@ def test_a_session_is_no_token(client, requester):
         ("GET", "/nothing/", None, 404, "not_found", "no such route"),
         ("POST", "start", None, 404, "not_found", "slash"),
         ("GET", f"/projects/{10**30}/", None, 404, "not_found", "Not found"),
-        ("GET", "questions/a%00b/", None, 404, "not_found", "Not found"),
+        ("GET", "questions/q0%00b/", None, 404, "not_found", "Not found"),
         ("GET", "start/", None, 405, "method_not_allowed", "GET"),
         ("PATCH", "", b"{", 400, "invalid", "not valid JSON"),
         ("PATCH", "", b"\xff", 400, "invalid", "not valid JSON"),

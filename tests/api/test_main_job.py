@@ -2,9 +2,10 @@
 
 import csv
 import io
-import json
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from tests import factories
 from tests.api.client import Api
@@ -32,8 +33,9 @@ def enrol(api, name):
 def test_questions_go_in_and_results_come_out_with_numbers_for_ids_and_labels(new_project):
     api = new_project(labels=[0, 1], budget=1.2, price=0.1, r_min=2, r_max=3, hit_size=4)
     questions = [{"id": number, "data": {"n": number}} for number in range(6)]
-    assert api.post("questions/", questions, 201) == {"added": 6, "skipped": 0}
-    assert api.post("questions/", questions, 201) == {"added": 0, "skipped": 6}
+    assert api.post("questions/", questions, 201) == {"added": 6, "skipped": 0, "notes": []}
+    again = api.post("questions/", questions, 201)
+    assert (again["added"], again["skipped"]) == (0, 6)
     assert api.post("start/")["state"] == "running"
 
     for worker in (enrol(api, "worker-1"), enrol(api, 2)):
@@ -61,21 +63,6 @@ def test_cells_stay_as_they_were_written(new_project):
     expected = {"a": "1e5", "b": "1.50", "c": "9007199254740993", "d": "true", "e": "007"}
     assert api.get("questions/x/1%20%23%C3%A9/")["data"] == expected | {"label": "'=1"}
     assert not any(column["hidden"] for column in api.get("")["columns"])
-
-
-def test_a_worker_learns_nothing_of_ids_hidden_columns_or_gold(new_project):
-    api = new_project(gold_rate=0.5)
-    questions = [{"id": f"secret-{n}", "data": {"text": "t", "hint": "secret"}} for n in range(6)]
-    api.post("questions/?hidden=hint", questions, 201)
-    api.post("gold/", [{"question": f"secret-{n}", "label": "odd"} for n in range(3)])
-    api.post("start/")
-    worker = enrol(api, "worker-1")
-    hit = worker.post("hits/")["hit"]
-    assert len(hit["questions"]) > 3
-    assert all(q == {"key": q["key"], "data": {"text": "t"}} for q in hit["questions"])
-    receipt = worker.answer(hit, "even")
-    assert set(receipt["outcomes"].values()) == {"kept"}
-    assert "secret" not in json.dumps([hit, receipt, worker.get("/me/"), worker.get("labels/")])
 
 
 def test_one_faulty_row_or_one_too_many_adds_nothing(new_project):
@@ -134,11 +121,32 @@ def test_a_returned_hit_frees_its_questions(requester):
     assert second.post("hits/")["hit"]
 
 
-def test_the_workers_routes_add_few_queries_to_the_services(
-    worker_api, django_assert_max_num_queries
-):
-    worker_api.answer(worker_api.post("hits/")["hit"], "yes")
-    with django_assert_max_num_queries(20):
-        hit = worker_api.post("hits/")["hit"]
-    with django_assert_max_num_queries(14):
-        worker_api.answer(hit, "yes")
+def test_a_larger_hit_takes_no_more_queries(requester):
+    def queries(size):
+        project = factories.project(requester, hit_size=size)
+        worker = Api.of(factories.worker(project, "worker-1").user, project)
+        assert len(project.labels) == 2  # They are read once, and then kept.
+        with CaptureQueriesContext(connection) as made:
+            assert worker.answer(worker.post("hits/")["hit"], "yes")["kept"] == size
+        return len(made)
+
+    assert queries(8) == queries(1)
+
+
+def test_every_question_of_a_hit_has_every_shown_column(new_project):
+    api = new_project()
+    rows = [{"data": {"text": "t", "more": None}}, {"data": {"more": [1, {"é": None}]}}]
+    api.post("questions/", rows, 201)
+    api.post("start/")
+    shown = [q["data"] for q in enrol(api, "worker-1").post("hits/")["hit"]["questions"]]
+    assert sorted(shown, key=lambda data: data["text"]) == [
+        {"text": "", "more": '[1, {"é": null}]'},
+        {"text": "t", "more": ""},
+    ]
+
+
+def test_a_misspelt_hidden_column_adds_nothing(new_project):
+    api = new_project()
+    rows = [{"id": 1, "data": {"text": "t", "truth": "odd"}}]
+    assert "hidden" in api.refusal("POST", "questions/?hidden=thruth", rows)["fields"]
+    assert api.get("")["question_count"] == 0

@@ -1,10 +1,13 @@
+from operator import itemgetter
 from typing import Any
 
 from rest_framework import serializers
 
 from crowdplatform.api import paging
-from crowdplatform.api.fields import LabelName, Money
+from crowdplatform.api.fields import Body, Counts, LabelName, Money, Name, Rows, Share, Text
 from crowdplatform.api.routes import ProjectRoute, operation
+from crowdplatform.exchange import adding
+from crowdplatform.exchange.staging.stage import Tally
 from crowdplatform.projects.models import Answer, Question, Worker
 
 
@@ -19,8 +22,30 @@ class AnswerSerializer(serializers.Serializer):
 
 
 class AnswerQuery(paging.PageQuery):
-    question = serializers.CharField(required=False, help_text="Its id.")
+    question = Name(required=False, help_text="Its id.")
     worker = serializers.CharField(required=False, help_text="Their name.")
+
+
+class Opinion(Body):
+    question = Name(help_text="Its id.")
+    label = Text()  # type: ignore[assignment]
+    confidence = Share(default=None, allow_null=True)
+
+
+class ImportedAnswer(Opinion):
+    worker = Name()
+
+
+class ImportedAnswers(Rows):
+    child = ImportedAnswer()
+
+
+class Prediction(Opinion):
+    model = Name(default="model", help_text="Each model is trusted as far as it proves right.")
+
+
+class NewPredictions(Rows):
+    child = Prediction()
 
 
 class Answers(ProjectRoute):
@@ -36,3 +61,17 @@ class Answers(ProjectRoute):
             answers = answers.filter(worker__in=project.workers.filter(name=query["worker"]))
         # Prefetched, not joined, so that only the page's rows are looked up.
         return paging.cut(self.request, query, answers.prefetch_related("question", "worker"))
+
+    @operation("importAnswers", body=ImportedAnswers, reply=Counts, status=201)
+    def post(self, body: list[dict[str, Any]]) -> Tally:
+        """Add up to 10,000 answers that were given elsewhere. They cost nothing, and count."""
+        rows = map(itemgetter("question", "worker", "label", "confidence"), body)
+        return adding.add_answers(self.project, self.user, rows)
+
+
+class Predictions(ProjectRoute):
+    @operation("importPredictions", body=NewPredictions, reply=Counts, status=201)
+    def post(self, body: list[dict[str, Any]]) -> Tally:
+        """Add up to 10,000 of a classifier's or an LLM's labels. Workers never see them."""
+        rows = map(itemgetter("question", "model", "label", "confidence"), body)
+        return adding.add_answers(self.project, self.user, rows, from_models=True)

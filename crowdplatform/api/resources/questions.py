@@ -1,13 +1,17 @@
+import json
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
-from django.http import Http404
 from django.urls import reverse
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crowdplatform.api import paging
-from crowdplatform.api.fields import Body, Choice, LabelName, Rows, Text
+from crowdplatform.api.fields import Body, Choice, Counts, LabelName, Name, Rows
 from crowdplatform.api.routes import ProjectRoute, operation
+from crowdplatform.exchange import adding
+from crowdplatform.exchange.readers.cells import clean
+from crowdplatform.exchange.staging.stage import Tally
 from crowdplatform.projects import known
 from crowdplatform.projects.models import Project, Question, Skip
 
@@ -39,6 +43,40 @@ class QuestionQuery(paging.PageQuery):
     flagged = serializers.BooleanField(required=False)
 
 
+@extend_schema_field({"type": "object", "additionalProperties": {}, "example": {"text": "Fine!"}})
+class Cells(serializers.Field):
+    """Every value is kept as text: null as a blank, and a list or an object as its JSON."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError('Send an object, such as {"text": "…"}.')
+        cells = {clean(column): _as_text(value) for column, value in data.items()}
+        if "" in cells or len(cells) < len(data):
+            raise serializers.ValidationError("Each column needs a name of its own.")
+        return cells
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)
+
+
+class NewQuestion(Body):
+    id = Name(default="", allow_blank=True, help_text="Your own; else made from the content.")
+    data = Cells(help_text="By column: text, or the URL of a picture, a sound or a film.")  # type: ignore[assignment]
+
+
+class NewQuestions(Rows):
+    child = NewQuestion()
+
+
+class Hiding(serializers.Serializer):
+    hidden = serializers.ListField(
+        child=Name(), default=(), help_text="A column to hide from workers. Repeat it for more."
+    )
+
+
 class Settling(Body):
     role = Choice(Question.Role.values)
     label = LabelName(required=False, allow_null=True)  # type: ignore[assignment]
@@ -50,7 +88,7 @@ class Settling(Body):
 
 
 class GoldLabel(Body):
-    question = Text()
+    question = Name()
     label = LabelName()  # type: ignore[assignment]
 
 
@@ -78,6 +116,15 @@ class Questions(ProjectRoute):
         questions = _with_flags(self.project).filter(**paging.filters(query))
         return paging.cut(self.request, query, questions, "number")
 
+    @operation("addQuestions", query=Hiding, body=NewQuestions, reply=Counts, status=201)
+    def post(self, query: dict[str, Any], body: list[dict[str, Any]]) -> Tally:
+        """Add up to 10,000 questions, all or none. An id that the project has is skipped."""
+        for name in query["hidden"]:  # A misspelt one would show workers what they must not see.
+            if not any(name in row["data"] for row in body):
+                raise serializers.ValidationError({"hidden": f"There is no column “{name}”."})
+        rows = ((row["id"], row["data"]) for row in body)
+        return adding.add_questions(self.project, self.user, rows, query["hidden"])
+
 
 class OneQuestion(ProjectRoute):
     @operation("getQuestion", reply=QuestionSerializer)
@@ -91,7 +138,7 @@ class OneQuestion(ProjectRoute):
         question = self._question(question_id)
         match body["role"]:
             case Question.Role.GOLD:
-                known.set_gold(self.project, self.user, {question.pk: body["label"]})
+                known.set_gold(self.project, self.user, {question.pk: body["label"]}, reviewed=True)
             case Question.Role.OVERRULED:
                 known.overrule(self.project, self.user, question, body["label"])
             case Question.Role.WITHDRAWN:
@@ -101,9 +148,7 @@ class OneQuestion(ProjectRoute):
         return self._question(question_id)
 
     def _question(self, name: str) -> Question:
-        if "\0" in name:  # PostgreSQL refuses even to look for it.
-            raise Http404
-        return _with_flags(self.project).get(name=name)
+        return _with_flags(self.project).get(name=clean(name))
 
 
 class Gold(ProjectRoute):

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from rest_framework import serializers
 
 from crowdplatform.api import paging
-from crowdplatform.api.fields import LabelName, LabelNumber, Share
+from crowdplatform.api.fields import LabelName, LabelNumber, Name, Share
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.projects.models import Question
 from crowdplatform.results.reading import Results
@@ -29,7 +29,7 @@ class Result(serializers.Serializer):
 
 
 class ResultQuery(paging.PageQuery):
-    question = serializers.CharField(required=False, help_text="Its id.")
+    question = Name(required=False, help_text="Its id.")
     label = LabelName(required=False)  # type: ignore[assignment]
     min_confidence = Share(required=False)
     max_confidence = Share(required=False)

@@ -1,0 +1,95 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+
+from crowdplatform.api import paging
+from crowdplatform.api.fields import Body, Choice, Name
+from crowdplatform.api.routes import ProjectRoute, operation
+from crowdplatform.exchange import imports
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.source import Source
+
+
+class ImportSerializer(serializers.ModelSerializer):
+    progress = serializers.FloatField(help_text="From 0 to 1.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="For people.")
+    ignored = serializers.SerializerMethodField(help_text="The first files passed over, and why.")
+    error = serializers.CharField(help_text="Why it failed; else empty.")
+
+    class Meta:
+        model = Import
+        fields = (
+            *("id", "name", "kind", "state", "progress", "added", "skipped", "notes"),
+            *("ignored", "ignored_count", "error", "created_at", "finished_at"),
+        )
+
+    def get_ignored(self, job: Import) -> dict[str, str]:
+        return dict(job.ignored)
+
+
+class NewImport(Body):
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        allow_empty=False,
+        help_text="A table, media, or both; loose or in a ZIP.",
+    )
+    kind = Choice(Import.Kind.values, default=Import.Kind.QUESTIONS)
+    id = Name(required=False, help_text="The column of the questions' ids.")
+    gold = Name(required=False, help_text="The column of their known labels.")
+    shown = serializers.ListField(child=Name(), required=False, help_text="Columns for workers.")
+    hidden = serializers.ListField(child=Name(), required=False, help_text="Columns for you alone.")
+    field = Name(default="", help_text="The column that holds the label, if several could.")
+    model = Name(
+        default="",
+        max_length=limits.WORKER_CHARACTERS,
+        help_text="Whose predictions these are; by default, the file's name.",
+    )
+
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        roles: dict[str, str] = {}
+        for role in Role:
+            named = body.pop(role, [])
+            for column in named if isinstance(named, list) else [named]:
+                if roles.setdefault(column, role) != role:
+                    raise serializers.ValidationError({role: f"“{column}” is listed twice."})
+        return body | {"roles": roles}
+
+
+class ImportQuery(paging.PageQuery):
+    state = Choice(Import.State.values, required=False)
+
+
+class Imports(ProjectRoute):
+    parser_classes = [MultiPartParser]
+
+    @operation("listImports", query=ImportQuery, reply=paging.page_of(ImportSerializer))
+    def get(self, query: dict[str, Any]) -> paging.Page:
+        """The project's imports of files, oldest first."""
+        return paging.cut(self.request, query, self.project.imports.filter(**paging.filters(query)))
+
+    @operation("importFiles", body=NewImport, reply=ImportSerializer, status=202)
+    def post(self, body: dict[str, Any]) -> Import:
+        """Import questions, media, gold, answers or predictions from files.
+
+        It runs in the background, and appears whole or not at all. Columns that you do not name
+        are guessed.
+        """
+        files = [Source.from_upload(file) for file in body.pop("files")]
+        return imports.start(imports.upload(self.project, self.user, files), self.user, **body)
+
+
+class OneImport(ProjectRoute):
+    @operation("getImport", reply=ImportSerializer)
+    def get(self, import_id: int) -> Import:
+        """An import's progress. Ask until its state is `done`, `failed` or `cancelled`."""
+        return self.project.imports.get(pk=import_id)
+
+
+class Cancel(ProjectRoute):
+    @operation("cancelImport", reply=ImportSerializer)
+    def post(self, import_id: int) -> Import:
+        """Stop an import. Nothing of it stays."""
+        return imports.cancel(self.project.imports.get(pk=import_id))
