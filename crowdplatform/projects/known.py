@@ -41,6 +41,13 @@ def reopen(project: Project, actor: User, question: Question) -> None:
     _settle(project, actor, Question.Role.OPEN, {question.pk: None}, message)
 
 
+def dismiss_flags(project: Project, actor: User, question: Question) -> None:
+    """The question is not broken after all. Its flags become plain skips."""
+    with locked(project.pk):
+        if question.skips.filter(flagged=True).update(flagged=False):
+            history.log(project, actor, f"Dismissed the flags on “{question}”.")
+
+
 def _settle(
     project: Project,
     actor: User,
