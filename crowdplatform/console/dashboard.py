@@ -11,7 +11,7 @@ from crowdplatform.console.gallery import flagged_numbers
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.projects import setup
 from crowdplatform.projects.ledger import Ledger
-from crowdplatform.projects.models import Project, Question, Worker
+from crowdplatform.projects.models import Project, Worker
 from crowdplatform.results import summary
 from crowdplatform.work.waiting import waiting_for
 
@@ -49,12 +49,11 @@ class Dashboard(ProjectPage):
     def _figures(self) -> dict[str, Any]:
         project = self.project
         figures = summary.read(project)
-        flagged = flagged_numbers(project).filter(question__role=Question.Role.OPEN)
         return {
             "summary": figures,
             "held": Ledger.read(project, timezone.now()).held_money,
             "waiting": waiting_for(project),
-            "flagged": flagged.count(),
+            "flagged": flagged_numbers(project).count(),
             "curve": panels.quality_against_spend(project, figures),
             "histogram": panels.answers_per_question(figures),
             "label_bars": panels.results_by_label(project, figures),

@@ -34,7 +34,9 @@ _STEPS = 10**6
 
 
 def flagged_numbers(project: Project) -> QuerySet[Skip, int]:
+    """Withdrawing a question has dealt with its flags."""
     flags = Skip.objects.filter(worker__project=project, flagged=True)
+    flags = flags.exclude(question__role=Question.Role.WITHDRAWN)
     return flags.values_list("question__number", flat=True).distinct()
 
 

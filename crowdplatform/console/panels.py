@@ -40,7 +40,8 @@ def results_by_label(project: Project, summary: Summary) -> Bars:
         name = project.labels.names.shown[label]
         rows.append(Bar(name, count, f"{count:,}", _gallery(project, name)))
     if rest := summary.answered - sum(row.value for row in rows):
-        rows.append(Bar("All the others", rest, f"{rest:,}", is_rest=True))
+        # No length, because a long tail would dwarf the labels that are named.
+        rows.append(Bar("All the others", 0, f"{rest:,}", is_rest=True))
     return bars(rows)
 
 

@@ -11,7 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from assignment import Beliefs
-from crowdplatform.console.base import FormPage, ProjectPage
+from crowdplatform.console.base import FormPage, ProjectAction, ProjectPage
 from crowdplatform.console.charts import Bar, bars
 from crowdplatform.console.choosing import LabelField
 from crowdplatform.console.figures import percent
@@ -111,3 +111,13 @@ class QuestionPage(FormPage, ProjectPage):
             return f"“{question}” is gold, with the label “{name}”."
         known.overrule(project, self.user, question, label_id)
         return f"The result of “{question}” is now “{name}”."
+
+
+class DismissFlags(ProjectAction):
+    def act(self, **ids: Any) -> str:
+        question = get_object_or_404(Question.objects.visible(self.project), pk=ids["question_id"])
+        known.dismiss_flags(self.project, self.user, question)
+        return "The flags are dismissed."
+
+    def go_back(self) -> HttpResponse:
+        return self.go_to("question", self.kwargs["question_id"], query=self.request.GET)

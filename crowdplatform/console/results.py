@@ -78,12 +78,15 @@ class Gallery(ProjectPage):
             Tile(project, questions[n], result[n], float(confidence[n]), n in flagged)
             for n in numbers
         ]
+        figures = summary.read(project)
         return super().get_context_data(
             form=form,
             page=page,
             tiles=tiles,
             has_pictures=any(tile.pictures for tile in tiles),
-            is_audited=summary.read(project).calibration is not None,
+            is_audited=figures.calibration is not None,
+            awaits_refit=not figures.answers
+            and any(tile.question.answer_count and not tile.label for tile in tiles),
             most_found=MOST_FOUND,
             **context,
         )

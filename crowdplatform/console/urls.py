@@ -23,8 +23,8 @@ _LIST = "(?P<kind>csv|prolific)"
 
 project_pages: list[URLPattern | URLResolver] = [
     path("", dashboard.Dashboard.as_view(), name="dashboard"),
-    path("", dashboard.Dashboard.as_view(), name="imports"),
-    path("", dashboard.Dashboard.as_view(), name="downloads"),
+    path("", include("crowdplatform.console.imports")),
+    path("", include("crowdplatform.console.downloads")),
     path("change/", form.Settings.as_view(), name="projects_project_change"),
     path("quote/", form.ProjectQuote.as_view(), name="quote"),
     path("start/", lifecycle.Start.as_view(), name="start"),
@@ -34,6 +34,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("results/", results.Gallery.as_view(), name="results"),
     path("results/gold/", results.MakeGold.as_view(), name="make-gold"),
     path("results/<int:question_id>/", question.QuestionPage.as_view(), name="question"),
+    path("results/<int:question_id>/flags/", question.DismissFlags.as_view(), name="dismiss-flags"),
     path("audit/", audit.Audit.as_view(), name="audit"),
     path("workers/", workers.Workers.as_view(), name="workers"),
     path("workers/<int:worker_id>/", workers.WorkerPage.as_view(), name="worker"),

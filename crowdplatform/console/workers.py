@@ -32,7 +32,7 @@ class Column(NamedTuple):
 COLUMNS = {
     "name": Column("Worker", "", lambda row: fold(row.worker.name)),
     "answers": Column("Answers", "number", lambda row: row.worker.answer_count),
-    "speed": Column("Time an answer", "number roomy", lambda row: row.seconds_an_answer),
+    "speed": Column("Time per answer", "number roomy", lambda row: row.seconds_an_answer),
     "accuracy": Column("Estimated accuracy", "number", lambda row: row.quality.accuracy),
     "gold": Column("On gold", "number roomy", lambda row: row.quality.gold_accuracy),
     "status": Column("Status", "roomy", lambda row: row.status.title),

@@ -7,6 +7,8 @@ from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
 from crowdplatform.console.project_form.settings import SettingsForm
+from crowdplatform.exchange.readers.source import BadFile, Source
+from crowdplatform.exchange.readers.taxonomy import read_labels
 from crowdplatform.projects.cloning import copy_labels
 from crowdplatform.projects.models import Project
 from taxonomy.building import NewLabel
@@ -14,12 +16,9 @@ from taxonomy.building import NewLabel
 _SALT = "labels read from a file"
 
 
-def _read(name: str, content: bytes) -> list[NewLabel]:
-    from crowdplatform.exchange.readers.source import BadFile, Source
-    from crowdplatform.exchange.readers.taxonomy import read_labels
-
+def _read(source: Source) -> list[NewLabel]:
     try:
-        return read_labels(Source.from_bytes(name, content))
+        return read_labels(source)
     except BadFile as fault:
         raise ValidationError(str(fault)) from fault
 
@@ -29,7 +28,7 @@ class NewProjectForm(SettingsForm):
 
     source = forms.ChoiceField(
         label="Where the labels come from",
-        choices={"labels": "Type them", "file": "Upload a file", "copy": "Copy a project's"},
+        choices={"labels": "Type them", "file": "Upload them", "copy": "Copy them"},
         initial="labels",
         required=False,
         widget=forms.RadioSelect,
@@ -79,12 +78,12 @@ class NewProjectForm(SettingsForm):
     def _typed(self) -> list[NewLabel]:
         if not (text := self.cleaned_data["labels"]).strip():
             raise ValidationError("Type the labels that workers choose from.")
-        return _read("Labels", text.encode())
+        return _read(Source.from_bytes("Labels", text.encode()))
 
     def _uploaded(self) -> list[NewLabel]:
         if upload := self.cleaned_data["file"]:
             name = upload.name
-            labels = _read(name, upload.read())
+            labels = _read(Source.from_upload(upload))
         else:
             try:
                 name, rows = signing.loads(self.cleaned_data["kept"], salt=_SALT)

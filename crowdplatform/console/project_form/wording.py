@@ -63,15 +63,15 @@ SECTIONS = [
         },
     ),
     Section(
-        "Answers a question, and when to stop",
+        "Answers per question, and when to stop",
         "Between the fewest and the most, answers go to the questions that are still in doubt.",
         {
             "r_min": Setting(
-                "Fewest answers a question (r_min)",
+                "Fewest answers per question (r_min)",
                 "Every question gets this many, and their cost is set aside first. It may be 0.",
             ),
             "r_max": Setting(
-                "Most answers a question (r_max)",
+                "Most answers per question (r_max)",
                 "No question gets more, however doubtful it is. Leave it empty for no limit.",
             ),
             "target_quality": Setting(
