@@ -10,18 +10,23 @@ import re
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
+
+import psycopg
 
 ROOT = Path(__file__).resolve().parent.parent
 #: The caller's own, which must not lead a throwaway site to real data.
 SITE_VARIABLES = re.compile(r"CROWDPLATFORM_|AWS_|DJANGO_|(DATABASE|REDIS|EMAIL)_URL$|PORT$")
+#: Root may write anywhere. A command run through this is bound by permissions, as others are.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 T = TypeVar("T")
 
 
@@ -80,6 +85,10 @@ class Server:
     def start(self) -> None:
         self.launch()
         self.wait_until_ready()
+
+    def children(self) -> list[int]:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        return [int(child) for thread in threads for child in thread.read_text().split()]
 
     def send(self, number: signal.Signals) -> None:
         """Signal the whole process group."""
@@ -140,10 +149,11 @@ class Site(ExitStack):
         """`program` is the `crowdplatform` command. By default it is this checkout's."""
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="crowdplatform-")))
-        self.program = program or [sys.executable, ROOT / "manage.py"]
+        self.program = program or [*UNPRIVILEGED, sys.executable, ROOT / "manage.py"]
         self.env = {
             **{name: value for name, value in os.environ.items() if not SITE_VARIABLES.match(name)},
             "CROWDPLATFORM_DATA": str(self.folder / "data"),
+            "AWS_EC2_METADATA_DISABLED": "true",
             **{name: str(value) for name, value in variables.items()},
         }
         self.data = Path(self.env["CROWDPLATFORM_DATA"])
@@ -156,6 +166,17 @@ class Site(ExitStack):
         if check and done.returncode:
             raise RuntimeError(f"{command} failed:\n{done.stdout}{done.stderr}")
         return done
+
+    def sql(self, statement: str, *values: Any) -> list[Any]:
+        """Go behind the site's back. Write each value as `%s`."""
+        if url := self.env.get("DATABASE_URL"):
+            database: Any = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.data / "db.sqlite3", 60, isolation_level=None)
+            statement = statement.replace("%s", "?")
+        with closing(database):
+            cursor = database.execute(statement, values)
+            return cursor.fetchall() if cursor.description else []
 
     def token(self, username: str = "admin") -> str:
         return self.run("token", username).stdout.strip()

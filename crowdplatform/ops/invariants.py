@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from crowdplatform.projects.ledger import Ledger
 from crowdplatform.projects.models import Answer, Hit, Project, Question
+from crowdplatform.projects.models.money import format_money
 
 # The log is the only record of when other rules were in force.
 _R_MAX_CHANGED = Q(message__startswith="Changed r_max")
@@ -39,7 +40,8 @@ def budget_holds(project: Project) -> Iterator[str]:
     spent = cost(Answer.objects.of(project))
     held = Ledger.read(project, timezone.now()).held_money
     if spent + held > project.budget:
-        yield f"{spent} is spent and {held} held, of a budget of {project.budget}."
+        amounts = map(format_money, (spent, held, project.budget))
+        yield "{} is spent and {} held, of a budget of {}.".format(*amounts)
 
 
 def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
@@ -60,8 +62,9 @@ def r_min_is_affordable(project: Project) -> Iterator[str]:
     if project.state == Project.State.DRAFT or project.events.filter(_QUESTION_REOPENED).exists():
         return
     ledger = Ledger.read(project, timezone.now())
-    if ledger.reserved_money > ledger.free_money:
-        yield f"Reaching r_min needs {ledger.reserved_money}, and {ledger.free_money} is left."
+    if ledger.reserved_money > max(0, ledger.free_money):
+        amounts = map(format_money, (ledger.reserved_money, ledger.free_money))
+        yield "Reaching r_min needs {}, and {} is left.".format(*amounts)
 
 
 def cost(answers: QuerySet[Answer]) -> Decimal:

@@ -53,7 +53,6 @@ class S3(Server):
             "AWS_ENDPOINT_URL": self.url,
             "AWS_ACCESS_KEY_ID": "site",
             "AWS_SECRET_ACCESS_KEY": "throwaway",
-            "AWS_EC2_METADATA_DISABLED": "true",
         }
         credentials = [{"accessKey": "site", "secretKey": "throwaway"}]
         identity = {"name": "site", "credentials": credentials, "actions": ["Admin"]}
@@ -80,4 +79,6 @@ class S3(Server):
         self.client.create_bucket(Bucket="media")
 
     def names(self):
-        return [file["Key"] for file in self.client.list_objects(Bucket="media").get("Contents", [])]
+        return [
+            file["Key"] for file in self.client.list_objects(Bucket="media").get("Contents", [])
+        ]

@@ -1,0 +1,116 @@
+"""Simulated workers who label a live project through any outage, and keep their own books.
+
+Each sends a request again until it is answered, as a person reloads a page.
+"""
+
+import random
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from typing import Any, Self, TypeVar
+
+import requests
+
+from benchmarks.clients import Api, Json
+from benchmarks.servers import wait_for
+
+LABELS = ["red", "green", "blue"]
+PRICE = Decimal("0.03")
+T = TypeVar("T")
+
+
+class Shift:
+    """The budget starts at one answer a question, and the workers spend whatever is added."""
+
+    def __init__(self, requester: Api, questions: int, workers: int, **settings: Any) -> None:
+        self.requester = requester
+        self.affordable = questions
+        self.project = requester.start_project(
+            {str(number): {"text": str(number)} for number in range(questions)},
+            name="Colours",
+            labels=LABELS,
+            price=str(PRICE),
+            budget=str(PRICE * questions),
+            decline_workers=False,
+            **{"hit_size": 5} | settings,
+        )
+        self.route = f"projects/{self.project}/"
+        #: Each as its question, worker and label.
+        self.acknowledged: list[tuple[str, str, str]] = []
+        #: The requests that failed, and had to be sent again.
+        self.failures: list[Exception] = []
+        self._workers = {f"w{n}": requester.enrol(self.project, f"w{n}") for n in range(workers)}
+        self._ended = threading.Event()
+        self._pool = ThreadPoolExecutor(workers)
+
+    def __enter__(self) -> Self:
+        self._labelling = [self._pool.submit(self._work, name) for name in self._workers]
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self._pool.shutdown()
+
+    def fund(self, answers: int) -> None:
+        self.affordable += answers
+        body = {"budget": str(PRICE * self.affordable)}
+        self._insist(lambda: self.requester.send("PATCH", self.route, json=body), [])
+
+    def wait_until_left(self, answers: int = 0) -> None:
+        """Until the budget pays for no more than this many further answers."""
+
+        def is_spent() -> bool:
+            for worker in self._labelling:
+                if worker.done():
+                    worker.result()
+            return len(self.acknowledged) >= self.affordable - answers
+
+        wait_for(is_spent, f"{self.affordable - answers} answers", 300)
+
+    def check_books(self) -> None:
+        """With the budget spent: the site has each acknowledged answer once, and no other."""
+        rows = self.requester.rows(f"{self.route}answers.csv")
+        stored = Counter((row["question"], row["worker"], row["label"]) for row in rows)
+        acknowledged = Counter(self.acknowledged)
+        assert not acknowledged - stored, f"Lost: {acknowledged - stored}"
+        assert not stored - acknowledged, f"Never acknowledged: {stored - acknowledged}"
+        assert len({row[:2] for row in stored}) == len(rows), "A worker answered twice."
+        assert len(rows) == self.affordable, f"{len(rows)} answers for {self.affordable} paid."
+        project = self.requester.get(self.route)
+        assert Decimal(project["spent"]) == Decimal(project["budget"]) == PRICE * len(rows)
+
+    def _work(self, name: str) -> None:
+        api, rng = self._workers[name], random.Random(name)
+        while not self._ended.is_set():
+            if hit := self._insist(lambda: api.take_hit(self.project), self.failures)["hit"]:
+                self._answer(name, hit, rng)
+            else:
+                time.sleep(0.3)
+
+    def _answer(self, name: str, hit: Json, rng: random.Random) -> None:
+        texts = {question["key"]: question["data"]["text"] for question in hit["questions"]}
+        labels = {
+            text: LABELS[int(text) % len(LABELS)] if rng.random() < 0.7 else rng.choice(LABELS)
+            for text in texts.values()
+        }
+        receipt = self._insist(
+            lambda: self._workers[name].answer(hit, lambda data: labels[data["text"]]),
+            self.failures,
+        )
+        kept = [texts[key] for key, outcome in receipt["outcomes"].items() if outcome == "kept"]
+        self.acknowledged.extend([(text, name, labels[text]) for text in kept])
+
+    def _insist(self, request: Callable[[], T], failures: list[Exception]) -> T:
+        while True:
+            try:
+                return request()
+            except requests.RequestException as error:
+                # 503 says to try again. Any other status is the site's own fault.
+                is_outage = error.response is None or error.response.status_code == 503
+                if not is_outage or self._ended.is_set():
+                    raise
+                failures.append(error)
+                time.sleep(0.2)

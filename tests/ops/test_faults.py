@@ -1,0 +1,36 @@
+"""`Drill.survive` holds the checks: the books agree, the budget holds, and work resumes."""
+
+import pytest
+
+from benchmarks import faults
+
+pytestmark = pytest.mark.services
+
+
+class TestEmbedded:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def drill(cls):
+        with faults.Drill(scaled_out=False, questions=200, workers=6, step=40) as drill:
+            yield drill
+
+    @pytest.mark.parametrize("fault", faults.EMBEDDED)
+    def test_nothing_is_lost_and_work_resumes(self, drill, fault):
+        drill.survive(fault)
+
+    def test_the_books_would_show_a_changed_answer(self, drill):
+        drill.site.sql("UPDATE projects_answer SET label_id = label_id % 3 + 1 WHERE number = 7")
+        with pytest.raises(AssertionError, match="Lost"):
+            drill.shift.check_books()
+
+
+class TestScaledOut:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def drill(cls):
+        with faults.Drill(scaled_out=True, questions=200, workers=6, step=40) as drill:
+            yield drill
+
+    @pytest.mark.parametrize("fault", faults.SCALED_OUT)
+    def test_nothing_is_lost_and_work_resumes(self, drill, fault):
+        drill.survive(fault)

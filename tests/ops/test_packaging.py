@@ -1,0 +1,86 @@
+"""Installed outside the checkout, with only the dependencies that the package declares."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import venv
+
+import pytest
+
+from benchmarks.clients import Api
+from benchmarks.servers import ROOT, Postgres, Site, passwords
+from tests.ops.visiting import answer_a_hit, signed_in
+
+pytestmark = pytest.mark.services
+
+
+class Environment:
+    def __init__(self, folder):
+        venv.create(folder, symlinks=True)
+        self.folder, self.program = folder, [folder / "bin/crowdplatform"]
+
+    def pip(self, *arguments):
+        pip = [sys.executable, "-m", "pip", "--python", self.folder / "bin/python", "--quiet"]
+        subprocess.run([*pip, *arguments], cwd=self.folder, check=True)
+
+    def install(self, requirement):
+        self.pip("uninstall", "--yes", "crowdplatform")
+        self.pip("install", "--no-compile", "--constraint", ROOT / "requirements.txt", requirement)
+
+
+@pytest.fixture(scope="module")
+def environment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment")
+    yield Environment(folder)
+    shutil.rmtree(folder)
+
+
+@pytest.fixture
+def wheel(tmp_path):
+    """Built from what `.dockerignore` lets into the image."""
+    for name in re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, tmp_path / name)
+    subprocess.run([sys.executable, "-m", "build", "--wheel"], cwd=tmp_path, check=True)
+    [wheel] = tmp_path.glob("dist/*.whl")
+    return wheel
+
+
+def assert_serves_a_hit(site, *arguments):
+    web = site.serve(*arguments)
+    requester = Api(web.url, site.token())
+    questions = {str(number): {"text": "Is it?"} for number in range(4)}
+    project = requester.start_project(
+        questions, name="Installed", labels=["yes", "no"], budget=4, hit_size=2
+    )
+    visitor = signed_in(f"{web.url}/admin/", "admin", passwords(web)["admin"])
+    invitation = visitor.open(requester.post(f"projects/{project}/invitations/", {})["url"])
+    answer_a_hit(visitor, visitor.submit(invitation.forms[-1]).url)
+    assert len(requester.rows(f"projects/{project}/answers.csv")) == 2
+    assert requester.send("GET", f"projects/{project}/results.xlsx").content.startswith(b"PK")
+
+
+def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wheel, dead_port):
+    environment.install(wheel)
+    command = re.search(r"^CMD (.+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1]
+    program, serve, *arguments = json.loads(command.replace("0.0.0.0", "127.0.0.1"))
+    assert (program, serve) == ("crowdplatform", "serve")
+    with Site(environment.program) as site:
+        assert_serves_a_hit(site, *arguments)
+
+    nowhere = f"127.0.0.1:{dead_port}"
+    for extra, variables in {
+        "postgres": {"DATABASE_URL": f"postgres://{nowhere}/site"},
+        "s3": {"CROWDPLATFORM_S3_BUCKET": "media", "AWS_ENDPOINT_URL": f"http://{nowhere}"},
+    }.items():
+        with Site(environment.program, **variables) as site:
+            assert f"pip install '.[{extra}]'" in site.run("check", check=False).stderr
+
+
+def test_a_git_url_with_both_extras_serves_a_hit_from_postgresql(environment):
+    environment.install(f"crowdplatform[postgres,s3] @ git+{ROOT.as_uri()}")
+    python = environment.folder / "bin/python"
+    subprocess.run([python, "-c", "import storages.backends.s3"], check=True)
+    with Postgres() as postgres, Site(environment.program, DATABASE_URL=postgres.url) as site:
+        assert_serves_a_hit(site)

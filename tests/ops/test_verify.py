@@ -1,0 +1,120 @@
+import io
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+from django.core.files.base import ContentFile
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from crowdplatform.ops import verifying
+from crowdplatform.projects import known, payouts, setup
+from crowdplatform.projects.models import Answer, Hit, Media, Project, Question, Worker
+from tests import factories
+
+
+@pytest.fixture
+def project(requester):
+    """Ann and Bob have answered q0 to q2, Cy has skipped them, and Di holds them."""
+    project = factories.project(requester, questions=3, r_max=3, budget=Decimal(20))
+    factories.work(factories.worker(project, "ann"), hits=1)
+    factories.work(factories.worker(project, "bob"), hits=1)
+    factories.work(factories.worker(project, "cy"), None, hits=1)
+    factories.next_hit(factories.worker(project, "di"))
+    assert faults(project) == ""
+    return project
+
+
+def faults(project, **options):
+    project.refresh_from_db()
+    return "\n".join(verifying.faults(project, **options))
+
+
+@pytest.mark.parametrize(
+    ("model", "counter"),
+    [
+        *[(Project, name) for name in ("spent", "shortfall", "gold_count", "question_count")],
+        (Question, "answer_count"),
+        *[(Worker, name) for name in ("answer_count", "skip_count", "earned", "paid")],
+    ],
+)
+def test_a_wrong_counter_is_named(project, model, counter):
+    model.objects.filter(pk=model.objects.earliest("pk").pk).update(**{counter: F(counter) + 1})
+    assert f"has {counter} " in faults(project)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"r_max": 1}, "Question “q0” has 2 paid answers, and r_max is 1."),
+        ({"budget": 8}, "6 is spent and 3 held, of a budget of 8."),
+        ({"last_answer": 7}, "7 answers were given, and 6 are stored."),
+        ({"r_max": None, "r_min": 7, "shortfall": 15}, "r_min needs 12, and 11 is left."),
+    ],
+)
+def test_a_broken_invariant_is_named(project, change, fault):
+    Project.objects.update(**change)
+    assert fault in faults(project)
+
+
+def test_a_lost_answer_is_found_even_if_the_numbers_close_up(project):
+    last = Answer.objects.get(number=6)
+    last.delete()
+    Project.objects.update(last_answer=5)
+    assert f"HIT {last.hit_id} acknowledged 3 answers, and 2 are stored." in faults(project)
+
+
+def test_a_changed_price_is_found(project):
+    Answer.objects.filter(number=1).update(price=2)
+    assert "has spent 6.0000, but the facts give 7.0000" in faults(project)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_second_answer_is_found_where_the_constraint_is_gone(project, monkeypatch):
+    constraint, *others = Answer._meta.constraints
+    # SQLite makes the table anew from the model's constraints.
+    with monkeypatch.context() as patch, connection.schema_editor() as editor:
+        patch.setattr(Answer._meta, "constraints", others)
+        editor.remove_constraint(Answer, constraint)
+    try:
+        Answer.objects.update(worker=Worker.objects.get(name="ann"))
+        assert "has 2 answers to question" in faults(project)
+    finally:
+        Answer.objects.all().delete()
+        with connection.schema_editor() as editor:
+            editor.add_constraint(Answer, constraint)
+
+
+def test_a_missing_file_is_found_on_request(project):
+    media = Media.objects.create(project=project, name="a", file=ContentFile(b"?", "lost.jpg"))
+    assert faults(project, with_media=True) == ""
+    media.file.storage.delete(media.file.name)
+    assert faults(project) == ""
+    assert faults(project, with_media=True) == f"The stored file {media.file.name} is missing."
+
+
+def test_what_a_requester_may_do_is_no_fault(project, requester):
+    setup.update(project, requester, price=Decimal("0.1"), r_max=1)
+    assert faults(project) == ""
+    payouts.mark_paid(project, requester, "first")
+    Hit.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    factories.add_questions(project, 2)
+    gold = Question.objects.get(name="q3")
+    known.set_gold(project, requester, {gold.pk: project.labels.find_id("yes")})
+    setup.update(project, requester, gold_rate=0.5)
+    assert faults(project) == ""
+    known.reopen(project, requester, gold)
+    assert faults(project) == ""
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_command_fails_only_while_something_is_broken(project):
+    printed = io.StringIO()
+    call_command("verify", stdout=printed)
+    assert "All is well. Projects checked: 1." in printed.getvalue()
+    Project.objects.update(spent=5)
+    with pytest.raises(CommandError, match="Broken projects: 1 of 1"):
+        call_command("verify", stdout=printed)
+    assert "Test project: BROKEN\n  The project has spent 5" in printed.getvalue()
