@@ -34,6 +34,7 @@ class Crowd:
     skew: float = 0.0  # the leaves' frequencies fall as rank ** -skew
     clickers: float = 0.0  # the share who click any label at random
     bloc: float = 0.0  # the share who always give one and the same leaf
+    hopeless: float = 0.0  # the share of questions on which everyone has to guess
 
     @property
     def n_bad(self) -> int:
@@ -60,6 +61,9 @@ class Crowd:
         cautious = rng.random(size) < rng.random(self.n_workers)[worker]
         general = _up(tree, truth[question], rng.geometric(0.6, size))
         label = np.where(exact, truth[question], np.where(cautious & ~tree.is_flat, general, near))
+
+        lost = (np.arange(n_questions) < self.hopeless * n_questions)[question]
+        label[lost], exact[lost] = rng.choice(leaves, lost.sum()), False
 
         bad = worker < self.n_bad
         label[bad] = leaves[0]

@@ -29,6 +29,15 @@ def regret(fit: Fit, beliefs: Beliefs) -> Floats:
     return np.maximum(1 - specificity * beliefs.confidence, 0)
 
 
+def promise(count: Ints) -> Floats:
+    """(n,) the share of a regret or gain that is to be believed, after `count` answers.
+
+    The model takes all questions to be equally hard. One that many answers have not settled is
+    probably harder, and would otherwise draw ever more of them.
+    """
+    return 1 / (1.0 + count)
+
+
 def gain(fit: Fit, beliefs: Beliefs, worker: int) -> Floats:
     """(n,) the expected rise in each question's marks from this worker's answer.
 

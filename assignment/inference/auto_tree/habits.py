@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.inference.auto_tree.paths import Rooted
 
 # How many of a worker's own answers the crowd's habits are worth.
@@ -20,7 +20,7 @@ class Habits:
 
     key: Ints  # (pairs + 1,) worker × nodes + node, sorted, for the pairs that occur; then a stop
     own: Floats  # (2, pairs + 1)
-    crowd: Floats  # (2, nodes), starting from one answer for each label
+    crowd: Floats  # (2, nodes) people's alone, starting from one answer for each label
 
     @classmethod
     def count(cls, tree: Rooted, answers: Answers) -> Self:
@@ -33,22 +33,27 @@ class Habits:
         own = np.zeros((2, len(key)), np.float32)
         own[0, np.searchsorted(key, _keys(named.tocoo()))] = named.data
         own[1, :-1] = under.data
-        crowd = np.append(np.bincount(answers.label, minlength=tree.top) + 1.0, 0)
+        by_people = sum_by(answers.label, ~answers.machine[answers.worker], tree.top)
+        crowd = np.append(by_people + 1, 0)
         return cls(key, own, np.array([crowd, tree.under(crowd)]))
 
-    def guess(self, worker: Ints, path: Ints, *, counted: bool) -> Floats:
+    def guess(self, worker: Ints, path: Ints, machine: Bools | None = None) -> Floats:
         """(levels, answers) P(the path's last label | the worker guesses under that step's node).
 
-        An answer that was `counted` is left out, or a rare label would look like a habit.
+        For answers already given, say which are a `machine`'s. Each is then left out of the
+        counts, or a rare label would look like a habit.
         """
         wanted = worker * self.crowd.shape[1] + path
         found = np.searchsorted(self.key, wanted)
         found[self.key[found] != wanted] = -1
-        itself = (self.own[0, found[-1]] > 0) * float(counted)
-        scale = CROWD_WEIGHT / (self.crowd[1, -1] - itself)
-        named = self.own[0, found[-1]] - itself + scale * (self.crowd[0, path[-1]] - itself)
-        under = self.own[1, found] - itself + scale * (self.crowd[1, path] - itself)
-        return named / under
+        named, under = self.own[0, found[-1]], self.own[1, found]
+        all_named, all_under = self.crowd[0, path[-1]], self.crowd[1, path]
+        if machine is not None:
+            itself = named > 0
+            named, under = named - itself, under - itself
+            all_named, all_under = all_named - (itself & ~machine), all_under - (itself & ~machine)
+        scale = CROWD_WEIGHT / all_under[0]
+        return (named + scale * all_named) / (under + scale * all_under)
 
 
 def _keys(counts: sparse.coo_array) -> Ints:

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from assignment.arrays import Floats
-from assignment.inference.auto_tree.odds import Odds
+from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Rooted
-from assignment.inference.auto_tree.walks import SKILL_SPREAD, Said, Walks
+from assignment.inference.auto_tree.walks import SKILL_SPREAD, Walks
 
 # How much better, in log-odds, a worker is supposed to be in turn, to see what answers rule out.
 BETTER = np.array([0, 0.01, 0.25, 0.75, 2]) * SKILL_SPREAD
 # Worth is averaged over this many true leaves, which stand for equal shares of the prior.
 TRUTHS = 32
+# With fewer answers that could be compared with anything, a worker may yet be perfect.
+FEWEST_CHECKED = 4
 
 
 def if_better(tree: Rooted, said: Said, stray: Odds, stop: Odds, by_others: Floats) -> Floats:

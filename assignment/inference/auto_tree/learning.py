@@ -9,9 +9,9 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.inference.auto_tree.habits import Habits
-from assignment.inference.auto_tree.odds import Odds
+from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Cells, Rooted
-from assignment.inference.auto_tree.walks import CONFIDENCE_STEP, Said, Walks, priors
+from assignment.inference.auto_tree.walks import CONFIDENCE_STEP, Walks, priors
 from assignment.inference.method import NEWCOMER_WEIGHT
 
 # Results stop changing well before the parameters do, and a fixed number keeps refits predictable.
@@ -39,10 +39,10 @@ class Block:
         question, n = answers.question, answers.n_questions
         path, worker = tree.path[:, answers.label], np.minimum(answers.worker, len(usual) - 1)
         sureness = (answers.confidence - usual[worker]) / CONFIDENCE_STEP
-        said = Said(path, worker, sureness, habits.guess(worker, path, counted=True))
+        machine = answers.machine[answers.worker]
+        said = Said(path, worker, sureness, habits.guess(worker, path, machine))
         cells = Cells(tree, question, answers.label, anchor)
         # Models trained on the same data err alike, so together they count as one.
-        machine = answers.machine[answers.worker]
         weight = 1 / np.where(machine, sum_by(question, machine, n)[question], 1)
         known = answers.known >= 0
         others = np.where(machine, answers.count[question], np.bincount(question)[question] - 1)
@@ -69,7 +69,7 @@ def learn(
             evidence = cells.evidence(walks.likelihood, block.weight)
             posterior = cells.posterior(np.where(block.possible, evidence, -np.inf), prior)
             under = posterior.under[cells.step]
-            derivatives += walks.derivatives(under, block.checked)
+            derivatives += walks.derivatives(under, block.weight, block.checked)
             rise += cells.rise_by_node(posterior.density, tree.size)
             exact.append(under[-1] * ~walks.forks[-1])
         stray = stray_prior.step(stray, *derivatives[0])
@@ -80,9 +80,10 @@ def learn(
     return prior, stray, stop, (worker, np.concatenate(exact))
 
 
-def pooled_mean(worker: Ints, values: Floats, n_workers: int, start: float) -> Floats:
-    """(n_workers + 1,) each worker's mean, drawn towards the crowd's, which comes last."""
-    crowd = (values.sum() + NEWCOMER_WEIGHT * start) / (len(values) + NEWCOMER_WEIGHT)
+def pooled_mean(worker: Ints, values: Floats, machine: Bools, start: float) -> Floats:
+    """(n_workers + 1,) each worker's mean, drawn towards that of all people, which comes last."""
+    by_people, n_workers = values[~machine[worker]], len(machine)
+    crowd = (by_people.sum() + NEWCOMER_WEIGHT * start) / (len(by_people) + NEWCOMER_WEIGHT)
     total = sum_by(worker, values, n_workers + 1) + NEWCOMER_WEIGHT * crowd
     return total / (np.bincount(worker, minlength=n_workers + 1) + NEWCOMER_WEIGHT)
 

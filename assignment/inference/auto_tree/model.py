@@ -13,9 +13,9 @@ from assignment.inference.auto_tree import judging
 from assignment.inference.auto_tree.habits import Habits
 from assignment.inference.auto_tree.learning import Block, in_blocks, learn, pooled_mean
 from assignment.inference.auto_tree.listing import commonest_leaves, listing
-from assignment.inference.auto_tree.odds import Odds
+from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Rooted, rooted
-from assignment.inference.auto_tree.walks import Said, Walks, partings
+from assignment.inference.auto_tree.walks import Walks, partings
 from assignment.inference.method import NEWCOMER_ACCURACY, Distribution, Method
 from assignment.inference.standing import Standing
 from assignment.task import Task
@@ -46,9 +46,9 @@ class AutoTree(Method):
     def fit(cls, task: Task, answers: Answers) -> Self:
         tree = rooted(task.tree)
         habits = Habits.count(tree, answers)
-        usual = pooled_mean(answers.worker, answers.confidence, answers.n_workers, 1.0)
+        usual = pooled_mean(answers.worker, answers.confidence, answers.machine, 1.0)
         prior, stray, stop, (worker, exact) = learn(tree, answers, habits, usual)
-        accuracy = pooled_mean(worker, exact, answers.n_workers, NEWCOMER_ACCURACY)
+        accuracy = pooled_mean(worker, exact, answers.machine, NEWCOMER_ACCURACY)
         return cls(task, accuracy, prior, stray.vector, stop.vector, usual, *vars(habits).values())
 
     def distribution(self, answers: Answers) -> Distribution:
@@ -57,7 +57,7 @@ class AutoTree(Method):
         anchor = np.full(answers.n_questions, tree.top if target is None else target)
         block = Block.of(tree, answers, self._habits, self.usual, anchor)
         walks = Walks(tree, block.said, *self._odds)
-        weight = block.weight * self._tempering(answers)[answers.question]
+        weight = self._tempered(answers, block.weight)
         posterior = block.cells.posterior(
             block.cells.evidence(walks.likelihood, weight), self.prior
         )
@@ -73,7 +73,7 @@ class AutoTree(Method):
         tree = self._tree
         labels, column = np.unique(said, return_inverse=True)
         path, slot = tree.path[:, labels], np.full(len(labels), self.slot(worker))
-        guess = self._habits.guess(slot, path, counted=False)
+        guess = self._habits.guess(slot, path)
         walks = Walks(tree, Said(path, slot, np.zeros(len(labels)), guess), *self._odds)
         shared = sum(tree.covers(nodes[column], truth) for nodes in path[1:])
         return walks.likelihood[shared, column]
@@ -82,11 +82,13 @@ class AutoTree(Method):
         """Information is counted in marks, since nats overrate answers that stay general."""
         tree, (stray, stop) = self._tree, self._odds
         fit, supports = np.zeros((len(self.usual), len(judging.BETTER))), []
+        checked = np.zeros(len(fit))
         for part, block in in_blocks(tree, answers, self._habits, self.usual):
             said, likelihood = block.said, Walks(tree, block.said, stray, stop).likelihood
             by_others = self._by_others(part, block, likelihood)
             chances = judging.if_better(tree, said, stray, stop, by_others)
             np.add.at(fit, said.worker, (chances * block.checked).T)
+            checked += sum_by(said.worker, block.checked, len(checked))
             blind = (partings(self.prior[said.path]) * likelihood).sum(axis=0)
             supports.append(chances[0] - np.log(blind))
 
@@ -94,26 +96,27 @@ class AutoTree(Method):
         support[answers.by_question[0]] = np.concatenate(supports)
         hopeful = replace(stray, worker=stray.worker - judging.leeway(fit, optimism))
         estimated, at_best = (
-            judging.worth(tree, self.prior, odds, stop, self.task.metric == "accuracy")[:-1]
+            judging.worth(tree, self.prior, odds, stop, self.task.metric == "accuracy")
             for odds in (stray, hopeful)
         )
-        return Standing(estimated, at_best, support)
+        at_best[checked < judging.FEWEST_CHECKED] = 1
+        return Standing(estimated[:-1], at_best[:-1], support)
 
     def _by_others(self, answers: Answers, block: Block, likelihood: Floats) -> Floats:
         """Each answer's `partings`, with its own evidence divided out of the posterior."""
-        cells, weight = block.cells, block.weight * self._tempering(answers)[answers.question]
+        cells, weight = block.cells, self._tempered(answers, block.weight)
         evidence = np.where(block.possible, cells.evidence(likelihood, weight), -np.inf)
         under = cells.posterior(evidence, self.prior).under[cells.step]
         parting = partings(under) / likelihood**weight
         return parting / parting.sum(axis=0)
 
-    def _tempering(self, answers: Answers) -> Floats:
-        """(n,) one over Kish's design effect. Poor workers hardly add to the number of answers."""
+    def _tempered(self, answers: Answers, weight: Floats) -> Floats:
+        """(answers,) weights over Kish's design effect, to which poor workers hardly add."""
         skill = self.accuracy[self.slot(answers.worker)]
-        total = sum_by(answers.question, skill, answers.n_questions)
-        squares = sum_by(answers.question, skill**2, answers.n_questions)
+        total = sum_by(answers.question, weight * skill, answers.n_questions)
+        squares = sum_by(answers.question, weight * skill**2, answers.n_questions)
         effective = np.maximum(total**2 / (squares + 1e-300), 1)
-        return 1 / (1 + CORRELATION * (effective - 1))
+        return weight / (1 + CORRELATION * (effective - 1))[answers.question]
 
     @property
     def _tree(self) -> Rooted:

@@ -14,36 +14,46 @@ LONGEST_STEP = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Odds:
-    """log odds = node[v] + worker[j] + slope[j] × how much surer than usual j says they are.
+class Said:
+    """Answers as paths from the top."""
 
-    The same three arrays also hold the derivatives with respect to these.
+    path: Ints  # (levels, answers)
+    worker: Ints  # (answers,)
+    sureness: Floats  # (answers,) confidence above the worker's usual, in steps
+    guess: Floats  # (levels, answers) P(this label | the worker strays at that step)
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """log odds = node[v] + worker[j] + slope[j] × sureness + detail[j] × fineness[v]
+
+    The same four arrays also hold the derivatives with respect to these.
     """
 
     node: Floats  # (nodes,)
     worker: Floats  # (workers + 1,)
     slope: Floats  # (workers + 1,)
+    detail: Floats  # (workers + 1,)
 
-    def chance(self, path: Ints, worker: Ints, sureness: Floats) -> Floats:
+    def chance(self, said: Said, fineness: Floats) -> Floats:
         """(levels, answers) the probability at each step."""
-        against = np.exp(-self.worker[worker] - self.slope[worker] * sureness)
-        return 1 / (1 + np.exp(-self.node[path]) * against)
+        own = self.worker[said.worker] + self.slope[said.worker] * said.sureness
+        return 1 / (1 + np.exp(-self.node[said.path] - own - self.detail[said.worker] * fineness))
 
-    def totals(self, steps: Floats, path: Ints, worker: Ints, per_slope: Floats) -> Floats:
+    def totals(self, steps: Floats, said: Said, sureness: Floats, fineness: Floats) -> Floats:
         """A (levels, answers) quantity summed for each parameter, laid out as `vector` is."""
-        per_answer, slots = steps.sum(axis=0), len(self.worker)
-        by_node = sum_by(path.ravel(), steps.ravel(), len(self.node))
-        by_worker = sum_by(worker, per_answer, slots)
-        return np.concatenate([by_node, by_worker, sum_by(worker, per_answer * per_slope, slots)])
+        per_answer = steps.sum(axis=0)
+        terms = per_answer, per_answer * sureness, (steps * fineness).sum(axis=0)
+        by_node = sum_by(said.path.ravel(), steps.ravel(), len(self.node))
+        return np.concatenate([by_node, *(sum_by(said.worker, t, len(self.worker)) for t in terms)])
 
     @property
     def vector(self) -> Floats:
-        return np.concatenate([self.node, self.worker, self.slope])
+        return np.concatenate([self.node, self.worker, self.slope, self.detail])
 
     @classmethod
     def of(cls, vector: Floats, n_nodes: int) -> Self:
-        middle = (len(vector) + n_nodes) // 2
-        return cls(vector[:n_nodes], vector[n_nodes:middle], vector[middle:])
+        return cls(vector[:n_nodes], *vector[n_nodes:].reshape(3, -1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +80,22 @@ class OddsPrior:
     node: Pool
     worker: Pool
     slope: Pool
+    detail: Pool
 
     @property
     def expected(self) -> Odds:
-        return Odds(self.node.expected, self.worker.expected, self.slope.expected)
+        return Odds(*(pool.expected for pool in vars(self).values()))
 
     def step(self, odds: Odds, first: Floats, second: Floats) -> Odds:
         """One Newton step, from the log-likelihood's derivatives, laid out as `Odds.vector` is."""
         gradient, curvature = Odds.of(first, len(odds.node)), Odds.of(second, len(odds.node))
         worker = self.worker.step(odds.worker, gradient.worker, curvature.worker)
         slope = self.slope.step(odds.slope, gradient.slope, curvature.slope)
+        # Half a step, because the nodes and the worker's own effect move to explain the same.
+        detail = (
+            odds.detail + self.detail.step(odds.detail, gradient.detail, curvature.detail)
+        ) / 2
         # The workers have just made the shift that all nodes ask for, so it is not made twice.
         shift = (worker - odds.worker) @ curvature.worker / (curvature.worker.sum() + 1e-12)
         node = self.node.step(odds.node, gradient.node - shift * curvature.node, curvature.node)
-        return Odds(node, worker, slope)
+        return Odds(node, worker, slope, detail)

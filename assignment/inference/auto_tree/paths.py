@@ -24,6 +24,10 @@ class Rooted(Tree):
         self.children: Ints = np.bincount(self.parent[:-1], minlength=self.size)
         self.leaves_in_order: Ints = self.preorder[self.is_leaf[self.preorder]]
         self.leaf_positions: Ints = self.position[self.leaves_in_order]
+        # From -1/2 where the choice is among the broadest branches to 1/2 where it is among leaves.
+        left = np.log(self.leaf_count) / np.log(max(len(self.leaves), 2))
+        after = sum_by(self.parent[:-1], (left * self.leaf_count)[:-1], self.size) / self.leaf_count
+        self.fineness: Floats = 0.5 - after / max(after.max(), 1e-9) if after.any() else after
 
         rows = [np.arange(self.size, dtype=np.int32)]
         for depth in range(self.depth.max(), 1, -1):

@@ -6,12 +6,10 @@ node. If not, they go on to the right child. An exact answer, a right but genera
 and a blind guess are all ends of this one walk.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from assignment.arrays import Bools, Floats, Ints
-from assignment.inference.auto_tree.odds import Odds, OddsPrior, Pool
+from assignment.arrays import Bools, Floats
+from assignment.inference.auto_tree.odds import Odds, OddsPrior, Pool, Said
 from assignment.inference.auto_tree.paths import Rooted
 
 # Before any evidence, the odds of straying and of stopping on a whole walk.
@@ -27,16 +25,7 @@ SKILL_SPREAD = 1.5
 VAGUENESS_SPREAD = 0.75
 NODE_SPREAD = 0.5
 SLOPE_SPREAD = 0.25
-
-
-@dataclass(frozen=True, eq=False)
-class Said:
-    """Answers as paths from the top."""
-
-    path: Ints  # (levels, answers)
-    worker: Ints  # (answers,)
-    sureness: Floats  # (answers,) confidence above the worker's usual, in steps
-    guess: Floats  # (levels, answers) P(this label | the worker strays at that step)
+DETAIL_SPREAD = 1.0
 
 
 class Walks:
@@ -45,8 +34,9 @@ class Walks:
     def __init__(self, tree: Rooted, said: Said, stray: Odds, stop: Odds) -> None:
         self.said, self._odds = said, (stray, stop)
         self.forks = ~tree.is_leaf[said.path]
-        self.stray = stray.chance(said.path, said.worker, said.sureness) * self.forks
-        self.stop = np.where(self.forks, stop.chance(said.path, said.worker, said.sureness), 1)
+        self.fineness = tree.fineness[said.path]
+        self.stray = stray.chance(said, self.fineness) * self.forks
+        self.stop = np.where(self.forks, stop.chance(said, self.fineness), 1)
 
         arrived = said.path == said.path[-1]
         onward = (1 - self.stray) * (1 - self.stop) * ~arrived
@@ -59,13 +49,13 @@ class Walks:
         # P(the answer | the truth leaves its path after that step)
         self.likelihood = running_sums(self.guessed + self.named)
 
-    def derivatives(self, under: Floats, checked: Bools) -> Floats:
+    def derivatives(self, under: Floats, weight: Floats, checked: Bools) -> Floats:
         """(2, 2, parameters): for straying and for stopping, EM's gradient and curvature.
 
         `under` is the posterior probability that the truth is under each step's node. Only
         `checked` answers teach about straying: alone, a common label looks like a mere habit.
         """
-        scale = running_sums((partings(under) / self.likelihood)[::-1])[::-1]
+        scale = running_sums((weight * partings(under) / self.likelihood)[::-1])[::-1]
         strayed, stopped = self.guessed * scale, self.named * scale
         reached = running_sums((strayed + stopped)[::-1])[::-1] * self.forks
         stray, stop = self._odds
@@ -79,8 +69,8 @@ class Walks:
     def _binomial(self, odds: Odds, chance: Floats, events: Floats, trials: Floats) -> list[Floats]:
         said, expected = self.said, trials * chance
         return [
-            odds.totals(events - expected, said.path, said.worker, said.sureness),
-            odds.totals(expected * (1 - chance), said.path, said.worker, said.sureness**2),
+            odds.totals(events - expected, said, said.sureness, self.fineness),
+            odds.totals(expected * (1 - chance), said, said.sureness**2, self.fineness**2),
         ]
 
 
@@ -120,10 +110,12 @@ def priors(tree: Rooted, usual: Floats, machine: Floats) -> tuple[OddsPrior, Odd
             Pool(zero, traits, SKILL_SPREAD),
             # Until shown otherwise, a surer answer is a little more often right.
             Pool(zero - SLOPE_SPREAD, kind, SLOPE_SPREAD),
+            Pool(zero, machine[:, None], DETAIL_SPREAD),
         ),
         OddsPrior(
             Pool(stop, level * NODE_SPREAD, NODE_SPREAD),
             Pool(zero, traits, VAGUENESS_SPREAD),
             Pool(zero, kind, SLOPE_SPREAD),
+            Pool(zero, machine[:, None], DETAIL_SPREAD),
         ),
     )
