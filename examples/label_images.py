@@ -4,7 +4,8 @@
     export CROWDPLATFORM_TOKEN=$(crowdplatform token requester)
     python label_images.py photos/ results.csv --labels cat dog
 
-It prints a link to send to your workers, and waits until they have spent the budget.
+It prints a link to send to your workers, and waits until they have spent the budget. Each answers
+an image once, so three answers an image take at least three workers.
 """
 
 import argparse
@@ -16,6 +17,8 @@ import zipfile
 from pathlib import Path
 
 import requests
+
+IMAGES = {".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 
 
 def call(method, route, **options):
@@ -40,14 +43,15 @@ def wait_for(route, *states):
 def upload(project, folder):
     """Send the folder as one ZIP, so that each question's id is its path in the folder."""
     with tempfile.TemporaryFile() as file:
-        with zipfile.ZipFile(file, "w") as archive:
+        with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
             for path in sorted(folder.rglob("*")):
-                archive.write(path, path.relative_to(folder))
+                if path.suffix.lower() in IMAGES:
+                    archive.write(path, path.relative_to(folder))
         file.seek(0)
         started = call("POST", f"{project}imports/", files={"files": ("images.zip", file)}).json()
-    ended = wait_for(f"{project}imports/{started['id']}/", "done", "failed")
-    if ended["state"] == "failed":
-        sys.exit(ended["error"])
+    ended = wait_for(f"{project}imports/{started['id']}/", "done", "failed", "cancelled")
+    if ended["state"] != "done":
+        sys.exit(ended["error"] or "The import was cancelled.")
 
 
 def main():
@@ -57,6 +61,8 @@ def main():
     parser.add_argument("--labels", nargs="+", required=True)
     parser.add_argument("--answers-per-image", type=int, default=3, help="on average")
     options = parser.parse_args()
+    if not options.folder.is_dir():
+        parser.error(f"{options.folder} is not a folder")
 
     settings = {"name": options.folder.resolve().name, "labels": options.labels, "budget": 0}
     project = f"projects/{call('POST', 'projects/', json=settings).json()['id']}/"
@@ -66,7 +72,7 @@ def main():
     images = call("GET", project).json()["question_count"]
     call("PATCH", project, json={"budget": images * options.answers_per_image})
     call("POST", f"{project}start/")
-    link = call("POST", f"{project}invitations/", json={}).json()["url"]
+    link = call("POST", f"{project}invitations/").json()["url"]
     print(f"Send your workers to {link}", flush=True)
 
     wait_for(project, "finished")

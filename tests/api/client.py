@@ -1,8 +1,14 @@
 import json
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from crowdplatform.accounts import tokens
+from crowdplatform.exchange import running
+
+
+def file(name, content):
+    return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
 
 
 class Api:
@@ -46,6 +52,13 @@ class Api:
         reply = self.client.post(self.base + route, form)
         assert reply.status_code == status, reply.content
         return reply.json()
+
+    def import_files(self, *files, **form):
+        """Upload them, run the background task, and return the import as it ended."""
+        job = self.upload("imports/", 202, files=files, **form)
+        assert (job["state"], job["progress"]) == ("queued", 0)
+        running.run(job["id"])
+        return self.get(f"imports/{job['id']}/")
 
     def refusal(self, method, route, body=None, status=400):
         return self.call(method, route, body, status)["error"]
