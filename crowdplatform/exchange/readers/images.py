@@ -30,7 +30,7 @@ class Picture(NamedTuple):
     height: int
 
 
-def read_image(source: Source) -> Picture:
+def read_image(source: Source, longest: int = LONGEST_SIDE) -> Picture:
     """Only pixels and their colour profile are carried over, so no tag can be overlooked."""
     source.check_size(limits.IMAGE_BYTES)
     content = source.head(source.size)
@@ -42,7 +42,7 @@ def read_image(source: Source) -> Picture:
                 > limits.PIXELS
             ):
                 raise Image.DecompressionBombError
-            return _animation(image) if animated else _still(image)
+            return _animation(image, longest) if animated else _still(image, longest)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise _too_large(source) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -53,23 +53,24 @@ def _too_large(source: Source) -> BadFile:
     return source.fault(f"The image has more than {limits.PIXELS // 1_000_000} million pixels.")
 
 
-def _still(image: Image.Image) -> Picture:
+def _still(image: Image.Image, longest: int) -> Picture:
     photograph = image.format in _PHOTOGRAPHS
     profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA") else None
-    pixels = _plain(image)
+    image.draft(None, (longest, longest))
+    pixels = _plain(image, longest)
     kind = "jpeg" if photograph and pixels.mode != "RGBA" else "png"
     return _picture(pixels, kind, icc_profile=profile)
 
 
-def _animation(image: Image.Image) -> Picture:
+def _animation(image: Image.Image, longest: int) -> Picture:
     frames, durations = [], []
     for frame in ImageSequence.Iterator(image):
-        frames.append(_plain(frame.convert("RGBA")))
+        frames.append(_plain(frame.convert("RGBA"), longest))
         durations.append(frame.info.get("duration") or 100)
     return _picture(frames[0], "webp", save_all=True, append_images=frames[1:], duration=durations)
 
 
-def _plain(image: Image.Image) -> Image.Image:
+def _plain(image: Image.Image, longest: int) -> Image.Image:
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):
         # Scans and depth maps hold more than 8 bits, and converting alone would clip them to white.
@@ -79,7 +80,7 @@ def _plain(image: Image.Image) -> Image.Image:
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     if image.mode != mode:
         image = image.convert(mode)
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.thumbnail((longest, longest))
     image.info = {}
     return image if type(image) is Image.Image else image.copy()
 

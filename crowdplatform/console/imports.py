@@ -1,0 +1,108 @@
+"""Uploading files, checking what was read from them, and following their import."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+
+from crowdplatform.console.base import ProjectAction, ProjectPage
+from crowdplatform.exchange import imports
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.previews import Preview, preview
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.cells import clean
+from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.wording import counted
+
+ROLES = {Role.ID: "Id", Role.SHOWN: "Shown", Role.HIDDEN: "Hidden", Role.GOLD: "Gold"}
+
+
+class Imports(ProjectPage):
+    template_name = "console/imports/list.html"
+    title = "Add questions"
+    tab = "imports"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        history = self.project.imports.select_related("actor").defer("files", "ignored")
+        page = Paginator(history.order_by("-pk"), 20).get_page(self.request.GET.get("page"))
+        return super().get_context_data(page=page, limits=limits, **context)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        """The page's script asks for JSON, so that it can show how far the upload is."""
+        is_scripted = not request.accepts("text/html")
+        files = [Source.from_upload(file) for file in request.FILES.getlist("files")]
+        try:
+            job = imports.upload(self.project, self.user, files)
+        except ValidationError as refusal:
+            problem = " ".join(refusal.messages)
+            return JsonResponse({"problem": problem}) if is_scripted else self.show(problem=problem)
+        address = reverse("admin:import", args=[self.project.pk, job.pk])
+        return JsonResponse({"next": address}) if is_scripted else redirect(address)
+
+
+class OneImport(ProjectPage):
+    """The preview until it is started, and again if it fails. Otherwise its progress or outcome."""
+
+    tab = "imports"
+
+    def get(self, request: HttpRequest, **ids: Any) -> HttpResponse:
+        job = get_object_or_404(self.project.imports, pk=ids["import_id"])
+        if not request.accepts("text/html"):
+            return JsonResponse({"under_way": job.is_under_way, "progress": job.progress})
+        if not job.can_start:
+            self.template_name = "console/imports/outcome.html"
+            return self.show(job=job, title=job.name, added=counted(job.added, job.kind))
+        if job.state == Import.State.UPLOADED:
+            job.kind = ""
+        self._choose(job, request.GET)
+        return self._show_preview(job, preview(job))
+
+    def post(self, request: HttpRequest, import_id: int) -> HttpResponse:
+        job = get_object_or_404(self.project.imports, pk=import_id)
+        if job.can_start:  # A second click finds it under way.
+            self._choose(job, request.POST)
+            seen = preview(job)
+            if seen.columns:
+                roles = [request.POST.get(f"role-{at}") for at in range(len(seen.columns))]
+                pairs = zip(seen.columns, roles, strict=True)
+                job.roles = [(c.name, role if role in ROLES else c.role) for c, role in pairs]
+                seen = preview(job)
+            if seen.problem:
+                return self._show_preview(job, seen)
+            choices = {"field": job.field, "model": job.model}
+            try:
+                imports.start(job, self.user, job.kind, roles=dict(job.roles), **choices)
+            except ValidationError as refusal:
+                self.report(refusal)
+        return self.go_to("import", job.pk)
+
+    def _choose(self, job: Import, choices: Any) -> None:
+        if choices.get("kind") in Import.Kind.values:
+            job.kind = choices["kind"]
+        job.field = clean(choices.get("field", job.field))
+        job.model = clean(choices.get("model", job.model))
+
+    def _show_preview(self, job: Import, seen: Preview) -> HttpResponse:
+        self.template_name = "console/imports/preview.html"
+        return self.show(
+            title=job.name, job=job, seen=seen, kinds=Import.Kind.choices, roles=ROLES.items()
+        )
+
+
+class Cancel(ProjectAction):
+    tab = "imports"
+
+    def act(self, **ids: Any) -> str:
+        job = imports.cancel(get_object_or_404(self.project.imports, pk=ids["import_id"]))
+        return f"Nothing from {job.name} is imported."
+
+
+urlpatterns = [
+    path("imports/", Imports.as_view(), name="imports"),
+    path("imports/<int:import_id>/", OneImport.as_view(), name="import"),
+    path("imports/<int:import_id>/cancel/", Cancel.as_view(), name="cancel-import"),
+]

@@ -1,0 +1,158 @@
+import csv
+import io
+import os
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from crowdplatform.exchange import imports
+from crowdplatform.exchange.models import Import
+from crowdplatform.projects.models import Media, Question
+from tests import factories
+from tests.exchange import samples
+from tests.exchange.files import finish, image, load, queue, source, zipped
+
+
+@pytest.fixture
+def empty(requester, client):
+    client.force_login(requester)
+    return factories.project(requester, questions=0)
+
+
+def upload(client, project, files):
+    uploads = [
+        SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+        for name, content in files.items()
+    ]
+    return client.post(reverse("admin:imports", args=[project.pk]), {"files": uploads}, follow=True)
+
+
+def confirm(client, page, **choices):
+    seen = page.context["seen"]
+    form = {"kind": seen.kind, "field": seen.chosen_field, **choices}
+    return client.post(page.request["PATH_INFO"], form, follow=True)
+
+
+def test_the_preview_guesses_roles_and_the_requesters_choice_wins(client, empty):
+    page = upload(client, empty, {"q.csv": "sku,text,label,truth\nA1,<b>hi</b>,x,yes\nA2,ho,y,\n"})
+    roles = {column.name: column.role for column in page.context["seen"].columns}
+    assert roles == {"sku": "shown", "text": "shown", "label": "hidden", "truth": "gold"}
+    assert "&lt;b&gt;hi&lt;/b&gt;" in page.text
+    assert not Question.objects.exists()
+
+    assert "Importing questions" in confirm(client, page, **{"role-0": "id"}).text
+    finish(Import.objects.get())
+    assert "2 questions added" in client.get(page.request["PATH_INFO"]).text
+    assert list(Question.objects.order_by("number").values_list("name", "role")) == [
+        ("A1", "gold"),
+        ("A2", "open"),
+    ]
+
+
+def test_roles_that_cannot_work_come_back_with_the_reason_and_stay_chosen(client, empty):
+    page = upload(client, empty, {"q.csv": "id,text,more\n1,a,b\n"})
+    page = confirm(client, page, **{"role-1": "id"})
+    assert "Only one column can be the id" in page.text
+    assert [column.role for column in page.context["seen"].columns] == ["id", "id", "shown"]
+    assert Import.objects.get().state == "uploaded"
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ("task,worker,label\nq1,w,yes\n", "answers"),
+        ("id,prediction\nq1,yes\n", "predictions"),
+        ("id,p(yes),p(no)\nq1,0.2,0.8\n", "predictions"),
+        ("question,gold\nq1,yes\n", "gold"),
+        ("id,text,gold\nq11,new,yes\n", "questions"),
+        (samples.TURKLE, "answers"),
+    ],
+)
+def test_the_preview_tells_what_kind_of_file_it_is(client, project, content, kind):
+    client.force_login(project.owner)
+    seen = upload(client, project, {"file.csv": content}).context["seen"]
+    assert (seen.kind, seen.problem) == (kind, "")
+
+
+def test_the_requester_picks_the_field_of_a_label_studio_export(client, empty):
+    page = upload(client, empty, {"export.json": samples.LABEL_STUDIO})
+    assert page.context["seen"].fields == ["topics", "fresh"]
+    assert "is several labels" in page.text
+    page = client.get(page.request["PATH_INFO"], {"field": "fresh"})
+    assert page.context["seen"].answers[0] == ("Crisp lettuce", "7", "yes", None)
+    confirm(client, page)
+    assert finish(Import.objects.get()).added == 4
+
+
+def test_a_failed_import_shows_why_and_can_be_tried_again(client, empty):
+    job = finish(queue(empty, "id,text,gold\n1,a,maybe\n"))
+    page = client.get(reverse("admin:import", args=[empty.pk, job.pk]))
+    assert "row 2: There is no label “maybe”" in page.text
+    confirm(client, page, **{"role-2": "hidden"})
+    assert finish(job).added == 1
+
+
+def test_a_table_that_names_absent_files_gets_a_warning(client, empty):
+    page = upload(client, empty, {"q.csv": "id,photo\n1,a.jpg\n"})
+    assert "“photo” names files that are not in this upload" in page.text
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, "Choose at least one file"),
+        ({"page.html": "<script></script>"}, "cannot be imported"),
+        ({"a.zip": zipped({"../a.jpg": image()})}, "leads outside the ZIP"),
+    ],
+)
+def test_a_refused_upload_leaves_nothing(client, empty, files, message):
+    assert message in upload(client, empty, files).text
+    assert not Import.objects.exists()
+
+
+def test_many_loose_files_share_one_open_file(client, empty, monkeypatch):
+    counts, keep = [], imports.upload
+
+    def counting(*arguments):
+        counts.append(len(os.listdir("/dev/fd")))  # noqa: PTH208
+        return keep(*arguments)
+
+    monkeypatch.setattr(imports, "upload", counting)
+    before = len(os.listdir("/dev/fd"))  # noqa: PTH208
+    files = {f"{n}.bmp": image((100 + n, 100), "BMP") for n in range(110)}
+    confirm(client, upload(client, empty, files))
+    assert counts[0] < before + 10
+    assert finish(Import.objects.get()).added == Media.objects.count() == 110
+
+
+def test_discarding_an_upload_cancels_it(client, empty):
+    upload(client, empty, {"q.csv": "text\nhello\n"})
+    job = Import.objects.get()
+    page = client.post(reverse("admin:cancel-import", args=[empty.pk, job.pk]), follow=True)
+    assert "Cancelled" in page.text
+    assert not finish(job).holds_files
+
+
+def test_another_projects_import_does_not_exist(client, empty, other_requester):
+    theirs = factories.project(other_requester)
+    job = imports.upload(theirs, other_requester, [source("q.csv", "text\nsecret\n")])
+    for project in (empty, theirs):
+        for name in ("import", "cancel-import"):
+            address = reverse(f"admin:{name}", args=[project.pk, job.pk])
+            assert client.post(address).status_code == 404
+        assert client.get(reverse("admin:import", args=[project.pk, job.pk])).status_code == 404
+    address = reverse("admin:download", args=[theirs.pk, "results", "csv"])
+    assert client.get(address).status_code == 404
+    assert Import.objects.get().state == "uploaded"
+
+
+def test_downloads_are_streamed_attachments(client, empty):
+    load(empty, "id,text\n1,a\n")
+    assert "1 row" in client.get(reverse("admin:downloads", args=[empty.pk])).text
+    address = reverse("admin:download", args=[empty.pk, "results", "csv"])
+    reply = client.get(address, {"distribution": "on"})
+    assert reply["Content-Disposition"] == 'attachment; filename="test-project-results.csv"'
+    header = next(csv.reader(io.StringIO(b"".join(reply.streaming_content).decode())))
+    assert header[-2:] == ["p(yes)", "p(no)"]
+    assert client.get(address.replace(".csv", ".pdf")).status_code == 404
