@@ -73,7 +73,8 @@ class Plan:
     def questions(self) -> Iterator[QuestionRow]:
         if not self.bundle.table:
             return self.links.one_question_each()
-        return self.links.linked(lambda: read_questions(self.table, self.roles))
+        shown = [name for name, role in self.roles.items() if role is Role.SHOWN]
+        return self.links.linked(lambda: read_questions(self.table, self.roles), shown)
 
     def reader(self) -> AnswerReader:
         field, content = self.job.field or None, [c["name"] for c in self.project.columns]

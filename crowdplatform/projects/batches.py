@@ -23,7 +23,7 @@ def publish(
     staged = Answer.objects.filter(batch=project.last_batch + 1)
     peoples = staged.exclude(worker__kind=Worker.Kind.MODEL)
     answered = peoples.filter(project=project).values("question")
-    Question.objects.of(project).filter(pk__in=answered).update(
+    Question.objects.filter(pk__in=answered).update(
         answer_count=F("answer_count") + _count_by(peoples, "question")
     )
     answering = staged.filter(project=project).values("worker")

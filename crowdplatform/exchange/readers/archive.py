@@ -8,11 +8,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO
 
-import charset_normalizer
-
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.cells import clean, quoted
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.source import Source, encoding_of
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
@@ -64,10 +62,8 @@ def _path(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME and not name.isascii():
         # macOS writes UTF-8 without saying so, where Windows means its old code page.
-        found = charset_normalizer.from_bytes(
-            name.encode("cp437"), cp_isolation=["utf_8", "cp850"], threshold=10
-        )
-        name = str(found.best() or name)
+        raw = name.encode("cp437")
+        name = raw.decode(encoding_of(raw, ["utf_8", "cp850"]) or "cp850")
     return clean(name).replace("\\", "/")
 
 

@@ -39,12 +39,10 @@ class FileNames:
         if not names_media(cell):
             return []
         for parts in (_parts(cell), _parts(unquote(cell))):
-            for name in (parts[-1], _UPLOAD_PREFIX.sub("", parts[-1])):
-                paths = self.by_name.get(name, [])
-                if cell in paths:
-                    return [cell]
-                if paths:
-                    return _closest([*parts[:-1], name], paths)
+            if paths := self.by_name.get(parts[-1]):
+                return [cell] if cell in paths else _closest(parts, paths)
+            if paths := self.by_name.get(_UPLOAD_PREFIX.sub("", parts[-1])):
+                return paths
         return []
 
 
@@ -53,7 +51,8 @@ def names_media(cell: str) -> bool:
 
 
 def _parts(path: str) -> list[str]:
-    return path.casefold().replace("\\", "/").split("/")
+    # Label Studio gives a local file as `/data/local-files/?d=PATH`.
+    return re.split(r"[/\\]|\?d=", path.casefold())
 
 
 def _closest(wanted: list[str], paths: list[str]) -> list[str]:

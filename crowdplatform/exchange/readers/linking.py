@@ -23,7 +23,9 @@ class MediaLinks:
         for row, path in enumerate(sorted(self.bundle.media), 1):
             yield QuestionRow(row, path, {FILE: path}, media=(FILE,))
 
-    def linked(self, read: Callable[[], Iterator[QuestionRow]]) -> Iterator[QuestionRow]:
+    def linked(
+        self, read: Callable[[], Iterator[QuestionRow]], shown: list[str]
+    ) -> Iterator[QuestionRow]:
         """The rows, with each cell that names a file holding that file's whole path."""
         if not self.bundle.media:
             yield from read()
@@ -45,9 +47,8 @@ class MediaLinks:
                 for column, cell in row.data.items()
                 if (path := self._path(cell, row.row, expected=column in columns))
             }
-            # The only file of a question is the name that its requester will look for.
-            alone = len(paths) == 1 == len(row.data)
-            name = row.id or (next(iter(paths.values())) if alone else "")
+            # A question that shows only a file goes by that file's path.
+            name = row.id or (paths.get(shown[0], "") if len(shown) == 1 else "")
             yield row._replace(id=name, data=row.data | paths, media=tuple(paths))
 
     @property

@@ -77,6 +77,14 @@ class Source:
             return file.read(size)
 
 
+def encoding_of(content: bytes, choices: list[str]) -> str | None:
+    """The first choice that fits. The library's own ranking can take short UTF-8 for Windows'."""
+    fitting = charset_normalizer.from_bytes(
+        content, cp_isolation=choices, threshold=100, preemptive_behaviour=False
+    )
+    return min((match.encoding for match in fitting), key=choices.index, default=None)
+
+
 class Text:
     """A source as text, with every kind of line end read as a line feed."""
 
@@ -85,10 +93,12 @@ class Text:
         # The whole file is examined, because its only accent may be in the last row.
         content = source.head(source.size)
         self.lines = content.count(b"\n") + 1
-        found = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
-        if found is None:
+        encoding = encoding_of(content, ENCODINGS)
+        if encoding is None:
             raise self._not_text()
-        self.encoding = "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+        self.encoding = "utf_8_sig" if encoding == "utf_8" else encoding
+        if "\0" in self.head(4):
+            raise self._not_text()
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
