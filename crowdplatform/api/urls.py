@@ -37,6 +37,7 @@ project_routes = [
     path("examples/<int:example_id>/", labels.OneExample.as_view()),
     path("questions/", questions.Questions.as_view()),
     path("questions/<path:question_id>/", questions.OneQuestion.as_view()),
+    path("flags/<path:question_id>/", questions.Flags.as_view()),
     path("gold/", questions.Gold.as_view()),
     path("answers/", answers.Answers.as_view()),
     path("predictions/", answers.Predictions.as_view()),

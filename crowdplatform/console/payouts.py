@@ -1,7 +1,6 @@
 """What workers are owed, marking it as paid, and the lists to pay from."""
 
 import re
-import secrets
 from collections.abc import Iterable
 from decimal import ROUND_UP, Decimal
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
@@ -47,7 +46,8 @@ class Payouts(ProjectPage):
             paid=sum(self.project.payouts.values_list("total", flat=True), Decimal(0)),
             history=Paginator(history.order_by("-pk"), 20).get_page(self.request.GET.get("page")),
             has_panel=self.project.invitations.filter(for_panel=True).exists(),
-            key=secrets.token_hex(16),
+            # Lists drawn between the same two payouts share a key, so only one of them can pay.
+            key=f"after-payout-{self.project.payouts.aggregate(last=Max('pk', default=0))['last']}",
             **context,
         )
 
@@ -61,7 +61,10 @@ class MarkPaid(ProjectAction):
         key = forms.CharField(max_length=64).clean(self.request.POST.get("key"))
         amounts = {worker.pk: amount for worker, amount in _ticked(self.project, self.request)}
         if self.project.payouts.filter(key=key).exists():
-            return "That payout was already recorded. Nothing is paid twice."
+            raise ValidationError(
+                "A payout was recorded since that list was drawn. Nothing is paid twice: "
+                "this is what is still owed."
+            )
         payout = payouts.mark_paid(self.project, self.user, key, amounts)
         return f"{format_money(payout.total)} is marked as paid."
 

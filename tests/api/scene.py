@@ -58,6 +58,7 @@ CALLS = {
     "addQuestions": Call(OWNER, [{"id": "new", "data": {"text": "New"}}]),
     "getQuestion": Call(OWNER),
     "settleQuestion": Call(OWNER, {"role": "overruled", "label": "Cat"}),
+    "dismissFlags": Call(OWNER),
     "setGold": Call(OWNER, [{"question": "q1", "label": "Cat"}]),
     "listAnswers": Call(OWNER),
     "importAnswers": Call(OWNER, [{"question": "q1", "worker": "past", "label": "Cat"}]),

@@ -92,6 +92,8 @@ def test_a_null_label_skips_and_a_question_left_out_is_returned(api, worker_api)
     assert [answer["confidence"] for answer in api.rows("answers/")] == [0.8]
     [flagged] = api.rows("questions/?flagged=true")
     assert flagged["flags"] == [{"worker": "worker-1", "note": "Blank"}]
+    api.delete(f"flags/{flagged['id']}/")
+    assert api.rows("questions/?flagged=true") == []
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,6 @@
-"""Whatever is sent, the reply is no server error and is as the schema says.
-
-For a longer search, set CROWDPLATFORM_FUZZ_EXAMPLES to a few hundred.
-"""
+"""Whatever is sent, the reply is no server error and is as the schema says."""
 
 import json
-import os
 from contextlib import contextmanager
 from urllib.parse import quote
 
@@ -21,19 +17,23 @@ from schemathesis.specs.openapi import checks
 
 from crowdplatform.api.docs import build_schema
 from tests.api import scene
+from tests.api.client import file
+from tests.api.effort import THOROUGH
 
-EXAMPLES = int(os.environ.get("CROWDPLATFORM_FUZZ_EXAMPLES", 3))
+EXAMPLES = 60 if THOROUGH else 3
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
-#: As JSON spells them.
-AWKWARD = [
-    *('"a\\u0000"', '"\\ud800"', '"NaN"', "NaN", "1e999", '"-inf"', "1e-999", "-1", "9" * 30),
-    *('""', f'"{"x" * 600}"', "null", "true", "[[]]", '{"": {}}'),
-]
+#: As JSON spells them. The parser refuses NUL, lone surrogates and a bare NaN wherever they are.
+AWKWARD = ['"NaN"', "9" * 30, "null"]
+AWKWARD_IN_A_URL = ["%00", "9" * 30]
+if THOROUGH:
+    AWKWARD += ['"a\\u0000"', '"\\ud800"', "NaN", "1e999", '"-inf"', "1e-999", "-1", "true"]
+    AWKWARD += ['""', f'"{"x" * 600}"', "[[]]", '{"": {}}']
+    AWKWARD_IN_A_URL += ["%ED%A0%80", "nan", quote("²"), ""]
 
 
 @pytest.fixture
@@ -119,7 +119,9 @@ def test_no_awkward_value_anywhere_in_a_request_is_a_server_error(ours):
         requests = []
         for parameter in described.get("parameters", []):
             key = parameter["name"]
-            for value in ("%00", "%ED%A0%80", "nan", "9" * 30, quote("²")):
+            if key in ("project_id", "cursor", "limit") and name != "listQuestions":
+                continue  # Every route reads these in the same way.
+            for value in AWKWARD_IN_A_URL:
                 query = f"?{key}={value}" if parameter["in"] == "query" else ""
                 requests.append((path.format(**ours.ids | {key: value}) + query, None))
         if content := described.get("requestBody", {}).get("content", {}).get("application/json"):
@@ -131,3 +133,13 @@ def test_no_awkward_value_anywhere_in_a_request_is_a_server_error(ours):
                 if caller(ours, name).send(method, route, content).status_code >= 500:
                     failures.append((method, route, content))
     assert failures == []
+
+
+def test_no_awkward_text_in_a_form_is_a_server_error(ours):
+    route = f"/api/v1/projects/{ours.project.pk}/imports/"
+    for text in ("a\0", "x" * 600, "../..", " "):
+        forms = [{field: text} for field in ("kind", "id", "gold", "hidden", "field", "model")]
+        for form in (*forms, {"files": file(f"{text}.csv", text)}, {"files": text}):
+            reply = ours.owner.client.post(route, {"files": file("a.csv", "text\na")} | form)
+            assert reply.status_code in (202, 400), form
+    assert "multipart" in ours.owner.refusal("POST", route[7:], {"files": []})["message"].lower()

@@ -109,6 +109,10 @@ def _with_flags(project: Project) -> QuerySet[Question]:
     )
 
 
+def _find(project: Project, name: str) -> Question:
+    return _with_flags(project).get(name=clean(name))
+
+
 class Questions(ProjectRoute):
     @operation("listQuestions", query=QuestionQuery, reply=paging.page_of(QuestionSerializer))
     def get(self, query: dict[str, Any]) -> paging.Page:
@@ -130,12 +134,15 @@ class OneQuestion(ProjectRoute):
     @operation("getQuestion", reply=QuestionSerializer)
     def get(self, question_id: str) -> Question:
         """One question, by your own id."""
-        return self._question(question_id)
+        return _find(self.project, question_id)
 
     @operation("settleQuestion", body=Settling, reply=QuestionSerializer)
     def patch(self, question_id: str, body: dict[str, Any]) -> Question:
-        """Make a question gold, overrule its result, withdraw it, or open it again."""
-        question = self._question(question_id)
+        """Make a question gold, overrule its result, withdraw it, or open it again.
+
+        Since you pick it with its result in view, its earlier answers do not measure the workers.
+        """
+        question = _find(self.project, question_id)
         match body["role"]:
             case Question.Role.GOLD:
                 known.set_gold(self.project, self.user, {question.pk: body["label"]}, reviewed=True)
@@ -145,10 +152,14 @@ class OneQuestion(ProjectRoute):
                 known.withdraw(self.project, self.user, question)
             case Question.Role.OPEN:
                 known.reopen(self.project, self.user, question)
-        return self._question(question_id)
+        return _find(self.project, question_id)
 
-    def _question(self, name: str) -> Question:
-        return _with_flags(self.project).get(name=clean(name))
+
+class Flags(ProjectRoute):
+    @operation("dismissFlags", status=204)
+    def delete(self, question_id: str) -> None:
+        """Dismiss the flags on a question that is not broken after all."""
+        known.dismiss_flags(self.project, self.user, _find(self.project, question_id))
 
 
 class Gold(ProjectRoute):

@@ -9,7 +9,7 @@ from crowdplatform.console.base import ConsolePage, FormPage, ProjectPage
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.project_form.new import NewProjectForm
 from crowdplatform.console.project_form.settings import SettingsForm
-from crowdplatform.projects import setup
+from crowdplatform.projects import counters, setup
 from crowdplatform.projects.models import Project
 
 
@@ -60,9 +60,8 @@ class Quote(ConsolePage):
                 setattr(project, name, column.clean(value, project))
         except ValidationError:
             return JsonResponse({"text": ""})
-        if project.r_min != r_min:
-            # Counting it anew would walk the questions at every keystroke; saving does that.
-            project.shortfall = 0
+        if project.question_count and project.r_min != r_min:
+            project.shortfall = counters.count_shortfall(project)
         return JsonResponse({"text": what_it_buys(project)})
 
 

@@ -1,0 +1,58 @@
+import csv
+
+import pytest
+from django.urls import reverse
+
+from crowdplatform.exchange.models import Import
+from crowdplatform.projects.models import Project
+from tests.exchange.files import finish, image, zipped
+
+pytestmark = pytest.mark.browser
+
+
+def test_a_zip_becomes_a_started_project_within_ten_clicks(
+    page, sign_in, requester, check_accessibility
+):
+    clicks = ["Sign in"]
+
+    def click(role, name):
+        clicks.append(name)
+        page.get_by_role(role, name=name).first.click()
+
+    sign_in(page, requester)
+    click("link", "New project")
+    page.get_by_label("Name", exact=True).fill("Pets")
+    page.get_by_role("textbox", name="Labels").fill("Cat\nDog")
+    page.get_by_label("Budget", exact=True).fill("10")
+    click("button", "Create")
+
+    files = page.get_by_label("Choose files")
+    files.set_input_files({"name": "a.html", "mimeType": "text/html", "buffer": b"<p>"})
+    page.get_by_role("button", name="Upload and preview").click()
+    page.get_by_text("This kind of file cannot be imported").wait_for()
+    check_accessibility(page)
+
+    table = "photo,owner\nrex.jpg,a\ntom.jpg,b\n"
+    entries = {"rex.jpg": image(), "tom.jpg": image(), "pets.csv": table, ".DS_Store": ""}
+    clicks.append("Choose files")
+    files.set_input_files({"name": "a.zip", "mimeType": "application/zip", "buffer": zipped(entries)})
+    click("button", "Upload and preview")
+    page.get_by_role("group", name="owner").get_by_label("Hidden").check()
+    check_accessibility(page)
+    click("button", "Import questions")
+    page.get_by_role("progressbar", name="Import").wait_for()
+    finish(Import.objects.get())
+    page.get_by_role("heading", name="2 questions added").wait_for()
+    check_accessibility(page)
+    click("button", "Start")
+    page.get_by_role("button", name="Pause").first.wait_for()
+    assert len(clicks) <= 10
+
+    project = Project.objects.get(state="running")
+    assert [column["hidden"] for column in project.columns] == [False, True]
+    page.goto(reverse("admin:downloads", args=[project.pk]))
+    check_accessibility(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Results as CSV").click()
+    with download.value.path().open(newline="") as file:
+        assert [row["question"] for row in csv.DictReader(file)] == ["rex.jpg", "tom.jpg"]

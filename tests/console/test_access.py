@@ -1,0 +1,127 @@
+"""Who may open each page. The routes come from the URLs, so a new page is covered at once."""
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from tests import factories
+from tests.console.scenes import BUTTONS, PAGES, ROUTES, Busy, facts, url
+
+
+def attempts(client, busy):
+    """The reply to a GET and a POST of every route, by route and method."""
+    return {
+        (route, method): getattr(client, method)(busy.url(route), busy.form())
+        for route in ROUTES
+        for method in ("get", "post")
+    }
+
+
+def statuses(replies):
+    return {key: reply.status_code for key, reply in replies.items()}
+
+
+def test_the_owner_a_colleague_and_the_administrator_open_every_page(client, busy, superuser):
+    for user in (busy.project.owner, busy.colleague, superuser):
+        client.force_login(user)
+        opened = {page: client.get(busy.url(page)).status_code for page in PAGES}
+        assert opened == dict.fromkeys(PAGES, 200)
+
+
+def test_looking_changes_nothing(console, busy):
+    before = facts()
+    for route in ROUTES:
+        reply = console.get(busy.url(route), busy.form())
+        assert reply.status_code == (405 if route in BUTTONS else 200)
+        assert "default-src 'self'" in reply["Content-Security-Policy"]
+    assert facts() == before
+
+
+def test_for_another_requester_the_project_does_not_exist(client, busy, other_requester):
+    client.force_login(other_requester)
+    before = facts()
+    replies = statuses(attempts(client, busy))
+    assert replies == dict.fromkeys(replies, 404)
+    assert facts() == before
+    for page in ("projects_project_changelist", "projects_project_add"):
+        assert busy.project.name not in client.get(reverse(f"admin:{page}")).text
+
+
+def test_a_stranger_is_sent_to_sign_in(client, busy):
+    before = facts()
+    for reply in attempts(client, busy).values():
+        assert reply.url.startswith(reverse("admin:login"))
+    arrived = client.get(busy.url("results"), follow=True)
+    assert arrived.request["PATH_INFO"] == reverse("accounts:sign-in")
+    assert facts() == before
+
+
+def test_a_worker_of_the_project_is_refused(client, busy):
+    client.force_login(factories.worker(busy.project, "member").user)
+    before = facts()
+    for reply in attempts(client, busy).values():
+        assert reply.url.startswith(reverse("admin:login"))
+    for page in ("index", "projects_project_changelist", "projects_project_add", "tokens"):
+        assert client.get(reverse(f"admin:{page}"), follow=True).status_code == 403
+    assert facts() == before
+
+
+def test_another_projects_ids_give_404_and_change_nothing(console, busy, requester):
+    """Both projects are this requester's, so only the address stands in the way."""
+    other = Busy(requester)
+    with_ids = [route for route, ids in ROUTES.items() if set(ids) - {"kind"}]
+    in_the_body = ["make-gold", "mark-paid", "owed-list"]
+    before = facts()
+    for route in with_ids + in_the_body:
+        send = console.post if route in BUTTONS else console.get
+        assert send(other.url(route, under=busy.project), other.form()).status_code == 404, route
+    assert console.post(other.url("question", under=busy.project), other.form()).status_code == 404
+    foreign_label = {"question": f"{busy.question.pk}:{other.project.labels.ids[0]}"}
+    assert console.post(busy.url("make-gold"), foreign_label).status_code == 404
+    assert facts() == before
+
+
+def test_no_form_works_without_its_csrf_token(busy):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(busy.project.owner)
+    refused = {route: client.post(busy.url(route), busy.form()).status_code for route in ROUTES}
+    assert refused == dict.fromkeys(ROUTES, 403)
+
+
+def test_only_the_owner_shares_or_deletes(client, busy, other_requester):
+    client.force_login(busy.colleague)
+    before = facts()
+    for route in ("sharing", "unshare", "projects_project_delete"):
+        assert client.post(busy.url(route), busy.form()).status_code == 403
+    assert facts() == before
+
+
+@pytest.mark.parametrize(
+    "page", ["accounts_user_change", "accounts_user_delete", "password-link", "accounts_user_add"]
+)
+def test_a_requester_cannot_manage_accounts(console, superuser, page):
+    address = reverse(f"admin:{page}", args=[] if page.endswith("add") else [superuser.pk])
+    before = facts()
+    assert console.get(address).status_code == 403
+    assert console.post(address, {"username": "x", "is_superuser": "on"}).status_code == 403
+    assert console.get(reverse("admin:accounts_user_changelist")).status_code == 403
+    assert facts() == before
+
+
+def test_the_stock_autocomplete_and_bulk_delete_are_gone(console, project):
+    assert console.get(reverse("admin:autocomplete")).status_code == 404
+    bulk = {"action": "delete_selected", "_selected_action": project.pk, "post": "yes"}
+    console.post(reverse("admin:projects_project_changelist"), bulk)
+    assert console.get(url("dashboard", project)).status_code == 200
+
+
+@pytest.mark.parametrize("odd", ["9" * 30, "-1", "²", "a\x00b"])
+def test_a_mangled_address_breaks_no_page(console, busy, odd):
+    names = ["page", "answers", "before", "q", "label", "order", "status", "budget", "confidence"]
+    for page in PAGES:
+        assert console.get(busy.url(page), dict.fromkeys(names, odd)).status_code == 200, page
+    for name in ("q", "p", "state__exact"):
+        listing = console.get(
+            reverse("admin:projects_project_changelist"), {name: odd}, follow=True
+        )
+        assert listing.status_code == 200
