@@ -63,7 +63,8 @@ class Board:
         beliefs = fit.beliefs.select(questions)
         priority = np.array(POLICIES[policy].priority(fit, beliefs, count[questions]), float)
         if len(questions) > size:
-            kept = _shortlist(priority, count[questions] < r_min, size, seed=len(answers))
+            share = POLICIES[policy].comparisons(fit.task)
+            kept = _shortlist(priority, count[questions], r_min, size, share, seed=len(answers))
             questions, beliefs, priority = questions[kept], beliefs.select(kept), priority[kept]
         own, outside = answers.select(questions), _outside(fit, questions)
         return cls(fit, policy, questions, count[questions], own, beliefs, priority, outside)
@@ -85,6 +86,10 @@ class Board:
         for part in (self._settled, self._recent):
             answered[part.question[part.worker == worker]] = True
         return answered
+
+    def answered_since(self, worker: int) -> Ints:
+        """The rows that the worker has answered since the fit."""
+        return self._recent.question[self._recent.worker == worker]
 
     def add(
         self, question: ArrayLike, worker: ArrayLike, label: ArrayLike, confidence: ArrayLike
@@ -149,7 +154,10 @@ class Board:
 
         limit = self.policy.candidates(self.task)
         if limit is not None and len(rows) > max(limit, wanted):
-            rows = best(rows, discounted(self.priority[rows], held[rows]), max(limit, wanted))
+            limit, share = max(limit, wanted), self.policy.comparisons(self.task)
+            drawn = min(int(share * limit), limit - k)
+            priority = discounted(self.priority[rows], held[rows])
+            rows = best(rows, _with_answered(priority, self.count[rows], drawn, rng), limit)
         scores = self.policy.scores(self, Visit(worker, k, rows, held[rows], rng))
         rows = best(rows, scores, wanted)
         if 0 < spare < k:
@@ -210,9 +218,19 @@ def _outside(fit: Fit, questions: Ints) -> Outside:
     return terms(target, chosen, task.f_alpha)
 
 
-def _shortlist(priority: Floats, needy: Bools, size: int, seed: int) -> Ints:
+def _shortlist(
+    priority: Floats, count: Ints, r_min: int, size: int, comparisons: float, seed: int
+) -> Ints:
     """The best `size` rows, sorted. Those under r_min get half the places if they can use them."""
-    priority = priority + TIE_NOISE * np.random.default_rng(seed).random(len(priority))
-    short = np.flatnonzero(needy)
+    rng = np.random.default_rng(seed)
+    priority = priority + TIE_NOISE * rng.random(len(priority))
+    short = np.flatnonzero(count < r_min)
     priority[short[largest(priority[short], (size + 1) // 2)]] = np.inf
-    return np.sort(largest(priority, size))
+    return np.sort(largest(_with_answered(priority, count, int(comparisons * size), rng), size))
+
+
+def _with_answered(priority: Floats, count: Ints, size: int, rng: np.random.Generator) -> Floats:
+    """Put up to `size` random rows that have answers first, in place."""
+    if size and len(answered := np.flatnonzero(count)):
+        priority[rng.choice(answered, min(size, len(answered)), replace=False)] = np.inf
+    return priority

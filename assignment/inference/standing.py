@@ -13,6 +13,8 @@ class Standing(NamedTuple):
     at_best: Floats  # (n_workers,) were their skill `optimism` standard deviations higher
     # (answers,) log P(answer | the question's other answers and known label) / P(answer | none)
     support: Floats
+    # A worker who may tell this much is kept, however much better the others are.
+    enough: float = float("inf")
 
 
 @runtime_checkable

@@ -7,16 +7,16 @@ bear out is taken back.
 import numpy as np
 
 from assignment.answers import Answers
-from assignment.arrays import Bools, Floats, sum_by
+from assignment.arrays import Floats, Ints
 from assignment.fitting import Fit, fit
 from assignment.inference.standing import Judge
 
 # Nobody is judged on fewer answers.
 FEWEST_ANSWERS = 8
 # A worker gets the benefit of the doubt, to this many standard deviations.
-OPTIMISM = 0.7
+OPTIMISM = 0.3
 # Even then their answers must tell less than this share of what the crowd's do.
-WORTH = 0.5
+WORTH = 0.6
 # The log-odds that a worker's latest answers are guesses, from which they are declined.
 LAPSE = 9.0
 
@@ -33,8 +33,9 @@ def declined(fitted: Fit, answers: Answers) -> dict[int, str]:
     standing = judge.standing(answers, OPTIMISM)
 
     reasons = {}
-    usual = standing.information @ given / given.sum()
-    for worker in np.flatnonzero(judged & (standing.at_best < WORTH * usual)).tolist():
+    usual = _usual(standing.information, given)
+    bar = min(WORTH * usual, standing.enough)
+    for worker in np.flatnonzero(judged & (standing.at_best < bar)).tolist():
         share = standing.information[worker] / usual
         reasons[worker] = _too_little(given[worker], share)
     odds, length = _lapses(answers, standing.support)
@@ -42,6 +43,12 @@ def declined(fitted: Fit, answers: Answers) -> dict[int, str]:
         reasons.setdefault(worker, _lapsed(length[worker]))
     # If everyone looks bad, the fault is more likely in the questions or the known labels.
     return reasons if len(reasons) < np.count_nonzero(given) else {}
+
+
+def _usual(information: Floats, given: Ints) -> float:
+    """What a useful answer tells: the mean of those no worse than half of the overall mean."""
+    useful = information >= np.average(information, weights=given) / 2
+    return float(np.average(information, weights=given * useful))
 
 
 def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from assignment.arrays import Floats, row_sums
+from assignment.arrays import Floats
 from assignment.fitting import Fit
 
 # How many (question, state, answer) cells one visit may score.

@@ -52,6 +52,13 @@ class Policy(ABC):
         """How many rows of highest priority `scores` can afford to look at; None for all."""
         return None
 
+    def comparisons(self, task: Task) -> float:
+        """The share of a shortlist, and of the candidates, kept for questions that have answers.
+
+        They are drawn at random, whatever their priority, to compare workers on.
+        """
+        return 0
+
     def scores(self, board: "Board", visit: Visit) -> Floats:
         """(c,) the worth of asking this worker each of `visit.rows`. The highest are asked."""
         return discounted(board.priority[visit.rows], visit.held)

@@ -35,7 +35,9 @@ def test_a_zip_becomes_a_started_project_within_ten_clicks(
     table = "photo,owner\nrex.jpg,a\ntom.jpg,b\n"
     entries = {"rex.jpg": image(), "tom.jpg": image(), "pets.csv": table, ".DS_Store": ""}
     clicks.append("Choose files")
-    files.set_input_files({"name": "a.zip", "mimeType": "application/zip", "buffer": zipped(entries)})
+    files.set_input_files(
+        {"name": "a.zip", "mimeType": "application/zip", "buffer": zipped(entries)}
+    )
     click("button", "Upload and preview")
     page.get_by_role("group", name="owner").get_by_label("Hidden").check()
     check_accessibility(page)

@@ -11,29 +11,30 @@ import numpy as np
 from assignment.arrays import Bools, Floats
 
 # Before any answers, workers are taken to know the label this often, and otherwise to guess.
-NEWCOMER_SKILL = 0.4
+NEWCOMER_SKILL = 0.5
 # How many answers each prior is worth. The first and last are for each label in a row.
 CROWD_WEIGHT = 2.0
-SKILL_WEIGHT = 4.0
+SKILL_WEIGHT = 6.0
 LEANING_WEIGHT = 2.0
-OWN_WEIGHT = 4.0
+OWN_WEIGHT = 3.0
 # No worker counts for more answers than this in the crowd's matrix.
 VOICE = 20.0
 # How much of the final matrix is the worker's plain accuracy.
-HEDGE = 0.33
+HEDGE = 0.4
 
 
 def confusions(counts: Floats, machine: Bools) -> Floats:
     """(workers, L, L) the posterior mean under a Dirichlet prior about `expected_of`."""
     expected = expected_of(counts, crowd_confusion(counts, machine))
-    return _rows(counts + OWN_WEIGHT * counts.shape[1] * expected)
+    return _rows(counts + OWN_WEIGHT * min(counts.shape[1] - 1, 4) ** 2 * expected)
 
 
 def crowd_confusion(counts: Floats, machine: Bools) -> Floats:
     """(L, L) the typical person's matrix."""
     n_labels = counts.shape[1]
     voice = ~machine * VOICE / (VOICE + counts.sum(axis=(1, 2)))
-    newcomer = NEWCOMER_SKILL * np.eye(n_labels) + (1 - NEWCOMER_SKILL) / n_labels
+    habit = np.einsum("j,jza->a", voice, counts) + CROWD_WEIGHT
+    newcomer = NEWCOMER_SKILL * np.eye(n_labels) + (1 - NEWCOMER_SKILL) * _rows(habit)
     return _rows(np.einsum("j,jza->za", voice, counts) + CROWD_WEIGHT * n_labels * newcomer)
 
 
@@ -51,16 +52,17 @@ def expected_of(counts: Floats, crowd: Floats) -> Floats:
     return _rows(skilled * leaning[:, None])
 
 
-def hedged(confusion: Floats) -> Floats:
+def hedged(confusion: Floats, prior: Floats, trust: float) -> Floats:
     """Pull each matrix towards the one-coin model with the same accuracy.
 
     Errors that workers share are learnt as if they were the truth, and more answers do not undo
     that. They distort a full matrix more than a single accuracy, so this pull never fades.
     """
     n_labels = confusion.shape[1]
-    right = np.einsum("jzz->j", confusion)[:, None, None] / n_labels
+    right = np.einsum("jzz,z->j", confusion, prior)[:, None, None]
     coin = np.where(np.eye(n_labels), right, (1 - right) / (n_labels - 1))
-    return _rows(confusion ** (1 - HEDGE) * coin**HEDGE)
+    own = trust * (1 - HEDGE)
+    return _rows(confusion**own * coin ** (1 - own))
 
 
 def _rows(weights: Floats) -> Floats:

@@ -12,15 +12,17 @@ from scipy import sparse
 
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, row_sums, softmax, sum_by
-from assignment.inference.auto_flat import confusion, perception, sureness
+from assignment.inference.auto_flat import confusion, perception, skill, sureness
 
-MAX_PASSES = 25
+MAX_PASSES = 10
 CONVERGED = 1e-3
 # How much of the labels' prior stays their share of the votes. Left free, it runs off to a
 # single label when questions have one or two answers each.
 ANCHOR = 1 / 3
 # Each label starts with this many questions.
-LABEL_WEIGHT = 2.0
+LABEL_WEIGHT = 10.0
+# With fewer answers that can be compared than about this, labels and mistakes are taken as even.
+FIRST_COMPARISONS = 30
 
 
 class Parameters(NamedTuple):
@@ -28,6 +30,7 @@ class Parameters(NamedTuple):
     ambiguous: float  # the share of questions
     confusion: Floats  # (n_workers + 1, L, L)
     lift: Floats  # (n_workers + 1, levels)
+    skills: Floats  # (n_workers + 1, bins)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +64,8 @@ def learn(answers: Answers, n_labels: int) -> Parameters:
 
     votes = _votes(answers, n_labels)
     voted = _smoothed(unknown @ votes)
-    perceived, prior, ambiguous = kinds.count @ votes, voted, perception.AMBIGUOUS
+    skills, start = skill.propagate(answers, voted)
+    perceived, prior, ambiguous = kinds.count @ start, voted, perception.AMBIGUOUS
     matrices, lift = _workers(kinds, perceived, machine)
     for _ in range(MAX_PASSES):
         given_label = likelihoods(matrices, lift, kinds.worker, kinds.label, kinds.level)
@@ -78,7 +82,11 @@ def learn(answers: Answers, n_labels: int) -> Parameters:
         previous, (matrices, lift) = matrices, _workers(kinds, perceived, machine)
         if np.abs(matrices - previous).max() < CONVERGED:
             break
-    return Parameters(prior, ambiguous, confusion.hedged(matrices), lift)
+    ambiguous = perception.with_unseen(ambiguous, answers.count)
+    compared = np.count_nonzero(((np.diff(kinds.weight.indptr) > 1) | ~unknown)[answers.question])
+    trust = compared / (compared + FIRST_COMPARISONS)
+    matrices, prior = confusion.hedged(matrices, prior, trust), prior**trust
+    return Parameters(prior / prior.sum(), ambiguous, matrices, lift, skills)
 
 
 def likelihoods(matrices: Floats, lift: Floats, worker: Ints, label: Ints, level: Ints) -> Floats:

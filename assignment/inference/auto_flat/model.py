@@ -19,6 +19,8 @@ from assignment.tree import Tree
 MAX_LABELS = 16
 # Answers are left out in turn for this many questions at a time, to bound memory.
 BLOCK = 50_000
+# With two even labels, this is being right 70% of the time.
+ENOUGH_SKILL = 0.4
 
 
 def suits(tree: Tree) -> bool:
@@ -40,12 +42,15 @@ class AutoFlat(Method):
     ambiguous: float
     confusion: Floats
     lift: Floats
+    skills: Floats
+    given: Ints  # (n_workers + 1,) answers
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
         learnt = learn(answers, task.tree.size)
         matrices = perception.on_average(learnt.ambiguous, task.tree.size) @ learnt.confusion
-        return cls(task, np.einsum("jyy,y->j", matrices, learnt.prior), *learnt)
+        accuracy = np.einsum("jyy,y->j", matrices, learnt.prior)
+        return cls(task, accuracy, *learnt, np.bincount(answers.worker, minlength=len(accuracy)))
 
     def distribution(self, answers: Answers) -> Distribution:
         label = every_label(np.arange(len(self.prior)), answers.n_questions)
@@ -74,13 +79,14 @@ class AutoFlat(Method):
             perceived[order[start[first] : start[last]]] = states @ appearance
 
         worker, label = answers.worker, answers.label
-        bins = skill.posterior(worker, label, perceived, answers.n_workers)
+        bins = self.skills[:-1]
         said = self.confusion[worker, :, label]
         blind = perception.state_prior(self.prior, self.ambiguous) @ appearance
         return Standing(
             skill.information(skill.quantile(bins, 0), self.prior),
             skill.information(skill.quantile(bins, optimism), self.prior),
             np.log(np.einsum("iz,iz->i", perceived, said) / (said @ blind)),
+            float(skill.information(np.array([ENOUGH_SKILL]), self.prior)[0]),
         )
 
     def _states_without_each(self, answers: Answers) -> Floats:

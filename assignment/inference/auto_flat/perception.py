@@ -6,13 +6,15 @@ Without this, a few workers who share a blind spot look perfect, and everyone el
 
 import numpy as np
 
-from assignment.arrays import Floats
+from assignment.arrays import Floats, Ints
 
 # How often an ambiguous question appears to be any label at random, instead of its own.
 BLUR = 0.8
 # The share of ambiguous questions expected at first, and how many questions that is worth.
 AMBIGUOUS = 0.1
 AMBIGUOUS_WEIGHT = 20.0
+# A question that misleads everyone looks clear, so the odds found are multiplied by this.
+UNSEEN = 5.0
 
 
 def appearance(n_labels: int) -> Floats:
@@ -36,6 +38,12 @@ def ambiguous_share(questions: Floats) -> float:
     """From the expected number of questions in each state, (2L,)."""
     found = questions[len(questions) // 2 :].sum()
     return float((found + AMBIGUOUS_WEIGHT * AMBIGUOUS) / (questions.sum() + AMBIGUOUS_WEIGHT))
+
+
+def with_unseen(ambiguous: float, count: Ints) -> float:
+    """Only questions with three answers can show ambiguity. Without them the share is a guess."""
+    more = (UNSEEN - 1) * np.count_nonzero(count >= 3) / max(len(count), 1)
+    return float((1 + more) * ambiguous / (1 + more * ambiguous))
 
 
 def on_average(ambiguous: float, n_labels: int) -> Floats:

@@ -1,0 +1,179 @@
+"""The site under load, over HTTP on loopback, with `auto` and refits running. Needs Linux."""
+
+import argparse
+import random
+import re
+import statistics
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.clients import Api, Visitor
+from benchmarks.rival import Turkle
+from benchmarks.rush import OurWorker, TurkleWorker, answer_to, in_turns, rush, text_of
+from benchmarks.servers import Postgres, Redis, Server, Site, passwords, wait_for
+from benchmarks.tables import table
+
+WORKERS = 8
+SECONDS = 40
+FLAT = ["yes", "no"]
+#: 140 leaves under 9 branches.
+TAXONOMY = [f"Branch {leaf % 9} > Leaf {leaf}" for leaf in range(140)]
+PAGES = ["", "results/", "results/?confidence=low", "workers/", "payouts/"]
+
+
+class Stage:
+    """A served site with one running project, of simulated questions and imported answers."""
+
+    def __init__(
+        self, site: Site, labels: Sequence[str], questions: int, answers_each: int, **settings: int
+    ) -> None:
+        self.site, self.labels, self.web = site, labels, site.serve()
+        self.api = Api(self.web.url, site.token())
+        body = {"name": "Load", "labels": labels, "budget": 3 * questions + 100_000, **settings}
+        self.project = f"projects/{self.api.post('projects/', body)['id']}/"
+        self.questions = self._upload("questions", "id,text", _questions(questions))
+        if answers_each:
+            rows = _answers(questions, answers_each, labels)
+            self._upload("answers", "question,worker,label", rows)
+        self.api.post(f"{self.project}start/")
+        fitted = (
+            "SELECT 1 FROM results_snapshot JOIN projects_project project"
+            " ON project.id = project_id WHERE published AND project.last_batch = %s"
+            " AND results_snapshot.revision = project.revision"
+        )
+        wait_for(lambda: site.sql(fitted, 1 + bool(answers_each)), "the first refit", 3600)
+
+    def workers(self, count: int, webs: Sequence[Server] = ()) -> list[OurWorker]:
+        panel = {"for_panel": True, "completion_code": "DONE"}
+        link = self.api.post(f"{self.project}invitations/", panel)["url"]
+        urls = [web.url for web in (self.web, *webs)]
+        return [OurWorker(urls[n % len(urls)], link, n, self.labels) for n in range(count)]
+
+    def _upload(self, kind: str, header: str, rows: Iterable[str]) -> Path:
+        path = self.site.folder / f"{kind}.csv"
+        with path.open("w") as file:
+            file.writelines(f"{row}\n" for part in ([header], rows) for row in part)
+        with path.open("rb") as file:
+            route = f"{self.project}imports/"
+            job = self.api.send("POST", route, files={"files": file}, data={"kind": kind}).json()
+        while job["state"] != "done":
+            assert job["state"] in ("queued", "running"), job
+            time.sleep(1)
+            job = self.api.get(f"{route}{job['id']}/")
+        return path
+
+
+def _questions(count: int) -> Iterable[str]:
+    return (f"{question},{text_of(question)}" for question in range(count))
+
+
+def _answers(questions: int, each: int, labels: Sequence[str]) -> Iterable[str]:
+    """From simulated workers of 1,500 answers each."""
+    rng = random.Random(0)
+    accuracy = [rng.uniform(0.5, 0.9) for _ in range(questions * each // 1500)]
+    for question in range(questions):
+        for worker in rng.sample(range(len(accuracy)), each):
+            label = answer_to(question, labels, accuracy[worker], rng)
+            yield f"{question},imported-{worker},{label}"
+
+
+def _peak_megabytes(*processes: int) -> str:
+    statuses = [Path(f"/proc/{process}/status").read_text() for process in processes]
+    return f"{max(int(re.findall(r'VmHWM:.*?([0-9]+)', s)[0]) for s in statuses) / 1024:,.0f}"
+
+
+def beside_turkle(environment: Path) -> str:
+    with ExitStack() as stack:
+        stages = {
+            f"Crowdplatform, HITs of {size}": Stage(
+                stack.enter_context(Site()), FLAT, 100_000, 0, r_max=3, hit_size=size
+            )
+            for size in (1, 10)
+        }
+        questions = next(iter(stages.values())).questions
+        turkle = stack.enter_context(Turkle(environment, questions, WORKERS))
+        crowds = {turkle: [TurkleWorker(turkle.url, number) for number in range(WORKERS)]}
+        crowds |= {stage.web: stage.workers(WORKERS) for stage in stages.values()}
+        rushes = in_turns(crowds, SECONDS)
+    rows = [
+        [
+            name,
+            f"{run.answers_a_second:.1f}",
+            f"{run.answers_a_second / rushes[0].answers_a_second:.1f}",
+            *(f"{run.milliseconds(percentile):,.0f}" for percentile in (50, 95)),
+        ]
+        for name, run in zip(["Turkle 3.1.0", *stages], rushes, strict=True)
+    ]
+    return table(["", "Answers a second", "× Turkle", "Median cycle, ms", "95th, ms"], rows)
+
+
+def at_size(labels: Sequence[str], questions: int) -> str:
+    with Site() as small, Site() as large:
+        stages = [Stage(small, labels, 10_000, 3), Stage(large, labels, questions, 3)]
+        rushes = in_turns({stage.web: stage.workers(WORKERS) for stage in stages}, SECONDS)
+        columns = [
+            [
+                *(f"{run.milliseconds(percentile):,.0f}" for percentile in (50, 95)),
+                f"{run.milliseconds() / rushes[0].milliseconds():.2f}",
+                *_page_milliseconds(stage),
+                _peak_megabytes(stage.web.process.pid),
+                _peak_megabytes(*stage.web.children()),
+            ]
+            for stage, run in zip(stages, rushes, strict=True)
+        ]
+    names = ["Median cycle, ms", "95th, ms", "Median, against 10,000"]
+    names += [f"`{page or 'dashboard'}`, ms" for page in PAGES]
+    names += ["Web process, MB", "Refit or import, MB"]
+    return table(["Questions", "10,000", f"{questions:,}"], zip(names, *columns, strict=True))
+
+
+def _page_milliseconds(stage: Stage) -> Iterable[str]:
+    visitor, dashboard = Visitor(), f"{stage.web.url}/admin/projects/project/1/"
+    visitor.sign_in(dashboard, "admin", passwords(stage.web)["admin"])
+    for page in PAGES:
+        times = [visitor.session.get(dashboard + page) for _ in range(5)]
+        assert all(reply.status_code == 200 and not reply.history for reply in times)
+        yield f"{statistics.median(reply.elapsed.total_seconds() for reply in times) * 1000:,.0f}"
+
+
+def scaled_out(workers: int = 200, processes: int = 3) -> str:
+    """Any reply but a HIT ends the run, as does a broken invariant."""
+    with (
+        Postgres() as postgres,
+        Redis() as redis,
+        Site(DATABASE_URL=postgres.url, REDIS_URL=redis.url) as site,
+    ):
+        site.run("migrate")
+        site.celery_worker()
+        site.celery_beat()
+        stage = Stage(site, FLAT, 100_000, 0, r_max=3)
+        run = rush(stage.workers(workers, [site.serve() for _ in range(processes - 1)]), SECONDS)
+        [(stored,)] = site.sql("SELECT COUNT(*) FROM projects_answer")
+        verdict = site.run("verify").stdout.strip().splitlines()[-1]
+    row = [f"{run.answers:,}", f"{stored:,}", f"{run.answers_a_second:.0f}"]
+    row += [*(f"{run.milliseconds(percentile):,.0f}" for percentile in (50, 95)), verdict]
+    header = ["Acknowledged", "Stored", "Answers a second", "Median cycle, ms", "95th, ms"]
+    return table([*header, "`verify`"], [row])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parts = parser.add_subparsers(dest="part", required=True)
+    parts.add_parser("turkle").add_argument("environment", type=Path, help="where it is installed")
+    for name in ("flat", "taxonomy"):
+        parts.add_parser(name).add_argument("--questions", type=int, default=1_000_000)
+    parts.add_parser("scaled-out")
+    arguments = parser.parse_args()
+    match arguments.part:
+        case "turkle":
+            print(beside_turkle(arguments.environment))
+        case "scaled-out":
+            print(scaled_out())
+        case shape:
+            print(at_size(FLAT if shape == "flat" else TAXONOMY, arguments.questions))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+"""How far the quality figures can be trusted: the estimate, audits and early stopping."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from assignment import Answers, Beliefs, Fit, Plan, fit, replay
+from assignment.arrays import Bools, Floats, Ints
+from assignment.audit import calibrate, measure, right
+from assignment.quality import estimate, expected
+from assignment.stopping import exhausted, reached
+from benchmarks.datasets import FLAT, SIX, Dataset, load
+from benchmarks.tables import print_tables, table
+
+AUDIT_SIZE = 100
+AUDITS = 400
+CALIBRATIONS = 50
+SEEDS = range(3)
+BUDGETS = (1, 2, 3)
+TARGET = 0.8
+# `trec` alone has more answers than the other sets together, and would triple the time.
+REPLAYED = (*SIX, "product", "breeds")
+
+
+def estimates(sets: dict[str, Dataset]) -> str:
+    rows, errors = [], []
+    for name, data in sets.items():
+        fitted = fit(data.task, data.answers)
+        true = data.score(fitted.beliefs.result)
+        raw = expected(data.task, fitted.beliefs.result, fitted.beliefs)
+        figures = np.array([raw, estimate(fitted, data.answers)], float)
+        rows.append([f"`{name}`", true, *figures])
+        if name in FLAT:
+            errors.append(np.abs(figures - true))
+    rows.append(["Mean absolute error, flat sets", "", *np.mean(errors, axis=0)])
+    return table(["All answers", "True", "Raw posterior", "The estimate"], rows)
+
+
+def small_budgets(sets: dict[str, Dataset]) -> str:
+    def figures(data: Dataset, budget: int) -> Floats:
+        runs = [replay(data.task, data.answers, Plan(budget), seed) for seed in SEEDS]
+        pairs = [(estimate(r.fit, r.answers), data.score(r.fit.beliefs.result)) for r in runs]
+        return np.array(pairs, float)
+
+    found = {name: np.array([figures(sets[name], z) for z in BUDGETS]) for name in REPLAYED}
+    rows: list[list[object]] = [
+        [f"`{name}`", *(f"{claimed:.2f} / {true:.2f}" for claimed, true in each.mean(axis=1))]
+        for name, each in found.items()
+    ]
+    flat = np.array([each for name, each in found.items() if name in FLAT])
+    rows.append(["Mean absolute error, flat sets", *np.abs(np.diff(flat)).mean(axis=(0, 2, 3))])
+    return table(["Estimate / true", *(f"At {budget}" for budget in BUDGETS)], rows)
+
+
+def audited_sets(sets: dict[str, Dataset]) -> Iterator[tuple[str, Dataset, Beliefs]]:
+    """Each set's results under each metric that suits it, cut to the questions with a truth."""
+    breeds = sets["breeds"]
+    others = [breeds.with_task(metric=metric) for metric in ("coherence", "hit-rate")]
+    for data in (*sets.values(), *others):
+        known = np.flatnonzero(data.truth >= 0)
+        beliefs = fit(data.task, data.answers).beliefs.select(known)
+        yield f"`{data.name}`, {data.task.metric}", replace(data, truth=data.truth[known]), beliefs
+
+
+def samples(n_questions: int, count: int) -> list[Ints]:
+    rng = np.random.default_rng(0)
+    return [rng.choice(n_questions, AUDIT_SIZE, replace=False) for _ in range(count)]
+
+
+def audits(sets: dict[str, Dataset]) -> str:
+    rows = []
+    for name, data, beliefs in audited_sets(sets):
+        true = data.score(beliefs.result)
+        found = [
+            measure(data.task, beliefs, sample, data.truth[sample])
+            for sample in samples(len(beliefs), AUDITS)
+        ]
+        low, high = np.array([(audit.low, audit.high) for audit in found], float).T
+        held = np.mean((low - 1e-9 <= true) & (true <= high + 1e-9))
+        rows.append([name, true, f"{held:.1%}", np.nanmean(high - low)])
+    return table(["Results", "True", "Intervals that hold it", "Mean width"], rows)
+
+
+def calibration_error(confidence: Floats, is_right: Bools) -> float:
+    """The mean gap between confidence and the share right, over ten bands of confidence."""
+    band = np.minimum(confidence * 10, 9).astype(int)
+    return float(np.abs(np.bincount(band, confidence - is_right)).sum() / len(band))
+
+
+def calibrations(sets: dict[str, Dataset]) -> str:
+    rows = []
+    for name, data, beliefs in audited_sets(sets):
+        if len(beliefs) < 2 * AUDIT_SIZE:
+            continue
+        is_right, errors = right(data.task, beliefs.result, data.truth), []
+        for sample in samples(len(beliefs), CALIBRATIONS):
+            calibration = calibrate(data.task, beliefs, sample, data.truth[sample])
+            claimed, rest = np.delete(beliefs.confidence, sample), np.delete(is_right, sample)
+            errors.append([calibration_error(c, rest) for c in (claimed, calibration(claimed))])
+        rows.append([name, *np.mean(errors, axis=0)])
+    return table(["Results", "Before the audit", "After it"], rows)
+
+
+def at_target(fitted: Fit, answers: Answers, open: Bools) -> bool:
+    return reached(TARGET, estimate(fitted, answers), None, answers, open)
+
+
+def stopping(sets: dict[str, Dataset]) -> str:
+    def stopped(data: Dataset, rule: Callable[[Fit, Answers, Bools], bool]) -> str:
+        plan = Plan(len(data.answers) / data.answers.n_questions, hit_size=10)
+        runs = [replay(data.task, data.answers, plan, seed, stop=rule) for seed in SEEDS]
+        used = np.mean([len(run.bought) for run in runs]) / data.answers.n_questions
+        return f"{np.mean([data.score(run.fit.beliefs.result) for run in runs]):.3f} at {used:.1f}"
+
+    rows = []
+    for data in map(sets.__getitem__, REPLAYED):
+        true = data.score(fit(data.task, data.answers).beliefs.result)
+        everything = f"{true:.3f} at {len(data.answers) / data.answers.n_questions:.1f}"
+        rules = stopped(data, at_target), stopped(data, exhausted)
+        rows.append([f"`{data.name}`", everything, *rules])
+    header = ["True quality at answers a question", "No stopping", f"Target {TARGET}"]
+    return table([*header, "Answers no longer help"], rows)
+
+
+def run(folder: Path) -> dict[str, str]:
+    sets = {name: load(folder, name) for name in (*FLAT, "breeds")}
+    return {
+        "quality-estimate": estimates(sets),
+        "quality-budgets": small_budgets(sets),
+        "quality-audit": audits(sets),
+        "quality-calibration": calibrations(sets),
+        "quality-stopping": stopping(sets),
+    }
+
+
+if __name__ == "__main__":
+    print_tables(run, __doc__)

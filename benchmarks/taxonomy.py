@@ -1,0 +1,169 @@
+"""`auto` on a taxonomy: the recorded `breeds` answers, and simulated crowds and models."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from assignment import Plan, Replay, fit, replay
+from benchmarks.btsk import bought
+from benchmarks.datasets import Dataset, load
+from benchmarks.published import TABLE_1
+from benchmarks.tables import print_tables, table
+from benchmarks.taxonomy_crowds import Crowd, grow, shapes, with_model
+
+SEEDS = range(10)
+FEW_SEEDS = range(3)
+TREE = grow((6, 4, 4), np.random.default_rng(0))
+# Every simulated worker has an answer ready for every question, as in a live project.
+TEAM = Crowd(20)
+TEAMS = {
+    "20 honest workers": replace(TEAM, careless=0),
+    "8 of 20 click at random": replace(TEAM, careless=0, clickers=0.4),
+    "8 of 20 always give one leaf": replace(TEAM, careless=0, bloc=0.4),
+    "Nobody can answer a fifth of the questions": replace(TEAM, careless=0, hopeless=0.2),
+}
+MODELS = (("good", 1), ("useless", 1), ("confidently wrong", 1), ("confidently wrong", 3))
+
+
+def scored(data: Dataset, method: str = "auto") -> float:
+    return data.score(fit(data.task, data.answers, method).beliefs.result)
+
+
+def with_error(values: Sequence[float], form: str = ".3f") -> str:
+    """The mean and its standard error."""
+    error = np.std(values, ddof=1) / np.sqrt(len(values))
+    return f"{np.mean(values):{form}} ± {error:{form.lstrip('+')}}"
+
+
+def replays(sets: Sequence[Dataset], plan: Plan) -> list[tuple[Dataset, Replay]]:
+    """Each data set's replay, seeded by its place in the list."""
+    return [(data, replay(data.task, data.answers, plan, seed)) for seed, data in enumerate(sets)]
+
+
+def scores(runs: list[tuple[Dataset, Replay]], method: str = "auto") -> list[float]:
+    return [scored(replace(data, answers=run.answers), method) for data, run in runs]
+
+
+def live(crowd: Crowd, n_questions: int, seeds: range) -> list[Dataset]:
+    return [crowd.answer(TREE, n_questions, crowd.n_workers, seed) for seed in seeds]
+
+
+def arrival(breeds: Dataset) -> str:
+    columns, sets = [], [breeds] * len(SEEDS)
+    for budget in (5, 10):
+        even = replays(sets, Plan(budget, "uniform", "mv"))
+        chosen = [replays(sets, Plan(budget, decline=decline)) for decline in (False, True)]
+        steps = [*(scores(even, m) for m in ("mv", "mwk-plus", "auto")), *map(scores, chosen)]
+        columns.append(map(with_error, steps))
+    names = (
+        "`uniform` + `mv`",
+        "`uniform` + `mwk-plus`",
+        "Inference: `uniform` + `auto`",
+        "And assignment: `auto` + `auto`, declining nobody",
+        "And declining: the defaults",
+    )
+    return table(["Accuracy", "5 answers", "10 answers"], zip(names, *columns, strict=True))
+
+
+def recorded(breeds: Dataset) -> str:
+    rows = []
+    for policy in ("uniform", "qf"):
+        data = replace(breeds, answers=bought(breeds, policy))
+        row: list[object] = [f"`{policy}`"]
+        for metric in ("accuracy", "coherence"):
+            best = max(printed[metric].value(policy) for printed in TABLE_1.values())
+            row += [scored(data.with_task(metric=metric)), best]
+        rows.append(row)
+    return table(["Policy", "Accuracy", "Paper's best", "Coherence", "Paper's best"], rows)
+
+
+def other_shapes() -> str:
+    methods, rows = ("mv", "mwk-plus", "one-coin", "auto"), []
+    for name, (tree, crowd) in shapes().items():
+        sets = [crowd.answer(tree, 1000, 3, seed) for seed in FEW_SEEDS]
+        rows.append([name.capitalize(), *(np.mean([scored(d, m) for d in sets]) for m in methods)])
+    return table(["Labels and crowd", *(f"`{method}`" for method in methods)], rows)
+
+
+def crowds() -> str:
+    rows = []
+    for name, crowd in TEAMS.items():
+        sets = live(crowd, 600, FEW_SEEDS)
+        even = replays(sets, Plan(3, "uniform", "mv", hit_size=10))
+        runs = replays(sets, Plan(3, hit_size=10))
+        declined = np.array([worker for _, run in runs for worker in run.declined])
+        bad = f"{np.sum(declined < crowd.n_bad)} of {crowd.n_bad * len(runs)}"
+        honest = (crowd.n_workers - crowd.n_bad) * len(runs)
+        means = map(np.mean, (scores(even, "mwk-plus"), scores(even), scores(runs)))
+        rows.append([name, *means, bad, f"{np.sum(declined >= crowd.n_bad)} of {honest}"])
+    header = ["Crowd", "`uniform` + `mwk-plus`", "`uniform` + `auto`", "The defaults"]
+    return table([*header, "Bad workers declined", "Honest workers declined"], rows)
+
+
+def metrics() -> str:
+    branch = int(np.argmax(TREE.leaf_count * (TREE.height == 1)))
+    tasks = {
+        "Accuracy": {},
+        "Coherence": {"metric": "coherence"},
+        f"F-score of {TREE.leaf_count[branch]:.0f} leaves": {"metric": "fscore", "target": branch},
+    }
+    rows = []
+    for name, task in tasks.items():
+        sets = [data.with_task(**task) for data in live(TEAM, 600, FEW_SEEDS)]
+        plans = (Plan(2, policy, hit_size=10, decline=False) for policy in ("uniform", "auto"))
+        rows.append([name, *(np.mean(scores(replays(sets, plan))) for plan in plans)])
+    return table(["Metric", "`uniform` + `auto`", "`auto` + `auto`"], rows)
+
+
+def models(breeds: Dataset) -> str:
+    even = replays([breeds] * len(SEEDS), Plan(3, "uniform", "mv"))
+    given = [replace(data, answers=run.answers) for data, run in even]
+    simulated = live(TEAM, 600, SEEDS)
+
+    def measured(kind: str | None, copies: int) -> list[list[float]]:
+        fixed, open_ended = (
+            [with_model(data, kind, seed, copies) if kind else data for seed, data in enumerate(s)]
+            for s in (given, simulated)
+        )
+        return [list(map(scored, fixed)), scores(replays(open_ended, Plan(2, hit_size=10)))]
+
+    without = measured(None, 0)
+    rows = [["None: accuracy", *map(with_error, without)]]
+    for kind, copies in MODELS:
+        name = kind.capitalize() + (f", {copies} copies" if copies > 1 else "")
+        changes = 100 * np.subtract(measured(kind, copies), without)
+        rows.append([f"{name}: points", *(with_error(change, "+.1f") for change in changes)])
+    return table(["Model", "`breeds`, `uniform` at 3", "Simulated, the defaults at 2"], rows)
+
+
+def shortcuts() -> str:
+    sets, exact = live(TEAM, 2000, SEEDS), Plan(3, hit_size=20)
+    plans = {
+        "A shortlist of a fifth of the questions": replace(exact, shortlist=400),
+        "A refit only when the answers have grown by half": replace(exact, refit_growth=0.5),
+    }
+    best = scores(replays(sets, exact))
+    rows = [["Every question, and a refit at each tenth more: accuracy", with_error(best)]]
+    for name, plan in plans.items():
+        change = 100 * np.subtract(scores(replays(sets, plan)), best)
+        rows.append([f"{name}: points", with_error(change, "+.1f")])
+    return table(["Ranking", "Simulated, the defaults at 3"], rows)
+
+
+def run(folder: Path) -> dict[str, str]:
+    breeds = load(folder, "breeds")
+    return {
+        "taxonomy-arrival": arrival(breeds),
+        "taxonomy-recorded": recorded(breeds),
+        "taxonomy-shapes": other_shapes(),
+        "taxonomy-crowds": crowds(),
+        "taxonomy-metrics": metrics(),
+        "taxonomy-models": models(breeds),
+        "taxonomy-shortcuts": shortcuts(),
+    }
+
+
+if __name__ == "__main__":
+    print_tables(run, __doc__)
