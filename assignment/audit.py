@@ -63,7 +63,7 @@ def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike)
     """The likeliest calibration. It never reorders results, and a small sample moves it little."""
     sample, truth = _labelled(beliefs, sample, truth)
     result, claimed = beliefs.result[sample], _log_odds(beliefs.confidence[sample])
-    right = hits(task.tree, result, truth) if task.metric != "accuracy" else result == truth
+    is_right = right(task, result, truth)
 
     # Fisher scoring. Steps are short, since a badly wrong model starts far from the optimum.
     weights = np.zeros(2)
@@ -71,11 +71,16 @@ def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike)
         scaled = np.exp(weights[0]) * claimed
         chance = expit(scaled + weights[1])
         design = np.array([scaled, np.ones(len(scaled))])
-        gradient = design @ (right - chance) - weights / CALIBRATION_SPREAD**2
+        gradient = design @ (is_right - chance) - weights / CALIBRATION_SPREAD**2
         curvature = (design * chance * (1 - chance)) @ design.T + np.diag(CALIBRATION_SPREAD**-2)
         step = np.linalg.solve(curvature, gradient)
         weights += 0.5 * step / max(np.abs(step).max(), 1)
     return Calibration(float(np.exp(weights[0])), float(weights[1]))
+
+
+def right(task: Task, result: Ints, truth: Ints) -> Bools:
+    """The event that a result's confidence is the chance of."""
+    return result == truth if task.metric == "accuracy" else hits(task.tree, result, truth)
 
 
 def _measure_fscore(
@@ -88,7 +93,7 @@ def _measure_fscore(
     """
     assert task.target is not None
     reported = task.tree.covers(task.target, result)
-    real, size = hits(task.tree, task.target, truth), np.count_nonzero(reported)
+    real, size = hits(task.tree, task.target, truth), int(reported.sum())
     sides = [(real[reported[sample]], size), (real[~reported[sample]], len(result) - size)]
 
     def fscore(found: Floats, missed: Floats) -> Floats:
@@ -115,10 +120,11 @@ def _totals(seen: Floats | Bools, size: int, rng: np.random.Generator) -> Floats
 
 
 def _audit(value: float | None, worst: Floats, best: Floats, size: int) -> Audit:
-    low, high = np.quantile(worst, (1 - LEVEL) / 2), np.quantile(best, (1 + LEVEL) / 2)
+    low = float(np.quantile(worst, (1 - LEVEL) / 2))
+    high = float(np.quantile(best, (1 + LEVEL) / 2))
     if value is not None:
         low, high = min(low, value), max(high, value)
-    return Audit(value, float(low), float(high), size)
+    return Audit(value, low, high, size)
 
 
 def _labelled(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> tuple[Ints, Ints]:

@@ -1,9 +1,10 @@
-"""Whether further answers would still help."""
+"""Whether to finish early: the results are good enough, or answers no longer help."""
 
 import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools
+from assignment.audit import Audit
 from assignment.fitting import Fit
 from assignment.quality import expected, judgement, sample_of
 
@@ -13,6 +14,12 @@ ANSWERS_PER_CORRECTION = 200
 LATEST_SHARE = 0.2
 # Their workers must be about as accurate as the earlier ones, or they say little of the next.
 COMPARABLE = 0.9
+
+
+def reached(target: float, estimate: float | None, audit: Audit | None = None) -> bool:
+    """Where an audit has measured less than the model claims, the audit wins."""
+    figures = [estimate, audit.value if audit else None]
+    return min((figure for figure in figures if figure is not None), default=-1) >= target
 
 
 def exhausted(fitted: Fit, answers: Answers, open: Bools) -> bool:

@@ -20,7 +20,7 @@ SECONDS = 40
 FLAT = ["yes", "no"]
 #: 140 leaves under 9 branches.
 TAXONOMY = [f"Branch {leaf % 9} > Leaf {leaf}" for leaf in range(140)]
-PAGES = ["", "results/", "results/?confidence=low", "workers/", "payouts/"]
+PAGES = ["", "results/", "results/?confidence=0-80", "workers/", "payouts/"]
 
 
 class Stage:

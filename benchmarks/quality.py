@@ -104,7 +104,7 @@ def calibrations(sets: dict[str, Dataset]) -> str:
 
 
 def at_target(fitted: Fit, answers: Answers, open: Bools) -> bool:
-    return reached(TARGET, estimate(fitted, answers), None, answers, open)
+    return reached(TARGET, estimate(fitted, answers))
 
 
 def stopping(sets: dict[str, Dataset]) -> str:

@@ -4,7 +4,7 @@ from mptt.models import MPTTModel, TreeForeignKey
 from taxonomy.names import MAX_NAME_LENGTH
 
 
-class Taxonomy(models.Model):
+class Taxonomy(models.Model):  # type: ignore[django-manager-missing]  # MPTT is untyped
     """One project's labels. A flat list is a tree of depth one.
 
     The labels hang from a nameless root, in the MPTT tree whose `tree_id` is this row's id. So no

@@ -51,7 +51,7 @@ def _usual(information: Floats, given: Ints) -> float:
     return float(np.average(information, weights=given * useful))
 
 
-def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Floats]:
+def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Ints]:
     """(odds, length), both (n_workers,), of the latest run of answers that most looks guessed.
 
     This is Page's cumulative sum: the log-odds of guessing against answering as the model expects.

@@ -7,9 +7,6 @@ from assignment.fitting import Fit
 
 # How many (question, state, answer) cells one visit may score.
 VISIT_CELLS = 40_000
-# One answer often cannot change a result although a few could. This is their weight.
-PATIENCE = 1.0
-NOW = 1.0
 
 
 def candidates(n_labels: int) -> int:
@@ -43,6 +40,4 @@ def _outcomes(fit: Fit, joint: Floats) -> Floats:
 
 def _value(stakes: Floats) -> Floats:
     """The best result's stake, plus Brier's score, which also rises short of a change of result."""
-    return NOW * stakes.max(axis=0) + PATIENCE * (stakes**2).sum(axis=0) / (
-        stakes.sum(axis=0) + 1e-300
-    )
+    return stakes.max(axis=0) + (stakes**2).sum(axis=0) / (stakes.sum(axis=0) + 1e-300)

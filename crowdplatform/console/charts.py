@@ -68,7 +68,7 @@ def bars(rows: Iterable[Bar], full: float | None = None) -> list[tuple[Bar, floa
 
 class Column(NamedTuple):
     label: str
-    count: int
+    size: int
     x: float
     y: float
     width: float

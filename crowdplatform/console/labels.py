@@ -21,7 +21,7 @@ class Editor(ProjectPage):
     title = "Labels"
     tab = "labels"
 
-    def get(self, request: HttpRequest, label_id: int | None = None) -> HttpResponse:  # type: ignore[override]
+    def get(self, request: HttpRequest, label_id: int | None = None) -> HttpResponse:
         label = self._label(label_id)
         if label.merged_into_id:
             return self.go_to("label", label.merged_into_id)
@@ -43,7 +43,7 @@ class Editor(ProjectPage):
                 messages.success(request, message)
                 return self.go_to("label", next_id) if next_id else self.go_to("labels")
         except ValidationError as refusal:
-            form.add_error(None, refusal.messages)  # type: ignore[arg-type]
+            form.add_error(None, refusal.messages)
         return self._show(label, **{edit: form})
 
     def _label(self, label_id: int | None) -> Label:
@@ -84,7 +84,7 @@ class Editor(ProjectPage):
 class Fragment(ProjectPage):
     """A piece of the tree for the editor's script: search results, children or more siblings."""
 
-    def get(self, request: HttpRequest, part: str, label_id: int = 0) -> HttpResponse:  # type: ignore[override]
+    def get(self, request: HttpRequest, part: str, label_id: int = 0) -> HttpResponse:
         outline = Outline(self.project)
         if part == "matches":
             context = _search(self, outline)

@@ -14,7 +14,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from crowdplatform.console.base import ProjectAction, ProjectPage
-from crowdplatform.exchange.writers import FORMATS, write_csv
+from crowdplatform.exchange.writers import FORMATS
+from crowdplatform.exchange.writers.text import write_csv
 from crowdplatform.projects import payouts
 from crowdplatform.projects.models import Project, Worker
 from crowdplatform.projects.models.money import format_money

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.core.files import locks
@@ -38,7 +39,7 @@ def alone() -> Iterator[None]:
         connection.close()
 
 
-def new_account(username: str, role: str, **flags: bool) -> tuple[User, SignIn]:
+def new_account(username: str, role: str, **flags: Any) -> tuple[User, SignIn]:
     # Lower case without look-alikes, because people type it from a terminal into a phone.
     letters = "abcdefghjkmnpqrstuvwxyz23456789"
     password = "-".join("".join(secrets.choice(letters) for _ in range(5)) for _ in range(3))

@@ -62,7 +62,7 @@ def r_min_is_affordable(project: Project) -> Iterator[str]:
     if project.state == Project.State.DRAFT or project.events.filter(_QUESTION_REOPENED).exists():
         return
     ledger = Ledger.read(project, timezone.now())
-    if ledger.reserved_money > max(0, ledger.free_money):
+    if ledger.reserved_money and ledger.reserved_money > ledger.free_money:
         amounts = map(format_money, (ledger.reserved_money, ledger.free_money))
         yield "Reaching r_min needs {}, and {} is left.".format(*amounts)
 

@@ -58,7 +58,7 @@ def marks(values: Collection[object]) -> str:
     return f"({', '.join(['%s'] * len(values)) or 'NULL'})"
 
 
-def _write(sql: str, rows: Sequence[Model], fields: Sequence[Field], *more: object) -> None:
+def _write(sql: str, rows: Sequence[Model], fields: Sequence[Field], *more: Any) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     values = [
         field.get_db_prep_save(getattr(row, field.attname), connection)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 import assignment
 from assignment import POLICIES, Board, Fit
 from assignment.board import SHORTLIST
-from assignment.stopping import exhausted
+from assignment.stopping import exhausted, reached
 from crowdplatform.projects import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
@@ -100,11 +100,8 @@ def _early_ending(
 ) -> Project.Ending | None:
     if project.state != Project.State.RUNNING or project.shortfall:
         return None
-    # Where an audit has measured less than the model claims, the audit wins.
-    figures = [summary.estimate, summary.audit and summary.audit.value]
-    quality = min((figure for figure in figures if figure is not None), default=None)
     target = project.target_quality
-    if quality is not None and target is not None and quality >= target:
+    if target is not None and reached(target, summary.estimate, summary.audit):
         return Project.Ending.TARGET
     with_room = evidence.with_room(project.r_max)
     if project.stop_when_no_gain and exhausted(fit, evidence.answers, with_room):

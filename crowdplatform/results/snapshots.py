@@ -25,8 +25,9 @@ _PAGES_A_WRITE = 8
 
 
 def basis(project: Project) -> str:
-    facts = [project.labels.shape, project.metric, project.target_label_id, project.method]
-    facts += [project.policy, *map(float, (project.f_alpha, project.sigma, project.beta))]
+    numbers = map(float, (project.f_alpha, project.sigma, project.beta))
+    choices = project.metric, project.target_label_id, project.method, project.policy
+    facts = [project.labels.shape, *choices, *numbers]
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 

@@ -74,7 +74,7 @@ class Summary:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         audit, calibration = stored["audit"], stored["calibration"]
-        rebuilt = {
+        rebuilt: dict[str, Any] = {
             "audit": audit and Audit(**audit),
             "calibration": calibration and Calibration(**calibration),
         }

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints, row_sums, softmax, sum_by
+from assignment.arrays import Bools, Floats, Ints, row_sums, softmax, sum_by
 from assignment.inference.auto_flat import confusion, perception, skill, sureness
 
 MAX_PASSES = 10
@@ -119,7 +119,7 @@ def _votes(answers: Answers, n_labels: int) -> Floats:
     return votes / row_sums(votes)[:, None]
 
 
-def _workers(kinds: Kinds, perceived: Floats, machine: Ints) -> tuple[Floats, Floats]:
+def _workers(kinds: Kinds, perceived: Floats, machine: Bools) -> tuple[Floats, Floats]:
     """(confusion, lift), from how often each kind of answer came of each perceived label."""
     slots, n_labels, n_levels = len(machine), perceived.shape[1], len(sureness.LEVELS)
     row = kinds.worker[:, None] * n_labels + np.arange(n_labels)

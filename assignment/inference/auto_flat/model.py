@@ -33,7 +33,9 @@ class AutoFlat(Method):
 
     A question in state (y, clear or not) appears to worker j as z, and they answer a, so
 
-        P(state | answers) ∝ prior(state) Π Σ_z P(z | state) confusion[j, z, a] lift[j, level]^[z = a]
+        P(state | answers) ∝ prior(state) Π_j Σ_z P(z | state) confusion[j, z, a] lift_j^[z = a]
+
+    where lift_j depends on the confidence that they stated.
     """
 
     summary = "Learns who is reliable at which labels."

@@ -54,7 +54,7 @@ class NewImport(Body):
             named = body.pop(role, [])
             for column in named if isinstance(named, list) else [named]:
                 if roles.setdefault(column, role) != role:
-                    raise serializers.ValidationError({role: f"“{column}” is listed twice."})
+                    raise serializers.ValidationError({role.value: f"“{column}” is listed twice."})
         return body | {"roles": roles}
 
 

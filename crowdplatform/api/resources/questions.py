@@ -73,7 +73,7 @@ class NewQuestions(Rows):
 
 class Hiding(serializers.Serializer):
     hidden = serializers.ListField(
-        child=Name(), default=(), help_text="A column to hide from workers. Repeat it for more."
+        child=Name(), default=list, help_text="A column to hide from workers. Repeat it for more."
     )
 
 

@@ -65,7 +65,12 @@ def _rows(results: Results, questions: list[Question]) -> list[dict[str, Any]]:
     beliefs = results.of(questions).top(LIKELIEST)
     rows = []
     for index, question in enumerate(questions):
-        row = {"question": question, "label": None, "confidence": None, "distribution": []}
+        row: dict[str, Any] = {
+            "question": question,
+            "label": None,
+            "confidence": None,
+            "distribution": [],
+        }
         if beliefs.result[index] != NO_RESULT:
             chances = zip(beliefs.label[index], beliefs.probability[index], strict=True)
             row |= {

@@ -19,7 +19,7 @@ from taxonomy.names import SEPARATOR, LabelNames, NewLabel
 class DescribedLabel(Body):
     path = Text()
     description = Text(default="", allow_blank=True, max_length=rules.MAX_DESCRIPTION_LENGTH)
-    synonyms = serializers.ListField(child=Text(), default=(), max_length=rules.MAX_SYNONYMS)
+    synonyms = serializers.ListField(child=Text(), default=list, max_length=rules.MAX_SYNONYMS)
 
 
 class NameOrDescribed(DescribedLabel):

@@ -92,7 +92,7 @@ class NewProjectForm(SettingsForm):
             labels = [NewLabel(*row) for row in rows]
         kept = signing.dumps([name, list(map(astuple, labels))], salt=_SALT, compress=True)
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data["kept"] = kept  # type: ignore[index]
+        self.data["kept"] = kept
         self["file"].help_text = f"{len(labels):,} labels from {name} are kept. Or choose another."
         return labels
 

@@ -36,7 +36,9 @@ def read_image(source: Source, longest: int = LONGEST_SIDE) -> Picture:
     content = source.head(source.size)
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
-            animated = image.format in ("GIF", "PNG", "WEBP") and getattr(image, "is_animated", 0)
+            animated = image.format in ("GIF", "PNG", "WEBP") and getattr(
+                image, "is_animated", False
+            )
             if (
                 image.width * image.height * getattr(image, "n_frames", 1) ** animated
                 > limits.PIXELS

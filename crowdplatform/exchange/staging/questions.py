@@ -57,7 +57,7 @@ class StagedQuestions:
         project, skipped = self.stage.project, self.tally.reasons
         named = [(row.id or content_id(row.data), self._respelt(row)) for row in rows]
         found = Question.objects.filter(project=project, name__in=[name for name, _ in named])
-        stored = {name: rest for name, *rest in found.values_list("name", "number", "data")}
+        stored = {row[0]: row[1:] for row in found.values_list("name", "number", "data")}
         new: dict[str, QuestionRow] = {}
         for name, row in named:
             if len(name) > limits.ID_CHARACTERS:
