@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from assignment import Answers, Task, Tree, score
 from assignment.arrays import Ints
@@ -25,6 +26,16 @@ class Dataset:
 
     def with_task(self, **changes: Any) -> "Dataset":
         return replace(self, task=replace(self.task, **changes))
+
+    def with_predictions(self, label: Ints, probability: ArrayLike, copies: int = 1) -> "Dataset":
+        """With a model's label for every question, given by each of `copies` models."""
+        answers, n = self.answers, self.answers.n_questions
+        for _ in range(copies):
+            machine = np.append(answers.machine, True)
+            rows = np.arange(n), np.full(n, answers.n_workers), label, probability
+            added = Answers(*rows, n_questions=n, n_workers=len(machine), machine=machine)
+            answers = answers.followed_by(added)
+        return replace(self, answers=answers)
 
     def score(self, result: Ints, metric: str | None = None) -> float:
         task = replace(self.task, metric=metric or self.task.metric)

@@ -1,29 +1,36 @@
-"""Regenerate the tables in docs/benchmarks.md, each between its pair of comments."""
+"""Regenerate the tables of quality in docs/, each between its pair of comments."""
 
 import argparse
 import re
 from pathlib import Path
 
-from benchmarks import btsk, crowd_kit, growth, methods, qasca
-from benchmarks.tables import Benchmark
+from benchmarks import (
+    auto,
+    auto_simulated,
+    btsk,
+    crowd_kit,
+    growth,
+    methods,
+    qasca,
+    quality,
+    taxonomy,
+    taxonomy_size,
+)
 
-PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
+DOCS = Path(__file__).parents[1] / "docs"
 # Crowd-Kit comes first, so that a missing install shows at once.
-BENCHMARKS: dict[str, Benchmark] = {
-    "crowd_kit": crowd_kit.run,
-    "btsk": btsk.run,
-    "methods": methods.run,
-    "growth": growth.run,
-    "qasca": qasca.run,
-}
+MODULES = crowd_kit, btsk, methods, growth, qasca, auto, auto_simulated, quality, taxonomy
+BENCHMARKS = {module.__name__.split(".")[1]: module.run for module in (*MODULES, taxonomy_size)}
 
 
-def with_table(page: str, name: str, table: str) -> str:
+def write_table(docs: Path, name: str, table: str) -> None:
+    pages = [page for page in docs.glob("*.md") if f"<!-- {name} -->" in page.read_text("utf-8")]
+    if len(pages) != 1:
+        raise ValueError(f"{len(pages)} pages have a place for the table {name}.")
+    [page] = pages
     place = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
-    page, found = place.subn(lambda match: f"{match[1]}{table}\n{match[2]}", page)
-    if found != 1:
-        raise ValueError(f"The page has {found} places for the table {name}.")
-    return page
+    text = place.sub(lambda match: f"{match[1]}{table}\n{match[2]}", page.read_text("utf-8"))
+    page.write_text(text, "utf-8")
 
 
 def main() -> None:
@@ -33,7 +40,7 @@ def main() -> None:
     arguments = parser.parse_args()
     for benchmark in arguments.only:
         for name, table in BENCHMARKS[benchmark](arguments.data).items():
-            PAGE.write_text(with_table(PAGE.read_text("utf-8"), name, table), "utf-8")
+            write_table(DOCS, name, table)
             print(f"Wrote {name}.")
 
 

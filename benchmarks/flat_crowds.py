@@ -1,6 +1,6 @@
 """Simulated workers and models for flat labels, and a project for them to work on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -83,34 +83,16 @@ def work(
             )
             label = team.answer(worker, truth[hit], spent >= budget / 2, rng)
             board.add(hit, np.full(len(hit), worker), label, np.ones(len(hit)))
-        answers = answers.followed_by(_since(board.answers, len(answers)))
+        answers = answers.followed_by(board.answers.take(slice(len(answers), None)))
     result = fit(task, answers, method).beliefs.result
     return Outcome(float(np.mean(result == truth)), answers, declined)
 
 
-def _since(answers: Answers, start: int) -> Answers:
-    return answers.take(slice(start, None))
-
-
 def with_model(data: Dataset, kind: str, seed: int, copies: int = 1) -> Dataset:
     """The data with a simulated model's prediction for every question. It needs all the truth."""
-    rng, n = np.random.default_rng(seed), data.answers.n_questions
+    rng = np.random.default_rng(seed)
     label, probability = _predict(kind, data.truth, data.task.tree.size, rng)
-    answers = data.answers
-    for _ in range(copies):
-        machine = np.append(answers.machine, True)
-        answers = answers.followed_by(
-            Answers(
-                np.arange(n),
-                np.full(n, answers.n_workers),
-                label,
-                probability,
-                n_questions=n,
-                n_workers=len(machine),
-                machine=machine,
-            )
-        )
-    return replace(data, answers=answers)
+    return data.with_predictions(label, probability, copies)
 
 
 def _predict(

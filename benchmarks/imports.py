@@ -7,7 +7,6 @@ python -m benchmarks.imports memory           a million in and out, while a work
 import argparse
 import csv
 import random
-import re
 import tempfile
 import threading
 import time
@@ -16,7 +15,7 @@ from statistics import median
 
 from benchmarks.clients import Api
 from benchmarks.rival import Turkle
-from benchmarks.servers import Server, Site, wait_for
+from benchmarks.servers import Server, Site, peak_megabytes, wait_for
 from benchmarks.tables import table
 
 WORDS = "the soup was cold and our waiter kind but slow café prices fair we would go again".split()  # noqa: SIM905
@@ -91,11 +90,6 @@ def speed(folder: Path, turkle: Path, count: int, repeats: int) -> str:
         for at, name in enumerate(names)
     ]
     return table([f"{count:,} questions, median of {repeats}", "Seconds", "Times as fast"], rows)
-
-
-def peak_megabytes(process: int) -> int:
-    status = Path(f"/proc/{process}/status").read_text()
-    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // 10**6
 
 
 class Bystander(threading.Thread):

@@ -17,7 +17,7 @@ from assignment import Plan, replay
 from benchmarks.clients import Api
 from benchmarks.datasets import Dataset, load
 from benchmarks.servers import Site
-from benchmarks.tables import table
+from benchmarks.tables import table, with_error
 
 PAIRINGS = [("uniform", "mv"), ("qasca", "dawid-skene"), ("qasca", "auto"), ("auto", "auto")]
 ANSWERS_A_QUESTION = 8
@@ -72,10 +72,6 @@ def replayed(data: Dataset, policy: str, method: str, seed: int) -> float:
     return data.score(replay(data.task, data.answers, plan, seed).fit.beliefs.result)
 
 
-def _summary(scores: list[float]) -> str:
-    return f"{np.mean(scores):.3f} ± {np.std(scores, ddof=1) / len(scores) ** 0.5:.3f}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
@@ -87,8 +83,8 @@ def main() -> None:
         rows = [
             [
                 *(f"`{name}`" for name in pairing),
-                _summary([play(requester, data, *pairing, seed) for seed in seeds]),
-                _summary([replayed(data, *pairing, seed) for seed in seeds]),
+                with_error([play(requester, data, *pairing, seed) for seed in seeds]),
+                with_error([replayed(data, *pairing, seed) for seed in seeds]),
             ]
             for pairing in PAIRINGS
         ]

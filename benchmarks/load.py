@@ -2,7 +2,6 @@
 
 import argparse
 import random
-import re
 import statistics
 import time
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,7 @@ from pathlib import Path
 from benchmarks.clients import Api, Visitor
 from benchmarks.rival import Turkle
 from benchmarks.rush import OurWorker, TurkleWorker, answer_to, in_turns, rush, text_of
-from benchmarks.servers import Postgres, Redis, Server, Site, passwords, wait_for
+from benchmarks.servers import Postgres, Redis, Server, Site, passwords, peak_megabytes, wait_for
 from benchmarks.tables import table
 
 WORKERS = 8
@@ -79,11 +78,6 @@ def _answers(questions: int, each: int, labels: Sequence[str]) -> Iterable[str]:
             yield f"{question},imported-{worker},{label}"
 
 
-def _peak_megabytes(*processes: int) -> str:
-    statuses = [Path(f"/proc/{process}/status").read_text() for process in processes]
-    return f"{max(int(re.findall(r'VmHWM:.*?([0-9]+)', s)[0]) for s in statuses) / 1024:,.0f}"
-
-
 def beside_turkle(environment: Path) -> str:
     with ExitStack() as stack:
         stages = {
@@ -118,8 +112,8 @@ def at_size(labels: Sequence[str], questions: int) -> str:
                 *(f"{run.milliseconds(percentile):,.0f}" for percentile in (50, 95)),
                 f"{run.milliseconds() / rushes[0].milliseconds():.2f}",
                 *_page_milliseconds(stage),
-                _peak_megabytes(stage.web.process.pid),
-                _peak_megabytes(*stage.web.children()),
+                peak_megabytes(stage.web.process.pid),
+                max(map(peak_megabytes, stage.web.children())),
             ]
             for stage, run in zip(stages, rushes, strict=True)
         ]

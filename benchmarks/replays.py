@@ -19,12 +19,6 @@ def scores(folder: Path, plan: Plan, method: str = "auto", names: tuple[str, ...
     return np.array([_scores(folder, name, plan, method) for name in names])
 
 
-def mean(runs: Floats) -> str:
-    """The mean over sets and seeds, ± its standard error between seeds."""
-    by_seed = runs.mean(axis=0)
-    return f"{by_seed.mean():.3f} ± {by_seed.std(ddof=1) / np.sqrt(len(by_seed)):.3f}"
-
-
 @cache
 def _scores(folder: Path, name: str, plan: Plan, method: str) -> list[float]:
     data = dataset(folder, name)

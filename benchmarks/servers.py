@@ -35,6 +35,11 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def peak_megabytes(process: int) -> int:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 // 10**6
+
+
 def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 120) -> T:
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -10,7 +10,7 @@ from assignment import Plan, Replay, fit, replay
 from benchmarks.btsk import bought
 from benchmarks.datasets import Dataset, load
 from benchmarks.published import TABLE_1
-from benchmarks.tables import print_tables, table
+from benchmarks.tables import print_tables, table, with_error
 from benchmarks.taxonomy_crowds import Crowd, grow, shapes, with_model
 
 SEEDS = range(10)
@@ -29,12 +29,6 @@ MODELS = (("good", 1), ("useless", 1), ("confidently wrong", 1), ("confidently w
 
 def scored(data: Dataset, method: str = "auto") -> float:
     return data.score(fit(data.task, data.answers, method).beliefs.result)
-
-
-def with_error(values: Sequence[float], form: str = ".3f") -> str:
-    """The mean and its standard error."""
-    error = np.std(values, ddof=1) / np.sqrt(len(values))
-    return f"{np.mean(values):{form}} ± {error:{form.lstrip('+')}}"
 
 
 def replays(sets: Sequence[Dataset], plan: Plan) -> list[tuple[Dataset, Replay]]:

@@ -3,7 +3,7 @@
 The workers are deliberately not drawn from the model that `auto` fits.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -92,20 +92,7 @@ def with_model(data: Dataset, kind: str, seed: int = 0, copies: int = 1) -> Data
         # The hardest kind to see through: always in the right branch, and seldom at the right leaf.
         "confidently wrong": (np.where(rng.random(n) < 0.1, data.truth, neighbour), [0.99] * n),
     }[kind]
-    answers = data.answers
-    for _ in range(copies):
-        worker, machine = np.full(n, answers.n_workers), np.append(answers.machine, True)
-        predictions = Answers(
-            np.arange(n),
-            worker,
-            label,
-            probability,
-            n_questions=n,
-            n_workers=len(machine),
-            machine=machine,
-        )
-        answers = answers.followed_by(predictions)
-    return replace(data, answers=answers)
+    return data.with_predictions(label, probability, copies)
 
 
 def _up(tree: Tree, label: Ints, steps: Ints) -> Ints:

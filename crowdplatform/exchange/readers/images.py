@@ -15,6 +15,7 @@ LONGEST_SIDE = 4096
 THUMBNAIL_SIDE = 320
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "BMP", "TIFF")
 _PHOTOGRAPHS = {"JPEG", "MPO", "AVIF", "WEBP"}
+_ANIMATIONS = {"GIF", "PNG", "WEBP"}
 _SAVING: dict[str, dict[str, Any]] = {
     "jpeg": {"quality": 90},
     "png": {"compress_level": 3},
@@ -36,15 +37,10 @@ def read_image(source: Source, longest: int = LONGEST_SIDE) -> Picture:
     content = source.head(source.size)
     try:
         with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
-            animated = image.format in ("GIF", "PNG", "WEBP") and getattr(
-                image, "is_animated", False
-            )
-            if (
-                image.width * image.height * getattr(image, "n_frames", 1) ** animated
-                > limits.PIXELS
-            ):
+            frames = getattr(image, "n_frames", 1) if image.format in _ANIMATIONS else 1
+            if image.width * image.height * frames > limits.PIXELS:
                 raise Image.DecompressionBombError
-            return _animation(image, longest) if animated else _still(image, longest)
+            return _animation(image, longest) if frames > 1 else _still(image, longest)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise _too_large(source) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
