@@ -90,7 +90,8 @@ def work(
 
 def with_model(data: Dataset, kind: str, seed: int, copies: int = 1) -> Dataset:
     """The data with a simulated model's prediction for every question. It needs all the truth."""
-    rng = np.random.default_rng(seed)
+    # A stream of its own, or the model's draws could be the very ones that made the truth.
+    rng = np.random.default_rng([seed, 1])
     label, probability = _predict(kind, data.truth, data.task.tree.size, rng)
     return data.with_predictions(label, probability, copies)
 

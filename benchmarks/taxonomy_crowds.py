@@ -82,7 +82,8 @@ class Crowd:
 
 def with_model(data: Dataset, kind: str, seed: int = 0, copies: int = 1) -> Dataset:
     """The data with a simulated model's prediction for every question. It needs all the truth."""
-    rng, tree, n = np.random.default_rng(seed), data.task.tree, data.answers.n_questions
+    # A stream of its own, or the model's draws could be the very ones that made the truth.
+    rng, tree, n = np.random.default_rng([seed, 1]), data.task.tree, data.answers.n_questions
     leaves = tree.preorder[tree.is_leaf[tree.preorder]]
     place = np.searchsorted(tree.position[leaves], tree.position[data.truth])
     neighbour, calibrated = leaves[(place + 1) % len(leaves)], rng.beta(1.4, 0.6, n)
