@@ -28,6 +28,7 @@ class Shift:
     def __init__(self, requester: Api, questions: int, workers: int, **settings: Any) -> None:
         self.requester = requester
         self.affordable = questions
+        self._most = questions * workers
         self.project = requester.start_project(
             {str(number): {"text": str(number)} for number in range(questions)},
             name="Colours",
@@ -56,6 +57,7 @@ class Shift:
 
     def fund(self, answers: int) -> None:
         self.affordable += answers
+        assert self.affordable <= self._most, "The workers have too few questions to spend this."
         body = {"budget": str(PRICE * self.affordable)}
         self._insist(lambda: self.requester.send("PATCH", self.route, json=body), [])
 

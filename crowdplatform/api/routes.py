@@ -119,7 +119,11 @@ def _read_query(query: type[Serializer], request: Request, context: dict[str, An
         raise exceptions.ValidationError(
             {name: [f"There is no such parameter. Choose from {', '.join(fields)}."]}
         )
-    defaults = {name: field.default for name, field in fields.items() if field.default is not empty}
+    defaults = {
+        name: field.default() if callable(field.default) else field.default
+        for name, field in fields.items()
+        if field.default is not empty
+    }
     return defaults | _checked(serializer)
 
 

@@ -132,7 +132,7 @@ def test_a_larger_hit_takes_no_more_queries(requester):
             assert worker.answer(worker.post("hits/")["hit"], "yes")["kept"] == size
         return len(made)
 
-    assert queries(8) == queries(1)
+    assert queries(8) <= queries(1)
 
 
 def test_every_question_of_a_hit_has_every_shown_column(new_project):

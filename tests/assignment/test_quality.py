@@ -41,7 +41,7 @@ def test_without_answers_there_is_no_estimate():
 def test_an_audits_interval_holds_the_true_value(task):
     model, _, truth = fitted(task)
     true, rng = score(task, model.beliefs.result, truth), np.random.default_rng(0)
-    samples = [rng.choice(len(truth), 100, replace=False) for _ in range(50)]
+    samples = [rng.choice(len(truth), 100, replace=False) for _ in range(200)]
     audits = [measure(task, model.beliefs, sample, truth[sample]) for sample in samples]
     assert np.mean([audit.low <= true <= audit.high for audit in audits]) >= 0.9
     assert np.mean([audit.value for audit in audits]) == pytest.approx(true, abs=0.04)

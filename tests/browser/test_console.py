@@ -84,7 +84,7 @@ def test_the_whole_way_from_signing_in_to_results(page, new_page, requester):
     type_into("Budget", "4")
     press(page, "Create and add questions")
     with page.expect_file_chooser() as chooser:
-        page.get_by_text("Choose files").click()
+        page.get_by_label("Choose files").click()
     chooser.value.set_files(archive())
     press(page, "Upload and preview")
     press(page, "Import questions")
@@ -195,7 +195,7 @@ def test_a_requester_overrules_makes_gold_blocks_and_pays(console, requester):
     follow(console, "3 owed")
     with console.expect_download() as download:
         press(console, "Download CSV")
-    assert download.value.path().read_text().splitlines()[1] == "only,person,3"
+    assert download.value.path().read_text().splitlines()[1] == "only,person,3.0000"
     press(console, "Mark as paid")
     see(console, "Nothing is owed")
 

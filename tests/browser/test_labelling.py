@@ -197,7 +197,7 @@ def test_on_a_phone_a_pair_stands_side_by_side_and_submit_is_in_view(
 
 
 @pytest.mark.parametrize("is_tree", [False, True], ids=["flat", "tree"])
-def test_without_javascript(new_page, open_hit, is_tree):
+def test_without_javascript(new_page, open_hit, console_errors, is_tree):
     project = running(TREE, 2) if is_tree else running(rows=2)
     page = new_page(java_script_enabled=False)
     open_hit(page, project)
@@ -206,6 +206,7 @@ def test_without_javascript(new_page, open_hit, is_tree):
         first.get_by_role("textbox", name="Label").fill("dog")
         press(page, "Enter")
         see(page, "Look again at question 2")
+        assert "status of 400" in console_errors.pop()
     else:
         first.get_by_label("Dog").check()
     second.get_by_label("Skip").check()

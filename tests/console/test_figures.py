@@ -26,7 +26,7 @@ def test_an_axis_holds_its_values_in_a_few_round_steps():
 
 def test_a_long_tail_shares_the_last_column():
     last = Histogram.of([1] * 21).columns[-1]
-    assert (last.label, last.count) == ("15+", 6)
+    assert (last.label, last.size) == ("15+", 6)
 
 
 def test_a_long_curve_is_thinned_but_keeps_its_latest_point():

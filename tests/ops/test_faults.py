@@ -28,7 +28,7 @@ class TestScaledOut:
     @pytest.fixture(scope="class")
     @classmethod
     def drill(cls):
-        with faults.Drill(scaled_out=True, questions=200, workers=6, step=40) as drill:
+        with faults.Drill(scaled_out=True, questions=400, workers=10, step=40) as drill:
             yield drill
 
     @pytest.mark.parametrize("fault", faults.SCALED_OUT)

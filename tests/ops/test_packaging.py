@@ -79,7 +79,8 @@ def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wh
 
 
 def test_a_git_url_with_both_extras_serves_a_hit_from_postgresql(environment):
-    environment.install(f"crowdplatform[postgres,s3] @ git+{ROOT.as_uri()}")
+    # Older pips refuse a URL that has no host.
+    environment.install(f"crowdplatform[postgres,s3] @ git+file://localhost{ROOT}")
     python = environment.folder / "bin/python"
     subprocess.run([python, "-c", "import storages.backends.s3"], check=True)
     with Postgres() as postgres, Site(environment.program, DATABASE_URL=postgres.url) as site:
