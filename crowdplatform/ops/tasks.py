@@ -2,7 +2,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, ProgrammingError
 
 from crowdplatform.celery import QUICK, SLOW, app
 from crowdplatform.exchange import imports
@@ -33,10 +33,10 @@ def start_due_jobs(start: Callable[[Job], object]) -> None:
 
 @contextmanager
 def waiting_for_database() -> Iterator[None]:
-    """An outage gets a line for each tick, not a traceback."""
+    """An outage, or tables not yet migrated, get a line for each tick, not a traceback."""
     try:
         yield
-    except (OperationalError, InterfaceError) as error:
+    except (OperationalError, InterfaceError, ProgrammingError) as error:
         logger.error("Background work waits for the database: %s", str(error).partition("\n")[0])
 
 
