@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from assignment import Answers, Beliefs, Fit, Plan, fit, replay
+from assignment import Answers, Beliefs, Fit, Plan, Tree, fit, replay
 from assignment.arrays import Bools, Floats, Ints
 from assignment.audit import calibrate, measure, right
 from assignment.quality import estimate, expected
 from assignment.stopping import exhausted, reached
 from benchmarks.datasets import FLAT, SIX, Dataset, load
 from benchmarks.tables import print_tables, table
+from benchmarks.taxonomy_crowds import Crowd
 
 AUDIT_SIZE = 100
 AUDITS = 400
@@ -26,15 +27,15 @@ REPLAYED = (*SIX, "product", "breeds")
 
 def estimates(sets: dict[str, Dataset]) -> str:
     rows, errors = [], []
-    for name, data in sets.items():
+    for name, data in (*sets.items(), ("simulated", Crowd(20).answer(Tree.flat(3), 2000, 3))):
         fitted = fit(data.task, data.answers)
         true = data.score(fitted.beliefs.result)
         raw = expected(data.task, fitted.beliefs.result, fitted.beliefs)
         figures = np.array([raw, estimate(fitted, data.answers)], float)
-        rows.append([f"`{name}`", true, *figures])
+        rows.append([f"`{name}`" if name in sets else "A simulated crowd", true, *figures])
         if name in FLAT:
             errors.append(np.abs(figures - true))
-    rows.append(["Mean absolute error, flat sets", "", *np.mean(errors, axis=0)])
+    rows.append(["Mean absolute error, the eight flat sets", "", *np.mean(errors, axis=0)])
     return table(["All answers", "True", "Raw posterior", "The estimate"], rows)
 
 

@@ -53,10 +53,10 @@ def test_nobody_is_judged_on_a_few_answers():
     assert (declined(7), declined(30)) == (set(), {3})
 
 
-def test_gold_lets_one_careful_worker_outvote_a_bloc():
+def test_gold_lets_one_careful_worker_outvote_two_who_have_the_labels_backwards():
     truth = np.arange(200) % 2
-    guesses = np.random.default_rng(0).integers(2, size=200)
-    rows = [(q, w, guesses[q] if w else truth[q]) for q in range(200) for w in range(3)]
+    wrong = np.random.default_rng(0).random((200, 3)) < [0, 0.8, 0.8]
+    rows = [(q, w, truth[q] ^ wrong[q, w]) for q in range(200) for w in range(3)]
     known = np.where(np.arange(200) < 60, truth, -1)
     results = [
         fit(Task(Tree.flat(2)), listed(rows, **gold)).beliefs.result[60:]

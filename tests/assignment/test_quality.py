@@ -9,6 +9,7 @@ from assignment.audit import Audit, calibrate, measure
 from assignment.metrics import score
 from assignment.quality import estimate
 from assignment.stopping import exhausted, reached
+from benchmarks.datasets import FLAT, load
 from tests.assignment.crowds import PETS, simulated
 
 TASKS = {
@@ -26,10 +27,18 @@ def fitted(task, n_questions=2000):
 
 
 @each_metric
-def test_the_estimate_is_near_the_truth(task):
+def test_where_errors_are_independent_the_estimate_errs_low(task):
     model, answers, truth = fitted(task)
     true = score(task, model.beliefs.result, truth)
-    assert estimate(model, answers) == pytest.approx(true, abs=0.1)
+    assert true - 0.2 < estimate(model, answers) < true + 0.02
+
+
+def test_on_recorded_crowds_the_estimate_is_near_the_truth(recorded_data):
+    def error(data):
+        model = fit(data.task, data.answers)
+        return estimate(model, data.answers) - data.score(model.beliefs.result)
+
+    assert np.mean([abs(error(load(recorded_data, name))) for name in FLAT]) <= 0.06
 
 
 def test_without_answers_there_is_no_estimate():
