@@ -1,13 +1,12 @@
 """`auto` on the flat sets of recorded answers: what it reaches, and which part earns what."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from assignment import Plan, fit
 from benchmarks.datasets import FLAT, SIX
-from benchmarks.replays import dataset, scores
+from benchmarks.replays import dataset, scores, shortcut_losses
 from benchmarks.tables import print_tables, table, with_error
 
 BUDGETS = (1, 2, 3, 4, 5)
@@ -76,15 +75,9 @@ def all_answers(folder: Path) -> str:
 
 
 def shortcuts(folder: Path) -> str:
-    exact = Plan(3)
-    plans = {
-        "A shortlist of 400 questions": replace(exact, shortlist=400),
-        "A refit only when the answers have grown by half": replace(exact, refit_growth=0.5),
-    }
-    best = scores(folder, exact)
-    changes = {name: 100 * (scores(folder, plan) - best) for name, plan in plans.items()}
-    rows = [[name, with_error(change.mean(axis=0), "+.1f")] for name, change in changes.items()]
-    return table(["The six flat sets at 3", "Points"], rows)
+    return shortcut_losses(
+        "The six flat sets at 3", Plan(3), lambda plan: scores(folder, plan).mean(axis=0)
+    )
 
 
 def run(folder: Path) -> dict[str, str]:

@@ -10,6 +10,7 @@ from assignment import Plan, Replay, fit, replay
 from benchmarks.btsk import bought
 from benchmarks.datasets import Dataset, load
 from benchmarks.published import TABLE_1
+from benchmarks.replays import shortcut_losses
 from benchmarks.tables import print_tables, table, with_error
 from benchmarks.taxonomy_crowds import Crowd, grow, shapes, with_model
 
@@ -133,17 +134,8 @@ def models(breeds: Dataset) -> str:
 
 
 def shortcuts() -> str:
-    sets, exact = live(TEAM, 2000, SEEDS), Plan(3, hit_size=20)
-    plans = {
-        "A shortlist of a fifth of the questions": replace(exact, shortlist=400),
-        "A refit only when the answers have grown by half": replace(exact, refit_growth=0.5),
-    }
-    best = scores(replays(sets, exact))
-    rows = [["Every question, and a refit at each tenth more: accuracy", with_error(best)]]
-    for name, plan in plans.items():
-        change = 100 * np.subtract(scores(replays(sets, plan)), best)
-        rows.append([f"{name}: points", with_error(change, "+.1f")])
-    return table(["Ranking", "Simulated, the defaults at 3"], rows)
+    sets, title = live(TEAM, 2000, SEEDS), "A taxonomy, 2,000 simulated questions at 3"
+    return shortcut_losses(title, Plan(3, hit_size=20), lambda plan: scores(replays(sets, plan)))
 
 
 def run(folder: Path) -> dict[str, str]:

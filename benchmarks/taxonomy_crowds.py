@@ -111,6 +111,7 @@ def shapes() -> dict[str, tuple[Tree, Crowd]]:
         "5,000 labels": (grow((17, 17, 17)), Crowd()),
         "a flat list of 200": (Tree.flat(200), Crowd()),
         "a few common leaves": (grow((6, 4, 4), rng), Crowd(skew=1.3)),
+        "5,000 labels, a few of them common": (grow((10, 10, 50)), Crowd(skew=1.5)),
         "no stated confidence": (grow((6, 4, 4), rng), Crowd(states_confidence=False)),
         "a small accurate team": (grow((3, 3, 3)), Crowd(5, 0.9, 0, False, skew=1)),
     }

@@ -78,6 +78,13 @@ def test_stated_confidence_counts_where_it_has_proved_telling(tree):
     assert accuracy(telling) > accuracy(idle) + 0.03
 
 
+@pytest.mark.parametrize("n_questions", [36, 500])
+def test_agreement_on_a_few_leaves_of_many_is_not_taken_for_a_habit(n_questions):
+    tree = grow((6, 5, 10))
+    rows = [(q, w, tree.leaves[q % 6 * 50]) for q in range(n_questions) for w in range(2)]
+    assert fit(Task(tree), listed(rows)).beliefs.confidence.min() > 0.9
+
+
 def test_the_result_follows_the_metric():
     # Three workers agree on "cat", but not on which.
     settled = [(q, w, PETS.leaves[q % 5]) for q in range(1, 40) for w in range(3)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, sum_by
+from assignment.inference.auto_tree.evenness import leaf_weight
 from assignment.inference.auto_tree.habits import Habits
 from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Cells, Rooted
@@ -18,8 +19,6 @@ from assignment.inference.method import NEWCOMER_WEIGHT
 PASSES = 12
 # Answers are worked on in blocks of about this many steps, which stay in the processor's cache.
 BLOCK_STEPS = 200_000
-# The questions that each leaf is credited with before any is seen.
-LEAF_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +60,8 @@ def learn(
     blocks = [block for _, block in in_blocks(tree, answers, habits, usual)]
     stray_prior, stop_prior = priors(tree, usual, np.append(answers.machine, 0.0))
     stray, stop = stray_prior.expected, stop_prior.expected
-    prior = tree.leaf_count / len(tree.leaves)
-    for _ in range(PASSES):
+    prior, unseen = tree.leaf_count / len(tree.leaves), leaf_weight(tree, answers)
+    for done in range(PASSES):
         derivatives, rise, exact = np.zeros((2, 2, len(stray.vector))), np.zeros(tree.size), []
         for block in blocks:
             cells, walks = block.cells, Walks(tree, block.said, stray, stop)
@@ -72,9 +71,11 @@ def learn(
             derivatives += walks.derivatives(under, block.weight, block.checked)
             rise += cells.rise_by_node(posterior.density, tree.size)
             exact.append(under[-1] * ~walks.forks[-1])
-        stray = stray_prior.step(stray, *derivatives[0])
-        stop = stop_prior.step(stop, *derivatives[1])
-        counts = ((tree.ancestry @ rise) * prior + LEAF_WEIGHT) * tree.is_leaf
+        # Workers are judged only once it is known which leaves are common.
+        if done:
+            stray = stray_prior.step(stray, *derivatives[0])
+            stop = stop_prior.step(stop, *derivatives[1])
+        counts = ((tree.ancestry @ rise) * prior + unseen) * tree.is_leaf
         prior = tree.under(counts) / counts.sum()
     worker = np.concatenate([block.said.worker for block in blocks])
     return prior, stray, stop, (worker, np.concatenate(exact))
