@@ -81,11 +81,6 @@ def enrol(
         return _add(project, name, kind, user, invitation)
 
 
-def add_source(project: Project, name: str, kind: str) -> Worker:
-    """An imported worker or a model, which has no account. The project must be locked."""
-    return _add(project, name, kind, None, None)
-
-
 def _add(
     project: Project, name: str, kind: str, user: User | None, invitation: Invitation | None
 ) -> Worker:

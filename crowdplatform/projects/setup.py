@@ -96,13 +96,9 @@ def _find_target(project: Project, text: str) -> Label:
 
 def _describe(name: str, old: object, new: object) -> str:
     def show(value: object) -> object:
-        return (
-            format_money(value)
-            if isinstance(value, Decimal)
-            else "none"
-            if value is None
-            else value
-        )
+        if value is None:
+            return "none"
+        return format_money(value) if isinstance(value, Decimal) else value
 
     if name == "instructions":
         return "Changed the instructions."

@@ -77,3 +77,9 @@ def label_in(label_id: int, project: Project) -> str:
 @register.filter
 def current_page(listing: ChangeList) -> Page:
     return listing.paginator.get_page(listing.page_num)
+
+
+@register.filter
+def without_folders(path: str) -> str:
+    """Where there is room for only a few letters, those of a shared folder say nothing."""
+    return path.rpartition("/")[2] or path
