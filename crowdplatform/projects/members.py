@@ -82,7 +82,7 @@ def enrol(
 
 
 def _add(
-    project: Project, name: str, kind: str, user: User | None, invitation: Invitation | None
+    project: Project, name: str, kind: str, user: User, invitation: Invitation | None
 ) -> Worker:
     if not 0 < len(name) <= 200:
         raise ValidationError("A worker's name has 1 to 200 characters.")

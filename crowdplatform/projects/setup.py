@@ -37,6 +37,7 @@ SETTINGS = (
     "hit_size",
     "hit_seconds",
     "ask_confidence",
+    "show_earnings",
     "gold_rate",
     "decline_workers",
     "worker_cap",

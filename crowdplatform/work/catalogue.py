@@ -51,6 +51,15 @@ class Catalogue:
     def has_shortcuts(self) -> bool:
         return len(self.entries) == len(self.roots) <= len(SHORTCUTS)
 
+    @property
+    def shortcuts(self) -> list[tuple[str, Entry]]:
+        """Each label with its key. If a label is a digit, that key is not another label's."""
+        if not self.has_shortcuts:
+            return []
+        digits = {entry.name for entry in self.roots} & set("0123456789")
+        others = (key for key in SHORTCUTS if key not in digits)
+        return [(e.name if e.name in digits else next(others), e) for e in self.roots]
+
     @cached_property
     def is_small(self) -> bool:
         return (

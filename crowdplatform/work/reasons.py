@@ -16,7 +16,7 @@ class Reason(models.TextChoices):
     CAP_REACHED = "cap_reached", "You have given as many answers as one worker may. Thank you."
     DECLINED = (
         "declined",
-        "This project has no more questions for you. Thank you: all your work so far is paid.",
+        "This project has no more questions for you. Thank you: all your work is credited to you.",
     )
     BLOCKED = (
         "blocked",

@@ -34,6 +34,23 @@ def test_a_short_hit_is_followed_by_the_finish_page_and_shows_in_the_earnings():
     assert "<dt>Owed</dt><dd>0.15</dd>" in page.client.get(reverse("work:home")).text
 
 
+def test_an_unpaid_team_sees_nothing_of_money():
+    project = running(show_earnings=False, r_max=1)
+    page = open_hit(project)
+    pages = [page.client.get(reverse("work:hit", args=[project.pk]), follow=True)]
+    pages += [page.submit("Cat", "Dog", "Cat"), page.client.get(reverse("work:home"))]
+    assert [re.findall(r"(?i)\b(?:earn\w*|paid|owed)\b", each.text) for each in pages] == [[]] * 3
+
+
+@pytest.mark.parametrize(
+    ("labels", "keys"), [(["0", "1"], "01"), (["unsure", "1", "2"], "312"), (["b", "a"], "12")]
+)
+def test_a_label_that_is_a_digit_has_that_key(labels, keys):
+    project = running([NewLabel(name) for name in labels], rows=1)
+    page = open_hit(project).client.get(reverse("work:hit", args=[project.pk]), follow=True)
+    assert "".join(re.findall(r'data-shortcut="(\w)"', page.text)) == keys
+
+
 def test_two_tabs_show_one_hit_and_a_second_submit_changes_nothing():
     project = running()
     page = open_hit(project)

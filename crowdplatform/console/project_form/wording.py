@@ -33,7 +33,7 @@ BASICS = {
     ),
     "budget": Setting("Budget", "The most that all answers together may cost."),
     "price": Setting(
-        "Price of an answer", "In any currency. Leave it at 1, and the budget counts answers."
+        "Price of an answer", "In any currency. Unpaid? Leave it at 1: the budget counts answers."
     ),
 }
 
@@ -97,6 +97,9 @@ SECTIONS = [
             ),
             "ask_confidence": Setting(
                 "Ask workers how sure they are", "One more key a question. It helps on hard jobs."
+            ),
+            "show_earnings": Setting(
+                "Show workers what they earn", "Turn it off for an unpaid team."
             ),
         },
     ),

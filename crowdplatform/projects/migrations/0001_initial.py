@@ -119,9 +119,15 @@ class Migration(migrations.Migration):
                         decimal_places=4,
                         default=Decimal("1"),
                         max_digits=14,
-                        validators=[django.core.validators.MinValueValidator(Decimal("0.0001"))],
+                        validators=[
+                            django.core.validators.MinValueValidator(
+                                Decimal("0.0001"),
+                                "It must be above zero. For an unpaid team, leave it at 1, and the budget counts answers.",
+                            )
+                        ],
                     ),
                 ),
+                ("show_earnings", models.BooleanField(default=True)),
                 (
                     "r_min",
                     models.PositiveIntegerField(

@@ -14,6 +14,12 @@ from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
 
 
+_ABOVE_ZERO = MinValueValidator(
+    Decimal("0.0001"),
+    "It must be above zero. For an unpaid team, leave it at 1, and the budget counts answers.",
+)
+
+
 def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
@@ -65,7 +71,8 @@ class Project(models.Model):
     round_alpha = models.FloatField(default=0.5, validators=between(0.001, 1))
 
     budget = money_field(validators=[MinValueValidator(Decimal(0))])
-    price = money_field(default=Decimal(1), validators=[MinValueValidator(Decimal("0.0001"))])
+    price = money_field(default=Decimal(1), validators=[_ABOVE_ZERO])
+    show_earnings = models.BooleanField(default=True)
     r_min = models.PositiveIntegerField(default=1, validators=between(0, 10_000))
     r_max = models.PositiveIntegerField(null=True, blank=True, validators=between(1, 1_000_000))
     target_quality = models.FloatField(null=True, blank=True, validators=between(0, 1))

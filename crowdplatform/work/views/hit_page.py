@@ -89,13 +89,12 @@ def _blank_controls(labels: Catalogue, asks_confidence: bool, can_flag: bool) ->
 def _controls(
     labels: Catalogue, asks_confidence: bool, can_flag: bool, key: str, entered: Entered
 ) -> SafeString:
-    choices = zip(catalogue.SHORTCUTS, labels.roots, strict=False) if labels.has_shortcuts else ()
     picked = labels.entries.get(int(entered.label)) if entered.has_id else None
     context = {
         "key": key,
         "entered": entered,
         "picked": picked,
-        "choices": list(choices),
+        "choices": labels.shortcuts,
         "confidences": CONFIDENCES.items() if asks_confidence else (),
         "can_flag": can_flag,
     }

@@ -23,4 +23,6 @@ def home(request: HttpRequest) -> HttpResponse:
     )
     hits = Hit.objects.filter(worker__in=workers, state=Hit.State.SUBMITTED)
     recent = hits.select_related("project").order_by("-pk")[:RECENT_HITS]
-    return render(request, "work/home.html", {"workers": workers, "hits": recent})
+    shows_earnings = any(worker.project.show_earnings for worker in workers)
+    context = {"workers": workers, "hits": recent, "shows_earnings": shows_earnings}
+    return render(request, "work/home.html", context)
