@@ -19,7 +19,7 @@ from tests import factories
         ({"metric": "fscore"}, "needs a target label"),
         ({"metric": "fscore", "target_label": "yse"}, "Did you mean “yes”"),
         ({"r_min": 3, "r_max": 2}, "cannot be below r_min"),
-        ({"price": 0}, "greater than or equal to 0.0001"),
+        ({"price": 0}, "must be above zero"),
         ({"policy": "best"}, "Choose from auto, qasca"),
         ({"method": "vote"}, "Choose from auto, mv"),
         ({"f_alpha": float("nan")}, "Enter a number"),

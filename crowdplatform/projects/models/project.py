@@ -13,7 +13,6 @@ from crowdplatform.projects.models.money import money_field
 from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
 
-
 _ABOVE_ZERO = MinValueValidator(
     Decimal("0.0001"),
     "It must be above zero. For an unpaid team, leave it at 1, and the budget counts answers.",
