@@ -1,5 +1,7 @@
 """The model's own estimate of the metric. It sees no true labels, so it is never a measurement."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from assignment.answers import Answers
@@ -25,9 +27,11 @@ def estimate(fitted: Fit, answers: Answers) -> float | None:
         return None
     questions = sample_of(answers)
     answers, task = answers.select(questions), fitted.task
-    beliefs = judgement(fitted, answers, questions)
-    misled = misleading_share(task.tree, answers, beliefs) * (answers.known < 0)
-    return expected(task, fitted.beliefs.result[questions], beliefs, misled)
+    auto = judge(fitted, answers)
+    # The model's own allowance would show as shared errors, and be counted twice.
+    shown = replace(auto, model=auto.model.without_allowance()).infer(answers)
+    misled = misleading_share(task.tree, answers, shown) * (answers.known < 0)
+    return expected(task, fitted.beliefs.result[questions], auto.infer(answers), misled)
 
 
 def sample_of(answers: Answers) -> Ints:
@@ -35,11 +39,9 @@ def sample_of(answers: Answers) -> Ints:
     return np.sort(np.random.default_rng(0).choice(n, min(n, SAMPLE), replace=False))
 
 
-def judgement(fitted: Fit, selected: Answers, questions: Ints) -> Beliefs:
-    """`auto`'s beliefs about these questions, since a share of the votes is no probability."""
-    if fitted.method == "auto":
-        return fitted.beliefs.select(questions)
-    return fit(fitted.task, selected).beliefs
+def judge(fitted: Fit, selected: Answers) -> Fit:
+    """A fit by `auto`, since another method's share of the votes is no probability."""
+    return fitted if fitted.method == "auto" else fit(fitted.task, selected)
 
 
 def expected(

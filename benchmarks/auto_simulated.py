@@ -5,9 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from assignment import Plan, replay
+from assignment.arrays import Floats
 from benchmarks.datasets import Dataset, load
 from benchmarks.flat_crowds import Team, with_model, work
-from benchmarks.tables import print_tables, table
+from benchmarks.tables import print_tables, table, with_error
 
 SEEDS = range(10)
 TEAMS = {
@@ -41,17 +42,17 @@ def crowds() -> str:
 def models(folder: Path) -> str:
     sets = [load(folder, name) for name in WITH_MODELS]
 
-    def mean(data: Dataset, kind: str | None, budget: int) -> float:
+    def scores(data: Dataset, kind: str | None, budget: int) -> Floats:
         given = [with_model(data, kind, seed) if kind else data for seed in SEEDS]
-        plan = Plan(budget, r_min=0)
-        runs = (replay(d.task, d.answers, plan, seed) for seed, d in enumerate(given))
-        return float(np.mean([data.score(run.fit.beliefs.result) for run in runs]))
+        runs = (replay(d.task, d.answers, Plan(budget), seed) for seed, d in enumerate(given))
+        return np.array([data.score(run.fit.beliefs.result) for run in runs])
 
     columns = [(data, budget) for data in sets for budget in (1, 2)]
-    rows = [
-        [(kind or "none").capitalize(), *(mean(data, kind, budget) for data, budget in columns)]
-        for kind in (None, *MODELS)
-    ]
+    without = [scores(data, None, budget) for data, budget in columns]
+    rows = [["None: accuracy", *map(with_error, without)]]
+    for kind in MODELS:
+        changes = 100 * np.subtract([scores(data, kind, z) for data, z in columns], without)
+        rows.append([f"{kind.capitalize()}: points", *(with_error(c, "+.1f") for c in changes)])
     return table(["Model", *(f"`{data.name}` at {budget}" for data, budget in columns)], rows)
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from assignment.arrays import Floats
+
 # A benchmark's tables by name, from the folder of data sets.
 Benchmark = Callable[[Path], dict[str, str]]
 
@@ -15,7 +17,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(map(_cell, line))} |" for line in lines)
 
 
-def with_error(values: Sequence[float], form: str = ".3f") -> str:
+def with_error(values: Sequence[float] | Floats, form: str = ".3f") -> str:
     """The mean and its standard error."""
     error = np.std(values, ddof=1) / np.sqrt(len(values))
     return f"{np.mean(values):{form}} ± {error:{form.lstrip('+')}}"

@@ -72,6 +72,10 @@ class Method(ABC):
         accuracy = self.accuracy[self.slot(worker)]
         return np.where(said == truth, accuracy, (1 - accuracy) / max(self.task.tree.size - 1, 1))
 
+    def without_allowance(self) -> Self:
+        """The model without any allowance that it makes for errors that no answers show."""
+        return self
+
     def slot(self, worker: Ints | int) -> Ints:
         """Where a worker's entry is in the per-worker arrays."""
         return np.minimum(worker, len(self.accuracy) - 1)

@@ -85,6 +85,14 @@ def test_agreement_on_a_few_leaves_of_many_is_not_taken_for_a_habit(n_questions)
     assert fit(Task(tree), listed(rows)).beliefs.confidence.min() > 0.9
 
 
+def test_an_answer_that_no_other_person_checked_is_the_result():
+    rng = np.random.default_rng(0)
+    worker = np.arange(600) % 6
+    label = (rng.random(600) < np.linspace(0.1, 0.7, 6)[worker]).astype(int)
+    answers = listed(zip(range(600), worker, label, strict=True))
+    assert (fit(Task(Tree.flat(2)), answers).beliefs.result == label).all()
+
+
 def test_the_result_follows_the_metric():
     # Three workers agree on "cat", but not on which.
     settled = [(q, w, PETS.leaves[q % 5]) for q in range(1, 40) for w in range(3)]
@@ -110,9 +118,10 @@ def test_on_a_taxonomy_the_defaults_beat_fixed_overlap_and_decline_the_bad(bad):
     ("make", "with_model"),
     [
         (lambda seed: flat(1500, seed=seed, accuracy=[0.6] * 6), flat_crowds.with_model),
+        (lambda seed: flat(1500, 1, seed=seed, accuracy=[0.6] * 6), flat_crowds.with_model),
         (lambda seed: Crowd(20).answer(TREE, 1500, 3, seed), taxonomy_crowds.with_model),
     ],
-    ids=["flat", "taxonomy"],
+    ids=["flat", "one answer each", "taxonomy"],
 )
 def test_a_good_model_helps_and_a_bad_one_costs_at_most_a_point(make, with_model):
     def gain(kind):

@@ -30,7 +30,7 @@ def fitted(task, n_questions=2000):
 def test_where_errors_are_independent_the_estimate_errs_low(task):
     model, answers, truth = fitted(task)
     true = score(task, model.beliefs.result, truth)
-    assert true - 0.2 < estimate(model, answers) < true + 0.02
+    assert true - 0.15 < estimate(model, answers) < true + 0.02
 
 
 def test_on_recorded_crowds_the_estimate_is_near_the_truth(recorded_data):

@@ -34,8 +34,12 @@ def crowd_confusion(counts: Floats, machine: Bools) -> Floats:
     n_labels = counts.shape[1]
     voice = ~machine * VOICE / (VOICE + counts.sum(axis=(1, 2)))
     habit = np.einsum("j,jza->a", voice, counts) + CROWD_WEIGHT
-    newcomer = NEWCOMER_SKILL * np.eye(n_labels) + (1 - NEWCOMER_SKILL) * _rows(habit)
-    return _rows(np.einsum("j,jza->za", voice, counts) + CROWD_WEIGHT * n_labels * newcomer)
+    return _rows(np.einsum("j,jza->za", voice, counts) + CROWD_WEIGHT * n_labels * newcomer(habit))
+
+
+def newcomer(habit: Floats) -> Floats:
+    """(L, L) the matrix of an unknown worker, who guesses labels in proportion to `habit`."""
+    return NEWCOMER_SKILL * np.eye(len(habit)) + (1 - NEWCOMER_SKILL) * _rows(habit)
 
 
 def expected_of(counts: Floats, crowd: Floats) -> Floats:

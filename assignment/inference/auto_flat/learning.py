@@ -28,6 +28,7 @@ FIRST_COMPARISONS = 30
 class Parameters(NamedTuple):
     prior: Floats  # (L,)
     ambiguous: float  # the share of questions
+    seen_ambiguous: float  # the part of it that the answers show
     confusion: Floats  # (n_workers + 1, L, L)
     lift: Floats  # (n_workers + 1, levels)
     skills: Floats  # (n_workers + 1, bins)
@@ -66,7 +67,11 @@ def learn(answers: Answers, n_labels: int) -> Parameters:
     voted = _smoothed(unknown @ votes)
     skills, start = skill.propagate(answers, voted)
     perceived, prior, ambiguous = kinds.count @ start, voted, perception.AMBIGUOUS
-    matrices, lift = _workers(kinds, perceived, machine)
+    trust = _trust(answers, np.diff(kinds.weight.indptr))
+    # Answers that no other person checked say nothing of skill, and EM would drift on them.
+    # A model's check earns half the trust, since either side may be the one at fault.
+    held = (1 - _trust(answers, answers.count)) * (1 - trust / 2) * ~machine
+    matrices, lift = _workers(kinds, perceived, machine, held)
     for _ in range(MAX_PASSES):
         given_label = likelihoods(matrices, lift, kinds.worker, kinds.label, kinds.level)
         given_state = given_label @ appearance.T
@@ -79,14 +84,12 @@ def learn(answers: Answers, n_labels: int) -> Parameters:
         questions = unknown @ states
         prior = ANCHOR * voted + (1 - ANCHOR) * _smoothed(perception.by_label(questions))
         ambiguous = perception.ambiguous_share(questions)
-        previous, (matrices, lift) = matrices, _workers(kinds, perceived, machine)
+        previous, (matrices, lift) = matrices, _workers(kinds, perceived, machine, held)
         if np.abs(matrices - previous).max() < CONVERGED:
             break
-    ambiguous = perception.with_unseen(ambiguous, answers.count)
-    compared = np.count_nonzero(((np.diff(kinds.weight.indptr) > 1) | ~unknown)[answers.question])
-    trust = compared / (compared + FIRST_COMPARISONS)
+    with_unseen = perception.with_unseen(ambiguous, answers.count)
     matrices, prior = confusion.hedged(matrices, prior, trust), prior**trust
-    return Parameters(prior / prior.sum(), ambiguous, matrices, lift, skills)
+    return Parameters(prior / prior.sum(), with_unseen, ambiguous, matrices, lift, skills)
 
 
 def likelihoods(matrices: Floats, lift: Floats, worker: Ints, label: Ints, level: Ints) -> Floats:
@@ -119,13 +122,25 @@ def _votes(answers: Answers, n_labels: int) -> Floats:
     return votes / row_sums(votes)[:, None]
 
 
-def _workers(kinds: Kinds, perceived: Floats, machine: Bools) -> tuple[Floats, Floats]:
-    """(confusion, lift), from how often each kind of answer came of each perceived label."""
+def _trust(answers: Answers, witnesses: Ints) -> float:
+    """From 0 to 1, by how many answers have a known label or a second of `witnesses`, (n,)."""
+    compared = np.count_nonzero(((witnesses > 1) | (answers.known >= 0))[answers.question])
+    return compared / (compared + FIRST_COMPARISONS)
+
+
+def _workers(
+    kinds: Kinds, perceived: Floats, machine: Bools, held: Floats
+) -> tuple[Floats, Floats]:
+    """(confusion, lift), from how often each kind of answer came of each perceived label.
+
+    `held` (workers,) is how much of each matrix stays a newcomer's.
+    """
     slots, n_labels, n_levels = len(machine), perceived.shape[1], len(sureness.LEVELS)
     row = kinds.worker[:, None] * n_labels + np.arange(n_labels)
     cell = (row * n_labels + kinds.label[:, None]).ravel()
     counts = sum_by(cell, perceived.ravel(), slots * n_labels**2).reshape(slots, n_labels, -1)
     matrices = confusion.confusions(counts, machine)
+    matrices += held[:, None, None] * (confusion.newcomer(np.ones(n_labels)) - matrices)
     if (kinds.level == kinds.level[:1]).all():
         return matrices, np.ones((slots, n_levels))
     right, given = (

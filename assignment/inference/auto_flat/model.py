@@ -1,6 +1,6 @@
 """The fitted model, and what it makes of a question's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -42,6 +42,7 @@ class AutoFlat(Method):
 
     prior: Floats  # the fields of `Parameters`
     ambiguous: float
+    seen_ambiguous: float
     confusion: Floats
     lift: Floats
     skills: Floats
@@ -57,6 +58,9 @@ class AutoFlat(Method):
     def distribution(self, answers: Answers) -> Distribution:
         label = every_label(np.arange(len(self.prior)), answers.n_questions)
         return label, perception.by_label(self.states(answers))
+
+    def without_allowance(self) -> Self:
+        return replace(self, ambiguous=self.seen_ambiguous)
 
     def states(self, answers: Answers) -> Floats:
         """(n, 2L) each question's probability of each state."""
