@@ -110,8 +110,9 @@ def test_json_records_may_straddle_the_reading_window():
 def test_an_untidy_file_of_answers_reads_as_the_clean_one():
     untidy = (
         "Batch 4\n\n Task ; Worker ;ANSWER;Confidence\n1;w1;yes;0,8\n;;;\n1;w2; ;\n2;w1;no;80%\n"
+        "3;w1;no;０．８\n"
     )
-    assert answers(untidy) == [("1", "w1", "yes", 0.8), ("2", "w1", "no", 0.8)]
+    assert answers(untidy) == [("1", "w1", "yes", 0.8), *((q, "w1", "no", 0.8) for q in "23")]
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ def quoted(text: str) -> str:
 
 def number(text: str) -> float | None:
     """Read `0.8`, `0,8` or `80%`; None for a blank. Raises ValueError for anything else."""
+    text = unicodedata.normalize("NFKC", text)  # An East Asian keyboard types ０．８.
     if text.lower() in _NO_NUMBER:
         return None
     value = float(text.removesuffix("%").replace(",", "."))
