@@ -35,11 +35,6 @@ def read_labels(source: Source) -> list[NewLabel]:
     return labels
 
 
-def labels_from_paths(paths: Iterable[str]) -> list[NewLabel]:
-    """From names, or paths such as `Animal > Dog`. A fault is a `BadRow`, counted from 1."""
-    return from_paths(Entry(row, _steps(path)) for row, path in enumerate(paths, 1))
-
-
 def _read(source: Source) -> list[NewLabel]:
     if is_workbook(source):
         grid = sheet(source)
