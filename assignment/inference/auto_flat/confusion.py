@@ -34,10 +34,22 @@ def crowd_confusion(counts: Floats, machine: Bools) -> Floats:
     n_labels = counts.shape[1]
     voice = ~machine * VOICE / (VOICE + counts.sum(axis=(1, 2)))
     habit = np.einsum("j,jza->a", voice, counts) + CROWD_WEIGHT
-    return _rows(np.einsum("j,jza->za", voice, counts) + CROWD_WEIGHT * n_labels * newcomer(habit))
+    at_first = CROWD_WEIGHT * n_labels * _newcomer(habit)
+    return _rows(np.einsum("j,jza->za", voice, counts) + at_first)
 
 
-def newcomer(habit: Floats) -> Floats:
+def unproven(confusion: Floats, machine: Bools) -> Floats:
+    """(workers, L, L) what to go by until people have been checked against each other.
+
+    A person is a newcomer. A model that seems worse than chance is ignored, not read backwards.
+    """
+    n_labels = confusion.shape[1]
+    perverse = np.einsum("jzz->j", confusion) < 1
+    model = np.where(perverse[:, None, None], 1 / n_labels, confusion)
+    return np.where(machine[:, None, None], model, _newcomer(np.ones(n_labels)))
+
+
+def _newcomer(habit: Floats) -> Floats:
     """(L, L) the matrix of an unknown worker, who guesses labels in proportion to `habit`."""
     return NEWCOMER_SKILL * np.eye(len(habit)) + (1 - NEWCOMER_SKILL) * _rows(habit)
 

@@ -70,7 +70,8 @@ def learn(answers: Answers, n_labels: int) -> Parameters:
     trust = _trust(answers, np.diff(kinds.weight.indptr))
     # Answers that no other person checked say nothing of skill, and EM would drift on them.
     # A model's check earns half the trust, since either side may be the one at fault.
-    held = (1 - _trust(answers, answers.count)) * (1 - trust / 2) * ~machine
+    unchecked = 1 - _trust(answers, answers.count)
+    held = unchecked * np.where(machine, 1, 1 - trust / 2)
     matrices, lift = _workers(kinds, perceived, machine, held)
     for _ in range(MAX_PASSES):
         given_label = likelihoods(matrices, lift, kinds.worker, kinds.label, kinds.level)
@@ -133,14 +134,14 @@ def _workers(
 ) -> tuple[Floats, Floats]:
     """(confusion, lift), from how often each kind of answer came of each perceived label.
 
-    `held` (workers,) is how much of each matrix stays a newcomer's.
+    `held` (workers,) is how much of each matrix is its `confusion.unproven` form.
     """
     slots, n_labels, n_levels = len(machine), perceived.shape[1], len(sureness.LEVELS)
     row = kinds.worker[:, None] * n_labels + np.arange(n_labels)
     cell = (row * n_labels + kinds.label[:, None]).ravel()
     counts = sum_by(cell, perceived.ravel(), slots * n_labels**2).reshape(slots, n_labels, -1)
     matrices = confusion.confusions(counts, machine)
-    matrices += held[:, None, None] * (confusion.newcomer(np.ones(n_labels)) - matrices)
+    matrices += held[:, None, None] * (confusion.unproven(matrices, machine) - matrices)
     if (kinds.level == kinds.level[:1]).all():
         return matrices, np.ones((slots, n_levels))
     right, given = (
