@@ -11,7 +11,7 @@ NEW = {"name": "Birds", "labels": ["yes", "no"], "budget": 10}
     [
         ({"metric": "fscore"}, "target_label", "needs a target"),
         ({"policy": "best"}, "policy", "qasca"),
-        ({"price": 0}, "price", "0.0001"),
+        ({"price": 0}, "price", "above zero"),
         ({"price": 0.00015}, "price", "4 decimal places"),
         ({"r_min": 3, "r_max": 2}, "r_max", "below r_min"),
         ({"sigma": "nan"}, "sigma", "number"),
