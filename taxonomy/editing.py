@@ -129,10 +129,10 @@ def is_used(label: Label) -> bool:
 
 
 def _with_aliases(label: Label) -> QuerySet[Label]:
-    bounds = (label.lft, label.rght)
-    return Label.objects.filter(
-        Q(lft__range=bounds) | Q(merged_into__lft__range=bounds), taxonomy=label.taxonomy_id
-    )
+    labels = Label.objects.filter(taxonomy=label.taxonomy_id)
+    inside = Q(lft__range=(label.lft, label.rght))
+    # Not a join, which PostgreSQL makes quadratic until its statistics have seen a new tree.
+    return labels.filter(inside | Q(merged_into__in=labels.filter(inside)))
 
 
 def _check_offered(parent: Label) -> None:

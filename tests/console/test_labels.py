@@ -114,6 +114,8 @@ def test_20000_labels_take_no_more_queries_and_little_more_page(client, owner, n
         address = url(project, label)
         with CaptureQueriesContext(connection) as queries:
             page = client.get(address).text
+        # PostgreSQL may take a new tree for an empty one, and join it to itself for minutes.
+        assert not any('JOIN "taxonomy_label"' in query["sql"] for query in queries)
         return len(queries), page
 
     large = make(owner, large_labels())
