@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.contrib.auth.models import Group
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern
 
 from crowdplatform.accounts.models import User
@@ -31,6 +32,9 @@ class ListOnlyAdmin(admin.ModelAdmin):
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        # The admin passes the query on to the database, and PostgreSQL refuses a NUL.
+        if "%00" in request.GET.urlencode():
+            return redirect(request.path)
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title})
 
@@ -49,6 +53,9 @@ class ProjectAdmin(ListOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
         return Project.objects.managed_by(cast(User, request.user)).defer("instructions")
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return lookup == "state__exact"
 
 
 class RoleFilter(admin.SimpleListFilter):

@@ -115,13 +115,30 @@ def test_the_stock_autocomplete_and_bulk_delete_are_gone(console, project):
     assert console.get(url("dashboard", project)).status_code == 200
 
 
-@pytest.mark.parametrize("odd", ["9" * 30, "-1", "²", "a\x00b"])
+ODD_VALUES = ["9" * 30, "-1", "²", "a\x00b"]
+
+
+@pytest.mark.parametrize("odd", ODD_VALUES)
 def test_a_mangled_address_breaks_no_page(console, busy, odd):
     names = ["page", "answers", "before", "q", "label", "order", "status", "budget", "confidence"]
     for page in PAGES:
         assert console.get(busy.url(page), dict.fromkeys(names, odd)).status_code == 200, page
-    for name in ("q", "p", "state__exact"):
-        listing = console.get(
-            reverse("admin:projects_project_changelist"), {name: odd}, follow=True
-        )
-        assert listing.status_code == 200
+
+
+@pytest.mark.parametrize("odd", ODD_VALUES)
+def test_a_mangled_address_breaks_no_list(client, superuser, project, odd):
+    client.force_login(superuser)
+    for model, names in {
+        "projects_project": ["q", "p", "o", "state__exact"],
+        "accounts_user": ["q", "p", "o", "role"],
+    }.items():
+        for name in names:
+            listing = client.get(reverse(f"admin:{model}_changelist"), {name: odd}, follow=True)
+            assert listing.status_code == 200, (model, name)
+
+
+@pytest.mark.parametrize("model", ["projects_project", "accounts_user"])
+def test_a_list_takes_only_the_filters_that_it_offers(client, superuser, model):
+    client.force_login(superuser)
+    listing = client.get(reverse(f"admin:{model}_changelist"), {"id__in": "9" * 30})
+    assert listing.status_code == 400
