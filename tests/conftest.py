@@ -1,9 +1,22 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 
 from tests import factories
+
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
+
+
+def pytest_itemcollected(item):
+    if DATABASE_FIXTURES & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        item.add_marker("database")
+
+
+def pytest_collection_finish():
+    # Or each full collection of garbage walks every module and test again, for seconds.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

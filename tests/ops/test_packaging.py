@@ -14,20 +14,23 @@ from benchmarks.servers import ROOT, Postgres, Site, passwords
 from tests.ops.visiting import answer_a_hit, signed_in
 
 pytestmark = pytest.mark.services
+PINNED = ["--constraint", ROOT / "requirements.txt"]
 
 
 class Environment:
     def __init__(self, folder):
         venv.create(folder, symlinks=True)
-        self.folder, self.program = folder, [folder / "bin/crowdplatform"]
+        self.folder, self.python = folder, folder / "bin/python"
+        self.program = [folder / "bin/crowdplatform"]
+
+    def uv(self, *arguments):
+        self._run("uv", "pip", *arguments, "--python", self.python)
 
     def pip(self, *arguments):
-        pip = [sys.executable, "-m", "pip", "--python", self.folder / "bin/python", "--quiet"]
-        subprocess.run([*pip, *arguments], cwd=self.folder, check=True)
+        self._run("pip", "--python", self.python, *arguments)
 
-    def install(self, requirement):
-        self.pip("uninstall", "--yes", "crowdplatform")
-        self.pip("install", "--no-compile", "--constraint", ROOT / "requirements.txt", requirement)
+    def _run(self, *arguments):
+        subprocess.run([sys.executable, "-m", *arguments, "--quiet"], cwd=self.folder, check=True)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +45,7 @@ def wheel(tmp_path):
     """Built from what `.dockerignore` lets into the image."""
     for name in re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, tmp_path / name)
-    subprocess.run([sys.executable, "-m", "build", "--wheel"], cwd=tmp_path, check=True)
+    subprocess.run([sys.executable, "-m", "uv", "build", "--wheel"], cwd=tmp_path, check=True)
     [wheel] = tmp_path.glob("dist/*.whl")
     return wheel
 
@@ -62,7 +65,7 @@ def assert_serves_a_hit(site, *arguments):
 
 
 def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wheel, dead_port):
-    environment.install(wheel)
+    environment.uv("install", *PINNED, wheel)
     command = re.search(r"^CMD (.+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1]
     program, serve, *arguments = json.loads(command.replace("0.0.0.0", "127.0.0.1"))
     assert (program, serve) == ("crowdplatform", "serve")
@@ -80,8 +83,9 @@ def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wh
 
 def test_a_git_url_with_both_extras_serves_a_hit_from_postgresql(environment):
     # Older pips refuse a URL that has no host.
-    environment.install(f"crowdplatform[postgres,s3] @ git+file://localhost{ROOT}")
-    python = environment.folder / "bin/python"
-    subprocess.run([python, "-c", "import storages.backends.s3"], check=True)
+    source = f"crowdplatform[postgres,s3] @ git+file://localhost{ROOT}"
+    environment.uv("uninstall", "crowdplatform")
+    environment.pip("install", "--no-compile", *PINNED, source)
+    subprocess.run([environment.python, "-c", "import storages.backends.s3"], check=True)
     with Postgres() as postgres, Site(environment.program, DATABASE_URL=postgres.url) as site:
         assert_serves_a_hit(site)
