@@ -12,7 +12,12 @@ _bell = threading.Event()
 
 
 def wake() -> None:
-    transaction.on_commit(_bell.set)
+    """Ring once the caller's changes can be seen."""
+    transaction.on_commit(ring)
+
+
+def ring() -> None:
+    _bell.set()
 
 
 def wait(seconds: float) -> None:

@@ -90,7 +90,7 @@ def _run(job: Job, child: "_Child") -> None:
         if job.is_large:
             child.run(job)
             # The child rang its own bell, which nobody hears.
-            background.wake()
+            background.ring()
         else:
             job.run()
     except BrokenProcessPool:

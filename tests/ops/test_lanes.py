@@ -5,12 +5,8 @@ import signal
 import threading
 from queue import SimpleQueue
 
-import pytest
-
 from benchmarks.servers import wait_for
 from crowdplatform.ops.lanes import Job, Lanes
-
-pytestmark = pytest.mark.django_db
 
 begun = SimpleQueue()
 gate = threading.Semaphore(0)
