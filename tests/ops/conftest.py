@@ -1,3 +1,5 @@
+import fcntl
+import json
 import socket
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,10 +31,16 @@ class Demo:
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
+def demo(tmp_path_factory, worker_id):
     """What one `serve --demo` printed and made. Tests restore copies of it."""
-    backup = tmp_path_factory.mktemp("demo") / "demo.zip"
-    with Site() as site:
-        web = site.serve("--demo")
-        site.run("backup", backup)
-        return Demo(web.log, passwords(web), backup)
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    printed, backup = shared / "demo.json", shared / "demo.zip"
+    with printed.open("a") as lock:  # The first process to need the demo makes it for all.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not backup.exists():
+            with Site() as site:
+                web = site.serve("--demo")
+                printed.write_text(json.dumps([web.log, passwords(web)]))
+                site.run("backup", backup)
+    return Demo(*json.loads(printed.read_text()), backup)
