@@ -19,7 +19,8 @@ class TestEmbedded:
         drill.survive(fault)
 
     def test_the_books_would_show_a_changed_answer(self, drill):
-        drill.site.sql("UPDATE projects_answer SET label_id = label_id % 3 + 1 WHERE number = 7")
+        another = "SELECT MIN(id) FROM taxonomy_label WHERE level > 0 AND id != label_id"
+        drill.site.sql(f"UPDATE projects_answer SET label_id = ({another}) WHERE number = 7")
         with pytest.raises(AssertionError, match="Lost"):
             drill.shift.check_books()
 
