@@ -79,3 +79,12 @@ def work(worker, label="yes", hits=10**6):
             return hit
         submit(hit, label)
     return None
+
+
+def careful(question):
+    return "yes" if question.number % 2 else "no"
+
+
+def clicking(question):
+    """Agrees with `careful` half of the time, in whatever order the questions come."""
+    return "yes" if question.number // 2 % 2 else "no"

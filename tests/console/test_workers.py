@@ -1,4 +1,3 @@
-import random
 from datetime import timedelta
 
 from django.db.models import F
@@ -9,10 +8,7 @@ from crowdplatform.results import workers
 from crowdplatform.work.reasons import Reason
 from tests import factories
 from tests.console.scenes import answer_all, question, refit, url, words
-
-
-def careful(question):
-    return "yes" if question.number % 2 else "no"
+from tests.factories import careful, clicking
 
 
 def listed(console, project, **query):
@@ -86,8 +82,8 @@ def test_a_declined_worker_is_explained_and_the_requester_can_override(console, 
     project = factories.project(requester, questions=120, budget=2000, hit_size=120)
     for n in range(5):
         factories.work(factories.worker(project, f"careful-{n}"), careful, hits=1)
-    clicker, rng = factories.worker(project, "clicker"), random.Random(0)
-    factories.work(clicker, lambda question: rng.choice(["yes", "no"]), hits=1)
+    clicker = factories.worker(project, "clicker")
+    factories.work(clicker, clicking, hits=1)
     factories.add_questions(project, 5)
     refit(project)
     assert listed(console, project)["clicker"] == "To be declined"

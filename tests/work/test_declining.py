@@ -1,5 +1,3 @@
-import random
-
 import pytest
 
 from crowdplatform.projects import members, setup
@@ -7,22 +5,18 @@ from crowdplatform.projects.models import Hit
 from crowdplatform.results import refitting, workers
 from crowdplatform.work.reasons import Reason
 from tests import factories
-from tests.factories import next_hit, work
-
-
-def careful(question):
-    return "yes" if question.number % 2 else "no"
+from tests.factories import careful, clicking, next_hit, work
 
 
 @pytest.fixture
 def scene(requester):
-    """Five careful workers and a random clicker have answered 120 questions; more are added."""
+    """Five careful workers and a clicker have answered 120 questions; more are added."""
     project = factories.project(requester, questions=120, budget=2000, hit_size=120)
     team = [factories.worker(project, f"careful-{n}") for n in range(5)]
-    clicker, rng = factories.worker(project, "clicker"), random.Random(0)
+    clicker = factories.worker(project, "clicker")
     for worker in team:
         work(worker, careful, hits=1)
-    work(clicker, lambda question: rng.choice(["yes", "no"]), hits=1)
+    work(clicker, clicking, hits=1)
     factories.add_questions(project, 5)
     refitting.refit(project.pk)
     return project, team, clicker
