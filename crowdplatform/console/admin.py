@@ -19,6 +19,8 @@ admin.site.unregister(Group)
 class ListOnlyAdmin(admin.ModelAdmin):
     """The stock forms write to models directly, so `urls` has pages that call the services."""
 
+    #: The one filter that the list offers. The admin would take any field's lookup.
+    filter_parameter: str
     actions = None
     show_facets = admin.ShowFacets.NEVER
     show_full_result_count = False
@@ -31,6 +33,9 @@ class ListOnlyAdmin(admin.ModelAdmin):
 
     has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        return lookup == self.filter_parameter
+
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         # The admin passes the query on to the database, and PostgreSQL refuses a NUL.
         if "%00" in request.GET.urlencode():
@@ -42,6 +47,7 @@ class ListOnlyAdmin(admin.ModelAdmin):
 @admin.register(Project)
 class ProjectAdmin(ListOnlyAdmin):
     change_list_template = "console/project_list.html"
+    filter_parameter = "state__exact"
     list_filter = ["state"]
     list_per_page = 24
     list_select_related = ["owner"]
@@ -53,9 +59,6 @@ class ProjectAdmin(ListOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
         return Project.objects.managed_by(cast(User, request.user)).defer("instructions")
-
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        return lookup == "state__exact"
 
 
 class RoleFilter(admin.SimpleListFilter):
@@ -77,6 +80,7 @@ class RoleFilter(admin.SimpleListFilter):
 @admin.register(User)
 class UserAdmin(ListOnlyAdmin):
     change_list_template = "console/user_list.html"
+    filter_parameter = RoleFilter.parameter_name
     list_filter = [RoleFilter]
     list_per_page = 50
     ordering = ["-is_superuser", "-is_staff", "single_project", "username"]
@@ -85,6 +89,3 @@ class UserAdmin(ListOnlyAdmin):
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
-
-    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        return lookup == RoleFilter.parameter_name
