@@ -127,11 +127,12 @@ def test_a_mangled_address_breaks_no_page(console, busy, odd):
 
 @pytest.mark.parametrize("odd", ODD_VALUES)
 def test_a_mangled_address_breaks_no_list(client, superuser, project, odd):
-    client.force_login(superuser)
-    for model, names in {
-        "projects_project": ["q", "p", "o", "state__exact"],
-        "accounts_user": ["q", "p", "o", "role"],
-    }.items():
+    for user, model, names in [
+        (project.owner, "projects_project", ["q", "p", "o", "state__exact"]),
+        (superuser, "projects_project", ["q", "p", "o", "state__exact"]),
+        (superuser, "accounts_user", ["q", "p", "o", "role"]),
+    ]:
+        client.force_login(user)
         for name in names:
             listing = client.get(reverse(f"admin:{model}_changelist"), {name: odd}, follow=True)
             assert listing.status_code == 200, (model, name)
