@@ -15,7 +15,7 @@ def pytest_itemcollected(item):
 
 
 def pytest_collection_finish():
-    # Or each full collection of garbage walks every module and test again, for seconds.
+    # Or each full collection of garbage walks every module and test again.
     gc.freeze()
 
 
