@@ -6,6 +6,7 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import batches, members, setup
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Question, Worker
+from crowdplatform.results import refitting
 from crowdplatform.work import handout, intake
 from taxonomy.building import NewLabel
 
@@ -88,3 +89,16 @@ def careful(question):
 def clicking(question):
     """Agrees with `careful` half of the time, in whatever order the questions come."""
     return "yes" if question.number // 2 % 2 else "no"
+
+
+def team_and_clicker(owner):
+    """Five careful workers and a clicker have answered 120 questions; more are added."""
+    made = project(owner, questions=120, budget=2000, hit_size=120)
+    team = [worker(made, f"careful-{n}") for n in range(5)]
+    clicker = worker(made, "clicker")
+    for member in team:
+        work(member, careful, hits=1)
+    work(clicker, clicking, hits=1)
+    add_questions(made, 5)
+    refitting.refit(made.pk)
+    return made, team, clicker

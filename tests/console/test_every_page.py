@@ -71,7 +71,7 @@ def test_markup_in_any_text_stays_text(client, superuser, requester):
 
 
 def one_worker(project):
-    answer_all(project, "only", lambda question: "yes" if question.number % 2 else "no")
+    answer_all(project, "only", factories.careful)
 
 
 def all_alike(project):

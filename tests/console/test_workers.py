@@ -8,7 +8,7 @@ from crowdplatform.results import workers
 from crowdplatform.work.reasons import Reason
 from tests import factories
 from tests.console.scenes import answer_all, question, refit, url, words
-from tests.factories import careful, clicking
+from tests.factories import careful
 
 
 def listed(console, project, **query):
@@ -79,13 +79,8 @@ def test_blocking_keeps_the_answers_and_leaving_out_drops_them(console, requeste
 
 
 def test_a_declined_worker_is_explained_and_the_requester_can_override(console, requester):
-    project = factories.project(requester, questions=120, budget=2000, hit_size=120)
-    for n in range(5):
-        factories.work(factories.worker(project, f"careful-{n}"), careful, hits=1)
-    clicker = factories.worker(project, "clicker")
-    factories.work(clicker, clicking, hits=1)
-    factories.add_questions(project, 5)
-    refit(project)
+    project, _, clicker = factories.team_and_clicker(requester)
+    project.refresh_from_db()
     assert listed(console, project)["clicker"] == "To be declined"
 
     assert factories.next_hit(clicker) == Reason.DECLINED

@@ -2,24 +2,15 @@ import pytest
 
 from crowdplatform.projects import members, setup
 from crowdplatform.projects.models import Hit
-from crowdplatform.results import refitting, workers
+from crowdplatform.results import workers
 from crowdplatform.work.reasons import Reason
 from tests import factories
-from tests.factories import careful, clicking, next_hit, work
+from tests.factories import careful, next_hit, work
 
 
 @pytest.fixture
 def scene(requester):
-    """Five careful workers and a clicker have answered 120 questions; more are added."""
-    project = factories.project(requester, questions=120, budget=2000, hit_size=120)
-    team = [factories.worker(project, f"careful-{n}") for n in range(5)]
-    clicker = factories.worker(project, "clicker")
-    for worker in team:
-        work(worker, careful, hits=1)
-    work(clicker, clicking, hits=1)
-    factories.add_questions(project, 5)
-    refitting.refit(project.pk)
-    return project, team, clicker
+    return factories.team_and_clicker(requester)
 
 
 def test_a_worker_who_adds_nothing_is_declined_paid_and_explained(scene):

@@ -162,7 +162,7 @@ def test_every_policy_hands_out_work_in_a_new_project(requester, policy):
 def test_every_method_carries_a_live_project_to_its_end(requester, method):
     project = factories.project(requester, method=method, policy="qasca", budget=24, hit_size=4)
     for worker in crowd(project, 6):
-        work(worker, lambda question: "yes" if question.number % 2 else "no", hits=1)
+        work(worker, factories.careful, hits=1)
         refitting.refit(project.pk)
     assert Project.objects.get().ending == "budget"
     assert min(counts(project)) >= 1
