@@ -17,7 +17,7 @@ from benchmarks import activelab
 from benchmarks.datasets import Dataset, load, question_ids
 from benchmarks.tables import print_tables, table, with_error
 from crowdplatform.exchange.offline.encoding import encode_questions
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 
 SEEDS = range(5)

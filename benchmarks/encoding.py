@@ -66,11 +66,11 @@ def bare_pictures(files: list[bytes]) -> Callable[[], object]:
 
 def on_the_site(model: str, name: str, upload: bytes) -> Callable[[], object]:
     from crowdplatform.accounts.models import User
-    from crowdplatform.exchange import imports, running
-    from crowdplatform.exchange.readers.source import Source
+    from crowdplatform.exchange.importing import imports, running
+    from crowdplatform.exchange.readers.uploads.source import Source
     from crowdplatform.learning import encoding, progress
     from crowdplatform.learning.models import Encoding
-    from crowdplatform.projects import setup
+    from crowdplatform.projects.lifecycle import setup
     from taxonomy.building import NewLabel
 
     owner = User.objects.create(username=name, is_staff=True)

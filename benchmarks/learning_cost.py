@@ -21,9 +21,9 @@ LABELS, DIMENSIONS, WORKERS, HITS = 10, 384, 50, 40
 
 def build(size: int) -> int:
     from crowdplatform.accounts.models import User
-    from crowdplatform.exchange import adding
+    from crowdplatform.exchange.importing import adding
     from crowdplatform.learning import own_vectors
-    from crowdplatform.projects import setup
+    from crowdplatform.projects.lifecycle import setup
     from taxonomy.building import NewLabel
 
     rng, owner = np.random.default_rng(0), User.objects.create(username="owner", is_staff=True)
@@ -43,10 +43,12 @@ def build(size: int) -> int:
 
 def measure(project_id: int, learn: bool) -> list[object]:
     """Run in a new process, so that the peak of memory is the refit's own."""
-    from crowdplatform.projects import members, setup
+    from crowdplatform.projects.lifecycle import setup
     from crowdplatform.projects.models import Hit, Project, Worker
-    from crowdplatform.results import refitting, summary
-    from crowdplatform.work import handout, intake
+    from crowdplatform.projects.people import members
+    from crowdplatform.results.refit import refitting, summary
+    from crowdplatform.work import intake
+    from crowdplatform.work.assigning import handout
 
     project = Project.objects.get(pk=project_id)
     project = setup.update(project, project.owner, learn=learn)

@@ -72,10 +72,11 @@ def simulate(requester: Api, accuracy: float) -> list[object]:
 def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
     """Answers an item, the share that settled, and the share of those that are right."""
     from crowdplatform.accounts.models import User
-    from crowdplatform.exchange import adding
-    from crowdplatform.projects import setup
+    from crowdplatform.exchange.importing import adding
+    from crowdplatform.projects.lifecycle import setup
     from crowdplatform.projects.models import Question
-    from crowdplatform.results import events, refitting, settling
+    from crowdplatform.results.feed import events, settling
+    from crowdplatform.results.refit import refitting
     from taxonomy.building import NewLabel
 
     record, names, rng = data.answers, data.task.tree.names, np.random.default_rng(0)
@@ -119,7 +120,8 @@ def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
 
 def _audit(project: "Project", data: Dataset) -> None:
     """The recorded truth stands in for the auditor."""
-    from crowdplatform.work import audits, handout, intake
+    from crowdplatform.work import audits, intake
+    from crowdplatform.work.assigning import handout
 
     audits.draw(project, project.owner, AUDITED)
     ids = [project.labels.find_id(name) for name in data.task.tree.names]

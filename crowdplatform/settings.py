@@ -192,7 +192,7 @@ STORAGES = {
 }
 
 MAX_REQUEST_BYTES = 5 * 2**30
-FILE_UPLOAD_HANDLERS = ["crowdplatform.exchange.uploads.SharedFileHandler"]
+FILE_UPLOAD_HANDLERS = ["crowdplatform.exchange.files.uploads.SharedFileHandler"]
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20

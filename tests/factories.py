@@ -6,11 +6,15 @@ from decimal import Decimal
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import batches, members, setup, values
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Question, Worker
-from crowdplatform.results import refitting
-from crowdplatform.work import handout, intake
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import batches
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
 from taxonomy.building import NewLabel
 from taxonomy.models import Label
 

@@ -11,7 +11,7 @@ from rest_framework import exceptions, serializers, views
 from rest_framework.response import Response
 
 from assignment import InputError
-from crowdplatform.exchange.readers.source import BadFile
+from crowdplatform.exchange.readers.uploads.source import BadFile
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from assignment import InputError
-from crowdplatform.exchange.readers.cells import clean
+from crowdplatform.exchange.readers.tables.cells import clean
 from taxonomy.labelset import LabelSet
 
 MAX_ROWS = 10_000

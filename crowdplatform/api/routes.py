@@ -16,8 +16,8 @@ from rest_framework.views import APIView
 
 from crowdplatform.accounts.models import User
 from crowdplatform.api.errors import Error
-from crowdplatform.projects import labels, values
 from crowdplatform.projects.access import rule
+from crowdplatform.projects.fields import labels, values
 from crowdplatform.projects.models import Field, Project
 from taxonomy.models import Label
 

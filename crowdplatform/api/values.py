@@ -7,9 +7,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from crowdplatform.api.fields import Body, Text
-from crowdplatform.projects import values
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.values import Values
 
 
 @extend_schema_field(

@@ -110,7 +110,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("sharing/<int:user_id>/remove/", needs(sharing.Unshare, write=Can.OWN), name="unshare"),
     path("log/", needs(log.Log, read=Can.VIEW), name="log"),
     path("", include("crowdplatform.console.review.queue")),
-    path("", include("crowdplatform.console.review.teaching")),
+    path("", include("crowdplatform.console.review.lessons")),
     path("", include("crowdplatform.console.fields.pages")),
     path("", include("crowdplatform.console.labels.editor")),
     path("", include("crowdplatform.console.setup.webhooks")),

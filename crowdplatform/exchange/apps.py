@@ -6,6 +6,6 @@ class ExchangeConfig(AppConfig):
     name = "crowdplatform.exchange"
 
     def ready(self) -> None:
-        from crowdplatform.exchange import storage
+        from crowdplatform.exchange.files import storage
 
         post_delete.connect(storage.clear_after_delete, self.get_model("Import"))

@@ -8,15 +8,19 @@ from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import imports, unused_media
+from crowdplatform.exchange.files import unused_media
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Footprint
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.learning import vectors
-from crowdplatform.projects import content, counters, discarding, ending, history
+from crowdplatform.projects import history
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Media, Project, Question
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.questions import content, discarding
 from crowdplatform.projects.steps import Steps
 
 

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange.readers import cells
-from crowdplatform.exchange.readers.labels import LabelFinder
-from crowdplatform.exchange.readers.source import BadRow
-from crowdplatform.exchange.readers.wanted import WantedField
+from crowdplatform.exchange.readers.labels.lookup import LabelFinder
+from crowdplatform.exchange.readers.mapping.wanted import WantedField
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.uploads.source import BadRow
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.values import Values
 
 
 class FieldCells:

@@ -1,6 +1,7 @@
 from celery import shared_task
 
-from crowdplatform.exchange import running, unused_media
+from crowdplatform.exchange.files import unused_media
+from crowdplatform.exchange.importing import running
 
 
 @shared_task

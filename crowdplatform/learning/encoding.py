@@ -22,9 +22,9 @@ from crowdplatform.learning.encoders import BUILT_IN, OWN_VECTORS, pretrained
 from crowdplatform.learning.encoders.builtin import SAMPLE, BuiltIn
 from crowdplatform.learning.encoders.encoder import Encoder, EncoderError
 from crowdplatform.learning.models import Encoding
-from crowdplatform.projects import counters
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.money import counters
 from crowdplatform.projects.packing import Corrupt, pack, unpack
 
 logger = logging.getLogger(__name__)

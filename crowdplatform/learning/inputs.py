@@ -10,8 +10,8 @@ from PIL import Image, UnidentifiedImageError
 from crowdplatform.learning.encoders import BUILT_IN, PICTURE_MODEL, pretrained
 from crowdplatform.learning.encoders.builtin import sample_rows
 from crowdplatform.learning.encoders.encoder import Content, EncoderError, small_picture
-from crowdplatform.projects import content
 from crowdplatform.projects.models import Media, Project, Question
+from crowdplatform.projects.questions import content
 
 _LOOKED_AT = 500
 _OWN_VECTORS = "or upload vectors of your own on the Learning page."

@@ -12,9 +12,11 @@ from crowdplatform.learning import vectors
 from crowdplatform.learning.encoders import OWN_VECTORS
 from crowdplatform.learning.models import Encoding
 from crowdplatform.learning.vectors import PAGE
-from crowdplatform.projects import counters, history, setup
+from crowdplatform.projects import history
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.money import counters
 from crowdplatform.projects.packing import pack, unpack
 
 _LARGEST = float(np.finfo(np.float16).max)

@@ -8,16 +8,18 @@ from django.db import InterfaceError, OperationalError, ProgrammingError
 from crowdplatform.accounts import reset_mail
 from crowdplatform.accounts.tasks import send_reset_mail
 from crowdplatform.celery import QUICK, SLOW, app
-from crowdplatform.exchange import imports, unused_media
+from crowdplatform.exchange.files import unused_media
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.tasks import delete_unused_media, run_import
 from crowdplatform.ops.metrics import backlogs
 from crowdplatform.ops.models import Heartbeat
 from crowdplatform.ops.server.job_queues import Job
-from crowdplatform.results import refitting, settling
+from crowdplatform.results.feed import settling
+from crowdplatform.results.refit import refitting
 from crowdplatform.results.tasks import encode, refit, settle, take_due_encodings
 from crowdplatform.webhooks import sending
 from crowdplatform.webhooks.tasks import send_webhook
-from crowdplatform.work import rounds
+from crowdplatform.work.assigning import rounds
 from crowdplatform.work.tasks import advance_round
 
 logger = logging.getLogger(__name__)

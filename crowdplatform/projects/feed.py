@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from assignment.content.verdicts import DECIDERS, REQUESTER
 from crowdplatform import background, sql
-from crowdplatform.projects import values
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Project, Question, Settlement
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from assignment.fields.leaderboard import Entry as Entry
 from assignment.fields.leaderboard import ranking
 from crowdplatform.projects.models import Field, Project, Question
-from crowdplatform.results.field_evidence import FieldEvidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
 
 
 def fields_with_one(project: Project) -> list[Field]:

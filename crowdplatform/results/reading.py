@@ -10,15 +10,17 @@ from numpy.typing import NDArray
 from assignment.arrays import unprefixed
 from assignment.fields.tasks import FieldFit
 from crowdplatform.projects.models import Answer, Field, Project, Question
-from crowdplatform.results import frozen, leases, overviews, reporting, snapshots
-from crowdplatform.results.catching_up import SMALL, catch_up
-from crowdplatform.results.evidence import Evidence
-from crowdplatform.results.field_evidence import FieldEvidence
+from crowdplatform.results import leases, overviews, snapshots
+from crowdplatform.results.feed import frozen
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.overviews import Overview
-from crowdplatform.results.reporting import Reported
+from crowdplatform.results.refit import reporting
+from crowdplatform.results.refit.catching_up import SMALL, catch_up
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
+from crowdplatform.results.refit.reporting import Reported
+from crowdplatform.results.refit.summary import Summary
 from crowdplatform.results.snapshots import PAGE
-from crowdplatform.results.summary import Summary
 
 _MOST_IN_A_QUERY = 30_000
 

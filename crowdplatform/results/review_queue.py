@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from assignment import review
 from assignment.content.verdicts import NOBODY, REQUESTER
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import auditing, reviews
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question, Review, Skip
-from crowdplatform.projects.values import Values
+from crowdplatform.projects.review import auditing, reviews
 from crowdplatform.results.reading import Results
 
 #: A result is in the queue below this confidence, or from this share of answers against it.

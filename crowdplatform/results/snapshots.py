@@ -17,7 +17,7 @@ from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.packing import Corrupt, pack, unpack
 from crowdplatform.projects.steps import delete_pages
 from crowdplatform.results.models import Snapshot, SnapshotPage
-from crowdplatform.results.reporting import Reported
+from crowdplatform.results.refit.reporting import Reported
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,9 @@
 from celery import shared_task
 
 from crowdplatform.learning import encoding
-from crowdplatform.results import leases, refitting, settling
+from crowdplatform.results import leases
+from crowdplatform.results.feed import settling
+from crowdplatform.results.refit import refitting
 
 
 @shared_task

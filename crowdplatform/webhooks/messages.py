@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from crowdplatform.projects.models import Project
-from crowdplatform.results import events
+from crowdplatform.results.feed import events
 from crowdplatform.webhooks.models import RESULTS_SETTLED, Delivery, Webhook
 
 #: How long a replaced secret goes on signing, so that the receiver can change over.

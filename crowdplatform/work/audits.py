@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from assignment import sampling
 from assignment.content.verdicts import NOBODY
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import auditing, history
+from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
 from crowdplatform.projects.packing import pack
-from crowdplatform.results.measuring import as_labels
+from crowdplatform.projects.review import auditing
+from crowdplatform.results.quality.measuring import as_labels
 from crowdplatform.results.reading import Results
-from crowdplatform.results.reporting import NO_RESULT
+from crowdplatform.results.refit.reporting import NO_RESULT
 
 MAX_SIZE = 2000
 _SMALLEST_HIT = 10

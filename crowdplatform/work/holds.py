@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from crowdplatform.projects.ledger import Admission, Ledger, Lot
 from crowdplatform.projects.models import Hit, Project, Question, Worker
-from crowdplatform.work import eligibility
+from crowdplatform.projects.money.ledger import Admission, Ledger, Lot
+from crowdplatform.work.assigning import eligibility
 
 
 @dataclass(frozen=True)

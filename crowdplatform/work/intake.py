@@ -11,7 +11,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowdplatform import background, sql
-from crowdplatform.projects import auditing, counters, ending, notices, selectors, values
+from crowdplatform.projects import notices, selectors
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import (
     Answer,
@@ -22,8 +25,9 @@ from crowdplatform.projects.models import (
     Skip,
     Worker,
 )
-from crowdplatform.projects.values import Values
-from crowdplatform.work import eligibility, handout, quiz
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.review import auditing
+from crowdplatform.work.assigning import eligibility, handout, quiz
 from crowdplatform.work.holds import Claim
 
 

@@ -9,11 +9,13 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from crowdplatform import sql
-from crowdplatform.projects import ending, notices, participations, selectors
-from crowdplatform.projects.ledger import Ledger
+from crowdplatform.projects import notices, selectors
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Participation, Project, Worker
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.panels import participations
+from crowdplatform.work.assigning.reasons import Reason
 
 Outcome = Participation.Outcome
 

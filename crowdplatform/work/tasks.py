@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from crowdplatform.results import leases
-from crowdplatform.work import rounds
+from crowdplatform.work.assigning import rounds
 
 
 @shared_task

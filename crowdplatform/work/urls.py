@@ -13,7 +13,7 @@ from crowdplatform.work.views import (
     labels,
     media,
     requesters,
-    teaching,
+    training,
 )
 
 app_name = "work"
@@ -50,22 +50,22 @@ urlpatterns = [
     ),
     path(
         "projects/<int:project_id>/practice/",
-        needs(teaching.next_practice, read=Can.WORK),
+        needs(training.next_practice, read=Can.WORK),
         name="practice",
     ),
     path(
         "projects/<int:project_id>/practice/<int:question_id>/",
-        needs(repeatable(teaching.try_question), read=Can.WORK, write=Can.WORK),
+        needs(repeatable(training.try_question), read=Can.WORK, write=Can.WORK),
         name="try",
     ),
     path(
         "projects/<int:project_id>/feedback/",
-        needs(teaching.read_feedback, read=Can.WORK),
+        needs(training.read_feedback, read=Can.WORK),
         name="feedback",
     ),
     path(
         "projects/<int:project_id>/lessons/<int:question_id>/<int:position>/",
-        needs(teaching.media, read=Can.WORK, takes_token=True),
+        needs(training.media, read=Can.WORK, takes_token=True),
         name="lesson-media",
     ),
     path(

@@ -14,7 +14,7 @@ from crowdplatform.accounts.models import Identity, User
 from crowdplatform.accounts.sign_on import views
 from crowdplatform.accounts.sign_on.provider import Rule
 from crowdplatform.ops import checks, first_start
-from crowdplatform.projects import members
+from crowdplatform.projects.people import members
 from tests import factories
 from tests.api.client import Api
 from tests.console.page_forms import press

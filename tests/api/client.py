@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from crowdplatform.accounts import tokens
-from crowdplatform.exchange import running
+from crowdplatform.exchange.importing import running
 
 
 def file(name, content):

@@ -12,21 +12,16 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from crowdplatform.accounts import tokens
 from crowdplatform.api.docs import build_schema
-from crowdplatform.exchange import imports
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.projects import (
-    fields,
-    known,
-    label_edits,
-    lessons,
-    members,
-    notes,
-    payouts,
-    reviews,
-)
+from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.projects.fields import field_edits, label_edits
 from crowdplatform.projects.models import Question, Review, Worker
-from crowdplatform.results import refitting
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import lessons, notes, reviews
+from crowdplatform.results.refit import refitting
 from crowdplatform.webhooks import managing as webhooks
 from crowdplatform.work import audits, consenting
 from tests import factories, receiver
@@ -182,7 +177,7 @@ def build(owner):
     audits.draw(project, owner, 1)
     factories.add_questions(project, [{"text": "A", "b": "B", "by_a": "x", "by_b": "y"}])
     compared = {"between": ["text", "b"], "systems": ["by_a", "by_b"], "required": False}
-    fields.add(project, owner, {"key": "better", "kind": "preference"} | compared)
+    field_edits.add(project, owner, {"key": "better", "kind": "preference"} | compared)
     taught = _teach(project, worker)
     project.refresh_from_db()
     earlier = {"question": "q0", "worker": "earlier", "label": "Cat"}
@@ -218,7 +213,7 @@ def _teach(project, worker):
     owner = project.owner
     factories.add_questions(project, 3)
     gold, skipped, held = Question.objects.of(project).order_by("-number")[:3]
-    known.set_gold(project, owner, {gold.pk: factories.value(project, "Cat")})
+    decisions.set_gold(project, owner, {gold.pk: factories.value(project, "Cat")})
     lessons.change(project, owner, gold, use="practice")
     reviews.skip(reviews.hold(project, owner, skipped, {}), owner)
     return {

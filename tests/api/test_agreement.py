@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from crowdplatform.projects import members
-from crowdplatform.results import agreement
+from crowdplatform.projects.people import members
+from crowdplatform.results.quality import agreement
 from tests import factories
 from tests.api.client import Api
 from tests.assignment.test_agreement import simulated, theirs

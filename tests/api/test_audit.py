@@ -2,7 +2,8 @@
 
 import pytest
 
-from crowdplatform.projects import known, members
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api
@@ -109,7 +110,7 @@ def test_what_was_settled_before_the_draw_or_withdrawn_unseen_is_no_part_of_it(r
     scene.audit(10)
     drawn = {row["question"] for row in scene.api.rows("audit/labels/")}
     unseen = next(f"q{n}" for n in range(1, 20) if f"q{n}" not in drawn)
-    known.withdraw(scene.project, requester, question(scene.project, unseen))
+    decisions.withdraw(scene.project, requester, question(scene.project, unseen))
     scene.audit(100)
     assert scene.figures("size", "covers", "uncovered") == (18, 18, 0)
 

@@ -6,9 +6,9 @@ import pytest
 
 from assignment import METHODS, METRICS, POLICIES
 from crowdplatform.projects.models import Project
-from crowdplatform.results import refitting
 from crowdplatform.results.reading import Results
-from crowdplatform.work import rounds
+from crowdplatform.results.refit import refitting
+from crowdplatform.work.assigning import rounds
 from tests import factories
 from tests.api.client import Api
 from tests.api.effort import THOROUGH

@@ -3,7 +3,7 @@
 import pytest
 
 from crowdplatform.projects.models import Project
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests.api.client import Api
 
 MODERATION = [

@@ -6,7 +6,7 @@ import json
 import openpyxl
 import pytest
 
-from crowdplatform.exchange import running
+from crowdplatform.exchange.importing import running
 from crowdplatform.exchange.models import Import
 from tests import factories
 from tests.api.client import Api, file

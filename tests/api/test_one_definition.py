@@ -5,10 +5,11 @@ import io
 
 import pytest
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Worker
-from crowdplatform.projects.status import FREE_SKIPS, Status
+from crowdplatform.projects.people import members
+from crowdplatform.projects.people.status import FREE_SKIPS, Status
 from crowdplatform.work import consenting
 from tests import factories
 from tests.api.client import Api

@@ -1,6 +1,6 @@
 import pytest
 
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests import factories
 
 

@@ -4,7 +4,7 @@ import json
 import re
 
 from crowdplatform.projects.models import Question
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.api import scene
 from tests.api.client import Api, file

@@ -10,10 +10,10 @@ import pytest
 from django.utils import timezone
 
 from assignment import METHODS, METRICS, POLICIES
-from crowdplatform.ops import verifying
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Hit
-from crowdplatform.results import refitting
-from crowdplatform.work import rounds
+from crowdplatform.results.refit import refitting
+from crowdplatform.work.assigning import rounds
 from tests import factories
 from tests.api.client import Api
 from tests.api.effort import THOROUGH

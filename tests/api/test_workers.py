@@ -1,5 +1,5 @@
-from crowdplatform.projects import members
-from crowdplatform.results import refitting
+from crowdplatform.projects.people import members
+from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.api.client import Api
 

@@ -10,9 +10,9 @@ from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
-from crowdplatform.exchange import running
-from crowdplatform.projects import members
+from crowdplatform.exchange.importing import running
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.people import members
 from tests import factories
 from tests.console.scenes import PAGES, Busy, answer_all, question, refit, url
 

@@ -5,7 +5,8 @@ import json
 import pytest
 from django.urls import reverse
 
-from crowdplatform.projects import label_edits, setup
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Hit
 from crowdplatform.work import intake
 from tests import factories

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from crowdplatform.projects import fields
+from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.models import Answer, Hit
 from tests.browser.labelling import click, press, see
 from tests.work.form_scenes import comparison, given, moderation
@@ -127,7 +127,7 @@ def test_a_draft_of_1_0_0_opens_after_a_field_is_added(page, open_hit):
     name = f"crowdplatform draft {project.pk}-{hit.worker.user_id} {page.url}"
     draft = json.dumps({"answers": dict(zip(hit.keys, [dog, flag], strict=False))})
     page.evaluate("([name, draft]) => localStorage.setItem(name, draft)", [name, draft])
-    fields.add(project, project.owner, {"key": "size", "kind": "rating"})
+    field_edits.add(project, project.owner, {"key": "size", "kind": "rating"})
     page.reload()
     see(page, "Question 3 of 3")
     press(page, "1 2")

@@ -6,9 +6,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import known, members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Invitation, Question
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.browser.labelling import another_tab, click, expire_hits, follow, press, see
 from tests.work.scenes import PETS, answers, running
@@ -116,7 +118,7 @@ def with_a_quiz(**settings):
     """Of two questions, to which the answer is Cat."""
     project = running(rows=6)
     gold = Question.objects.of(project).filter(number__lt=2)
-    known.set_gold(
+    decisions.set_gold(
         project, project.owner, {q.pk: {"label": project.labels.find_id("Cat")} for q in gold}
     )
     return setup.update(project, project.owner, quiz_size=2, **settings)

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from tests.taxonomy.trees import NATURE, assert_sound, new_labels, paths_of, photograph
 
 pytestmark = pytest.mark.browser

@@ -3,7 +3,7 @@
 import pytest
 
 from crowdplatform.projects.models import Skip
-from crowdplatform.work import catalogue
+from crowdplatform.work.page import catalogue
 from taxonomy.building import NewLabel
 from tests.browser.labelling import press, see
 from tests.work.scenes import TREE, answers, running

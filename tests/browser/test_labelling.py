@@ -5,9 +5,10 @@ import wave
 import pytest
 from django.urls import reverse
 
-from crowdplatform.projects import members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Skip
-from crowdplatform.work import catalogue
+from crowdplatform.projects.people import members
+from crowdplatform.work.page import catalogue
 from crowdplatform.work.templatetags.work import labels_url
 from taxonomy.building import NewLabel
 from tests.browser.labelling import expire_hits, press, see

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from crowdplatform.projects import values
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Feedback
 from tests import factories
 from tests.browser.labelling import see

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.servers import Site, free_port, passwords
-from crowdplatform.projects import members
+from crowdplatform.projects.people import members
 from tests.factories import PASSWORD
 from tests.provider.server import LEADS, OPERATORS
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from crowdplatform.accounts.models import User
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.browser.labelling import click, follow, press, see
 from tests.provider.server import LEADS

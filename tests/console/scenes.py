@@ -9,9 +9,12 @@ from django.urls import URLPattern, reverse
 from django.utils.html import strip_tags
 
 from crowdplatform.console import urls
-from crowdplatform.projects import known, members, payouts, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
-from crowdplatform.results import refitting
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits, intake
 from tests import factories
 
@@ -101,7 +104,9 @@ class Busy:
         flag = intake.Response(None, flagged=True, note=f"Broken{text}")
         intake.submit(hit, dict.fromkeys(hit.keys, flag))
 
-        known.set_gold(project, owner, {question(project, "q1").pk: factories.value(project, yes)})
+        decisions.set_gold(
+            project, owner, {question(project, "q1").pk: factories.value(project, yes)}
+        )
         audits.draw(project, owner, questions)
         factories.submit(audits.next_hit(project, owner), yes)
         self.worker = members.change(crowd[-1], owner, always_serve=True)

@@ -1,7 +1,8 @@
 """A project with a field of every kind, and a simulated crowd whose habits are known."""
 
 from crowdplatform.projects.models import Hit
-from crowdplatform.work import handout, intake
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.console.scenes import refit
 

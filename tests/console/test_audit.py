@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from crowdplatform.results import summary
+from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 from tests import factories
 from tests.console.scenes import answer_all, question, refit, url, words

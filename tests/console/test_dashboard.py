@@ -1,8 +1,10 @@
 from decimal import Decimal
 
-from crowdplatform.projects import members, setup
-from crowdplatform.results import summary, workers
-from crowdplatform.work import rounds
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.people import members
+from crowdplatform.results.quality import workers
+from crowdplatform.results.refit import summary
+from crowdplatform.work.assigning import rounds
 from tests import factories
 from tests.console.scenes import answer_all, refit, url, words
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.html import escape
 
 from crowdplatform.accounts import tokens
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from tests import factories
 from tests.console.scenes import PAGES, ROUTES, Busy, answer_all, refit, url, words
 

@@ -4,9 +4,11 @@ import pytest
 from django.urls import reverse
 
 from crowdplatform.console.project_form.templates import TEMPLATES
-from crowdplatform.projects import content, field_specs, fields, setup, values
+from crowdplatform.projects.fields import field_edits, field_specs, values
 from crowdplatform.projects.kinds import KINDS
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Project
+from crowdplatform.projects.questions import content
 from crowdplatform.work import intake
 from taxonomy.models import Label
 from tests import factories
@@ -186,7 +188,7 @@ def test_fields_move_but_never_before_the_one_that_they_depend_on(console, moder
     move("severity", "up")
     move("comment", "down")
     assert list(Project.objects.get().fields) == ["verdict", "severity", "reasons", "comment"]
-    fields.change(moderation, moderation.owner, "severity", shown_if=None)
+    field_edits.change(moderation, moderation.owner, "severity", shown_if=None)
     assert "Results now open on “How severe is it?”" in move("severity", "up")
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from crowdplatform.exchange import imports
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
 from crowdplatform.projects.models import Answer, Media, Question
 from tests import factories

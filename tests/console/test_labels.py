@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from tests.taxonomy.trees import (
     NATURE,
     assert_sound,

@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from crowdplatform.ops import recounts
-from crowdplatform.projects import members
+from crowdplatform.ops.integrity import recounts
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.people import members
 from tests import factories
 from tests.console.scenes import url, values_of, words
 

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from crowdplatform.console.project_form import wording
-from crowdplatform.projects import setup
-from crowdplatform.projects.cloning import copy_labels
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle.cloning import copy_labels
 from crowdplatform.projects.models import Answer, Project
 from taxonomy.models import Taxonomy
 from tests import factories

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from crowdplatform.projects import auditing
+from crowdplatform.projects.review import auditing
 from tests import factories
 from tests.api.test_agreement import imported
 from tests.console import several_fields

@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from crowdplatform.console.review import gallery
-from crowdplatform.projects import known, members
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from crowdplatform.results import reading
 from crowdplatform.work import intake
 from taxonomy.building import NewLabel
@@ -189,5 +190,5 @@ def test_flags_show_until_they_are_dismissed_or_the_question_is_withdrawn(consol
     settle(console, project, "q1", role="withdrawn")
     assert "flagged" not in words(console.get(url("dashboard", project)))
     assert shown(console, project, show="withdrawn") == ["q1"]
-    known.reopen(project, requester, question(project, "q1"))
+    decisions.reopen(project, requester, question(project, "q1"))
     assert shown(console, project, show="flagged") == ["q1"]

@@ -7,8 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import escape
 
-from crowdplatform.projects import values
-from crowdplatform.work import audits, handout, intake
+from crowdplatform.projects.fields import values
+from crowdplatform.work import audits, intake
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.console.scenes import answer_all, question, refit, url, values_of, words
 from tests.console.several_fields import answered, truth

@@ -2,10 +2,12 @@ from datetime import timedelta
 
 from django.db.models import F
 
-from crowdplatform.projects import known, members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit
-from crowdplatform.results import workers
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.quality import workers
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.console.scenes import answer_all, question, refit, url, words
 from tests.factories import careful
@@ -33,7 +35,7 @@ def test_a_workers_page_has_answers_speed_accuracy_gold_and_confusions(console, 
         question(project, f"q{n}").pk: factories.value(project, said)
         for n, said in enumerate(["no", "yes"])
     }
-    known.set_gold(project, requester, gold)
+    decisions.set_gold(project, requester, gold)
     refit(project)
 
     text = words(console.get(url("worker", project, worker.pk)))
@@ -99,7 +101,7 @@ def test_a_declined_worker_is_explained_and_the_requester_can_override(console, 
 
 
 def test_the_quiz_and_the_cap_show_even_while_paused(console, project, requester):
-    known.set_gold(
+    decisions.set_gold(
         project, requester, {question(project, "q0").pk: factories.value(project, "yes")}
     )
     console.post(url("projects_project_change", project), {"quiz_size": 1, "worker_cap": 4})

@@ -1,4 +1,4 @@
-from crowdplatform.ops import verifying
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Project
 
 

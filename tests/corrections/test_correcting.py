@@ -5,8 +5,8 @@ import pytest
 from django.urls import reverse
 
 from crowdplatform.learning import encoding, vectors
-from crowdplatform.projects import sharing
 from crowdplatform.projects.models import Answer, Hit, Question
+from crowdplatform.projects.people import sharing
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api

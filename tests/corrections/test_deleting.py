@@ -9,13 +9,14 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from PIL import Image
 
-from crowdplatform.exchange import unused_media
+from crowdplatform.exchange.files import unused_media
 from crowdplatform.exchange.models import Import
 from crowdplatform.learning import vectors
-from crowdplatform.projects import deleting, notes
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media, Question
-from crowdplatform.results import refitting
-from crowdplatform.results.summary import read
+from crowdplatform.projects.review import notes
+from crowdplatform.results.refit import refitting
+from crowdplatform.results.refit.summary import read
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api, file

@@ -6,8 +6,9 @@ import zipfile
 
 from PIL import Image
 
-from crowdplatform.exchange import exports, imports, running
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange import exports
+from crowdplatform.exchange.importing import imports, running
+from crowdplatform.exchange.readers.uploads.source import Source
 
 
 def source(name, content):

@@ -14,11 +14,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from PIL import Image
 
-from crowdplatform.exchange import imports
-from crowdplatform.exchange.previews import preview
-from crowdplatform.exchange.readers.images import read_image
-from crowdplatform.ops import verifying
-from crowdplatform.projects import deleting
+from crowdplatform.exchange.importing import imports
+from crowdplatform.exchange.importing.previews import preview
+from crowdplatform.exchange.readers.media.images import read_image
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media
 from tests.exchange.files import attempt, export, image, load, source, zipped
 

@@ -6,11 +6,13 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from crowdplatform.exchange import adding, imports, loading, running
+from crowdplatform.exchange.importing import adding, imports, loading, running
 from crowdplatform.exchange.models import Import
-from crowdplatform.ops import invariants, recounts
-from crowdplatform.projects import answer_counts, members, steps
+from crowdplatform.ops.integrity import invariants, recounts
+from crowdplatform.projects import steps
 from crowdplatform.projects.models import Answer, Media, Question, Worker
+from crowdplatform.projects.money import answer_counts
+from crowdplatform.projects.people import members
 from crowdplatform.results.models import Lease
 from tests import factories
 from tests.exchange.files import exported, finish, image, queue, source

@@ -7,8 +7,9 @@ import pytest
 from crowdplatform.exchange import exports
 from crowdplatform.exchange.exports import options
 from crowdplatform.exchange.writers import FORMATS
-from crowdplatform.projects import known, members
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from crowdplatform.results import reading, snapshots
 from tests import factories
 from tests.exchange.files import export, exported, load
@@ -95,7 +96,7 @@ def test_worker_quality_has_gold_earnings_and_standing(requester):
     factories.work(worker, "yes")
     first, second, _ = Question.objects.order_by("number")
     yes, no = project.labels.ids
-    known.set_gold(project, requester, {first.pk: {"label": yes}, second.pk: {"label": no}})
+    decisions.set_gold(project, requester, {first.pk: {"label": yes}, second.pk: {"label": no}})
     members.change(worker, requester, blocked=True)
     (row,) = exported(project, "workers")
     wanted = ("worker", "answers", "gold_seen", "gold_right", "standing")

@@ -11,9 +11,9 @@ from django.core.exceptions import ValidationError
 
 from crowdplatform.exchange import exports
 from crowdplatform.exchange.writers import archive, xlsx
-from crowdplatform.projects import known
 from crowdplatform.projects.models import Hit, Question
-from crowdplatform.results import refitting
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits
 from tests import factories
 from tests.exchange.files import export, exported, load
@@ -109,7 +109,7 @@ def test_a_key_never_overwrites_one_of_our_columns(requester):
 
 def test_workers_have_their_quality_in_each_field(answered, requester):
     gold = factories.value(answered, {"verdict": "remove", "tags": ["spam"]})
-    known.set_gold(answered, requester, {Question.objects.get(name="q0").pk: gold})
+    decisions.set_gold(answered, requester, {Question.objects.get(name="q0").pk: gold})
     ann = lines(answered, "workers")[0]
     assert (ann["gold_right"], ann["verdict.gold_right"], ann["tags.gold_right"]) == (1, 1, 0)
     assert (ann["tags.gold_seen"], ann["severity.gold_seen"]) == (1, 0)

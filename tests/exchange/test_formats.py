@@ -7,11 +7,11 @@ import json
 import pytest
 
 from crowdplatform.exchange.readers.answers import AnswerReader
-from crowdplatform.exchange.readers.bundle import open_bundle
 from crowdplatform.exchange.readers.formats import recognise
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.questions import QuestionReader
-from crowdplatform.exchange.readers.source import BadFile
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.uploads.bundle import open_bundle
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from tests.exchange.files import source, zipped
 
 

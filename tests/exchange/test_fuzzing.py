@@ -12,14 +12,14 @@ from functools import partial
 import pytest
 
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
-from crowdplatform.exchange.readers.bundle import open_bundle
 from crowdplatform.exchange.readers.formats import recognise
-from crowdplatform.exchange.readers.number_formats import format_moment, format_number
+from crowdplatform.exchange.readers.labels.taxonomy import read_labels
+from crowdplatform.exchange.readers.mapping.wanted import Wanted, WantedField
 from crowdplatform.exchange.readers.predictions import PredictionReader
 from crowdplatform.exchange.readers.questions import QuestionReader
-from crowdplatform.exchange.readers.source import BadFile
-from crowdplatform.exchange.readers.taxonomy import read_labels
-from crowdplatform.exchange.readers.wanted import Wanted, WantedField
+from crowdplatform.exchange.readers.tables.number_formats import format_moment, format_number
+from crowdplatform.exchange.readers.uploads.bundle import open_bundle
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from tests.exchange import samples
 from tests.exchange.files import source
 from tests.exchange.test_formats import EXPORTS

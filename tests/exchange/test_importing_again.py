@@ -5,10 +5,12 @@ import zipfile
 
 import pytest
 
-from crowdplatform.exchange import imports
-from crowdplatform.exchange.previews import preview
-from crowdplatform.projects import known, label_edits, setup
+from crowdplatform.exchange.importing import imports
+from crowdplatform.exchange.importing.previews import preview
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Media, Question
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.exchange.files import export, exported, image, load, source, zipped
 
@@ -70,8 +72,8 @@ def test_an_answer_that_was_given_here_is_never_replaced(requester):
 def test_later_gold_is_taken_but_yields_to_the_requesters_decisions(empty, kind, table):
     load(empty, "id,text\na,A\nb,B\nc,C\n")
     _, second, third = Question.objects.order_by("number")
-    known.withdraw(empty, empty.owner, second)
-    known.overrule(empty, empty.owner, third, factories.value(empty, "yes"))
+    decisions.withdraw(empty, empty.owner, second)
+    decisions.overrule(empty, empty.owner, third, factories.value(empty, "yes"))
     notes = " ".join(load(empty, table, kind).notes)
     assert "you withdrew" in notes
     assert "you overruled" in notes

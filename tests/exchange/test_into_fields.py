@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from crowdplatform.projects import content, values
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Answer, Question
+from crowdplatform.projects.questions import content
 from tests import factories
 from tests.exchange.files import attempt, load
 

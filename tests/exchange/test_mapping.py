@@ -4,10 +4,10 @@ import pytest
 
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
 from crowdplatform.exchange.readers.formats import recognise
-from crowdplatform.exchange.readers.opening import read_table
+from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Choices, Wanted, WantedField
 from crowdplatform.exchange.readers.questions import guess_roles
-from crowdplatform.exchange.readers.source import BadFile, Unclear
-from crowdplatform.exchange.readers.wanted import ANY_LABEL, Choices, Wanted, WantedField
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.uploads.source import BadFile, Unclear
 from tests.exchange.files import source
 
 GOOD_OR_BAD = Wanted([WantedField(knows={"good", "bad"}.__contains__)])

@@ -7,10 +7,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from PIL import ExifTags, Image
 
-from crowdplatform.exchange import imports
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
-from crowdplatform.projects import content, deleting
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media, Question
+from crowdplatform.projects.questions import content
 from tests.exchange.files import attempt, exported, finish, image, load, queue, zipped
 
 

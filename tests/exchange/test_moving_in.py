@@ -7,7 +7,7 @@ import pytest
 
 from crowdplatform.exchange.writers import FORMATS
 from crowdplatform.projects.models import Answer, Worker
-from crowdplatform.work import handout
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.exchange.files import attempt, export, exported, image, load, zipped
 from tests.exchange.samples import LABEL_STUDIO, MTURK, TURKLE, annotation, task

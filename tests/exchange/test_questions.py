@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import content
+from crowdplatform.exchange.importing import adding
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import content
 from tests import factories
 from tests.exchange.files import attempt, exported, load
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from crowdplatform.exchange.ranged_reads import RangedFile
+from crowdplatform.exchange.files.ranged_reads import RangedFile
 
 CONTENT = random.Random(0).randbytes(3_000_000)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from crowdplatform.projects import content
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import content
 from tests.exchange.files import load
 from tests.exchange.test_into_fields import FULL, answers, form  # noqa: F401
 

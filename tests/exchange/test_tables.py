@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
-from crowdplatform.exchange.readers.cells import clean
-from crowdplatform.exchange.readers.opening import read_table
 from crowdplatform.exchange.readers.predictions import PredictionReader
 from crowdplatform.exchange.readers.questions import guess_roles
-from crowdplatform.exchange.readers.source import BadFile
+from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.exchange.writers import FORMATS, xlsx
 from tests.exchange.files import source
 
@@ -188,7 +188,7 @@ def test_what_is_written_reads_back_unchanged(format, table):
 
 def test_a_workbook_continues_on_a_second_sheet(monkeypatch):
     monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
-    monkeypatch.setattr("crowdplatform.exchange.readers.workbook.SHEET_ROWS", 3)
+    monkeypatch.setattr("crowdplatform.exchange.readers.tables.workbook.SHEET_ROWS", 3)
     table = [(f"q{n}", "yes") for n in range(5)]
     content = b"".join(xlsx.write_xlsx(["question", "label"], table))
     assert len(openpyxl.load_workbook(io.BytesIO(content)).worksheets) == 3

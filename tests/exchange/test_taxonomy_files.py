@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from crowdplatform.exchange.readers.source import BadFile
-from crowdplatform.exchange.readers.taxonomy import read_labels
+from crowdplatform.exchange.readers.labels.taxonomy import read_labels
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from taxonomy.names import LabelNames
 from tests import factories
 from tests.exchange.files import exported, load, source

@@ -3,13 +3,17 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 
-from crowdplatform.exchange import imports, undoing
+from crowdplatform.exchange.importing import imports, undoing
 from crowdplatform.learning import own_vectors, vectors
-from crowdplatform.ops import vector_checks, verifying
-from crowdplatform.projects import auditing, known, setup
+from crowdplatform.ops.integrity import vector_checks, verifying
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Hit, Media, Question, Worker
-from crowdplatform.results import refitting, snapshots
-from crowdplatform.work import audits, handout, rounds
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import auditing
+from crowdplatform.results import snapshots
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import audits
+from crowdplatform.work.assigning import handout, rounds
 from tests import factories
 from tests.exchange.files import exported, finish, image, load
 
@@ -133,10 +137,10 @@ def test_what_was_replaced_comes_back_unless_it_has_changed_again(empty):
     questions(empty, "a", "b", "c")
     load(empty, "id,worker,label\na,ann,yes\n", "answers")
     _, b, c = Question.objects.order_by("number")
-    known.withdraw(empty, empty.owner, b)
+    decisions.withdraw(empty, empty.owner, b)
     answers = load(empty, "id,worker,label\na,ann,no\n", "answers", choices={"replace": True})
     gold = load(empty, "id,gold\nb,no\nc,no\n", "gold", choices={"replace": True})
-    known.set_gold(empty, empty.owner, {c.pk: factories.value(empty, "yes")})
+    decisions.set_gold(empty, empty.owner, {c.pk: factories.value(empty, "yes")})
     undo(gold), undo(answers)
     assert labels(empty) == {"a": "yes", "b": "", "c": "yes"}
     assert [q.role for q in Question.objects.order_by("number")] == ["open", "withdrawn", "gold"]

@@ -7,9 +7,10 @@ from datetime import datetime, time
 import openpyxl
 import pytest
 
-from crowdplatform.exchange.readers import cells, limits
-from crowdplatform.exchange.readers.opening import read_table
-from crowdplatform.exchange.readers.source import BadFile
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from tests.exchange.files import source
 from tests.exchange.test_tables import rows, workbook
 

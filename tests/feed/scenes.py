@@ -1,9 +1,10 @@
 """Projects that settle, with their background jobs run by hand."""
 
-from crowdplatform.ops import verifying
-from crowdplatform.projects import known
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Hit, Project, Question
-from crowdplatform.results import events, refitting, settling
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.feed import events, settling
+from crowdplatform.results.refit import refitting
 from tests import factories
 
 
@@ -51,4 +52,6 @@ def question(project, name):
 
 
 def overrule(project, name, label="no"):
-    known.overrule(project, project.owner, question(project, name), factories.value(project, label))
+    decisions.overrule(
+        project, project.owner, question(project, name), factories.value(project, label)
+    )

@@ -4,11 +4,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from crowdplatform.exchange import undoing
-from crowdplatform.ops import verifying
-from crowdplatform.projects import deleting, known
+from crowdplatform.exchange.importing import undoing
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Project, Question, Settlement
-from crowdplatform.results import refitting, settling
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.feed import settling
+from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.api import scene
 from tests.api.client import Api
@@ -27,7 +29,7 @@ def test_pages_give_each_event_once_and_the_cursor_can_be_kept(requester):
 
     overrule(project, "q1", "no")
     overrule(project, "q1", "no")
-    known.withdraw(project, requester, question(project, "q2"))
+    decisions.withdraw(project, requester, question(project, "q2"))
     later = api.get(f"settled/?after={cursor}")["results"]
     assert [(each["question"], each["label"], each["reason"]) for each in later] == [
         ("q1", "no", "requester"),

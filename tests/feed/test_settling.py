@@ -5,13 +5,18 @@ import random
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import known, label_edits, members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Question
-from crowdplatform.results import refitting, settling, summary
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.feed import settling
 from crowdplatform.results.reading import Results
-from crowdplatform.work import audits, rounds, waiting
-from crowdplatform.work.reasons import Reason
+from crowdplatform.results.refit import refitting, summary
+from crowdplatform.work import audits
+from crowdplatform.work.assigning import rounds, waiting
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.api.client import Api
 from tests.feed.scenes import (
@@ -166,7 +171,7 @@ def test_the_audits_calibration_holds_back_a_crowd_that_agrees_and_is_wrong(requ
 def test_a_question_that_is_given_back_needs_another_answer(requester):
     project, workers = settled_project(requester)
     before, last = question(project, "q3"), feed_of(project)[-1]["id"]
-    known.reopen(project, requester, before)
+    decisions.reopen(project, requester, before)
     judge(project)
     assert [each["reason"] for each in feed_of(project, last)] == ["reopened"]
 
@@ -199,8 +204,10 @@ def test_what_is_settled_stays_so_without_settle_at(requester):
 
 def test_the_feed_follows_a_merged_label_and_keeps_it_from_being_deleted(requester):
     project = settling_project(requester, labels=["yes", "no", "maybe"])
-    known.overrule(project, requester, question(project, "q0"), factories.value(project, "maybe"))
-    known.reopen(project, requester, question(project, "q0"))
+    decisions.overrule(
+        project, requester, question(project, "q0"), factories.value(project, "maybe")
+    )
+    decisions.reopen(project, requester, question(project, "q0"))
     maybe = factories.label(project, "maybe")
     with pytest.raises(ValidationError, match="in use"):
         label_edits.delete(project, requester, maybe)
@@ -211,7 +218,7 @@ def test_the_feed_follows_a_merged_label_and_keeps_it_from_being_deleted(request
 def test_the_job_is_due_only_while_there_is_something_to_judge(requester, project):
     judge(project)
     draft = settling_project(requester, start=False)
-    known.set_gold(draft, requester, {question(draft, "q0").pk: factories.value(draft, "no")})
+    decisions.set_gold(draft, requester, {question(draft, "q0").pk: factories.value(draft, "no")})
     judge(draft)
     assert settling.take_due() == feed_of(draft) == []
 

@@ -10,8 +10,9 @@ from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
 
 from crowdplatform.ops import environment, tasks
-from crowdplatform.projects import deleting, known, setup
+from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Question, Settlement
+from crowdplatform.projects.questions import decisions
 from crowdplatform.results.models import Lease
 from crowdplatform.webhooks import managing, posting, queue, sending
 from crowdplatform.webhooks.models import Delivery, Webhook
@@ -49,7 +50,7 @@ def test_the_receiver_gets_the_feed_signed_in_order_and_in_batches(requester, re
     overrule(project, "q0")
     webhook = managing.add(project, requester, receiver.url + "?from=crowd")
     ids = Question.objects.exclude(name="q0").values_list("pk", flat=True)
-    known.set_gold(project, requester, dict.fromkeys(ids, factories.value(project, "yes")))
+    decisions.set_gold(project, requester, dict.fromkeys(ids, factories.value(project, "yes")))
     assert receiver.requests == []
     while send():
         pass

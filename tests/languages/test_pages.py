@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from crowdplatform.projects import members
+from crowdplatform.projects.people import members
 from tests.api.client import Api
 from tests.console.page_forms import press
 from tests.work.scenes import HitPage, joined, running, signed_in

@@ -6,7 +6,7 @@ import numpy as np
 
 from crowdplatform.learning import encoding
 from crowdplatform.projects.models import Project
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests import factories
 
 TOPICS = {

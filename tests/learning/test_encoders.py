@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from crowdplatform.exchange.offline.encoding import encode_questions
-from crowdplatform.exchange.readers.source import BadFile, Source
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.learning.encoders import ngrams, pretrained
 from crowdplatform.learning.encoders.builtin import DIMENSIONS, BuiltIn
 from crowdplatform.learning.encoders.encoder import Content, EncoderError

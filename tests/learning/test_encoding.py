@@ -6,7 +6,7 @@ from crowdplatform.learning import encoding, progress, vectors
 from crowdplatform.learning.encoders import PICTURE_MODEL, pretrained
 from crowdplatform.learning.models import Encoding, VectorPage
 from crowdplatform.ops import tasks
-from crowdplatform.projects import cloning, deleting, setup
+from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Hit
 from tests import factories
 from tests.api.client import Api, file

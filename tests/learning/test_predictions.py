@@ -1,8 +1,8 @@
 import pytest
 
 from crowdplatform.projects.models import Project
-from crowdplatform.results.evidence import Evidence
-from crowdplatform.results.predictions import distributions
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.predictions import distributions
 from tests import factories
 from tests.api.client import Api, file
 

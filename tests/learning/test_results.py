@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from crowdplatform.learning import own_vectors
-from crowdplatform.projects import known, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Project, Question
-from crowdplatform.results import summary
+from crowdplatform.projects.questions import decisions
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api
@@ -65,7 +66,7 @@ def test_later_answers_are_folded_into_the_prior(project):
 
 def test_an_overrule_is_the_requesters_and_leaves_the_rest(requester, project):
     question = Question.objects.filter(project=project, answer_count__gt=0).first()
-    known.overrule(project, requester, question, {"label": project.labels.find_id("money")})
+    decisions.overrule(project, requester, question, {"label": project.labels.find_id("money")})
     figures = summary.read(catch_up(project))
     assert (figures.decided_by["requester"], figures.answered) == (1, 200)
 

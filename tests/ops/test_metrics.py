@@ -12,9 +12,9 @@ from crowdplatform.learning import encoding
 from crowdplatform.ops import tasks
 from crowdplatform.ops.metrics import lock_waits
 from crowdplatform.ops.models import EncodingBacklog, Heartbeat
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Event, Settlement
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from crowdplatform.webhooks import managing
 from tests import factories, receiver
 from tests.feed.scenes import overrule, settling_project

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from crowdplatform.learning import encoding
 from crowdplatform.learning.models import Encoding, VectorPage
-from crowdplatform.ops import verifying
-from crowdplatform.projects import known, payouts, setup
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import (
     Answer,
     AuditLabel,
@@ -25,7 +25,9 @@ from crowdplatform.projects.models import (
     Question,
     Worker,
 )
+from crowdplatform.projects.money import payouts
 from crowdplatform.projects.packing import pack
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.learning.scenes import learning
 
@@ -118,10 +120,10 @@ def test_what_a_requester_may_do_is_no_fault(project, requester):
     Hit.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     factories.add_questions(project, 2)
     gold = Question.objects.get(name="q3")
-    known.set_gold(project, requester, {gold.pk: {"label": project.labels.find_id("yes")}})
+    decisions.set_gold(project, requester, {gold.pk: {"label": project.labels.find_id("yes")}})
     setup.update(project, requester, gold_rate=0.5)
     assert faults(project) == ""
-    known.reopen(project, requester, gold)
+    decisions.reopen(project, requester, gold)
     assert faults(project) == ""
 
 

@@ -7,8 +7,9 @@ from decimal import Decimal
 from django.test import Client
 from django.urls import reverse
 
-from crowdplatform.projects import known, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.console.page_forms import press
 from tests.panel.prolific import Study
@@ -31,7 +32,7 @@ def publish(project, **terms):
 def add_quiz(project):
     """Of one question, whose answer is Cat."""
     gold = {Question.objects.of(project).first().pk: factories.value(project, "Cat")}
-    known.set_gold(project, project.owner, gold)
+    decisions.set_gold(project, project.owner, gold)
     setup.update(project, project.owner, quiz_size=1)
 
 

@@ -1,9 +1,11 @@
 import pytest
 from django.urls import reverse
 
-from crowdplatform.projects import cloning, members, setup
+from crowdplatform.projects.lifecycle import cloning, setup
 from crowdplatform.projects.models import Consent, Hit
-from crowdplatform.work import consenting, waiting
+from crowdplatform.projects.people import members
+from crowdplatform.work import consenting
+from crowdplatform.work.assigning import waiting
 from tests import factories
 from tests.api.client import Api
 from tests.console.page_forms import press

@@ -11,10 +11,13 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.ops import verifying
-from crowdplatform.projects import members, participations, payouts, setup
-from crowdplatform.projects.ledger import Ledger
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Participation, Project
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.panels import participations
+from crowdplatform.projects.people import members
 from tests import factories
 from tests.api.client import Api
 from tests.exchange.files import export, exported, load

@@ -8,8 +8,10 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from crowdplatform.projects import auditing, history, known, migrations
+from crowdplatform.projects import history, migrations
 from crowdplatform.projects.models import AuditLabel
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import auditing
 from tests import factories
 from tests.console.scenes import question
 
@@ -29,7 +31,9 @@ from tests.console.scenes import question
 )
 def test_an_old_sample_stands_for_the_questions_that_it_was_drawn_from(requester, steps, strata):
     project = factories.project(requester, questions=6)
-    known.overrule(project, requester, question(project, "q0"), {"label": project.labels.ids[0]})
+    decisions.overrule(
+        project, requester, question(project, "q0"), {"label": project.labels.ids[0]}
+    )
     for step in steps:
         if isinstance(step, str):
             history.log(project, requester, step)

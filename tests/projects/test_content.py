@@ -1,7 +1,7 @@
 import pytest
 
-from crowdplatform.projects.content import Part, parts
 from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.questions.content import Part, parts
 
 
 def shown(name, value, kind="auto", media=None):

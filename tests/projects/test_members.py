@@ -5,8 +5,9 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from crowdplatform.projects import members, payouts
 from crowdplatform.projects.models import Answer, Project
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.people import members
 from tests import factories
 
 

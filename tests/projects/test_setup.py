@@ -5,10 +5,13 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import cloning, deleting, known, label_edits, members, setup
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Answer, Project, Question
 from crowdplatform.projects.models.money import format_money
-from crowdplatform.results import refitting
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import refitting
 from taxonomy.models import Label, Taxonomy
 from tests import factories
 
@@ -106,7 +109,7 @@ def test_deleting_a_project_leaves_nothing_of_it_and_all_of_others(requester, pr
     factories.work(members.enrol(doomed, "scripted"))
     factories.work(worker)
     gold = Question.objects.filter(project=doomed).first()
-    known.set_gold(doomed, requester, {gold.pk: {"label": doomed.labels.ids[0]}})
+    decisions.set_gold(doomed, requester, {gold.pk: {"label": doomed.labels.ids[0]}})
     refitting.refit(doomed.pk)
     deleting.delete(doomed)
     assert list(Project.objects.all()) == [project]
@@ -122,7 +125,7 @@ def test_another_projects_question_or_label_cannot_be_made_gold(requester, proje
         {foreign: factories.value(project, "yes")},
     ):
         with pytest.raises(ValidationError, match="not one of this project's"):
-            known.set_gold(project, requester, labels)
+            decisions.set_gold(project, requester, labels)
     assert not Question.objects.filter(role="gold").exists()
 
 

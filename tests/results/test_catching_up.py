@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
-from crowdplatform.results import leases, refitting, tasks
+from crowdplatform.results import leases, tasks
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import refitting
 from tests import factories
 
 

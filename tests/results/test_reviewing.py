@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from crowdplatform.projects import known
 from crowdplatform.projects.models import Question
-from crowdplatform.results import summary, workers
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.quality import workers
+from crowdplatform.results.refit import summary
 from tests import factories
 from tests.console.scenes import answer_all, question, refit
 from tests.factories import careful
@@ -44,9 +45,9 @@ def test_reviewing_where_a_worker_was_wrong_leaves_every_estimate_as_it_was(
     for missed in [q for q in Question.objects.of(project) if poor(q) != careful(q)][:24]:
         label_id = project.labels.find_id(careful(missed))
         if role == "gold":
-            known.set_gold(project, requester, {missed.pk: {"label": label_id}}, reviewed=True)
+            decisions.set_gold(project, requester, {missed.pk: {"label": label_id}}, reviewed=True)
         else:
-            known.overrule(project, requester, missed, {"label": label_id})
+            decisions.overrule(project, requester, missed, {"label": label_id})
     assert figures() == pytest.approx(before, abs=0.02)
 
 
@@ -55,7 +56,7 @@ def test_correcting_a_gold_label_marks_the_same_answers_again(requester, reviewe
     project = factories.project(requester, questions=2, gold_rate=0.5)
     gold, (yes, no) = question(project, "q0").pk, project.labels.ids
     earlier = answer_all(project, "earlier", "no")
-    known.set_gold(project, requester, {gold: {"label": yes}}, reviewed=True)
+    decisions.set_gold(project, requester, {gold: {"label": yes}}, reviewed=True)
     later = answer_all(project, "later", "no")
 
     def record(worker):
@@ -64,5 +65,5 @@ def test_correcting_a_gold_label_marks_the_same_answers_again(requester, reviewe
         return quality.gold_right, quality.gold_seen
 
     assert (record(earlier), record(later)) == ((0, 0), (0, 1))
-    known.set_gold(project, requester, {gold: {"label": no}}, reviewed=reviewed)
+    decisions.set_gold(project, requester, {gold: {"label": no}}, reviewed=reviewed)
     assert (record(earlier), record(later)) == ((0, 0), (1, 1))

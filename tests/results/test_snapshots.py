@@ -6,13 +6,19 @@ from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from crowdplatform.projects import known, label_edits, members, setup
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Project, Question
-from crowdplatform.results import refitting, snapshots, summary, tasks, workers
-from crowdplatform.results.evidence import Evidence
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results import snapshots, tasks
 from crowdplatform.results.models import Lease, Snapshot, SnapshotPage
+from crowdplatform.results.quality import workers
 from crowdplatform.results.reading import Results
-from crowdplatform.work import audits, boards
+from crowdplatform.results.refit import refitting, summary
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.work import audits
+from crowdplatform.work.assigning import boards
 from tests import factories
 from tests.factories import next_hit, submit, work
 
@@ -68,7 +74,7 @@ def test_results_span_pages_and_outlive_their_snapshot(requester):
     size = snapshots.PAGE + 3
     project = factories.project(requester, questions=size, r_min=0)
     last = Question.objects.get(number=size - 1)
-    known.overrule(project, requester, last, {"label": project.labels.ids[1]})
+    decisions.overrule(project, requester, last, {"label": project.labels.ids[1]})
     refitting.refit(project.pk)
     reader = Results(fresh(project))
     assert reader.overview()[0][-2:].tolist() == [-1, 1]
@@ -163,7 +169,7 @@ def test_a_snapshot_of_another_format_counts_as_missing_and_is_replaced(requeste
 def test_an_overruled_result_shows_at_once_and_is_certain(requester):
     project = answered_by_three(requester)
     refitting.refit(project.pk)
-    known.overrule(
+    decisions.overrule(
         project, requester, Question.objects.get(number=0), {"label": project.labels.ids[1]}
     )
     assert results(project)[:2] == [1, 1]
@@ -198,7 +204,7 @@ def test_the_summary_counts_what_the_dashboard_shows(requester):
         question.pk: factories.value(project, parity(question))
         for question in Question.objects.filter(number__lt=2)
     }
-    known.set_gold(project, requester, gold)
+    decisions.set_gold(project, requester, gold)
     refitting.refit(project.pk)
     figures, quality = summary.read(project), workers.read(project)
     assert (figures.answers, figures.answered, figures.gold) == (40, 10, 2)
@@ -228,7 +234,7 @@ def test_overruling_the_audits_misses_does_not_raise_its_figure(requester):
     project = answered_by_three(requester)
     audits.draw(project, requester)
     submit(audits.next_hit(project, requester), "yes")
-    known.overrule(
+    decisions.overrule(
         project, requester, Question.objects.get(number=1), {"label": project.labels.ids[0]}
     )
     refitting.refit(project.pk)
@@ -261,9 +267,11 @@ def test_correcting_a_workers_mistakes_does_not_turn_their_other_answers_round(r
     for question in Question.objects.filter(number__lt=10):
         label_id = project.labels.ids[1 - question.number % 2]
         if way == "overrule":
-            known.overrule(project, requester, question, {"label": label_id})
+            decisions.overrule(project, requester, question, {"label": label_id})
         else:
-            known.set_gold(project, requester, {question.pk: {"label": label_id}}, reviewed=True)
+            decisions.set_gold(
+                project, requester, {question.pk: {"label": label_id}}, reviewed=True
+            )
     refitting.refit(project.pk)
     assert results(project) == [1, 0] * 5 + [0, 1] * 10
     assert workers.read(fresh(project))[0].gold_seen == 0

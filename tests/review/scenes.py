@@ -2,11 +2,14 @@
 
 from django.test import Client
 
-from crowdplatform.projects import known, lessons, sharing
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.results import refitting
+from crowdplatform.projects.people import sharing
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import lessons
+from crowdplatform.results.refit import refitting
 from crowdplatform.results.review_queue import Queue
-from crowdplatform.work import handout, intake
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.console import several_fields
 
@@ -60,7 +63,7 @@ def disputed(owner, **settings):
 
 def make_gold(project, name, label="yes", **lesson):
     gold = question(project, name)
-    known.set_gold(project, project.owner, {gold.pk: factories.value(project, label)})
+    decisions.set_gold(project, project.owner, {gold.pk: factories.value(project, label)})
     if lesson:
         lessons.change(project, project.owner, gold, **lesson)
     return question(project, name)

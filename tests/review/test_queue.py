@@ -8,11 +8,15 @@ from django.utils import timezone
 
 from assignment import Answers, Task, Tree, review
 from assignment.fields.choice import ChoiceTask
-from crowdplatform.ops import verifying
-from crowdplatform.projects import known, reviews, setup, values
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Feedback, Review
-from crowdplatform.results import settling
-from crowdplatform.work import audits, handout
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import reviews
+from crowdplatform.results.feed import settling
+from crowdplatform.work import audits
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.api.client import Api
 from tests.console import several_fields
@@ -178,7 +182,7 @@ def test_every_kind_of_field_is_accepted_as_it_was_shown(requester):
     page = open_queue(client, project)
     assert "Reason 1" in page.text
     asked = page.context["question"]
-    known.overrule(project, requester, asked, factories.value(project, {"severity": 5}))
+    decisions.overrule(project, requester, asked, factories.value(project, {"severity": 5}))
     press(client, open_queue(client, project), "Accept")
     asked.refresh_from_db()
     expected = several_fields.truth(asked.number) | {"severity": 5, "reason": None}

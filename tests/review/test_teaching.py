@@ -4,9 +4,14 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
-from crowdplatform.projects import known, lessons, members, notes, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Media, Question
-from crowdplatform.work import consenting, feedback, gold
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.review import lessons, notes
+from crowdplatform.work import consenting
+from crowdplatform.work.assigning import gold
+from crowdplatform.work.training import feedback
 from tests import factories
 from tests.api.client import Api
 from tests.console import several_fields
@@ -63,7 +68,7 @@ def test_gold_either_checks_or_teaches(project, worker):
     Api.of(worker.user, project).refusal("POST", f"practice/{secret.pk}/", {"label": "no"}, 404)
     with pytest.raises(ValidationError, match="has been shown it"):
         lessons.change(project, project.owner, taught, use="check")
-    known.reopen(project, project.owner, taught)
+    decisions.reopen(project, project.owner, taught)
     make_gold(project, "q3")
     assert drawn(project, worker) == [1]
 
@@ -100,7 +105,7 @@ def test_practice_has_every_kind_of_field_and_names_no_column(requester):
 def test_a_note_reaches_its_worker_alone_with_the_right_answer(requester):
     project = scenes.disputed(requester)
     other, _, worker = project.workers.order_by("number")
-    known.overrule(project, requester, question(project, "q3"), factories.value(project, "yes"))
+    decisions.overrule(project, requester, question(project, "q3"), factories.value(project, "yes"))
     client = signed_in(scenes.reviewer(project))
     page = client.get(reverse("admin:notes", args=[project.pk, worker.pk]))
     assert "Not read" in press(client, page, "Send", text=WHY, question="q3").text

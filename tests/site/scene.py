@@ -7,9 +7,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.urls import URLResolver, get_resolver
 
-from crowdplatform.projects import members, setup
 from crowdplatform.projects.access import rule
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Media, Question
+from crowdplatform.projects.people import members
 from tests import factories
 from tests.api import scene
 

@@ -6,8 +6,9 @@ from urllib.parse import urljoin, urlsplit
 import pytest
 from django.urls import resolve
 
-from crowdplatform.projects import setup, sharing
 from crowdplatform.projects.access import rule
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.people import sharing
 from tests import factories
 from tests.console.scenes import Busy
 from tests.site.scene import ROUTES, Scene

@@ -8,8 +8,10 @@ from django.test import Client
 from django.urls import path, resolve, reverse
 
 from crowdplatform.accounts import tokens
-from crowdplatform.projects import auditing, members, setup, sharing
 from crowdplatform.projects.access.roles import Can, Site
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.people import members, sharing
+from crowdplatform.projects.review import auditing
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from crowdplatform.exchange import undoing
+from crowdplatform.exchange.importing import undoing
 from crowdplatform.projects.models import Hit
 from tests.exchange.files import attempt, load
 from tests.stateful.scene import QUESTIONS, Scene, choices, pick

@@ -2,7 +2,7 @@
 
 from hypothesis.stateful import precondition, rule
 
-from crowdplatform.projects import linking
+from crowdplatform.projects.people import linking
 from tests.stateful.importing import Importing
 from tests.stateful.scene import choices, pick, workers
 

@@ -7,8 +7,11 @@ from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import fields, known, members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.projects.fields import field_edits
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from tests.stateful.scene import IMPORTED, QUESTIONS, SETTINGS, Scene, choices, labels, pick
 
 changes = st.one_of(*(st.fixed_dictionaries({name: values}) for name, values in SETTINGS.items()))
@@ -60,12 +63,12 @@ class Managing(Scene):
         """It is optional, and the model stays as it is: no answer, count or sum may change."""
         project = self.project
         if kind not in project.fields:
-            fields.add(project, self.owner, {"key": kind, "kind": kind, "required": False})
+            field_edits.add(project, self.owner, {"key": kind, "kind": kind, "required": False})
         elif is_removed:
-            fields.remove(project, self.owner, kind)
+            field_edits.remove(project, self.owner, kind)
         else:
-            fields.change(project, self.owner, kind, weight=project.fields[kind].weight + 1)
-            fields.move(project, self.owner, kind, 1)
+            field_edits.change(project, self.owner, kind, weight=project.fields[kind].weight + 1)
+            field_edits.move(project, self.owner, kind, 1)
 
     @while_few_are_blocked
     @rule(choice=choices)
@@ -100,14 +103,14 @@ class Managing(Scene):
     def settle_a_question(self, choice, role, label):
         project, question = self.project, self.question(choice % len(self.model.roles))
         if role == "overruled":
-            known.overrule(project, self.owner, question, {"label": self.label_id(label)})
+            decisions.overrule(project, self.owner, question, {"label": self.label_id(label)})
         elif role == "withdrawn":
-            known.withdraw(project, self.owner, question)
+            decisions.withdraw(project, self.owner, question)
         elif role == "gold":
-            known.set_gold(
+            decisions.set_gold(
                 project, self.owner, {question.pk: {"label": self.label_id(label)}}, reviewed=True
             )
         else:
-            known.reopen(project, self.owner, question)
+            decisions.reopen(project, self.owner, question)
             self.model.may_lack_money = True
         self.model.roles[question.number] = role

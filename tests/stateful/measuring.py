@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
-from crowdplatform.projects import auditing
-from crowdplatform.results import refitting
+from crowdplatform.projects.review import auditing
 from crowdplatform.results.reading import Results
-from crowdplatform.results.reporting import NO_RESULT
+from crowdplatform.results.refit import refitting
+from crowdplatform.results.refit.reporting import NO_RESULT
 from crowdplatform.work import audits
 from tests import factories
 from tests.stateful.scene import Scene, choices, labels, pick

@@ -6,7 +6,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from hypothesis.stateful import precondition, rule
 
-from crowdplatform.projects import payouts
+from crowdplatform.projects.money import payouts
 from tests.stateful.scene import WORKERS, Scene, choices, pick
 
 

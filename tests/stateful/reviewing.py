@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
 from hypothesis.stateful import invariant, rule
 
-from crowdplatform.projects import lessons, notes, reviews
 from crowdplatform.projects.models import Answer, Lesson, Question
+from crowdplatform.projects.review import lessons, notes, reviews
 from crowdplatform.results.review_queue import Queue
-from crowdplatform.work import feedback, practice
+from crowdplatform.work.training import feedback, practice
 from tests.stateful.scene import Scene, choices, labels, pick, workers
 
 #: The role that each decision leaves its question with.

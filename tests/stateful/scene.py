@@ -7,8 +7,10 @@ from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize
 
-from crowdplatform.projects import known, members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.stateful.model import Model
 
@@ -58,7 +60,7 @@ class Scene(RuleBasedStateMachine):
         )
         self.project_id = project.pk
         gold = {self.question(number).pk: {"label": self.label_id("yes")} for number in range(GOLD)}
-        known.set_gold(project, self.owner, gold)
+        decisions.set_gold(project, self.owner, gold)
         setup.start(project, self.owner)
         for name in WORKERS:
             members.enrol(project, name)

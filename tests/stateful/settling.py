@@ -3,10 +3,11 @@
 from hypothesis import strategies as st
 from hypothesis.stateful import invariant, precondition, rule
 
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
-from crowdplatform.results import events, refitting, settling
+from crowdplatform.results.feed import events, settling
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import refitting
 from crowdplatform.webhooks import managing, queue, sending
 from tests import receiver
 from tests.stateful.scene import Scene, choices, pick

@@ -9,11 +9,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import adding, editing
-from crowdplatform.ops import verifying
-from crowdplatform.projects import deleting, known, members
+from crowdplatform.exchange import editing
+from crowdplatform.exchange.importing import adding
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Answer, Hit, Project, Question
-from crowdplatform.work import handout, intake
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.feed.scenes import judge
 from tests.stateful.runs import run
@@ -82,7 +86,7 @@ class Corrections(RuleBasedStateMachine):
         if question := self.question(choice):
             project, yes = self.project, factories.value(self.project, "yes")
             if is_gold:
-                known.set_gold(project, self.owner, {question.pk: yes})
+                decisions.set_gold(project, self.owner, {question.pk: yes})
             else:
                 row = (question.name, "model", yes, 0.7)
                 adding.add_answers(project, self.owner, [row], from_models=True)

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from hypothesis.stateful import invariant
 
-from crowdplatform.ops import verifying
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Answer, Question
-from crowdplatform.work import waiting
+from crowdplatform.work.assigning import waiting
 from tests.stateful.linking import Linking
 from tests.stateful.managing import Managing
 from tests.stateful.measuring import Measuring

@@ -10,9 +10,11 @@ from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import invariant, precondition, rule
 
-from crowdplatform.ops import verifying
-from crowdplatform.projects import members, participations, setup
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Participation
+from crowdplatform.projects.panels import participations
+from crowdplatform.projects.people import members
 from crowdplatform.work import consenting
 from crowdplatform.work.views import study_page
 from tests import factories

@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import editing, undoing
+from crowdplatform.exchange import editing
+from crowdplatform.exchange.importing import undoing
 from crowdplatform.learning import encoding, inputs, own_vectors, vectors
 from crowdplatform.learning.encoders import BUILT_IN, OWN_VECTORS
 from crowdplatform.learning.encoders.builtin import BuiltIn
 from crowdplatform.learning.models import Encoding
-from crowdplatform.ops import verifying
-from crowdplatform.projects import deleting, setup
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.packing import unpack
-from crowdplatform.results import refitting
+from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.exchange.files import load
 from tests.stateful.runs import run

@@ -1,6 +1,7 @@
 """Running projects that ask several things."""
 
-from crowdplatform.projects import setup, values
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer
 from tests.work.scenes import running
 

@@ -9,7 +9,7 @@ from django.urls import reverse
 from PIL import Image
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Media, Question
 from taxonomy.building import NewLabel
 from tests import factories

@@ -7,8 +7,9 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
-from crowdplatform.projects import content, setup
-from crowdplatform.work import markdown, transcripts
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.questions import content
+from crowdplatform.work.page import markdown, transcripts
 from tests.work.scenes import HitPage, joined, running, signed_in
 
 pytestmark = pytest.mark.django_db

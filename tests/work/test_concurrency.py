@@ -11,12 +11,13 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from crowdplatform.projects import payouts
-from crowdplatform.projects.ledger import Ledger
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Payout, Project, Question, Worker
-from crowdplatform.results import refitting
-from crowdplatform.work import intake, rounds
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import rounds
 from tests import factories
 from tests.factories import next_hit, submit
 

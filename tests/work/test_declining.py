@@ -1,9 +1,10 @@
 import pytest
 
-from crowdplatform.projects import members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit
-from crowdplatform.results import workers
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import members
+from crowdplatform.results.quality import workers
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import careful, next_hit, work
 

@@ -6,11 +6,13 @@ import pytest
 from django.http import QueryDict
 from django.urls import reverse
 
-from crowdplatform.projects import fields, known, label_edits, setup
+from crowdplatform.projects.fields import field_edits, label_edits
 from crowdplatform.projects.kinds import KINDS
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Question, Skip
+from crowdplatform.projects.questions import decisions
 from crowdplatform.work import audits
-from crowdplatform.work.controls import ValuesForm
+from crowdplatform.work.page.controls import ValuesForm
 from tests import factories
 from tests.work.form_scenes import comparison, given, moderation
 from tests.work.scenes import TREE, HitPage, joined, picture, running, signed_in
@@ -97,7 +99,7 @@ def test_tags_of_a_taxonomy_are_typed():
 def test_a_page_from_before_a_field_was_added_is_still_taken_whole():
     project = running()
     page = open_hit(project)
-    fields.add(project, project.owner, {"key": "size", "kind": "rating"})
+    field_edits.add(project, project.owner, {"key": "size", "kind": "rating"})
     assert "Size</bdi><small> optional</small>" in page.client.get(page.action).text
     page.submit("Dog", "flag", note=["", "Blank"])
     assert given(project) == [{"label": "Dog"}]
@@ -145,7 +147,7 @@ def test_the_preview_checks_a_form_and_saves_nothing():
 def test_a_quiz_marks_the_fields_that_are_known():
     project = moderation(3)
     gold = factories.value(project, {"verdict": "Remove", "severity": 4})
-    known.set_gold(project, project.owner, {Question.objects.get(number=0).pk: gold})
+    decisions.set_gold(project, project.owner, {Question.objects.get(number=0).pk: gold})
     project = setup.update(project, project.owner, quiz_size=1)
     assert "You passed" in send(open_hit(project), removal(project)).text
     assert "You passed" not in send(open_hit(project, "other"), removal(project, severity=1)).text

@@ -2,10 +2,12 @@ import random
 
 import pytest
 
-from crowdplatform.projects import known, members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Project, Question
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from crowdplatform.work import intake
-from crowdplatform.work.reasons import Reason
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import expire, next_hit, submit, work
 
@@ -14,7 +16,7 @@ def with_gold(requester, gold, **settings):
     """The first `gold` questions are known to be “yes”."""
     project = factories.project(requester, start=False, **settings)
     ids = Question.objects.filter(number__lt=gold).values_list("pk", flat=True)
-    known.set_gold(project, requester, {pk: {"label": project.labels.ids[0]} for pk in ids})
+    decisions.set_gold(project, requester, {pk: {"label": project.labels.ids[0]} for pk in ids})
     return setup.start(project, requester)
 
 
@@ -89,6 +91,6 @@ def test_a_quiz_counts_towards_no_cap(requester):
 
 def test_a_question_that_stops_being_gold_in_mid_quiz_is_not_marked(requester):
     worker, quiz = quiz_taker(requester, quiz_pass_mark=1)
-    known.withdraw(quiz.project, requester, Question.objects.get(number=quiz.questions[0]))
+    decisions.withdraw(quiz.project, requester, Question.objects.get(number=quiz.questions[0]))
     submit(quiz)
     assert next_hit(worker).kind == "work"

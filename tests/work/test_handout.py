@@ -4,12 +4,15 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from assignment import METHODS, POLICIES
-from crowdplatform.projects import known, members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Hit, Project, Question
-from crowdplatform.projects.status import FREE_SKIPS
-from crowdplatform.results import refitting
-from crowdplatform.work import handout, intake, waiting
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import members
+from crowdplatform.projects.people.status import FREE_SKIPS
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout, waiting
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import crowd, expire, next_hit, submit, work
 
@@ -240,7 +243,7 @@ def test_a_worker_stops_at_the_cap(requester):
 def test_a_stale_board_never_hands_out_a_withdrawn_question(requester, project, worker):
     refitting.refit(project.pk)
     for question in Question.objects.filter(number__lt=9):
-        known.withdraw(project, requester, question)
+        decisions.withdraw(project, requester, question)
     assert [question.name for question in handout.questions_of(next_hit(worker))] == ["q9"]
 
 

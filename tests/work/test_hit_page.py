@@ -10,8 +10,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import known, members, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Hit, Question, Skip
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import decisions
 from crowdplatform.work import audits
 from taxonomy.building import NewLabel
 from tests.work.scenes import TREE, HitPage, answers, joined, picture, running, signed_in
@@ -140,7 +142,7 @@ def test_a_late_hit_can_be_reloaded_and_its_worker_is_told_what_was_kept():
 def test_the_quiz_comes_first_and_says_how_it_went(label, passes):
     project = running(rows=6)
     gold = Question.objects.of(project).filter(number__lt=2)
-    known.set_gold(
+    decisions.set_gold(
         project, project.owner, {q.pk: {"label": project.labels.find_id("Cat")} for q in gold}
     )
     page = open_hit(setup.update(project, project.owner, quiz_size=2))
@@ -176,7 +178,7 @@ def test_the_page_gives_away_no_gold_hidden_column_or_file_name():
     rows = [{"image": picture(), "truth": "a-hidden-value"} for _ in range(4)]
     project = running(rows=rows, hidden=["truth"], hit_size=4)
     gold = Question.objects.of(project).get(number=0)
-    known.set_gold(project, project.owner, {gold.pk: {"label": project.labels.find_id("Cat")}})
+    decisions.set_gold(project, project.owner, {gold.pk: {"label": project.labels.find_id("Cat")}})
     page = open_hit(setup.update(project, project.owner, gold_rate=0.5))
     assert gold.number in Hit.objects.get().questions
     for secret in "a-hidden-value", "original-", "stored-name", "gold":
@@ -252,8 +254,8 @@ def test_a_worker_is_told_why_answers_in_another_hit_were_not_kept():
 def test_a_preview_shows_only_questions_that_workers_can_get(client):
     project = running()
     withdrawn, overruled, _ = Question.objects.order_by("number")
-    known.withdraw(project, project.owner, withdrawn)
-    known.overrule(project, project.owner, overruled, {"label": project.labels.ids[0]})
+    decisions.withdraw(project, project.owner, withdrawn)
+    decisions.overrule(project, project.owner, overruled, {"label": project.labels.ids[0]})
     client.force_login(project.owner)
     assert HitPage(client, project, "work:preview").keys == ["p2"]
 

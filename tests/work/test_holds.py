@@ -5,12 +5,14 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange import adding
-from crowdplatform.ops import verifying
-from crowdplatform.projects import members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
-from crowdplatform.work import handout, intake
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import members
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import crowd, expire, next_hit, submit, work
 

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from crowdplatform.accounts import limits
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import members
 from crowdplatform.projects.models import Invitation
+from crowdplatform.projects.people import members
 from tests.factories import PASSWORD
 from tests.work.scenes import HitPage, joined, running
 

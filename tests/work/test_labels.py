@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from crowdplatform.projects.labels import editing_labels
-from crowdplatform.work import catalogue
+from crowdplatform.projects.fields.labels import editing_labels
+from crowdplatform.work.page import catalogue
 from crowdplatform.work.templatetags.work import labels_url
 from taxonomy import editing
 from taxonomy.building import NewLabel

@@ -2,13 +2,13 @@
 
 import pytest
 
-from crowdplatform.exchange import adding
-from crowdplatform.ops import verifying
-from crowdplatform.projects import members
+from crowdplatform.exchange.importing import adding
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.results import refitting
-from crowdplatform.work import waiting
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import members
+from crowdplatform.results.refit import refitting
+from crowdplatform.work.assigning import waiting
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import crowd, next_hit, submit, work
 

@@ -3,12 +3,14 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange import undoing
-from crowdplatform.projects import known, linking, members, setup
+from crowdplatform.exchange.importing import undoing
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Round
-from crowdplatform.results import refitting
-from crowdplatform.work import ranking, rounds, waiting
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people import linking, members
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import refitting
+from crowdplatform.work.assigning import ranking, rounds, waiting
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.api.client import Api
 from tests.console.page_forms import press
@@ -60,7 +62,7 @@ def test_a_link_made_while_a_hit_is_being_ranked_still_holds(project, worker, mo
 def test_gold_that_they_know_is_not_in_their_quiz(requester):
     project = factories.project(requester, start=False, quiz_size=2)
     gold = {question(project, f"q{n}").pk: factories.value(project, "yes") for n in range(5)}
-    known.set_gold(project, requester, gold)
+    decisions.set_gold(project, requester, gold)
     setup.start(project, requester)
     worker = factories.worker(project, "worker-1")
     link(bring(project, range(3)))

@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from crowdplatform.accounts import tokens
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import members
 from crowdplatform.projects.models import Media
+from crowdplatform.projects.people import members
 from crowdplatform.work.views import ranges
 from taxonomy import examples
 from tests.work.scenes import HitPage, joined, picture, running, signed_in

@@ -5,10 +5,11 @@ from django.utils import timezone
 
 from assignment import POLICIES
 from crowdplatform.projects.models import Hit, Project, Question, Round, Worker
-from crowdplatform.projects.round_targets import RoundTargets
-from crowdplatform.results import refitting
-from crowdplatform.work import rounds, tasks
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.questions.round_targets import RoundTargets
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import tasks
+from crowdplatform.work.assigning import rounds
+from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
 from tests.factories import next_hit, work
 

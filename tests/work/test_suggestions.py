@@ -5,9 +5,10 @@ import io
 
 import pytest
 
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Question
-from crowdplatform.work import audits, suggestions
+from crowdplatform.work import audits
+from crowdplatform.work.page import suggestions
 from tests import factories
 from tests.api.client import Api
 from tests.work.scenes import HitPage, signed_in

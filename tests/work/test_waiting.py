@@ -1,9 +1,10 @@
 """The dashboard's reasons for waiting are true now, whatever workers were last told."""
 
-from crowdplatform.exchange import adding
-from crowdplatform.projects import members, setup
+from crowdplatform.exchange.importing import adding
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
-from crowdplatform.work import waiting
+from crowdplatform.projects.people import members
+from crowdplatform.work.assigning import waiting
 from tests import factories
 from tests.factories import crowd, next_hit, submit, work
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from assignment.agreement.kappa import MOST_PAIRS, MOST_WORKERS
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery
-from crowdplatform.results.agreement import Overlap
+from crowdplatform.results.quality.agreement import Overlap
 
 
 def _two(**options: Any) -> serializers.ListField:

@@ -7,8 +7,8 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Counts, Money, Name, Rows, Share, label_id
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
-from crowdplatform.exchange import adding
-from crowdplatform.exchange.staging.stage import Tally
+from crowdplatform.exchange.importing import adding
+from crowdplatform.exchange.importing.staging.stage import Tally
 from crowdplatform.projects.models import Answer, Project, Question, Worker
 
 

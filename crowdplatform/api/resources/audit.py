@@ -9,10 +9,10 @@ from crowdplatform.api.fields import Body
 from crowdplatform.api.resources import hits
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
-from crowdplatform.exchange.readers.cells import clean
-from crowdplatform.projects import auditing
+from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.projects.models import AuditLabel, Project
-from crowdplatform.results import summary
+from crowdplatform.projects.review import auditing
+from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 
 

@@ -5,9 +5,10 @@ from rest_framework import serializers
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice
 from crowdplatform.api.routes import ProjectRoute, Route, operation
-from crowdplatform.projects import consent
 from crowdplatform.projects.models import ConsentText, Worker
-from crowdplatform.work import consenting, handout
+from crowdplatform.projects.people import consent
+from crowdplatform.work import consenting
+from crowdplatform.work.assigning import handout
 
 
 class OwnConsentSerializer(serializers.Serializer):

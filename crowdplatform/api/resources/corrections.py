@@ -9,7 +9,7 @@ from crowdplatform.api.fields import MAX_ROWS, Body, Name
 from crowdplatform.api.resources.questions import KEEP_ANSWERS, QuestionSerializer, find
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.exchange import editing
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.projects.models import Question
 
 

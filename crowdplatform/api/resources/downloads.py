@@ -6,7 +6,7 @@ from rest_framework import exceptions, serializers
 from crowdplatform.api.filters import FILTERS, Filters, selected
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.exchange import exports
-from crowdplatform.results.catching_up import catch_up
+from crowdplatform.results.refit.catching_up import catch_up
 
 _NAMES = "|".join(exports.TABLES | exports.ARCHIVES)
 PATTERN = rf"^(?P<table>{_NAMES})\.(?P<extension>{'|'.join(exports.CONTENT_TYPES)})$"

@@ -6,7 +6,7 @@ from assignment.content import DECIDERS
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import Value, by_field
 from crowdplatform.projects.models import Settlement
-from crowdplatform.results import events
+from crowdplatform.results.feed import events
 
 
 class SettledField(serializers.Serializer):

@@ -7,9 +7,12 @@ from rest_framework.request import Request
 
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, by_field
-from crowdplatform.projects import content, field_specs, values
+from crowdplatform.projects.fields import field_specs, values
 from crowdplatform.projects.models import Question, Worker
-from crowdplatform.work import feedback, handout, layout, practice
+from crowdplatform.projects.questions import content
+from crowdplatform.work.assigning import handout
+from crowdplatform.work.page import layout
+from crowdplatform.work.training import feedback, practice
 
 
 def _cells() -> serializers.DictField:

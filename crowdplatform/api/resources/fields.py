@@ -9,11 +9,11 @@ from crowdplatform.api.fields import Body, Choice, Share, Text
 from crowdplatform.api.resources.taxonomies import Taxonomy
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery, Value
-from crowdplatform.projects import field_specs, fields
+from crowdplatform.projects.fields import field_edits, field_specs
 from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Project
 from crowdplatform.results import leaderboard
-from crowdplatform.results.catching_up import current_leaderboard
+from crowdplatform.results.refit.catching_up import current_leaderboard
 
 
 class Condition(Body):
@@ -96,20 +96,20 @@ class Fields(ProjectRoute):
         Earlier answers have no value for it. Their questions are asked again, of other workers, as
         far as the budget and r_max allow.
         """
-        return field_specs.spec_of(self.project, fields.add(self.project, self.user, body))
+        return field_specs.spec_of(self.project, field_edits.add(self.project, self.user, body))
 
 
 class OneField(ProjectRoute):
     @operation("changeField", body=FieldSettings, reply=FieldSerializer)
     def patch(self, field_key: str, body: dict[str, Any]) -> dict[str, Any]:
         """Change a field's settings."""
-        changed = fields.change(self.project, self.user, field_key, **body)
+        changed = field_edits.change(self.project, self.user, field_key, **body)
         return field_specs.spec_of(self.project, changed)
 
     @operation("removeField", status=204)
     def delete(self, field_key: str) -> None:
         """Remove a field that has no values yet."""
-        fields.remove(self.project, self.user, field_key)
+        field_edits.remove(self.project, self.user, field_key)
 
 
 class Leaderboard(ProjectRoute):

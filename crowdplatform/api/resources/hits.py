@@ -9,10 +9,13 @@ from rest_framework.request import Request
 from crowdplatform.api.fields import Body, Money, Rows, Share, Text
 from crowdplatform.api.routes import Route, operation
 from crowdplatform.api.values import GivesValues, by_field, filed
-from crowdplatform.projects import content, field_specs, values
+from crowdplatform.projects.fields import field_specs, values
 from crowdplatform.projects.models import Hit, Project
-from crowdplatform.work import handout, intake, layout, suggestions
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.questions import content
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
+from crowdplatform.work.assigning.reasons import Reason
+from crowdplatform.work.page import layout, suggestions
 
 
 class HitQuestion(serializers.Serializer):

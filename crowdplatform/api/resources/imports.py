@@ -6,11 +6,11 @@ from rest_framework.parsers import MultiPartParser
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice, Name
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.exchange import imports, undoing
+from crowdplatform.exchange.importing import imports, undoing
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import Role
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.uploads.source import Source
 
 
 class ImportSerializer(serializers.ModelSerializer):

@@ -6,8 +6,8 @@ from rest_framework import serializers
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Money, Text
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.projects import members
 from crowdplatform.projects.models import Invitation
+from crowdplatform.projects.people import members
 
 
 class InvitationSerializer(serializers.ModelSerializer):

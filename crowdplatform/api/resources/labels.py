@@ -9,8 +9,8 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, LabelName, Text
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery
-from crowdplatform.projects import label_edits
-from crowdplatform.projects.labels import field_of
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.fields.labels import field_of
 from crowdplatform.projects.locking import locked
 from taxonomy import rules
 from taxonomy.models import Example, Label, Taxonomy

@@ -5,11 +5,11 @@ from rest_framework.parsers import MultiPartParser
 
 from crowdplatform.api.fields import Body
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.exchange.readers.source import BadFile, Source
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 from crowdplatform.learning import own_vectors, progress
 from crowdplatform.projects.models import Project
-from crowdplatform.results import summary
+from crowdplatform.results.refit import summary
 
 
 class ContentTest(serializers.Serializer):

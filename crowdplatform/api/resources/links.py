@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from crowdplatform.api.fields import Body, Text
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.projects import linking
+from crowdplatform.projects.people import linking
 
 
 class NewLink(Body):

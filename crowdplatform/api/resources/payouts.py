@@ -5,8 +5,8 @@ from rest_framework import serializers
 from crowdplatform.api import paging
 from crowdplatform.api.fields import MAX_ROWS, Body, Choice, Id, Money, Text
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.projects import payouts
 from crowdplatform.projects.models import Payout
+from crowdplatform.projects.money import payouts
 
 
 class PayoutLine(Body):

@@ -9,11 +9,13 @@ from crowdplatform.api.fields import Body, Choice, Id, Money, Share, Text
 from crowdplatform.api.resources.fields import FieldSerializer, MetricSettings, NewField, specs
 from crowdplatform.api.resources.taxonomies import Taxonomy
 from crowdplatform.api.routes import ProjectRoute, Route, operation
-from crowdplatform.projects import cloning, content, deleting, setup, sharing
-from crowdplatform.projects.fields import MOST_FIELDS
+from crowdplatform.projects.fields.field_edits import MOST_FIELDS
+from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.money import format_money
-from crowdplatform.projects.sharing import Colleague
+from crowdplatform.projects.people import sharing
+from crowdplatform.projects.people.sharing import Colleague
+from crowdplatform.projects.questions import content
 
 #: Keys that release 1.0.0 lacks come last, so that its keys keep their places.
 _ADDED = ("learn", "encoder", "settle_at", "consent", "show_standing", "show_suggestions")

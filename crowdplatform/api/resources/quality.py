@@ -7,8 +7,8 @@ from rest_framework import serializers
 from crowdplatform.api.fields import Confusion
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery, Value
-from crowdplatform.results import summary
-from crowdplatform.work import waiting
+from crowdplatform.results.refit import summary
+from crowdplatform.work.assigning import waiting
 
 
 class Measurement(serializers.Serializer):

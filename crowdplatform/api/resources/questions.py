@@ -11,15 +11,16 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice, Counts, Name, Rows
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
-from crowdplatform.exchange import adding, editing
+from crowdplatform.exchange import editing
+from crowdplatform.exchange.importing import adding
+from crowdplatform.exchange.importing.staging.stage import Tally
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.cells import clean
-from crowdplatform.exchange.staging.stage import Tally
-from crowdplatform.projects import known
+from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.projects.access import roles
 from crowdplatform.projects.access.roles import Can
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question, Skip
-from crowdplatform.projects.values import Values
+from crowdplatform.projects.questions import decisions
 
 KEEP_ANSWERS = "False discards its answers, predictions and known label. Workers stay paid."
 
@@ -165,15 +166,15 @@ class OneQuestion(ProjectRoute):
         self._correct(question, body)
         match body.get("role"):
             case Question.Role.GOLD:
-                known.set_gold(
+                decisions.set_gold(
                     self.project, self.user, {question.pk: body["values"]}, reviewed=True
                 )
             case Question.Role.OVERRULED:
-                known.overrule(self.project, self.user, question, body["values"])
+                decisions.overrule(self.project, self.user, question, body["values"])
             case Question.Role.WITHDRAWN:
-                known.withdraw(self.project, self.user, question)
+                decisions.withdraw(self.project, self.user, question)
             case Question.Role.OPEN:
-                known.reopen(self.project, self.user, question)
+                decisions.reopen(self.project, self.user, question)
         return find(self.project, question_id)
 
     @operation("deleteQuestion", status=204)
@@ -198,7 +199,7 @@ class Flags(ProjectRoute):
     @operation("dismissFlags", status=204)
     def delete(self, question_id: str) -> None:
         """Dismiss the flags on a question that is not broken after all."""
-        known.dismiss_flags(self.project, self.user, find(self.project, question_id))
+        decisions.dismiss_flags(self.project, self.user, find(self.project, question_id))
 
 
 class Gold(ProjectRoute):
@@ -214,5 +215,5 @@ class Gold(ProjectRoute):
             if labels.setdefault(ids[name], row["values"]) != row["values"]:
                 raise serializers.ValidationError({f"{index}.label": f"“{name}” has two labels."})
         if labels:
-            known.set_gold(self.project, self.user, labels)
+            decisions.set_gold(self.project, self.user, labels)
         return Project.objects.get(pk=self.project.pk)

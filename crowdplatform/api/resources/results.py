@@ -10,9 +10,9 @@ from crowdplatform.api.values import Value, by_field
 from crowdplatform.projects.kinds.kind import LIKELIEST
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.results import collected
-from crowdplatform.results.catching_up import catch_up
 from crowdplatform.results.reading import Results
-from crowdplatform.results.reporting import Reported
+from crowdplatform.results.refit.catching_up import catch_up
+from crowdplatform.results.refit.reporting import Reported
 
 
 class Chance(serializers.Serializer):

@@ -8,8 +8,8 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Choice, Text
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
-from crowdplatform.projects import notes, reviews, sending_back
 from crowdplatform.projects.models import Review
+from crowdplatform.projects.review import notes, reviews, sending_back
 from crowdplatform.results.review_queue import LONGEST, Concern, Queue
 
 

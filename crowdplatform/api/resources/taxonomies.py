@@ -9,11 +9,11 @@ from rest_framework.parsers import MultiPartParser
 
 from crowdplatform.api.fields import Body, Text
 from crowdplatform.api.routes import Route, operation
-from crowdplatform.exchange.readers.cells import clean
-from crowdplatform.exchange.readers.hierarchy import Entry, from_paths
-from crowdplatform.exchange.readers.label_paths import split_paths
-from crowdplatform.exchange.readers.source import BadRow, Source
-from crowdplatform.exchange.readers.taxonomy import read_labels
+from crowdplatform.exchange.readers.labels.hierarchy import Entry, from_paths
+from crowdplatform.exchange.readers.labels.label_paths import split_paths
+from crowdplatform.exchange.readers.labels.taxonomy import read_labels
+from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.uploads.source import BadRow, Source
 from taxonomy import rules
 from taxonomy.names import SEPARATOR, LabelNames, NewLabel
 

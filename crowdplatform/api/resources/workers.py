@@ -7,11 +7,12 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice, Confusion, Money, Text
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery
-from crowdplatform.projects import history, members
+from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Worker
-from crowdplatform.projects.status import Status, status_of
-from crowdplatform.results import workers
+from crowdplatform.projects.people import members
+from crowdplatform.projects.people.status import Status, status_of
+from crowdplatform.results.quality import workers
 
 
 class Quality(serializers.Serializer):

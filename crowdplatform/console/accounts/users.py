@@ -17,7 +17,7 @@ from crowdplatform.accounts import recovery
 from crowdplatform.accounts.models import User
 from crowdplatform.accounts.views import require_passwords
 from crowdplatform.console.parts.base import ConsolePage, FormPage
-from crowdplatform.projects import members
+from crowdplatform.projects.people import members
 
 
 class UserForm(forms.ModelForm):

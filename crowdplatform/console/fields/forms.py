@@ -10,9 +10,9 @@ from django.utils.text import slugify
 from crowdplatform.console.fields import options
 from crowdplatform.console.project_form import settings, wording
 from crowdplatform.console.project_form.label_source import LabelSourceForm
-from crowdplatform.projects import field_specs, fields
+from crowdplatform.projects.fields import field_edits, field_specs
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.work.controls import ValuesForm
+from crowdplatform.work.page.controls import ValuesForm
 
 _KEY_STEM = 30
 
@@ -55,7 +55,7 @@ class FieldForm(forms.Form):
 
     def _offer_options(self) -> None:
         kind = self.field.type
-        self.is_in_use = bool(self.field.pk) and fields.is_in_use(self.project, self.field)
+        self.is_in_use = bool(self.field.pk) and field_edits.is_in_use(self.project, self.field)
         for name, option in kind.option_fields.items():
             value = self.field.options.get(name, option.initial)
             self.fields[name] = offered = options.form_field(self.project, option, value)

@@ -7,12 +7,12 @@ from django.urls import path
 
 from crowdplatform.console.fields.forms import FieldForm, NewFieldForm
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
-from crowdplatform.projects import fields, values
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
+from crowdplatform.projects.fields import field_edits, values
 from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Field, Question
-from crowdplatform.work.questionnaire import Questionnaire
+from crowdplatform.work.page.questionnaire import Questionnaire
 
 
 class Fields(ProjectPage):
@@ -30,7 +30,7 @@ class Fields(ProjectPage):
         return self.show(
             rows=list(zip(project.fields.values(), conditions, controls, strict=True)),
             kinds=[(name, kind.title, kind.summary) for name, kind in KINDS.items()],
-            is_full=len(project.fields) >= fields.MOST_FIELDS,
+            is_full=len(project.fields) >= field_edits.MOST_FIELDS,
         )
 
 
@@ -66,7 +66,7 @@ class AddField(FormPage, ProjectPage):
         return super().get_context_data(answers_left=answers_left, **counts, **context)
 
     def save(self, form: NewFieldForm) -> HttpResponse:
-        field = fields.add(self.project, self.user, form.spec)
+        field = field_edits.add(self.project, self.user, form.spec)
         messages.success(self.request, f"Added “{field}”.")
         return self.go_to("fields")
 
@@ -82,7 +82,7 @@ class ChangeField(FormPage, OfOneField):
         return super().get_context_data(title=str(self.field), **context)
 
     def save(self, form: FieldForm) -> HttpResponse:
-        field = fields.change(self.project, self.user, self.field.key, **form.settings)
+        field = field_edits.change(self.project, self.user, self.field.key, **form.settings)
         messages.success(self.request, f"Saved “{field}”.")
         return self.go_to("fields")
 
@@ -90,7 +90,7 @@ class ChangeField(FormPage, OfOneField):
 class MoveField(ProjectAction, OfOneField):
     def act(self, **ids: Any) -> str:
         field, is_up = self.field, self.request.POST.get("direction") == "up"
-        main = fields.move(self.project, self.user, field.key, -1 if is_up else 1).main_field
+        main = field_edits.move(self.project, self.user, field.key, -1 if is_up else 1).main_field
         moved = f"Moved “{field}” {'up' if is_up else 'down'}."
         if main == self.project.main_field:
             return moved
@@ -100,7 +100,7 @@ class MoveField(ProjectAction, OfOneField):
 class RemoveField(ProjectAction, OfOneField):
     def act(self, **ids: Any) -> str:
         field = self.field
-        fields.remove(self.project, self.user, field.key)
+        field_edits.remove(self.project, self.user, field.key)
         return f"Removed “{field}”."
 
 

@@ -12,10 +12,12 @@ from crowdplatform.console.review.gallery import FilterForm
 from crowdplatform.exchange import exports
 from crowdplatform.exchange.exports.media import has_pictures
 from crowdplatform.exchange.writers import FORMATS
-from crowdplatform.projects import auditing, consent, participations
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
 from crowdplatform.projects.models import Media
+from crowdplatform.projects.panels import participations
+from crowdplatform.projects.people import consent
+from crowdplatform.projects.review import auditing
 from crowdplatform.results import leaderboard
 
 

@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 
 from crowdplatform.console.parts.base import ProjectAction, ProjectPage
-from crowdplatform.exchange import imports, undoing
+from crowdplatform.exchange.importing import imports, undoing
+from crowdplatform.exchange.importing.previews import Preview, preview
 from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.previews import Preview, preview
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.cells import clean
 from crowdplatform.exchange.readers.questions import Role
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs

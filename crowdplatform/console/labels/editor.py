@@ -15,7 +15,7 @@ from crowdplatform.console.labels.outline import TOP, Outline
 from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
-from crowdplatform.projects.labels import answer_count, is_used, labelled_fields
+from crowdplatform.projects.fields.labels import answer_count, is_used, labelled_fields
 from crowdplatform.projects.models import Field
 from taxonomy.models import Label
 

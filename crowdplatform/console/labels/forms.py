@@ -6,8 +6,8 @@ from django import forms
 
 from assignment import InputError
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import label_edits
-from crowdplatform.projects.labels import field_of
+from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.fields.labels import field_of
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from taxonomy import rules

@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.values import Values
-from crowdplatform.work.controls import ValuesForm
+from crowdplatform.work.page.controls import ValuesForm
 from crowdplatform.work.templatetags.work import labels_url
 
 #: Beyond this many labels a drop-down list gives way to the picker, which loads them on demand.

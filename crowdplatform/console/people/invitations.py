@@ -12,7 +12,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
-from crowdplatform.projects import members, panel_links, participations
+from crowdplatform.projects.panels import panel_links, participations
+from crowdplatform.projects.people import members
 
 # Prolific fills in these placeholders for each participant.
 PROLIFIC_QUERY = "?" + "&".join(

@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from crowdplatform.console.parts.base import ProjectAction
-from crowdplatform.projects import linking
 from crowdplatform.projects.models import Project, Worker
+from crowdplatform.projects.people import linking
 
 MOST_SUGGESTIONS = 500
 _NAME = forms.CharField(max_length=200, error_messages={"required": "Give their username."})

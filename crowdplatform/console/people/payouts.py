@@ -17,9 +17,10 @@ from django.utils.http import content_disposition_header
 from crowdplatform.console.parts.base import ProjectAction, ProjectPage
 from crowdplatform.exchange.writers import FORMATS
 from crowdplatform.exchange.writers.text import write_csv
-from crowdplatform.projects import participations, payouts
 from crowdplatform.projects.models import Payout, PayoutLine
 from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.panels import participations
 
 #: How many workers one payout covers at most, which keeps its form within the limit on fields.
 MOST_LISTED = 2000

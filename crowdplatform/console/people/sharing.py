@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 
 from crowdplatform.accounts.models import User
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
-from crowdplatform.projects import sharing
-from crowdplatform.projects.sharing import Colleague
+from crowdplatform.projects.people import sharing
+from crowdplatform.projects.people.sharing import Colleague
 
 ABOUT = {
     Colleague.MANAGER: "Does everything, including settings, the budget, workers and payouts.",

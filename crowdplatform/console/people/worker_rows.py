@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from crowdplatform.projects.models import Field, Project, Worker
-from crowdplatform.projects.status import Status, status_of
-from crowdplatform.results import workers
-from crowdplatform.results.workers import WorkerQuality
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.people.status import Status, status_of
+from crowdplatform.results.quality import workers
+from crowdplatform.results.quality.workers import WorkerQuality
+from crowdplatform.work.assigning.reasons import Reason
 
 #: A worker who was seen within this long counts as working.
 LATELY = timedelta(minutes=15)

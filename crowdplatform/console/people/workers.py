@@ -17,9 +17,9 @@ from crowdplatform.console.people.links import link_figures
 from crowdplatform.console.people.worker_rows import WorkerRow, worker_rows
 from crowdplatform.console.progress import panels
 from crowdplatform.console.project_form.wording import DECLINING_POLICIES
-from crowdplatform.projects import members
 from crowdplatform.projects.models import Answer, Worker
-from crowdplatform.results import workers
+from crowdplatform.projects.people import members
+from crowdplatform.results.quality import workers
 from taxonomy.names import fold
 
 PAGE_SIZE = 50

@@ -6,7 +6,7 @@ from django.core.paginator import Paginator
 
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.projects.models import Field
-from crowdplatform.results.agreement import Overlap
+from crowdplatform.results.quality.agreement import Overlap
 
 PAGE_SIZE = 15
 #: A kappa from fewer shared questions is mostly chance, so such pairs are not called the lowest.

@@ -10,11 +10,11 @@ from crowdplatform.console.progress import panels
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.review.gallery import flagged_numbers
 from crowdplatform.console.setup.learning import learning_figures
-from crowdplatform.projects import setup
-from crowdplatform.projects.ledger import Ledger
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project, Worker
-from crowdplatform.results import summary
-from crowdplatform.work.waiting import waiting_for
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.results.refit import summary
+from crowdplatform.work.assigning.waiting import waiting_for
 
 
 class Dashboard(FieldPage):

@@ -5,8 +5,8 @@ from typing import Any
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.charts import Intervals
 from crowdplatform.projects.models import Field
-from crowdplatform.results.catching_up import current_leaderboard
 from crowdplatform.results.leaderboard import fields_with_one
+from crowdplatform.results.refit.catching_up import current_leaderboard
 
 
 class Leaderboard(FieldPage):

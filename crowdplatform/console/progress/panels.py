@@ -7,8 +7,8 @@ from crowdplatform.console.parts.charts import Bar, Bars, Curve, Histogram, Inte
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Answer, Field, Project, Round
-from crowdplatform.results import workers
-from crowdplatform.results.summary import Summary
+from crowdplatform.results.quality import workers
+from crowdplatform.results.refit.summary import Summary
 
 ROWS = 8
 #: How many of the newest answers are searched for comments.

@@ -14,11 +14,13 @@ from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.console.progress.agreement import agreement_figures
 from crowdplatform.console.project_form.wording import encoder_title
 from crowdplatform.learning import progress
-from crowdplatform.projects import auditing, participations
 from crowdplatform.projects.models import Field, Project, Worker
-from crowdplatform.results import snapshots, summary
-from crowdplatform.results.agreement import Overlap
-from crowdplatform.results.catching_up import catch_up
+from crowdplatform.projects.panels import participations
+from crowdplatform.projects.review import auditing
+from crowdplatform.results import snapshots
+from crowdplatform.results.quality.agreement import Overlap
+from crowdplatform.results.refit import summary
+from crowdplatform.results.refit.catching_up import catch_up
 
 MOST_LABELS = 20
 DECIDERS = {

@@ -8,10 +8,10 @@ from django.core import signing
 from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.readers.source import BadFile, Source
-from crowdplatform.exchange.readers.taxonomy import read_labels
-from crowdplatform.projects.cloning import copy_labels
-from crowdplatform.projects.labels import labelled_fields
+from crowdplatform.exchange.readers.labels.taxonomy import read_labels
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+from crowdplatform.projects.fields.labels import labelled_fields
+from crowdplatform.projects.lifecycle.cloning import copy_labels
 from crowdplatform.projects.models import Project
 from taxonomy.building import NewLabel
 

@@ -10,8 +10,9 @@ from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.project_form.new import NewProjectForm
 from crowdplatform.console.project_form.settings import SettingsForm
 from crowdplatform.console.project_form.templates import DEFAULT, TEMPLATES
-from crowdplatform.projects import counters, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.money import counters
 
 
 class NewProject(FormPage):

@@ -7,7 +7,7 @@ from django import forms
 from assignment import METHODS, METRICS, POLICIES
 from crowdplatform.console.parts.figures import metric_title
 from crowdplatform.console.project_form import wording
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.models.money import format_money
 

@@ -8,7 +8,7 @@ from assignment import POLICIES
 from assignment.metrics import METRIC_TYPES
 from assignment.policies.policy import Policy
 from crowdplatform.learning.encoders import BUILT_IN, MODELS, OWN_VECTORS
-from crowdplatform.projects.field_specs import METRIC_SETTINGS
+from crowdplatform.projects.fields.field_specs import METRIC_SETTINGS
 
 
 class Setting(NamedTuple):

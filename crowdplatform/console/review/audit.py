@@ -15,10 +15,11 @@ from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.charts import Scale
 from crowdplatform.console.parts.choosing import ReviewForm
 from crowdplatform.console.parts.tiles import Tile
-from crowdplatform.projects import auditing
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import AuditLabel
-from crowdplatform.results import snapshots, summary
+from crowdplatform.projects.review import auditing
+from crowdplatform.results import snapshots
+from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 
 PAGE_SIZE = 25

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from crowdplatform.console.parts.base import FormPage
 from crowdplatform.console.review.question import OfQuestion
 from crowdplatform.exchange import editing
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.projects.models import Answer, Project, Question
 
 _FATES = {

@@ -12,9 +12,9 @@ from crowdplatform.console.parts.by_field import chosen
 from crowdplatform.console.parts.choosing import ValueField
 from crowdplatform.console.setup.learning import DECIDER_TITLES
 from crowdplatform.projects.models import Project, Question, Skip
-from crowdplatform.results.catching_up import catch_up
 from crowdplatform.results.filtering import matching
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit.catching_up import catch_up
 
 #: A search by id stops at this many questions.
 MOST_FOUND = 10_000

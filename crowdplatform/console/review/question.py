@@ -17,9 +17,10 @@ from crowdplatform.console.parts.choosing import ReviewForm
 from crowdplatform.console.parts.tiles import Result, Tile
 from crowdplatform.console.setup.learning import content_guesses
 from crowdplatform.learning import vectors
-from crowdplatform.projects import known, values
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Answer, Question
-from crowdplatform.results import summary
+from crowdplatform.projects.questions import decisions
+from crowdplatform.results.refit import summary
 
 PAGE_SIZE = 50
 SIMILAR = 6
@@ -111,10 +112,10 @@ class QuestionPage(FormPage, OfQuestion):
     def _settle(self, form: SettleForm) -> str:
         project, question, role = self.project, self.question, form.cleaned_data["role"]
         if role == Question.Role.OPEN:
-            known.reopen(project, self.user, question)
+            decisions.reopen(project, self.user, question)
             return f"“{question}” is back with the crowd."
         if role == Question.Role.WITHDRAWN:
-            known.withdraw(project, self.user, question)
+            decisions.withdraw(project, self.user, question)
             return f"“{question}” is withdrawn. Its answers stay."
         if not (stored := form.values()):
             if project.is_plain:
@@ -122,9 +123,11 @@ class QuestionPage(FormPage, OfQuestion):
             raise ValidationError("Give the right value of at least one field.")
         words = values.in_words(project, stored)
         if role == Question.Role.GOLD:
-            known.set_gold(project, self.user, {question.pk: stored}, reviewed=True, replace=True)
+            decisions.set_gold(
+                project, self.user, {question.pk: stored}, reviewed=True, replace=True
+            )
             return f"“{question}” is gold, with {'the label ' * project.is_plain}{words}."
-        known.overrule(project, self.user, question, stored, replace=True)
+        decisions.overrule(project, self.user, question, stored, replace=True)
         if project.is_plain:
             return f"The result of “{question}” is now {words}."
         return f"“{question}” now has {words}."
@@ -132,7 +135,7 @@ class QuestionPage(FormPage, OfQuestion):
 
 class DismissFlags(OfQuestion, ProjectAction):
     def act(self, **ids: Any) -> str:
-        known.dismiss_flags(self.project, self.user, self.question)
+        decisions.dismiss_flags(self.project, self.user, self.question)
         return "The flags are dismissed."
 
     def go_back(self) -> HttpResponse:

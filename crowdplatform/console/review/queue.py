@@ -13,13 +13,14 @@ from crowdplatform.accounts.models import User
 from crowdplatform.console.parts import tiles
 from crowdplatform.console.parts.base import ProjectAction, ProjectPage
 from crowdplatform.console.setup.learning import content_guesses
-from crowdplatform.projects import notes, reviews, sending_back, values
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Answer, Review
+from crowdplatform.projects.review import notes, reviews, sending_back
 from crowdplatform.results import review_queue
 from crowdplatform.results.review_queue import Concern, Queue
-from crowdplatform.work.controls import ValuesForm
+from crowdplatform.work.page.controls import ValuesForm
 
 MOST_ANSWERS = 50
 _OTHER_DECISIONS: dict[str, Callable[[Review, User], Review]] = {

@@ -14,11 +14,11 @@ from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.tiles import Tile
 from crowdplatform.console.review.gallery import MOST_FOUND, FilterForm, flagged_numbers
 from crowdplatform.console.setup.learning import content_guesses
-from crowdplatform.projects import known
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.projects.values import Values
-from crowdplatform.results import summary
+from crowdplatform.projects.questions import decisions
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import summary
 
 PAGE_SIZE = 48
 _ID = re.compile(r"\d{1,18}", re.ASCII)
@@ -84,7 +84,7 @@ class MakeGold(ProjectAction):
         gold = dict(_read_box(self.project, box) for box in ticked)
         if Question.objects.visible(self.project).filter(pk__in=gold).count() != len(ticked):
             raise Http404("No such question.")
-        known.set_gold(self.project, self.user, gold, reviewed=True)
+        decisions.set_gold(self.project, self.user, gold, reviewed=True)
         return f"{len(gold):,} question{pluralize(len(gold), ' is,s are')} now gold."
 
     def go_back(self) -> HttpResponse:

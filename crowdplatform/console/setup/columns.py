@@ -7,8 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 
 from crowdplatform.console.parts.base import FormPage, ProjectPage
-from crowdplatform.projects import content, setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import content
 
 
 class ColumnsForm(forms.Form):

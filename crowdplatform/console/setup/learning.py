@@ -14,12 +14,13 @@ from crowdplatform.console.parts.by_field import FieldPage, link
 from crowdplatform.console.parts.charts import Bar, bars
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.console.project_form.wording import encoder_title
-from crowdplatform.exchange.readers.source import BadFile, Source
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 from crowdplatform.learning import encoding, own_vectors, progress
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.results import snapshots, summary
-from crowdplatform.results.summary import Summary
+from crowdplatform.results import snapshots
+from crowdplatform.results.refit import summary
+from crowdplatform.results.refit.summary import Summary
 
 DECIDER_TITLES = {
     "people": "People",

@@ -10,8 +10,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
-from crowdplatform.projects import cloning, deleting, payouts, setup
+from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.money import payouts
 from taxonomy.names import fold
 
 

@@ -7,11 +7,11 @@ from django import template
 
 from crowdplatform.console.parts.charts import Axis, Histogram, Span
 from crowdplatform.console.parts.tiles import Result
+from crowdplatform.projects.fields.values import Values, condition_in_words
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.kinds.rating import Rating
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.values import Values, condition_in_words
-from crowdplatform.results.summary import Summary
+from crowdplatform.results.refit.summary import Summary
 
 register = template.Library()
 #: A 95% interval reaches this many standard errors to each side.

@@ -9,11 +9,12 @@ from assignment.sampling import OUTSIDE
 from crowdplatform.exchange.exports import naming
 from crowdplatform.exchange.exports.options import Options, Table, rounded
 from crowdplatform.exchange.exports.results import STEP, result_cell
-from crowdplatform.projects import auditing, values
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import AuditLabel, Project
-from crowdplatform.results import summary
-from crowdplatform.results.catching_up import catch_up
+from crowdplatform.projects.review import auditing
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import summary
+from crowdplatform.results.refit.catching_up import catch_up
 
 _COLUMNS = ("question", "label", "result", "mistake", "skipped", "corrected", "auditor", "weight")
 

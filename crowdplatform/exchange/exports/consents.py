@@ -1,8 +1,8 @@
 """A row for each decision on the consent text, in time order, and the workers' latest ones."""
 
 from crowdplatform.exchange.exports.options import Options, Table
-from crowdplatform.projects import consent
 from crowdplatform.projects.models import Consent, Project
+from crowdplatform.projects.people import consent
 
 COLUMNS = ("consent", "consent_version", "consent_time")
 

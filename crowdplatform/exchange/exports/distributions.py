@@ -8,7 +8,7 @@ import numpy as np
 from assignment.beliefs import likeliest
 from crowdplatform.exchange.exports.options import rounded
 from crowdplatform.projects.models import Field
-from crowdplatform.results.reporting import Reported
+from crowdplatform.results.refit.reporting import Reported
 
 #: With more labels than this, the distribution is one column.
 MOST_LABEL_COLUMNS = 200

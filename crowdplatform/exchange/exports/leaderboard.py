@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from crowdplatform.exchange.exports.options import DIGITS, Options, Table
 from crowdplatform.projects.models import Project
-from crowdplatform.results.catching_up import current_leaderboard
-from crowdplatform.results.evidence import Evidence
-from crowdplatform.results.field_evidence import FieldEvidence
 from crowdplatform.results.leaderboard import compute, ranked_field
+from crowdplatform.results.refit.catching_up import current_leaderboard
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
 
 
 def table(project: Project, options: Options) -> Table:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from crowdplatform.exchange.readers.columns import spelling
+from crowdplatform.exchange.readers.mapping.columns import spelling
 from crowdplatform.projects.models import Field, Project
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from crowdplatform.exchange.exports.options import Options, Table
-from crowdplatform.projects import participations
 from crowdplatform.projects.models import Participation, Project
+from crowdplatform.projects.panels import participations
 
 ID_COLUMNS = ("study_id", "session_id")
 _COLUMNS = ("worker", *ID_COLUMNS, "outcome", "code", "answers", "quota", "reward")

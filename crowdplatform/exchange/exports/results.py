@@ -13,9 +13,9 @@ from crowdplatform.exchange.exports.options import DIGITS, Options, Table, round
 from crowdplatform.exchange.question_pages import in_pages
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.results import collected
-from crowdplatform.results.catching_up import catch_up
 from crowdplatform.results.reading import Results
-from crowdplatform.results.reporting import Reported
+from crowdplatform.results.refit.catching_up import catch_up
+from crowdplatform.results.refit.reporting import Reported
 
 #: Results are worked out this many at a time.
 STEP = 500

@@ -6,10 +6,10 @@ from crowdplatform.exchange.exports import consents
 from crowdplatform.exchange.exports.options import DIGITS, Options, Table, paged
 from crowdplatform.exchange.exports.participants import PanelIds
 from crowdplatform.projects.models import Answer, Project
-from crowdplatform.projects.status import status_of
-from crowdplatform.results import workers as worker_quality
-from crowdplatform.results.catching_up import catch_up
-from crowdplatform.results.workers import WorkerQuality
+from crowdplatform.projects.people.status import status_of
+from crowdplatform.results.quality import workers as worker_quality
+from crowdplatform.results.quality.workers import WorkerQuality
+from crowdplatform.results.refit.catching_up import catch_up
 
 _QUALITY = ("estimated_accuracy", "gold_seen", "gold_right")
 

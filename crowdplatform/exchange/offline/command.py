@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 from assignment import METHODS, METRICS, InputError, Results, Task
 from crowdplatform.exchange.offline.job import Job, read_job
 from crowdplatform.exchange.offline.kinds import KINDS
-from crowdplatform.exchange.readers.source import BadFile, Unclear
+from crowdplatform.exchange.readers.uploads.source import BadFile, Unclear
 from crowdplatform.exchange.writers.text import write_csv
 
 RESULT_COLUMNS = ("question", "label", "confidence", "answers")

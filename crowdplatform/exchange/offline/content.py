@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from assignment import InputError
 from crowdplatform.exchange.offline.encoding import encode_questions, question_ids
-from crowdplatform.exchange.readers.cells import quoted
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 
 

@@ -7,14 +7,14 @@ from contextlib import nullcontext
 import numpy as np
 from numpy.typing import NDArray
 
-from crowdplatform.exchange.readers.bundle import Bundle, open_bundle
-from crowdplatform.exchange.readers.cells import content_id
 from crowdplatform.exchange.readers.formats import recognise
-from crowdplatform.exchange.readers.images import IMAGE_SUFFIXES, read_image
-from crowdplatform.exchange.readers.linking import FILE, MediaLinks
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, read_image
+from crowdplatform.exchange.readers.media.linking import FILE, MediaLinks
 from crowdplatform.exchange.readers.questions import QuestionReader, QuestionRow, Role
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.tables.cells import content_id
+from crowdplatform.exchange.readers.uploads.bundle import Bundle, open_bundle
+from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.learning.encoders import BUILT_IN, PICTURE_MODEL, pretrained
 from crowdplatform.learning.encoders.builtin import BuiltIn
 from crowdplatform.learning.encoders.encoder import (

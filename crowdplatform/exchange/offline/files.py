@@ -3,14 +3,14 @@
 from contextlib import ExitStack
 from typing import Any
 
-from crowdplatform.exchange.readers import columns
 from crowdplatform.exchange.readers.answers import AnswerReader
-from crowdplatform.exchange.readers.bundle import open_bundle
-from crowdplatform.exchange.readers.cells import quoted
-from crowdplatform.exchange.readers.opening import read_table
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.exchange.readers.table import Table
-from crowdplatform.exchange.readers.wanted import Choices
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.mapping.wanted import Choices
+from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.uploads.bundle import open_bundle
+from crowdplatform.exchange.readers.uploads.source import Source
 
 
 def open_table(path: str, files: ExitStack, sheet: str = "") -> Table:

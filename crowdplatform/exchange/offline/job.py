@@ -18,10 +18,10 @@ from crowdplatform.exchange.offline.files import (
 from crowdplatform.exchange.offline.kinds import KINDS, OneLabel
 from crowdplatform.exchange.offline.labels import Labels
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
-from crowdplatform.exchange.readers.cells import quoted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.predictions import PredictionReader
-from crowdplatform.exchange.readers.source import BadRow
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.uploads.source import BadRow
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 from assignment import Results
 from crowdplatform.exchange.offline.labels import Labels
-from crowdplatform.exchange.readers import cells
-from crowdplatform.exchange.readers.source import BadRow
-from crowdplatform.exchange.readers.wanted import WantedField
+from crowdplatform.exchange.readers.mapping.wanted import WantedField
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.uploads.source import BadRow
 
 
 class OneLabel:

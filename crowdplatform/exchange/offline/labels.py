@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from crowdplatform.exchange.readers.cells import MISSING, quoted
-from crowdplatform.exchange.readers.columns import spelling
-from crowdplatform.exchange.readers.labels import LabelFinder, plain_label, plain_number
-from crowdplatform.exchange.readers.source import BadRow, Source
-from crowdplatform.exchange.readers.taxonomy import read_labels
+from crowdplatform.exchange.readers.labels.lookup import LabelFinder, plain_label, plain_number
+from crowdplatform.exchange.readers.labels.taxonomy import read_labels
+from crowdplatform.exchange.readers.mapping.columns import spelling
+from crowdplatform.exchange.readers.tables.cells import MISSING, quoted
+from crowdplatform.exchange.readers.uploads.source import BadRow, Source
 from taxonomy.names import LabelNames, fold
 
 _GAPS = {*MISSING, "none", "-", "?"}

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from crowdplatform.exchange.readers import cells, columns, field_columns, identity
-from crowdplatform.exchange.readers.cells import quoted
 from crowdplatform.exchange.readers.formats import recognise
-from crowdplatform.exchange.readers.table import Row, Table
-from crowdplatform.exchange.readers.wanted import ANY_LABEL, Wanted, WantedField
+from crowdplatform.exchange.readers.mapping import columns, field_columns, identity
+from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, WantedField
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.tables.table import Row, Table
 
 
 class AnswerRow(NamedTuple):

@@ -2,10 +2,11 @@
 
 import re
 
-from crowdplatform.exchange.readers import cells, columns, field_columns
 from crowdplatform.exchange.readers.answers import AnswerReader, AnswerRow
-from crowdplatform.exchange.readers.table import Row, Table
-from crowdplatform.exchange.readers.wanted import ANY_LABEL, Wanted
+from crowdplatform.exchange.readers.mapping import columns, field_columns
+from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.table import Row, Table
 
 _PROBABILITY_OF = re.compile(
     r"(?:p|probs?|proba|probability|probabilities|scores?|distribution)(?:[._: ]+(.+)|\((.+)\))",

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from crowdplatform.exchange.readers import cells, columns, field_columns
-from crowdplatform.exchange.readers.cells import content_id, quoted
-from crowdplatform.exchange.readers.identity import id_column
-from crowdplatform.exchange.readers.table import Row, Table
-from crowdplatform.exchange.readers.wanted import ANY_LABEL, Wanted, WantedField
+from crowdplatform.exchange.readers.mapping import columns, field_columns
+from crowdplatform.exchange.readers.mapping.identity import id_column
+from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, WantedField
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.cells import content_id, quoted
+from crowdplatform.exchange.readers.tables.table import Row, Table
 
 # Workers should not see these unless the requester says so.
 _TELLING = {"label", "labels", "class", "target", "cats", "annotations", "completions", "unnamed0"}

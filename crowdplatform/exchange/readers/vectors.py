@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.cells import clean, quoted
-from crowdplatform.exchange.readers.source import Source
+from crowdplatform.exchange.readers.tables.cells import clean, quoted
+from crowdplatform.exchange.readers.uploads.source import Source
 
 MOST_BYTES = 4_000 * limits.MB
 MOST_DIMENSIONS = 4_096

@@ -10,9 +10,12 @@ from crowdplatform.accounts.models import User
 from crowdplatform.learning import encoding
 from crowdplatform.ops.demo import crowd, forum, listings, wildlife
 from crowdplatform.ops.first_start import SignIn, new_account
-from crowdplatform.projects import batches, known, members, setup, values
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Media, Project, Question
+from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import batches, decisions
 
 GOLD_QUESTIONS = 6
 
@@ -84,6 +87,6 @@ def _launch(
     fair = [name for name, truth in truths.items() if truth.difficulty <= 0.5][:GOLD_QUESTIONS]
     gold = Question.objects.of(project).filter(name__in=fair)
     labels = {question.pk: values.clean(project, truths[question.name].public) for question in gold}
-    known.set_gold(project, project.owner, labels)
+    decisions.set_gold(project, project.owner, labels)
     members.join(members.invite(project, project.owner), worker)
     crowd.work(setup.start(project, project.owner), truths, hits, rng)

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from crowdplatform.projects import members
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Hit, Project, Worker
 from crowdplatform.projects.models.fields import PLAIN_KEY
-from crowdplatform.projects.values import Values
-from crowdplatform.results import refitting
-from crowdplatform.work import handout, intake
+from crowdplatform.projects.people import members
+from crowdplatform.results.refit import refitting
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
 
 #: From an expert down to someone who clicks at random.
 SKILLS = [0.98, 0.93, 0.88, 0.8, 0.72, 0.6, 0.0]

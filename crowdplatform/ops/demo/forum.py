@@ -9,9 +9,10 @@ import numpy as np
 
 from crowdplatform.accounts.models import User
 from crowdplatform.ops.demo.crowd import Truth
-from crowdplatform.projects import setup, values
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.values import Values
 from taxonomy.building import NewLabel
 
 KEEP, REMOVE = "Keep", "Remove"

@@ -11,7 +11,7 @@ import numpy as np
 
 from crowdplatform.accounts.models import User
 from crowdplatform.ops.demo.crowd import Truth
-from crowdplatform.projects import setup
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
 from taxonomy.building import NewLabel
 

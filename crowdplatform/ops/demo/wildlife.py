@@ -11,7 +11,8 @@ from crowdplatform.accounts.models import User
 from crowdplatform.ops.demo import animals, plants
 from crowdplatform.ops.demo.crowd import Truth
 from crowdplatform.ops.demo.pictures import MEADOW, WATER, Drawing, picture
-from crowdplatform.projects import labels, setup
+from crowdplatform.projects.fields import labels
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
 from taxonomy import examples
 from taxonomy.building import NewLabel

@@ -10,7 +10,7 @@ from typing import Any
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error
 
-from crowdplatform.exchange.uploads import no_room
+from crowdplatform.exchange.files.uploads import no_room
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import selectors
 from crowdplatform.projects.models import Hit, Project, Worker
-from crowdplatform.projects.sharing import Colleague
+from crowdplatform.projects.people.sharing import Colleague
 
 
 class Site(Enum):

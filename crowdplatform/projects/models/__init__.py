@@ -3,12 +3,12 @@ from crowdplatform.projects.models.consent import Consent, ConsentText
 from crowdplatform.projects.models.feed import Notice, Settlement
 from crowdplatform.projects.models.fields import Field
 from crowdplatform.projects.models.history import Event, Payout, PayoutLine
+from crowdplatform.projects.models.lessons import Feedback, Lesson, PracticeTry
 from crowdplatform.projects.models.panels import Participation
 from crowdplatform.projects.models.people import Invitation, Worker
 from crowdplatform.projects.models.project import Project
 from crowdplatform.projects.models.questions import AuditDesign, AuditLabel, Media, Question
 from crowdplatform.projects.models.reviews import Review
-from crowdplatform.projects.models.teaching import Feedback, Lesson, PracticeTry
 
 __all__ = [
     "Answer",

@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.models.money import format_money
-from crowdplatform.work import catalogue, layout, markdown, transcripts
+from crowdplatform.work.page import catalogue, layout, markdown, transcripts
 
 register = template.Library()
 register.filter("markdown", markdown.to_html)

@@ -7,9 +7,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from crowdplatform.accounts.views import user_of
-from crowdplatform.projects import consent
 from crowdplatform.projects.models import Worker
-from crowdplatform.work import consenting, handout
+from crowdplatform.projects.people import consent
+from crowdplatform.work import consenting
+from crowdplatform.work.assigning import handout
 
 
 @require_http_methods(["GET", "POST"])

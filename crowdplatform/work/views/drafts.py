@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from crowdplatform.accounts.views import user_of
-from crowdplatform.work import handout
+from crowdplatform.work.assigning import handout
 
 
 @require_GET

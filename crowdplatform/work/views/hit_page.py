@@ -13,10 +13,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import get_language
 
 from crowdplatform.projects.models import Hit, Project
-from crowdplatform.work import handout, layout, suggestions
-from crowdplatform.work.forms import CONFIDENCES, AnswersForm, Entered
-from crowdplatform.work.layout import Layout
-from crowdplatform.work.questionnaire import Questionnaire
+from crowdplatform.work.assigning import handout
+from crowdplatform.work.page import layout, suggestions
+from crowdplatform.work.page.forms import CONFIDENCES, AnswersForm, Entered
+from crowdplatform.work.page.layout import Layout
+from crowdplatform.work.page.questionnaire import Questionnaire
 from crowdplatform.work.views import study_page
 
 #: Instructions up to this long stay in view; longer ones fold away after a worker's first HIT.

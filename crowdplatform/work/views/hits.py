@@ -10,10 +10,12 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from crowdplatform.accounts.views import user_of
 from crowdplatform.projects.models import Hit, Worker
-from crowdplatform.work import handout, intake, practice
-from crowdplatform.work.forms import AnswersForm
-from crowdplatform.work.questionnaire import Questionnaire
-from crowdplatform.work.reasons import Reason
+from crowdplatform.work import intake
+from crowdplatform.work.assigning import handout
+from crowdplatform.work.assigning.reasons import Reason
+from crowdplatform.work.page.forms import AnswersForm
+from crowdplatform.work.page.questionnaire import Questionnaire
+from crowdplatform.work.training import practice
 from crowdplatform.work.views import hit_page, receipts, study_page
 
 

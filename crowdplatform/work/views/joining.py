@@ -13,8 +13,8 @@ from crowdplatform.accounts import allowances, limits
 from crowdplatform.accounts.forms import SignUpForm, status_of
 from crowdplatform.accounts.models import User
 from crowdplatform.accounts.views import require_passwords
-from crowdplatform.projects import members
 from crowdplatform.projects.models import Invitation
+from crowdplatform.projects.people import members
 from crowdplatform.work.views import panel
 
 

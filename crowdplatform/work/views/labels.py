@@ -12,8 +12,8 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET
 
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.work import catalogue
-from crowdplatform.work.catalogue import Catalogue, Entry
+from crowdplatform.work.page import catalogue
+from crowdplatform.work.page.catalogue import Catalogue, Entry
 
 LISTED = 60
 _LONGEST_QUERY = 200

@@ -9,9 +9,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from crowdplatform.accounts.views import user_of
-from crowdplatform.projects import content
 from crowdplatform.projects.models import Media, Question
-from crowdplatform.work import handout
+from crowdplatform.projects.questions import content
+from crowdplatform.work.assigning import handout
 from crowdplatform.work.views import ranges
 from taxonomy.models import Example
 

@@ -10,10 +10,11 @@ from django.shortcuts import redirect, render
 from crowdplatform.accounts import allowances, limits
 from crowdplatform.accounts.forms import status_of
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import members, participations
 from crowdplatform.projects.models import Invitation, Participation, Worker
-from crowdplatform.work.forms import ParticipantForm
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.panels import participations
+from crowdplatform.projects.people import members
+from crowdplatform.work.assigning.reasons import Reason
+from crowdplatform.work.page.forms import ParticipantForm
 from crowdplatform.work.views import study_page
 
 _ID_PARAMETERS = ("prolific_pid", "participant", "workerid")

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
 from crowdplatform.projects.models import Hit, Worker
-from crowdplatform.work import eligibility
+from crowdplatform.work.assigning import eligibility
 
 LAPSED = gettext_lazy(
     "That HIT is closed, and its answers were not kept. Only the latest HIT that ran out of time "

@@ -8,9 +8,10 @@ from django.views.decorators.http import require_GET
 
 from crowdplatform.accounts.views import user_of
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.work import audits, layout
-from crowdplatform.work.forms import AnswersForm
-from crowdplatform.work.questionnaire import Questionnaire
+from crowdplatform.work import audits
+from crowdplatform.work.page import layout
+from crowdplatform.work.page.forms import AnswersForm
+from crowdplatform.work.page.questionnaire import Questionnaire
 from crowdplatform.work.views import hit_page
 
 

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from crowdplatform.projects import participations
 from crowdplatform.projects.models import Participation, Worker
-from crowdplatform.work.reasons import Reason
+from crowdplatform.projects.panels import participations
+from crowdplatform.work.assigning.reasons import Reason
 
 PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
 

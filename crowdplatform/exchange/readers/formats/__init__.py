@@ -17,9 +17,9 @@ from crowdplatform.exchange.readers.formats import (
     wide,
     zooniverse,
 )
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.exchange.readers.table import Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.uploads.source import Source
 
 FORMATS: Sequence[Callable[[Table, Wanted], Table | None]] = (
     label_studio.read,

@@ -1,8 +1,8 @@
 """The full report of CrowdFlower, later Figure Eight and Appen. Its own columns start with `_`."""
 
 from crowdplatform.exchange.readers.formats.reshaping import laid_out, tell_answers, unsure_inputs
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 
 def read(table: Table, wanted: Wanted) -> Table | None:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.flatten import parsed
 from crowdplatform.exchange.readers.formats.reshaping import REGIONS
-from crowdplatform.exchange.readers.opening import read_table
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.exchange.readers.table import GatheredTable, Layout, NumberedRows, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.flatten import parsed
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.tables.table import GatheredTable, Layout, NumberedRows, Table
+from crowdplatform.exchange.readers.uploads.source import Source
 
 _ANSWERS = ("label", "cats", "Comments")
 _SPANS = ("entities", "relations")

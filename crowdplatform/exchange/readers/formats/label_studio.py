@@ -4,13 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from crowdplatform.exchange.readers.cells import one_or_several
-from crowdplatform.exchange.readers.columns import prefixed
-from crowdplatform.exchange.readers.flatten import as_cell, flatten, objects
 from crowdplatform.exchange.readers.formats.reshaping import ANSWER, INPUT, REGIONS
-from crowdplatform.exchange.readers.json_tables import JsonTable
-from crowdplatform.exchange.readers.table import GatheredTable, Layout, NumberedRows, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.columns import prefixed
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.cells import one_or_several
+from crowdplatform.exchange.readers.tables.flatten import as_cell, flatten, objects
+from crowdplatform.exchange.readers.tables.json_tables import JsonTable
+from crowdplatform.exchange.readers.tables.table import (
+    GatheredTable,
+    Layout,
+    NumberedRows,
+    Row,
+    Table,
+)
 
 _REGION_KEYS = {"start", "x", "points", "rle", "sequence", "ranges"}
 _WORK = ("annotations", "completions", "predictions")  # Before 1.0, annotations were completions.

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from crowdplatform.exchange.readers import cells
-from crowdplatform.exchange.readers.flatten import objects, parsed
 from crowdplatform.exchange.readers.formats.label_studio import cell_of
 from crowdplatform.exchange.readers.formats.reshaping import (
     REGIONS,
@@ -13,9 +11,11 @@ from crowdplatform.exchange.readers.formats.reshaping import (
     tell_answers,
     unsure_inputs,
 )
-from crowdplatform.exchange.readers.json_tables import JsonTable
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.flatten import objects, parsed
+from crowdplatform.exchange.readers.tables.json_tables import JsonTable
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 _MARKS = {"id", "annotator", "annotation_id"}
 _OWN = {*_MARKS, "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "history"}

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from crowdplatform.exchange.readers import columns
-from crowdplatform.exchange.readers.cells import one_or_several
-from crowdplatform.exchange.readers.flatten import flatten, objects, parsed
 from crowdplatform.exchange.readers.formats.reshaping import ANSWER, INPUT, laid_out, reshaped
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.cells import one_or_several
+from crowdplatform.exchange.readers.tables.flatten import flatten, objects, parsed
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 _FORM = f"{ANSWER}taskAnswers"
 _TICKS = ("true", "false")

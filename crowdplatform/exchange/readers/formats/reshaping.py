@@ -4,9 +4,16 @@ import copy
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 
-from crowdplatform.exchange.readers import cells, columns
-from crowdplatform.exchange.readers.table import GatheredTable, Layout, NumberedRows, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.table import (
+    GatheredTable,
+    Layout,
+    NumberedRows,
+    Row,
+    Table,
+)
 
 #: The prefixes of the columns that a format makes. They are MTurk's.
 INPUT, ANSWER = "Input.", "Answer."

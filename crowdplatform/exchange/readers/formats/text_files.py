@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.cells import clean
-from crowdplatform.exchange.readers.source import Source, Text
-from crowdplatform.exchange.readers.table import GatheredTable, Layout, NumberedRows, Table
+from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.table import GatheredTable, Layout, NumberedRows, Table
+from crowdplatform.exchange.readers.uploads.source import Source, Text
 
 
 def read_files(sources: Sequence[Source]) -> Table | None:

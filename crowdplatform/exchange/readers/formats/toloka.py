@@ -1,9 +1,9 @@
 """Toloka's tasks and results, whose columns are marked `INPUT:`, `OUTPUT:` and `GOLDEN:`."""
 
-from crowdplatform.exchange.readers.columns import prefixed
 from crowdplatform.exchange.readers.formats.reshaping import laid_out
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.columns import prefixed
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 _NOT_COUNTED = ("rejected", "skipped", "expired")
 

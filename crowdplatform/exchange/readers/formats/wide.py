@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from crowdplatform.exchange.readers import cells, columns
 from crowdplatform.exchange.readers.formats.reshaping import is_id, reshaped
-from crowdplatform.exchange.readers.identity import id_column, worker_names
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted, WantedField
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.mapping.identity import id_column, worker_names
+from crowdplatform.exchange.readers.mapping.wanted import Wanted, WantedField
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 _WORKER, _LABEL = "(column's name)", "(column's value)"
 _NO_PERSON = {*columns.LABEL, *columns.PREDICTION, *columns.PREDICTION_WORDS, "target"}

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from crowdplatform.exchange.readers.cells import one_or_several
-from crowdplatform.exchange.readers.columns import prefixed
-from crowdplatform.exchange.readers.flatten import as_cell, flatten, objects, parsed
 from crowdplatform.exchange.readers.formats.reshaping import ANSWER, INPUT, REGIONS, reshaped
-from crowdplatform.exchange.readers.table import Layout, Row, Table
-from crowdplatform.exchange.readers.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.columns import prefixed
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables.cells import one_or_several
+from crowdplatform.exchange.readers.tables.flatten import as_cell, flatten, objects, parsed
+from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 
 def read(table: Table, wanted: Wanted) -> Table | None:

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import Error
 
 from crowdplatform import sql
-from crowdplatform.ops import verifying
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Project
 
 

@@ -1,0 +1,1 @@
+"""Uploaded files: receiving them, storing them, and deleting those that nothing uses."""

@@ -1,0 +1,93 @@
+"""An import's files in Django's storage, which may be a folder or a bucket."""
+
+import io
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from crowdplatform.exchange.files.ranged_reads import RangedFile
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+
+logger = logging.getLogger(__name__)
+
+
+def save(name: str, content: IO[bytes]) -> str:
+    with _reporting("written to"):
+        return default_storage.save(name, File(content))
+
+
+def keep_uploads(job: Import, uploads: Sequence[Source]) -> None:
+    for position, upload in enumerate(uploads):
+        with upload.open() as file:
+            save(f"{job.upload_folder}/{position}", file)
+
+
+def uploads_of(job: Import, *, in_parts: bool = False) -> list[Source]:
+    """`in_parts` is for a reader that wants little of them: from a bucket, only that is fetched."""
+    opener = _open_in_parts if in_parts and settings.S3_BUCKET else _open
+    return [
+        Source(name, size, partial(opener, f"{job.upload_folder}/{position}"))
+        for position, (name, size) in enumerate(job.files)
+    ]
+
+
+def clear(folder: str) -> None:
+    """Goes by the storage's own list, since a crash may leave a file that no row names."""
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            for name in default_storage.listdir(folder)[1]:
+                default_storage.delete(f"{folder}/{name}")
+            default_storage.delete(folder)
+    except Exception:
+        logger.exception("The files in %s could not be deleted.", folder)
+
+
+def clear_after_delete(instance: Import, **signal: Any) -> None:
+    for folder in (instance.upload_folder, instance.media_folder):
+        transaction.on_commit(partial(clear, folder))
+
+
+@contextmanager
+def _open(name: str) -> Iterator[IO[bytes]]:
+    with _reporting("read"):
+        stored = default_storage.open(name)
+        file: Any = stored.file
+    with stored:
+        yield file
+
+
+@contextmanager
+def _open_in_parts(name: str) -> Iterator[IO[bytes]]:
+    def fetch(span: range) -> bytes:
+        with _reporting("read"):
+            return stored.obj.get(Range=f"bytes={span[0]}-{span[-1]}")["Body"].read()
+
+    with _reporting("read"):
+        stored: Any = default_storage.open(name)
+    with io.BufferedReader(RangedFile(stored.size, fetch)) as file:
+        yield file
+
+
+@contextmanager
+def _reporting(verb: str) -> Iterator[None]:
+    try:
+        yield
+    except BadFile:
+        raise
+    except Exception as error:  # Each kind of storage has errors of its own.
+        logger.error("The media storage cannot be %s: %s", verb, error)
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        raise ValidationError(
+            f"The site's media storage cannot be {verb} ({cause}). Nothing was imported. "
+            "Ask whoever runs the site to mend it, and then try again.",
+            code="storage",
+        ) from error

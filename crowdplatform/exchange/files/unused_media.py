@@ -1,0 +1,106 @@
+"""Deleting the files that no question shows any more.
+
+A file is first marked, in the transaction that stops showing it. Whoever marked it then deletes
+it, and after a crash or a failing storage the background job does.
+"""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from crowdplatform.exchange.importing.staging.media import stored
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Media, Project, Question
+from crowdplatform.projects.steps import Steps
+
+logger = logging.getLogger(__name__)
+
+#: How long the background job leaves a marked file to whoever marked it.
+GRACE = timedelta(minutes=10)
+#: Of the files that came with a correction, and so belong to no import.
+_FOLDER = "questions/corrections"
+
+
+def release(media_ids: Sequence[int]) -> None:
+    Media.objects.filter(pk__in=media_ids).update(released_at=timezone.now())
+
+
+def release_corrections(project: Project) -> None:
+    """For when questions go in bulk. The background job finds which are still shown."""
+    own = Media.objects.filter(project=project, file__startswith=_FOLDER, released_at=None)
+    own.update(released_at=timezone.now())
+
+
+def keep(uploads: Iterable[Media]) -> None:
+    Media.objects.filter(pk__in=[media.pk for media in uploads]).update(released_at=None)
+
+
+@contextmanager
+def uploaded(project: Project, files: Mapping[str, Source]) -> Iterator[dict[str, Media]]:
+    """Store files outside the lock. Afterwards, those go that the caller did not `keep`."""
+    uploads: dict[str, Media] = {}
+    try:
+        for column, source in files.items():
+            try:
+                media, _ = stored(project, source, _FOLDER)
+            except BadFile as fault:
+                raise ValidationError(str(fault)) from None
+            # Marked as of later, so that nobody else deletes it before it is shown.
+            media.released_at = timezone.now() + GRACE
+            with locked(project.pk):
+                media.save()
+            uploads[column] = media
+        yield uploads
+    finally:
+        unkept = Media.objects.filter(pk__in=[media.pk for media in uploads.values()])
+        unkept.filter(released_at__isnull=False).update(released_at=timezone.now())
+        delete(project.pk)
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """Marking them anew is the lease: a run that fails is tried again after `GRACE`."""
+    overdue = Media.objects.filter(released_at__lt=timezone.now() - GRACE)
+    if projects := list(overdue.values_list("project", flat=True).distinct()):
+        overdue.update(released_at=timezone.now())
+    return [(pk, False) for pk in projects]
+
+
+def delete(project_id: int) -> None:
+    """Safe to run twice or at once. A file that another question shows stays."""
+    marked = Media.objects.filter(project=project_id, released_at__lte=timezone.now())
+    if not (rows := list(marked)):
+        return
+    shown = _shown(Question.objects.filter(project=project_id), {media.pk for media in rows})
+    gone = {media.pk for media in rows if media.pk not in shown and _delete_files(media)}
+
+    def write(_: Project, step: Sequence[Media]) -> None:
+        Media.objects.filter(pk__in=[media.pk for media in step if media.pk in gone]).delete()
+        for media in step:
+            if media.pk in shown:  # Unless its last question has just let go of it too.
+                unchanged = Media.objects.filter(pk=media.pk, released_at=media.released_at)
+                unchanged.update(released_at=None)
+
+    Steps(project_id).write(rows, write)
+
+
+def _shown(questions: QuerySet[Question], media_ids: set[int]) -> set[int]:
+    columns = questions.exclude(media={}).values_list("media", flat=True).iterator(20_000)
+    return {pk for media in columns for pk in media.values() if pk in media_ids}
+
+
+def _delete_files(media: Media) -> bool:
+    try:
+        for name in Media.FILES:
+            if file := getattr(media, name):
+                default_storage.delete(file.name)
+    except Exception:  # Each kind of storage has errors of its own.
+        logger.exception("The files of upload %s could not be deleted yet.", media.pk)
+        return False
+    return True

@@ -1,0 +1,41 @@
+"""Telling beforehand that an import's questions would need more than the budget has left."""
+
+from django.utils import timezone
+
+from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.importing.staging.stage import in_steps
+from crowdplatform.exchange.readers.tables.cells import content_id
+from crowdplatform.exchange.wording import counted
+from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money.ledger import Ledger
+
+#: A preview reads a table up to this size to its end. Of a larger one, every row is taken as new.
+_COUNTED_BYTES = 2_000_000
+
+
+def warning(plan: ImportPlan) -> str:
+    """Empty if the budget brings the upload's new questions to r_min."""
+    project, table = plan.project, plan.bundle.table
+    ledger, each = Ledger.read(project, timezone.now()), project.r_min * project.price
+    spare = ledger.free_money - ledger.reserved_money
+    questions = plan.table.length if table else len(plan.bundle.media)
+    is_counted = bool(table and table.source.size <= _COUNTED_BYTES)
+    if is_counted and questions * each > spare:
+        questions = _new_questions(plan)
+    if not each or not questions or questions * each <= spare:
+        return ""
+    step = "start the project" if project.state == Project.State.DRAFT else "import them"
+    needed = format_money(project.budget - spare + questions * each)
+    return (
+        f"The budget covers {counted(max(int(spare // each), 0), 'more questions')}, and this "
+        f"upload has {'' if is_counted else 'up to '}{questions:,} new. Raise the budget to "
+        f"{needed} or lower r_min before you {step}."
+    )
+
+
+def _new_questions(plan: ImportPlan) -> int:
+    """Gold needs no answers."""
+    names = {row.id or content_id(row.data) for row in plan.questions() if not row.gold}
+    present = Question.objects.visible(plan.project)
+    return len(names) - sum(present.filter(name__in=step).count() for step in in_steps(names))

@@ -1,0 +1,57 @@
+"""Whether an upload holds questions, answers, gold or predictions, for the preview to offer."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers.answers import GoldReader
+from crowdplatform.exchange.readers.formats import recognise
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.mapping.identity import worker_column
+from crowdplatform.exchange.readers.predictions import probability_columns
+from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.uploads.source import BadFile
+
+
+def guess_kind(plan: ImportPlan) -> Import.Kind:
+    if not plan.bundle.table:
+        return Import.Kind.QUESTIONS
+    table, has_questions = plan.table, bool(plan.project.question_count)
+    layout = table.layout
+    if layout.answers and (layout.inputs or has_questions):
+        return Import.Kind.ANSWERS if layout.worker else Import.Kind.PREDICTIONS
+    if has_questions and not layout.tool:
+        if worker_column(table) and _has_values(plan, table):
+            return Import.Kind.ANSWERS
+        if probability_columns(table) or table.find((*columns.PREDICTION, *columns.CONFIDENCE)):
+            return Import.Kind.PREDICTIONS
+        with suppress(BadFile):
+            gold = GoldReader(table, plan.wanted)
+            is_all_gold = all(map(columns.is_gold, gold.fields.values()))
+            if is_all_gold and gold.mapping.keys() == set(table.columns):
+                return Import.Kind.GOLD
+    return Import.Kind.ANSWERS if _reads_as_answers(plan, table) else Import.Kind.QUESTIONS
+
+
+def _reads_as_answers(plan: ImportPlan, table: Table) -> bool:
+    """Columns of labels may also be facts about new questions, so it takes a second sign."""
+    layout = recognise(table, replace(plan.wanted, answers=True)).layout
+    if not layout.answers:
+        return False
+    words = {word for column in table.columns for word in columns.words(column)}
+    ids = {row[layout.question] for row in table.sample}
+    return not words.isdisjoint((*columns.WORKER_WORDS, "comments")) or plan.has_questions_named(
+        ids
+    )
+
+
+def _has_values(plan: ImportPlan, table: Table) -> bool:
+    main = plan.wanted.fields[0]
+    return any(
+        columns.is_label(column)
+        or columns.is_gold(column)
+        or plan.wanted.is_named_field(column)
+        or (main.has_names and table.share(column, main.accepts) >= 0.8)
+        for column in table.columns
+    )

@@ -1,0 +1,160 @@
+"""How an upload is to be read: as the requester chooses, or chose before, or else by a guess."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from crowdplatform.exchange.field_values import FieldValues
+from crowdplatform.exchange.importing.remembering import EarlierImports, choices_of, match
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
+from crowdplatform.exchange.readers.formats import recognise
+from crowdplatform.exchange.readers.mapping.wanted import NO_COLUMN, Choices, Wanted
+from crowdplatform.exchange.readers.media.linking import MediaLinks
+from crowdplatform.exchange.readers.predictions import PredictionReader
+from crowdplatform.exchange.readers.questions import (
+    QuestionReader,
+    QuestionRow,
+    Role,
+    guess_roles,
+    lists_answers,
+)
+from crowdplatform.exchange.readers.tables.grid import GridTable
+from crowdplatform.exchange.readers.tables.opening import read_table
+from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.uploads.bundle import Bundle
+from crowdplatform.exchange.readers.uploads.source import BadFile
+from crowdplatform.projects.models import Project, Question
+
+
+class ImportPlan:
+    def __init__(self, job: Import, project: Project, bundle: Bundle) -> None:
+        self.job, self.project, self.bundle = job, project, bundle
+        self.links = MediaLinks(bundle)
+        self.values = FieldValues(project)
+        self._earlier = EarlierImports(project)
+        self._remembered: list[str] = []
+
+    @cached_property
+    def plain_table(self) -> Table:
+        """Before it is known which tool wrote it."""
+        if not (table := self.bundle.table):
+            raise BadFile(f"Importing {self.job.kind} needs a table, and the upload has none.")
+        sheet, has_header = self.job.choices.get("sheet", ""), self.job.choices.get("has_header")
+        if table.layout.tool or (not sheet and has_header is None):
+            return table
+        return read_table(table.source, sheet, has_header)
+
+    @cached_property
+    def table(self) -> Table:
+        return recognise(self.plain_table, self.wanted)
+
+    @cached_property
+    def wanted(self) -> Wanted:
+        choices = choices_of(self.job, self.project)
+        if isinstance(self.bundle.table, GridTable):  # Chosen columns can rule out a format.
+            choices = self._with_remembered(choices, self.plain_table)
+        return Wanted(
+            [cells.wanted for cells in self.values.fields.values()],
+            [column["name"] for column in self.project.columns],
+            self.has_questions_named,
+            choices,
+            answers=self.job.kind == Import.Kind.ANSWERS,
+        )
+
+    @property
+    def is_export(self) -> bool:
+        """Whether this is another tool's file, which carries its questions with its answers."""
+        return bool(self.bundle.table and lists_answers(self.table))
+
+    @property
+    def has_questions(self) -> bool:
+        return self.job.kind == Import.Kind.QUESTIONS or self.is_export
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        """A column that the project has already stays shown or hidden, unless chosen otherwise."""
+        if not self.bundle.table or not self.has_questions:
+            return {}
+        roles = guess_roles(self.table, self.wanted)
+        shown = {c["name"].casefold(): not c["hidden"] for c in self.project.columns}
+        for field in self.project.fields.values():
+            shown = {name.casefold(): on for name, on in field.type.columns().items()} | shown
+        for name in roles:
+            if name.casefold() in shown:
+                roles[name] = Role.SHOWN if shown[name.casefold()] else Role.HIDDEN
+        chosen = {
+            name if name in roles else match(roles, name) or name: Role(role)
+            for name, role in self.job.roles
+        }
+        earlier = self._earlier.roles(roles)
+        self._remembered += [n for n in earlier if n not in chosen and roles[n] != earlier[n]]
+        for choices in (earlier, chosen):
+            replaced = {Role.ID, Role.GOLD} & set(choices.values())
+            if len(self.project.fields) > 1:
+                replaced.discard(Role.GOLD)  # Each field may have its own.
+            roles = {
+                name: Role.HIDDEN if role in replaced else role for name, role in roles.items()
+            }
+            roles |= choices
+        return roles
+
+    @property
+    def model(self) -> str:
+        return self.job.model or PurePosixPath(self.table.source.name).stem
+
+    def questions(self) -> Iterator[QuestionRow]:
+        if not self.bundle.table:
+            return self.links.one_question_each()
+        shown = [name for name, role in self.roles.items() if role is Role.SHOWN]
+        return self.links.linked(self._question_reader.__iter__, shown)
+
+    @cached_property
+    def reader(self) -> AnswerReader:
+        choices = self._with_remembered(self.wanted.choices, self.table)
+        before = Choices(self._earlier.question_column(self.job.kind, self.table))
+        wanted = replace(self.wanted, choices=choices.completed_by(before))
+        if self.job.kind == Import.Kind.PREDICTIONS:
+            return PredictionReader(self.table, wanted, self.model)
+        return (GoldReader if self.job.kind == Import.Kind.GOLD else AnswerReader)(
+            self.table, wanted
+        )
+
+    @property
+    def mapping(self) -> dict[str, str]:
+        """The role of each column. Of a tool's export, only those that are read."""
+        of_answers = {} if self.job.kind == Import.Kind.QUESTIONS else self.reader.mapping
+        unused = self.table.columns if of_answers and not self.table.layout.tool else []
+        of_questions = {name: role.value for name, role in self.roles.items()}
+        return dict.fromkeys(unused, "unused") | of_questions | of_answers
+
+    @property
+    def notes(self) -> list[str]:
+        """On how the table is read, and on those of its rows that have been."""
+        if not self.bundle.table:
+            return []
+        notes = self.table.notes if self.job.kind == Import.Kind.QUESTIONS else self.reader.notes
+        if self.has_questions:
+            notes = notes + self._question_reader.notes
+        if self.job.kind == Import.Kind.QUESTIONS and self.table.layout.answers:
+            notes.append(
+                f"The file is from {self.table.layout.tool} and holds answers too, which are left "
+                "out. Import it as answers to keep them."
+            )
+        if self._remembered:
+            names = ", ".join(f"“{name}”" for name in self._remembered)
+            notes = [*notes, f"As you chose for an earlier file: the role of {names}."]
+        return notes
+
+    @cached_property
+    def _question_reader(self) -> QuestionReader:
+        return QuestionReader(self.table, self.roles, self.wanted)
+
+    def _with_remembered(self, chosen: Choices, table: Table) -> Choices:
+        choices = chosen.completed_by(self._earlier.chosen(self.job.kind, table))
+        self._remembered += [c for c in choices.columns if c not in (*chosen.columns, NO_COLUMN)]
+        return choices
+
+    def has_questions_named(self, ids: set[str]) -> bool:
+        return 0 < len(ids) == Question.objects.visible(self.project).filter(name__in=ids).count()

@@ -1,0 +1,183 @@
+"""What an import would read from the start of an upload. Nothing is written."""
+
+import base64
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+
+from crowdplatform.exchange.files import storage
+from crowdplatform.exchange.importing import budgeting
+from crowdplatform.exchange.importing.import_kinds import guess_kind
+from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
+from crowdplatform.exchange.readers.media.recordings import recording_type, recording_warning
+from crowdplatform.exchange.readers.questions import Role, question_columns
+from crowdplatform.exchange.readers.tables.grid import GridTable
+from crowdplatform.exchange.readers.uploads.bundle import names_media, open_bundle
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+from crowdplatform.exchange.wording import about_files
+
+ROWS = 5
+_PICTURES = 8
+
+
+class Column(NamedTuple):
+    name: str
+    role: Role
+    cells: list[str]
+
+
+class Slot(NamedTuple):
+    """Something that a file of answers must say, and the column that says it."""
+
+    #: `question`, `worker`, or `values.` and a field's key.
+    name: str
+    title: str
+    options: list[str]
+    chosen: str
+    guessed: str = ""
+
+
+@dataclass
+class Preview:
+    kind: str
+    #: Why the import would fail, as far as its first rows tell.
+    problem: str = ""
+    is_readable: bool = False
+    has_table: bool = False
+    tool: str = ""
+    notes: list[str] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    #: None where the format leaves no doubt.
+    has_header: bool | None = None
+    columns: list[Column] = field(default_factory=list)
+    #: Columns that name files which did not come with the table.
+    loose_columns: list[str] = field(default_factory=list)
+    slots: list[Slot] = field(default_factory=list)
+    model: str = ""
+    #: Question, worker, values in words and confidence.
+    answers: list[tuple[str, str, str, float | None]] = field(default_factory=list)
+    media_count: int = 0
+    #: Path and a `data:` URL, which is empty for a recording.
+    pictures: list[tuple[str, str]] = field(default_factory=list)
+    ignored: list[tuple[str, str]] = field(default_factory=list)
+    #: On the first few files.
+    warnings: list[str] = field(default_factory=list)
+    budget_warning: str = ""
+    #: Whether the file may say otherwise than the project about a question that both have.
+    can_replace: bool = False
+
+
+def preview(job: Import) -> Preview:
+    """By the choices in `job`, which need not be saved. A blank kind is guessed."""
+    seen = Preview(job.kind or Import.Kind.QUESTIONS)
+    try:
+        with open_bundle(storage.uploads_of(job, in_parts=True)) as bundle:
+            table = bundle.table
+            seen.kind = job.kind = job.kind or guess_kind(ImportPlan(job, job.project, bundle))
+            seen.is_readable, seen.has_table = True, table is not None
+            seen.media_count, seen.ignored = len(bundle.media), bundle.ignored
+            plan = ImportPlan(job, job.project, bundle)
+            with table.source.naming_rows() if table else nullcontext():
+                if table:
+                    _read_shape(plan, seen)
+                if table and plan.has_questions:
+                    _read_questions(plan, seen)
+                if job.kind != Import.Kind.QUESTIONS:
+                    _read_answers(plan, seen)
+                seen.notes = plan.notes
+                if job.kind == Import.Kind.QUESTIONS:
+                    seen.budget_warning = budgeting.warning(plan)
+            has_values = job.kind != Import.Kind.QUESTIONS or Role.GOLD in plan.roles.values()
+            seen.can_replace = has_values and job.project.question_count > 0
+            for path in sorted(bundle.media)[:_PICTURES]:
+                _read_file(bundle.media[path], seen)
+    except BadFile as fault:
+        seen.problem = str(fault)
+    except ValidationError as refusal:
+        seen.problem = " ".join(refusal.messages)
+    return seen
+
+
+def mapping_of(job: Import) -> dict[str, str]:
+    """Empty for a file that cannot be read, whose import will say why."""
+    uploads = storage.uploads_of(job, in_parts=True)
+    with suppress(BadFile, ValidationError), open_bundle(uploads) as bundle:
+        return ImportPlan(job, job.project, bundle).mapping
+    return {}
+
+
+def _read_shape(plan: ImportPlan, seen: Preview) -> None:
+    if isinstance(table := plan.plain_table, GridTable):
+        seen.sheets, seen.sheet = (
+            getattr(table.grid, "sheets", []),
+            getattr(table.grid, "sheet", ""),
+        )
+        seen.has_header = None if table.is_header_sure else table.has_header
+    seen.tool = plan.table.layout.tool
+
+
+def _read_questions(plan: ImportPlan, seen: Preview) -> None:
+    for name, column in question_columns(plan.table).items():
+        cells = list(dict.fromkeys(row[column] for row in plan.table.sample if row[column]))
+        seen.columns.append(Column(name, plan.roles[name], cells[:3]))
+        is_loose = cells and all(names_media(cell) and "://" not in cell for cell in cells)
+        if is_loose and not plan.bundle.media and plan.roles[name] is Role.SHOWN:
+            seen.loose_columns.append(name)
+    if plan.job.kind == Import.Kind.QUESTIONS:
+        for question in islice(plan.questions(), len(plan.table.sample)):
+            plan.values.read(question.gold, question.other_gold, question.row)
+
+
+def _read_answers(plan: ImportPlan, seen: Preview) -> None:
+    seen.model, seen.slots = plan.model, _slots(plan)  # They are needed most if the guess fails.
+    reader, fields = plan.reader, plan.project.fields
+    found = {"question": reader.question, "worker": reader.worker}
+    found |= {f"values.{key}": column for key, column in reader.fields.items()}
+    own_names = {column: name for name, column in plan.table.layout.answers.items()}
+    for at, slot in enumerate(seen.slots):
+        column = found.get(slot.name, "")
+        seen.slots[at] = slot._replace(guessed=own_names.get(column, column))
+    for answer in islice(reader, ROWS):
+        question = next(iter(answer.data.values())) if answer.data else answer.question
+        values = plan.values.read(answer.label, answer.others, answer.row)
+        said = " · ".join(fields[key].type.text(value) for key, value in values.items())
+        seen.answers.append((question, answer.worker, said, answer.confidence))
+
+
+def _slots(plan: ImportPlan) -> list[Slot]:
+    table, choices, slots = plan.table, plan.wanted.choices, []
+    if not plan.is_export:  # An export's questions go by the roles of their own columns.
+        slots.append(Slot("question", "Question", plan.plain_table.columns, choices.question))
+    if plan.job.kind == Import.Kind.ANSWERS and not plan.is_export:
+        slots.append(Slot("worker", "Worker", plan.plain_table.columns, choices.worker))
+    layout = table.layout
+    unmarked = [name for name, column in layout.inputs.items() if name == column]
+    offered = (
+        [*layout.answers, *layout.gold.values(), *unmarked] if layout.answers else table.columns
+    )
+    for key, wanted in plan.project.fields.items():
+        slots.append(Slot(f"values.{key}", str(wanted), offered, choices.fields.get(key, "")))
+    return slots
+
+
+def _read_file(source: Source, seen: Preview) -> None:
+    try:
+        if source.suffix in IMAGE_SUFFIXES:
+            picture = read_image(source, THUMBNAIL_SIDE)
+            url = f"data:image/jpeg;base64,{base64.b64encode(picture.thumbnail).decode()}"
+            warning = picture.warning
+        else:
+            recording_type(source)
+            url, warning = "", recording_warning(source)
+    except BadFile as fault:
+        seen.warnings.append(str(fault))
+        return
+    seen.pictures.append((source.name, url))
+    if warning:
+        seen.warnings.append(about_files([source.name], warning))

@@ -1,0 +1,88 @@
+"""Which of a project's questions a row is about, where the row does not give the project's id."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from crowdplatform.exchange.question_pages import in_pages
+from crowdplatform.exchange.readers.answers import AnswerRow
+from crowdplatform.exchange.readers.labels.lookup import plain_number
+from crowdplatform.exchange.readers.tables.cells import content_id, quoted
+from crowdplatform.exchange.readers.tables.table import Row
+from crowdplatform.exchange.readers.uploads.bundle import FileNames
+from crowdplatform.exchange.readers.uploads.source import BadRow
+from crowdplatform.projects.models import Project, Question
+
+
+class Matcher:
+    """Goes by the file that a question shows, or by its content in `columns`."""
+
+    def __init__(self, project: Project, columns: Iterable[str] = ()) -> None:
+        self.project = project
+        #: The project's id for each of another tool's.
+        self.aliases: dict[str, str] = {}
+        self._given = {column.casefold() for column in columns}
+        self._shown = {c["name"].casefold() for c in project.columns if not c["hidden"]}
+        self._compared = self._given & {c["name"].casefold() for c in project.columns}
+
+    def ids(self, rows: Sequence[AnswerRow]) -> list[int]:
+        """Each row's question, which may be a staged one."""
+        names = [self.aliases.get(row.question, row.question) for row in rows]
+        ids = self._ids(names)
+        if missing := [at for at, name in enumerate(names) if name not in ids]:
+            for at in missing:
+                row = rows[at]
+                found = self.by_content(row.data) if row.data else self._by_file(row.question)
+                names[at] = found or plain_number(row.question)
+            ids = self._ids(names)
+        for row, name in zip(rows, names, strict=True):
+            if name not in ids:
+                what = quoted(next(iter(row.data.values())) if row.data else row.question)
+                raise BadRow(f"There is no question {what}. Import the questions first.", row.row)
+        return [ids[name] for name in names]
+
+    def by_content(self, data: Row, preferred: str = "") -> str | None:
+        """The question that shows what `data` does; of several, `preferred` or the first."""
+        if self._shown <= self._given:
+            paths = {column: self._path(text) or text for column, text in data.items()}
+            if names := self._contents.get(self._digest(paths)):
+                return preferred if preferred in names else names[0]
+        if len(self._shown) == 1:
+            return next(filter(None, map(self._by_file, data.values())), None)
+        return None
+
+    def _ids(self, names: list[str]) -> dict[str, int]:
+        questions = Question.objects.filter(project=self.project, name__in=set(names))
+        return dict(questions.values_list("name", "pk"))
+
+    def _by_file(self, cell: str) -> str | None:
+        names = self._files.get(self._path(cell) or "", [])
+        return names[0] if len(names) == 1 else None
+
+    def _path(self, cell: str) -> str | None:
+        paths = self._paths.matches(cell)
+        return paths[0] if len(paths) == 1 else None
+
+    def _digest(self, data: Row) -> str:
+        return content_id({c: text for c, text in data.items() if c.casefold() in self._compared})
+
+    @cached_property
+    def _contents(self) -> dict[str, list[str]]:
+        contents = defaultdict(list)
+        for page in in_pages(Question.objects.of(self.project)):
+            for name, data in page.values_list("name", "data"):
+                contents[self._digest(data)].append(name)
+        return contents
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        questions = Question.objects.of(self.project).exclude(media={})
+        for name, data, media in questions.values_list("name", "data", "media").iterator():
+            for column in media:
+                files[data.get(column, "")].append(name)
+        return files
+
+    @cached_property
+    def _paths(self) -> FileNames:
+        return FileNames(self._files)

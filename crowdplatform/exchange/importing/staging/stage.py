@@ -1,0 +1,101 @@
+"""What one import has written so far."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db.models import Model
+
+from crowdplatform import sql
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange.field_values import FieldValues
+from crowdplatform.exchange.importing.staging.workers import StagedWorkers
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+from crowdplatform.projects.questions import batches
+from crowdplatform.projects.steps import Steps
+
+#: Rows that are read and checked at once.
+STEP = 2000
+TO_REPLACE = (
+    "For the file to prevail, import it again and choose to replace (in the API, replace=true)"
+)
+T = TypeVar("T")
+
+
+class Stage:
+    """`check` is called inside the lock before each write, and raises to stop the import."""
+
+    def __init__(
+        self,
+        project: Project,
+        check: Callable[[Project], None] = lambda _: None,
+        replaces: bool = False,
+    ) -> None:
+        self.project, self.replaces = project, replaces
+        self.question_count = project.question_count
+        self.answer_count = 0
+        self.columns: dict[str, dict[str, Any]] = {}
+        self.workers = StagedWorkers(project)
+        self._steps = Steps(project.pk, check)
+        self._check = check
+
+    @property
+    def new_questions(self) -> int:
+        return self.question_count - self.project.question_count
+
+    @cached_property
+    def values(self) -> FieldValues:
+        return FieldValues(self.project)
+
+    @contextmanager
+    def step(self) -> Iterator[Project]:
+        with locked(self.project.pk) as project:
+            self._check(project)
+            yield project
+
+    def insert(
+        self, template: Model, names: Sequence[str], rows: Sequence[tuple[Any, ...]]
+    ) -> None:
+        """As `sql.insert_copies`, in short steps."""
+        self._steps.write(rows, lambda _, step: sql.insert_copies(template, names, step))
+
+    def publish(
+        self, project: Project, actor: User | None, message: str, counts_later: bool = False
+    ) -> None:
+        """Call it inside a step, with the project that the step gave."""
+        if self.new_questions or self.answer_count:
+            self.workers.publish()
+            batches.publish(
+                project,
+                actor,
+                question_count=self.question_count,
+                columns=list(self.columns.values()) if self.new_questions else [],
+                message=message,
+                counts_later=counts_later,
+            )
+
+
+class Tally:
+    """How many rows were added, and how many were skipped for each reason."""
+
+    def __init__(self) -> None:
+        self.added = 0
+        self.reasons: Counter[str] = Counter()
+
+    @property
+    def skipped(self) -> int:
+        return self.reasons.total()
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{count:,} skipped: {why}." for why, count in self.reasons.most_common() if count]
+
+
+def in_steps(rows: Iterable[T], size: int = STEP) -> Iterator[list[T]]:
+    remaining = iter(rows)
+    while step := list(islice(remaining, size)):
+        yield step

@@ -1,0 +1,141 @@
+"""Undoing a finished import, as long as nothing that was done since depends on it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Model
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.exchange.files import unused_media
+from crowdplatform.exchange.importing import imports, running
+from crowdplatform.exchange.importing.staging.stage import in_steps
+from crowdplatform.exchange.models import Footprint, Import
+from crowdplatform.learning import vectors
+from crowdplatform.projects import feed, history
+from crowdplatform.projects.lifecycle import checks, ending
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Hit, Project, Question
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.questions import renumbering
+
+
+def undo(job: Import, actor: User) -> Import:
+    """All of it goes from sight at once. The import runs once more, to delete the rows."""
+    with locked(job.project_id) as project:
+        job = project.imports.get(pk=job.pk)
+        footprint = _footprint(project, job)
+        changed = _changed_questions(footprint)
+        _check_answers(project, footprint, changed)
+        _close_hits(project, footprint, {question.number for question, _ in changed})
+        _revert(project, footprint, changed)
+        history.log(project, actor, f"Undid the import of “{job.name}”.")
+        counters.save_revised(project)
+        footprint.delete()
+        job.state, job.undone_at = Import.State.RUNNING, timezone.now()
+        job.due_at, job.attempts = job.undone_at, 0
+        job.save()
+    if not imports.is_large(job):
+        running.run(job.pk)
+        job.refresh_from_db()
+    return job
+
+
+def _footprint(project: Project, job: Import) -> Footprint:
+    imports.check_none_running(project)
+    if not job.can_undo:
+        raise ValidationError(
+            "It has been undone already."
+            if job.undone_at
+            else "There is nothing to undo: it changed nothing, or was made by release 1.0.0."
+        )
+    return Footprint.objects.get(job=job)
+
+
+def _check_answers(project: Project, footprint: Footprint, changed: list[Any]) -> None:
+    numbers = footprint.numbers
+    to_new = Answer.objects.filter(
+        question__project=project,
+        question__number__gte=numbers.start,
+        question__number__lt=numbers.stop,
+    )
+    given = to_new.filter(batch=0).count()
+    for step in in_steps(question.pk for question, _ in changed):
+        given += Answer.objects.filter(question__in=step, number__gt=footprint.last_answer).count()
+    if given:
+        raise ValidationError(
+            f"It cannot be undone: workers have given {given:,} answer{'s' * (given > 1)} to its "
+            "questions since. You can still withdraw a question, or change its gold."
+        )
+    if other := to_new.exclude(batch=footprint.batch).first():
+        later = project.imports.filter(footprint__batch=other.batch).first()
+        raise ValidationError(
+            f"The import of “{later}” has answers to its questions. Undo that one first."
+            if later
+            else "It cannot be undone: answers to its questions were added through the API."
+        )
+
+
+def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:
+    """Those that have a question which goes, gets another number, or stops being gold."""
+    first = footprint.first_question if footprint.numbers else project.question_count
+    now = timezone.now()
+    for hit in Hit.objects.filter(project=project).unsent():
+        if max(hit.questions) >= first or changed.intersection(hit.questions):
+            if hit.worker_id and hit.is_held(now):
+                raise ValidationError(
+                    "A worker is answering questions that this would change. Pause the project, "
+                    "and try again when the HITs in progress have ended."
+                )
+            hit.state = Hit.State.LAPSED if hit.worker_id else Hit.State.RETURNED
+            hit.save(update_fields=["state"])
+
+
+def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
+    shortfall = project.shortfall
+    for row, before in (*changed, *_still_as_left(Answer, footprint.answers)):
+        type(row).objects.filter(pk=row.pk).update(**before)
+    for step in in_steps(question.pk for question, _ in changed):
+        feed.follow_requester(project, Question.objects.filter(pk__in=step))
+    if footprint.batch:
+        renumbering.remove_answers(project, footprint.batch)
+    if numbers := footprint.numbers:
+        vectors.remove(project, numbers)
+        renumbering.remove_questions(project, numbers)
+        unused_media.release_corrections(project)
+        later = Footprint.objects.filter(job__project=project, first_question__gte=numbers.stop)
+        for each in later.only("first_question"):
+            each.first_question -= len(numbers)
+            each.save(update_fields=["first_question"])
+        project.columns = list(_columns_in_use(project, footprint))
+    project.numbering += 1
+    project.rounds.filter(closed_at=None).update(closed_at=timezone.now())
+    counters.recount(project)
+    if not project.question_count:
+        project.state, project.ending = Project.State.DRAFT, ""
+    checks.check_settings(project)
+    if project.state != Project.State.DRAFT and project.shortfall > shortfall:
+        checks.check_budget(project)
+    ending.reconsider(project)
+
+
+def _changed_questions(footprint: Footprint) -> list[Any]:
+    return list(_still_as_left(Question, footprint.known))
+
+
+def _still_as_left(model: type[Model], changes: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
+    """Each row that the import changed, with what it was before. A later change stands."""
+    for step in in_steps(changes):
+        rows = model._default_manager.in_bulk([pk for pk, _, _ in step])
+        for pk, before, after in step:
+            if pk in rows and all(getattr(rows[pk], name) == after[name] for name in after):
+                yield rows[pk], before
+
+
+def _columns_in_use(project: Project, footprint: Footprint) -> Iterator[dict[str, Any]]:
+    questions = Question.objects.of(project)
+    for column in project.columns if project.question_count else ():
+        name = column["name"]
+        if name not in footprint.columns or questions.filter(data__has_key=name).exists():
+            yield column

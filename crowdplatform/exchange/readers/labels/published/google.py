@@ -1,0 +1,35 @@
+"""Google's product taxonomy: `20 - Animals > Birds` below a comment, or a sheet of the same."""
+
+import re
+
+from crowdplatform.exchange.readers.labels.hierarchy import Entry
+from taxonomy.names import SEPARATOR
+
+_NUMBERED = re.compile(r"\d+ - (.+)")
+_VERSION = re.compile(r"#.*version", re.IGNORECASE)
+
+
+def read(rows: list[list[str]]) -> list[Entry] | None:
+    filled = {
+        number: list(filter(None, cells)) for number, cells in enumerate(rows, 1) if any(cells)
+    }
+    first = next(iter(filled), 0)
+    if has_version := bool(filled and _VERSION.match(filled[first][0])):
+        del filled[first]
+    paths = {number: _path(cells) for number, cells in filled.items()}
+    if has_version:  # It also comes without the ids.
+        paths = {n: path or SEPARATOR.join(filled[n]).split(SEPARATOR) for n, path in paths.items()}
+    # `1 - Poor` and `2 - Fair` are the names of a scale. Here every branch has a row of its own.
+    listed = set(map(tuple, paths.values()))
+    is_tree = any(len(path) > 1 for path in listed) and all(
+        p[:-1] in listed for p in listed if p[1:]
+    )
+    if not all(listed) or not (has_version or is_tree):
+        return None
+    return [Entry(number, path) for number, path in paths.items()]
+
+
+def _path(cells: list[str]) -> list[str]:
+    if len(cells) > 1:
+        return cells[1:] if cells[0].isdigit() else []
+    return found[1].split(SEPARATOR) if (found := _NUMBERED.fullmatch(cells[0])) else []

@@ -1,0 +1,1 @@
+"""Reading pictures, sound and video, and finding the questions that show them."""

@@ -1,0 +1,1 @@
+"""Reading CSV, spreadsheets and JSON as tables of text."""

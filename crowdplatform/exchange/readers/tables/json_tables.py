@@ -1,0 +1,84 @@
+"""JSON as a table: a list of records, or one of the shapes in which pandas saves a data frame."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.tables.flatten import as_cell, flatten, objects
+from crowdplatform.exchange.readers.tables.records import read_records
+from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedRows, check_length
+from crowdplatform.exchange.readers.uploads.source import Text
+
+_OBJECT = re.compile(r"\s*(```\w*\s*)?\{")
+_WRAPPERS = ("data", "rows", "records", "items", "questions", "tasks", "examples")
+
+
+class JsonTable(GatheredTable):
+    """Its columns are the keys of all its records. A record's row is its position."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(text.source, self._rows)
+        self.text = text
+        if text.source.size > 3 * limits.ROWS:
+            # The records of JSON Lines can be counted far sooner than they can be read.
+            check_length(text.source, 1 + text.count("\n{"))
+
+    def records(self) -> Iterator[Any]:
+        records = read_records(self.text)
+        first = list(islice(records, 2))
+        is_one_object = len(first) == 1 and _OBJECT.match(self.text.head(1000))
+        if is_one_object and self.source.suffix not in (".jsonl", ".ndjson"):
+            return iter(_unpacked(first[0]))
+        return chain(first, records)
+
+    def _rows(self, counts: Counter[str]) -> NumberedRows:
+        for number, record in enumerate(self.records(), 1):
+            if isinstance(record, list) and len(record) > 1 and not objects(record):
+                record = {f"column {at}": value for at, value in enumerate(record, 1)}
+            yield number, flatten(record) if isinstance(record, dict) else {"text": as_cell(record)}
+
+
+def _unpacked(whole: dict[str, Any]) -> list[Any]:
+    """The records of a file that is a single object."""
+    values = list(whole.values())
+    match whole:
+        case {"columns": list(names), "data": list(rows)} if all(isinstance(r, list) for r in rows):
+            return [dict(zip(map(as_cell, names), row, strict=False)) for row in rows]
+        case {"schema": {"primaryKey": ["index"]}, "data": list(rows)}:
+            return [{key: row[key] for key in row if key != "index"} for row in objects(rows)]
+    if len(wrapped := [key for key in _WRAPPERS if objects(whole.get(key))]) == 1:
+        return whole[wrapped[0]]
+    if values and all(isinstance(value, dict) for value in values):
+        return _from_nested(whole)
+    lengths = {len(value) if isinstance(value, list) else 0 for value in values}
+    if len(lengths) == 1 and 0 not in lengths and not any(map(objects, values)):
+        return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
+    return [whole]
+
+
+def _from_nested(whole: dict[str, dict[str, Any]]) -> list[Any]:
+    """`{column: {row: value}}` or `{row: {column: value}}`."""
+    inner = list(dict.fromkeys(chain.from_iterable(whole.values())))
+    if _rowness(inner) > _rowness(list(whole)) and len({*map(frozenset, whole.values())}) == 1:
+        rows = {key: {column: cells[key] for column, cells in whole.items()} for key in inner}
+    elif _rowness(list(whole)) > _rowness(inner) and "data" not in whole:
+        rows = whole
+    else:
+        return [whole]
+    is_numbering = list(rows) == [str(at) for at in range(len(rows))]
+    if is_numbering or columns.find(next(iter(rows.values())), columns.ID):
+        return list(rows.values())
+    return [{"id": key, **row} for key, row in rows.items()]
+
+
+def _rowness(keys: list[str]) -> tuple[bool, bool, bool]:
+    """How much the keys look like the names of rows, rather than of columns."""
+    return (
+        all(key.isdigit() for key in keys),
+        not columns.count_familiar(keys),
+        all(any(map(str.isdigit, key)) for key in keys),
+    )

@@ -1,0 +1,132 @@
+"""Excel workbooks, read a row at a time."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date, time, timedelta
+from itertools import dropwhile, islice
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.mapping import columns
+from crowdplatform.exchange.readers.tables.cells import clean, quoted
+from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header
+from crowdplatform.exchange.readers.tables.number_formats import (
+    format_duration,
+    format_moment,
+    format_number,
+)
+from crowdplatform.exchange.readers.tables.table import check_cells, check_length
+from crowdplatform.exchange.readers.uploads.archive import check_expansion
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+from crowdplatform.exchange.writers.xlsx import SHEET_ROWS
+
+_BYTES_A_ROW = 30  # A guess, for a sheet that does not state its length.
+
+# These tell of styles and extensions that would be lost on saving, and nothing is saved.
+warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+
+
+class WorkbookGrid:
+    """The sheet that looks most like a table, and the sheets that continue it once it is full."""
+
+    def __init__(self, source: Source, name: str = "") -> None:
+        self.source = source
+        with self._sheets() as sheets:
+            stated = {sheet.title: sheet.max_row for sheet in sheets}
+            tops = {sheet.title: list(self._top(sheet)) for sheet in sheets}
+        #: The names of the sheets that are visible and not empty.
+        self.sheets = [title for title, rows in tops.items() if any(map(any, rows))]
+        if not self.sheets:
+            raise source.fault("The file is empty.")
+        self.sheet = self._named(name) or max(self.sheets, key=lambda s: _plausibility(tops[s]))
+        self.length = min(stated[self.sheet] or source.size // _BYTES_A_ROW, SHEET_ROWS)
+        self._read = {self.sheet}
+
+    @property
+    def notes(self) -> list[str]:
+        others = ", ".join(quoted(sheet) for sheet in self.sheets if sheet not in self._read)
+        return [f"The sheet {quoted(self.sheet)} is read. Not read: {others}."] if others else []
+
+    def __iter__(self) -> Iterator[list[str]]:
+        with self._sheets() as sheets:
+            for sheet in dropwhile(lambda sheet: sheet.title != self.sheet, sheets):
+                self._read.add(sheet.title)
+                count = 0
+                for count, row in enumerate(_rows(sheet), 1):
+                    check_length(self.source, count)
+                    check_cells(self.source, row, count)
+                    yield row
+                if count < SHEET_ROWS or not any(row):
+                    return
+
+    def _top(self, sheet: Any) -> Iterator[list[str]]:
+        """Cut short, since a workbook may have many sheets."""
+        return ([cell[:100] for cell in row] for row in islice(_rows(sheet), SAMPLE_ROWS))
+
+    def _named(self, name: str) -> str | None:
+        found = name if name in self.sheets else columns.find(self.sheets, [columns.spelling(name)])
+        if name and not found:
+            listed = ", ".join(map(quoted, self.sheets))
+            raise self.source.fault(f"No sheet is called {quoted(name)}. The sheets are {listed}.")
+        return found
+
+    @contextmanager
+    def _sheets(self) -> Iterator[list[Any]]:
+        with self.source.open() as file:
+            try:
+                with zipfile.ZipFile(file) as archive:
+                    check_expansion(self.source, archive, 4 * limits.TABLE_BYTES)
+                    _check_shared_text(self.source, archive)
+                book = openpyxl.load_workbook(
+                    file, read_only=True, data_only=True, keep_links=False
+                )
+                with closing(book):
+                    yield [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            except BadFile:
+                raise
+            except Exception as error:  # openpyxl has no error type of its own for a damaged file.
+                raise self.source.fault(
+                    "This is not a readable .xlsx workbook. Save it again as .xlsx or as CSV."
+                ) from error
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the table short.
+    for row in sheet.iter_rows():
+        yield [_shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    """A cell's value as the person who saved it saw it."""
+    match value := cell.value:
+        case None:
+            return ""
+        case str():
+            return clean(unescape(value).replace("\r\n", "\n"))
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return format_number(value, cell.number_format)
+        case date() | time():
+            return format_moment(value, cell.number_format)
+        case timedelta():
+            return format_duration(value, cell.number_format)
+    return str(value)
+
+
+def _check_shared_text(source: Source, archive: zipfile.ZipFile) -> None:
+    """A workbook lists its texts in one part, all of which openpyxl keeps in memory."""
+    parts = [part for part in archive.infolist() if "sharedstrings" in part.filename.lower()]
+    if sum(part.file_size for part in parts) > limits.WORKBOOK_TEXT_BYTES:
+        most = limits.WORKBOOK_TEXT_BYTES // limits.MB
+        raise source.fault(f"The workbook holds more than {most} MB of text. Save it as CSV.")
+
+
+def _plausibility(rows: list[list[str]]) -> tuple[bool, bool, bool]:
+    at = find_header(rows)
+    return any(map(any, rows[at + 1 :])), columns.count_familiar(rows[at]) > 0, extent(rows[at]) > 1

@@ -1,0 +1,1 @@
+"""Opening an upload, which may be loose files or ZIP archives."""

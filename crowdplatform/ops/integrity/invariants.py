@@ -1,0 +1,97 @@
+"""The five invariants, checked against the facts. Each check yields what it finds broken."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
+
+from crowdplatform.projects.models import Answer, DiscardedAnswer, Hit, Project, Question
+from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.panels import participations
+
+# The log is the only record of when other rules were in force.
+_R_MAX_CHANGED = Q(message__startswith="Changed r_max")
+_QUESTION_REOPENED = Q(message__endswith="back to the crowd.")
+_ANSWERS_DISCARDED = Q(message__contains="Discarded the answers to “")
+_LEFT_OUT = Q(message="Answers left out of the results.")
+_COUNTED_AGAIN = Q(message="Answers count again.")
+
+
+def nobody_answers_twice(project: Project) -> Iterator[str]:
+    pairs = Answer.objects.of(project).values_list("question", "worker").annotate(n=Count("*"))
+    for question, worker, count in pairs.filter(n__gt=1):
+        yield f"Worker {worker} has {count} answers to question {question}."
+
+
+def r_max_holds(project: Project) -> Iterator[str]:
+    """Answers may lie beyond it if imported, left out, or held under other rules or as gold."""
+    if project.r_max is None:
+        return
+    changes = project.events.filter(_R_MAX_CHANGED | _QUESTION_REOPENED | _COUNTED_AGAIN)
+    since = changes.aggregate(at=Max("created_at", default=project.created_at))["at"]
+    bought = Answer.objects.filter(
+        project=project, batch=0, question__role=Question.Role.OPEN, worker__left_out=False
+    )
+    counts = bought.values_list("question__name").annotate(
+        count=Count("*"), latest=Max("hit__created_at")
+    )
+    for name, count, _ in counts.filter(count__gt=project.r_max, latest__gt=since):
+        yield f"Question “{name}” has {count} paid answers, and r_max is {project.r_max}."
+
+
+def budget_holds(project: Project) -> Iterator[str]:
+    spent = spending(project)
+    held = Ledger.read(project, timezone.now()).held_money
+    if spent + held > project.budget:
+        amounts = map(format_money, (spent, held, project.budget))
+        yield "{} is spent and {} held, of a budget of {}.".format(*amounts)
+
+
+def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
+    """Or discarded by a requester, which leaves its number and its price."""
+    count, last, stored = 0, 0, Counter[int]()
+    for given in (Answer.objects.filter(project=project, batch=0), project.discarded.all()):
+        found = given.aggregate(count=Count("number"), last=Max("number", default=0))
+        count, last = count + found["count"], max(last, found["last"])
+        stored.update(dict(given.values_list("hit").annotate(n=Count("*")).iterator()))
+    # Numbers are unique, so these two agree only if there is no gap.
+    if not count == last == project.last_answer:
+        yield f"{project.last_answer} answers were given, and {count} are stored."
+    hits = Hit.objects.filter(project=project, kind=Hit.Kind.WORK)
+    for hit, outcomes in hits.values_list("pk", "outcomes").iterator():
+        if (kept := outcomes.count(Hit.Outcome.KEPT)) != stored[hit]:
+            yield f"HIT {hit} acknowledged {kept} answers, and {stored[hit]} are stored."
+
+
+def r_min_is_affordable(project: Project) -> Iterator[str]:
+    # Asking again, or leaving out a worker, may need money that was rightly spent before.
+    excuses = project.events.filter(_QUESTION_REOPENED | _ANSWERS_DISCARDED | _LEFT_OUT)
+    if project.state == Project.State.DRAFT or excuses.exists():
+        return
+    ledger = Ledger.read(project, timezone.now())
+    if ledger.reserved_money and ledger.reserved_money > ledger.free_money:
+        amounts = map(format_money, (ledger.reserved_money, ledger.free_money))
+        yield "Reaching r_min needs {}, and {} is left.".format(*amounts)
+
+
+def spending(project: Project) -> Decimal:
+    answers = cost(Answer.objects.of(project)) + cost(project.discarded.all())
+    return answers + participations.rewards_earned(project)
+
+
+def cost(answers: QuerySet[Answer] | QuerySet[DiscardedAnswer]) -> Decimal:
+    """Summed here, because SQLite would sum in floating point."""
+    by_price = answers.values_list("price").annotate(n=Count("*"))
+    return sum((price * count for price, count in by_price), Decimal(0))
+
+
+CHECKS = [
+    nobody_answers_twice,
+    r_max_holds,
+    budget_holds,
+    acknowledged_answers_are_kept,
+    r_min_is_affordable,
+]

@@ -1,0 +1,1 @@
+"""A project's fields, their labels, and the values that they take."""

@@ -1,0 +1,168 @@
+"""Adding, changing and removing a project's fields, also while it runs."""
+
+import json
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import history
+from crowdplatform.projects.fields import field_specs
+from crowdplatform.projects.kinds.kind import Stored
+from crowdplatform.projects.lifecycle import checks, ending
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Field, Project, Question
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.questions import content
+from taxonomy import examples
+from taxonomy.models import Example, Taxonomy
+
+MOST_FIELDS = 20
+
+
+def create_all(project: Project, specs: Sequence[Mapping[str, Any]]) -> None:
+    """The fields of a new project, in its transaction. Refusals are filed as `fields.0.key`."""
+    if not 1 <= len(specs) <= MOST_FIELDS:
+        raise ValidationError({"fields": f"Give from 1 to {MOST_FIELDS} fields."})
+    made: dict[str, Field] = {}
+    for number, spec in enumerate(specs):
+        try:
+            field = field_specs.build(project, _titled(spec), made)
+        except ValidationError as error:
+            named = error.message_dict if hasattr(error, "error_dict") else {"labels": error}
+            filed = {f"fields.{number}.{name}": reasons for name, reasons in named.items()}
+            raise ValidationError(filed) from None
+        field.save()
+        made[field.key] = field
+
+
+def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
+    """Earlier answers stay as they are, with no value for the new field.
+
+    Their questions count as unsure again, so the policy spends what budget is left on them, with
+    workers who have not answered them and within r_max.
+    """
+    with locked(project.pk) as project:
+        if len(project.fields) >= MOST_FIELDS:
+            raise ValidationError(f"A project has at most {MOST_FIELDS} fields.")
+        field = field_specs.build(project, _titled(spec), project.fields)
+        field.save()
+        history.log(project, actor, f"Added the field “{field}”.")
+        refresh(project)
+        ending.reconsider(project)
+        counters.save_revised(project)
+        return project.fields[field.key]
+
+
+def change(project: Project, actor: User, key: str, **settings: Any) -> Field:
+    with locked(project.pk) as project:
+        if changed := apply(project, actor, key, settings):
+            refresh(project)
+            if "metric" in changed:
+                ending.reconsider(project)
+            counters.save_revised(project)
+        return project.fields[key]
+
+
+def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) -> list[str]:
+    """Save and log the settings that change, and return their names. Then call `refresh`."""
+    old = _get(project, key)
+    field = Field.objects.get(pk=old.pk)
+    field.labels = old.labels if old.taxonomy_id else None  # type: ignore[assignment]
+    earlier = {k: other for k, other in project.fields.items() if other.position < old.position}
+    field_specs.apply(field, settings, earlier)
+    field.title = field.title or old.title
+    before, after = (field_specs.spec_of(project, each) for each in (old, field))
+    changed = [name for name in after if after[name] != before[name]]
+    if (fixed := field.type.fixed_options & set(changed)) and is_in_use(project, old):
+        raise ValidationError({fixed.pop(): "It cannot change once the field has values."})
+    for name in changed:
+        what = name if project.is_plain else f"{name} of “{old}”"
+        history.log(project, actor, history.change_in_words(what, before[name], after[name]))
+    field.save()
+    return changed
+
+
+def move(project: Project, actor: User, key: str, places: int) -> Project:
+    """Ask it that many places later, or earlier if negative."""
+    with locked(project.pk) as project:
+        field, before = _get(project, key), list(project.fields)
+        order = [other for other in before if other != key]
+        order.insert(max(before.index(key) + places, 0), key)
+        if order == before:
+            return project
+        for position, each in enumerate(project.fields[other] for other in order):
+            if each.shown_if and each.shown_if["field"] not in order[:position]:
+                deciding = project.fields[each.shown_if["field"]]
+                raise ValidationError(f"“{each}” depends on “{deciding}”, so it must come later.")
+            Field.objects.filter(pk=each.pk).update(position=position)
+        history.log(project, actor, f"Made “{field}” field number {order.index(key) + 1}.")
+        refresh(project)
+        counters.save_revised(project)
+        return project
+
+
+def remove(project: Project, actor: User, key: str) -> None:
+    """Only a field that has no values, since an answer never changes."""
+    with locked(project.pk) as project:
+        field = _get(project, key)
+        if len(project.fields) == 1:
+            raise ValidationError("A project needs at least one field.")
+        if is_in_use(project, field):
+            raise ValidationError(f"“{field}” has values or decides what is asked, so it stays.")
+        taxonomy_id = field.taxonomy_id
+        Field.objects.filter(pk=field.pk).delete()
+        delete_labels([taxonomy_id] if taxonomy_id else [])
+        history.log(project, actor, f"Removed the field “{field}”.")
+        refresh(project)
+        counters.save_revised(project)
+
+
+def refresh(project: Project) -> None:
+    """After a change to the locked project's fields or labels, which it refuses if need be."""
+    project.fields_version = uuid.uuid4()
+    project.columns = content.with_secrets_hidden(project)
+    checks.check_settings(project)
+
+
+def delete_labels(taxonomy_ids: Sequence[int]) -> None:
+    examples.discard(Example.objects.filter(label__taxonomy__in=taxonomy_ids))
+    Taxonomy.objects.filter(pk__in=taxonomy_ids).delete()
+
+
+def values_in_use(project: Project, field: Field) -> Iterator[Stored]:
+    """The field's values in conditions, gold, overrules, the audit, any answer and the feed."""
+    for other in project.fields.values():
+        if other.shown_if and other.shown_if["field"] == field.key:
+            yield other.shown_if["value"]
+    sources: list[tuple[QuerySet, str]] = [
+        (Question.objects.filter(project=project, known__isnull=False), "known"),
+        (project.audit_labels.filter(values__isnull=False), "values"),
+        (Answer.objects.filter(project=project), "values"),
+    ]
+    for rows, column in sources:
+        for text in rows.values_list(Cast(column, TextField()), flat=True).distinct():
+            if field.key in (stored := json.loads(text)):
+                yield stored[field.key]
+    for frozen in project.settlements.values_list("results", flat=True).iterator():
+        if field.key in frozen:
+            yield frozen[field.key]["value"]
+
+
+def is_in_use(project: Project, field: Field) -> bool:
+    return any(True for _ in values_in_use(project, field))
+
+
+def _get(project: Project, key: str) -> Field:
+    if key not in project.fields:
+        raise Field.DoesNotExist
+    return project.fields[key]
+
+
+def _titled(spec: Mapping[str, Any]) -> dict[str, Any]:
+    title = str(spec.get("key", "")).replace("_", " ").capitalize()
+    return {**spec, "title": spec.get("title") or title}

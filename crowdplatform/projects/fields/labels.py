@@ -1,0 +1,73 @@
+"""Editing a field's labels while its project runs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.exceptions import ValidationError
+from django.db.models import Count, TextField
+from django.db.models.fields.json import KeyTransform
+from django.db.models.functions import Cast
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import history
+from crowdplatform.projects.fields import field_edits
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Field, Project
+from crowdplatform.projects.money import counters
+from taxonomy import editing
+from taxonomy.models import Label, Taxonomy
+
+
+@contextmanager
+def editing_labels(project: Project, field: Field, actor: User, message: str) -> Iterator[Taxonomy]:
+    """Wrap an edit. It is undone if the project's settings no longer work after it."""
+    with locked(project.pk) as current:
+        yield Taxonomy.objects.get(field=field)
+        field_edits.refresh(current)
+        labels = current.fields[field.key].labels
+        if len(labels) - len(labels.retired) < 2:
+            raise ValidationError("Workers need at least two labels to choose from.")
+        history.log(current, actor, message)
+        counters.save_revised(current)
+    project.fields_version, project.revision = current.fields_version, current.revision
+
+
+def field_of(project: Project, label: Label) -> Field:
+    """Raises `Label.DoesNotExist` for another project's label."""
+    for field in project.fields.values():
+        if field.taxonomy_id == label.taxonomy_id:
+            return field
+    raise Label.DoesNotExist
+
+
+def labelled_fields(project: Project) -> list[Field]:
+    return [field for field in project.fields.values() if field.type.has_labels]
+
+
+def taxonomy_ids(project: Project) -> list[int]:
+    return [field.taxonomy_id for field in project.fields.values() if field.taxonomy_id]
+
+
+def is_used(project: Project, label: Label) -> bool:
+    """Whether anything refers to the label, to one under it, or to an alias of these."""
+    field, ids = (
+        field_of(project, label),
+        set(editing.with_aliases(label).values_list("pk", flat=True)),
+    )
+    stored = field_edits.values_in_use(project, field)
+    return field.target_label_id in ids or any(
+        ids.intersection(field.type.label_ids(v)) for v in stored
+    )
+
+
+def answer_count(project: Project, label: Label) -> int:
+    """How many answers give this very label, or one that was merged into it."""
+    field, ids = field_of(project, label), {label.pk, *label.aliases.values_list("pk", flat=True)}
+    value = Cast(KeyTransform(field.key, "values"), TextField())
+    tally = Answer.objects.of(project).annotate(value=value).values_list("value")
+    return sum(
+        count
+        for text, count in tally.annotate(Count("pk")).order_by()
+        if text and ids.intersection(field.type.label_ids(json.loads(text)))
+    )

@@ -1,0 +1,126 @@
+"""A whole answer's values: reading them, and checking them against the project's fields.
+
+Errors are `ValidationError`s by field key.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from crowdplatform.projects.kinds.kind import Stored
+from crowdplatform.projects.models import Field, Hit, Project
+
+Values = dict[str, Stored]
+
+
+def clean(project: Project, public: Mapping[str, Any]) -> Values:
+    """From values in the API or cells in a file. Null and blank text are no value."""
+    stored, errors = {}, {}
+    for key, value in public.items():
+        try:
+            field = field_named(project, key)
+            if value is not None and not (isinstance(value, str) and not value.strip()):
+                stored[key] = field.type.clean(value)
+        except ValidationError as error:
+            errors[key] = error
+    if errors:
+        raise ValidationError(errors)
+    return stored
+
+
+def public(project: Project, stored: Values | None) -> dict[str, Any]:
+    """Every field, with None for those that have no value."""
+    stored = stored or {}
+    return {
+        key: field.type.public(stored[key]) if key in stored else None
+        for key, field in project.fields.items()
+    }
+
+
+def in_words(project: Project, stored: Values) -> str:
+    """For the log."""
+    return "; ".join(
+        f"{'' if project.is_plain else f'{field}: '}“{field.type.text(stored[key])}”"
+        for key, field in project.fields.items()
+        if key in stored
+    )
+
+
+def field_named(project: Project, key: str) -> Field:
+    if key not in project.fields:
+        raise ValidationError(f"There is no such field. Choose from {', '.join(project.fields)}.")
+    return project.fields[key]
+
+
+def is_asked(project: Project, field: Field, stored: Values) -> bool:
+    """Whether the field's condition, if it has one, holds for these values of the others."""
+    if not (condition := field.shown_if):
+        return True
+    earlier = project.fields[condition["field"]]
+    if earlier.key not in stored:
+        return False
+    return bool(earlier.type.matches(earlier.table([stored[earlier.key]]), condition["value"])[0])
+
+
+def missing(project: Project, stored: Values) -> list[Field]:
+    """The required fields that are asked and have no value."""
+    return [
+        field
+        for key, field in project.fields.items()
+        if field.required and key not in stored and is_asked(project, field, stored)
+    ]
+
+
+def recheck(project: Project, stored: Values) -> None:
+    """Call it under the lock: a label may have gone since the values were cleaned."""
+    for key, value in stored.items():
+        try:
+            field_named(project, key).type.recheck(value)
+        except ValidationError as error:
+            raise ValidationError({key: error}) from None
+
+
+def check_answer(project: Project, stored: Values, hit: Hit) -> None:
+    """Refuse an incomplete answer, or one to a field that its other values rule out.
+
+    A field that was added since the HIT was handed out may be left blank. So may one that gets no
+    result, in an audit.
+    """
+    recheck(project, stored)
+    is_audit = hit.kind == Hit.Kind.AUDIT
+    errors = {
+        field.key: _("“%(field)s” needs an answer.") % {"field": field}
+        for field in missing(project, stored)
+        if field.created_at <= hit.created_at and (field.type.is_inferred or not is_audit)
+    }
+    for key in stored:
+        if not is_asked(project, field := project.fields[key], stored):
+            names = {"field": field, "condition": condition_in_words(project, field)}
+            errors[key] = _("“%(field)s” is asked only %(condition)s.") % names
+    if errors:
+        raise ValidationError(errors)
+
+
+def condition_in_words(project: Project, field: Field) -> str:
+    earlier = project.fields[field.shown_if["field"]]
+    value = earlier.type.text(field.shown_if["value"])
+    return _("where “%(field)s” is “%(value)s”") % {"field": earlier, "value": value}
+
+
+def unswapped(project: Project, stored: Values) -> Values:
+    """What the values mean, given that their worker saw the compared columns swapped."""
+    return {key: project.fields[key].type.unswapped(value) for key, value in stored.items()}
+
+
+def mark(field: Field, given: Stored | None, right: Stored) -> float:
+    """Return the mark that a value earns against the right one, from 0 to 1. A blank earns 0."""
+    if given is None:
+        return 0
+    return float(field.task.marks(field.table([given]), field.table([right]))[0])
+
+
+def is_right(project: Project, given: Values, known: Values) -> bool:
+    """Whether every known field earns a full mark."""
+    return all(mark(project.fields[key], given.get(key), known[key]) == 1 for key in known)

@@ -1,0 +1,102 @@
+"""Settings that cannot work are refused, each with its reason."""
+
+import math
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from assignment import POLICIES, InputError
+from assignment.fields.form_board import check_form
+from crowdplatform.projects.models import Project
+from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.review import lessons
+
+_SHARES = ("round_alpha", "gold_rate", "quiz_pass_mark", "target_quality", "settle_at")
+
+
+def check_own_settings(project: Project) -> None:
+    project.clean_fields(exclude=["columns", "ending"])
+    errors = {}
+    if project.policy not in POLICIES:
+        choices = ", ".join(POLICIES)
+        errors["policy"] = f"There is no policy “{project.policy}”. Choose from {choices}."
+    for name in _SHARES:
+        if math.isnan(getattr(project, name) or 0):  # It slips past every range check.
+            errors[name] = "Enter a number."
+    if project.r_max is not None and project.r_max < project.r_min:
+        errors["r_max"] = f"r_max cannot be below r_min, which is {project.r_min}."
+    if errors:
+        raise ValidationError(errors)
+
+
+def check_settings(project: Project) -> None:
+    """The project's settings, its fields and its questions go together."""
+    tasks = [field.task for field in project.inferred_fields]
+    try:
+        check_form(tasks, project.policy, project.question_count)
+    except InputError as error:
+        raise ValidationError(str(error)) from error
+    if len({field.type.sides() for field in project.fields.values()} - {None}) > 1:
+        raise ValidationError("All of a project's comparisons must be between the same columns.")
+    if project.state != Project.State.DRAFT:  # A draft's columns are checked when it starts.
+        check_columns(project)
+
+
+def check_columns(project: Project) -> None:
+    """The questions have the columns that the fields name, each shown or hidden as it must be."""
+    is_hidden = {column["name"]: column["hidden"] for column in project.columns}
+    for field in project.fields.values():
+        for name, is_shown in field.type.columns().items():
+            if name not in is_hidden:
+                raise ValidationError(f"“{field}” needs a column “{name}”, and there is none.")
+            if is_shown == is_hidden[name]:
+                state = "shown to" if is_shown else "hidden from"
+                raise ValidationError(f"“{field}” needs the column “{name}” {state} workers.")
+
+
+def check_encoder(name: str) -> None:
+    if name and name not in settings.ENCODERS:
+        reason = (
+            f"This site has no encoder “{name}”. Choose from {', '.join(settings.ENCODERS)}, or "
+            "ask its operator to add the model to CROWDPLATFORM_MODELS."
+        )
+        raise ValidationError({"encoder": reason})
+
+
+def check_budget(project: Project) -> None:
+    """The budget covers what is spent and held, and r_min answers to every question."""
+    ledger = Ledger.read(project, timezone.now())
+    committed = project.spent + ledger.held_money
+    if project.budget < committed:
+        reason = f"{format_money(committed)} is already spent or held by HITs in progress."
+    elif ledger.free_money < ledger.reserved_money:
+        missing = int(ledger.reserved_money // project.price)
+        reason = (
+            f"r_min is {project.r_min}, so the questions still need {missing:,} answers at "
+            f"{format_money(project.price)} each. Raise the budget to "
+            f"{format_money(committed + ledger.reserved_money)}, or lower r_min or the price."
+        )
+    else:
+        return
+    budget = format_money(project.budget)
+    raise ValidationError({"budget": f"A budget of {budget} is too small: {reason}"})
+
+
+def check_ready(project: Project) -> None:
+    if project.question_count == 0:
+        raise ValidationError("Add some questions before you start.")
+    if all(column["hidden"] for column in project.columns):
+        raise ValidationError("Every column is hidden, so workers would see nothing.")
+    check_columns(project)
+    if project.quiz_size and project.quiz_size > (gold := lessons.in_use(project).count()):
+        raise ValidationError(
+            {
+                "quiz_size": f"A quiz of {project.quiz_size} needs as many gold questions, "
+                f"and there are {gold}."
+            }
+        )
+    if project.budget < project.price:
+        raise ValidationError({"budget": "The budget does not buy one answer."})
+    check_budget(project)

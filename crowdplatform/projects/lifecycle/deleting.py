@@ -1,0 +1,64 @@
+"""Deleting a project in short steps, so that other projects' workers are never held up."""
+
+from decimal import Decimal
+
+from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects.fields import field_edits, labels
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import (
+    Answer,
+    DiscardedAnswer,
+    Hit,
+    Media,
+    Project,
+    Question,
+    Settlement,
+)
+from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money import payouts
+from crowdplatform.projects.steps import Steps, delete_pages
+
+
+def delete(project: Project, owed_at_most: Decimal | None = None) -> Decimal:
+    """Return what workers were still owed, or refuse if that is more than `owed_at_most`.
+
+    If this is cut short, what is left is an empty draft that can be deleted again.
+    """
+    with locked(project.pk) as project:
+        owed = payouts.total_owed(project)
+        if owed_at_most is not None and owed > owed_at_most:
+            raise ValidationError(f"Not deleted: workers are now owed {format_money(owed)}.")
+        project.state = Project.State.DRAFT
+        project.question_count = project.shortfall = project.gold_count = 0
+        project.last_settlement = project.settled_count = project.deleted_count = 0
+        project.webhooks.all().delete()
+        project.has_webhooks = False
+        project.revision += 1
+        project.save()
+        if hasattr(project, "encoding"):  # Or new questions would get the old ones' vectors.
+            project.encoding.delete()
+    media = Media.objects.filter(project=project)
+    files = [name for row in media.values_list(*Media.FILES) for name in row if name]
+    _delete_bulk(project)
+    with locked(project.pk) as project:
+        User.objects.filter(single_project=True, workers__project=project).delete()
+        taxonomy_ids = labels.taxonomy_ids(project)
+        project.delete()
+        field_edits.delete_labels(taxonomy_ids)
+    for name in files:
+        default_storage.delete(name)
+    return owed
+
+
+def _delete_bulk(project: Project) -> None:
+    """Whatever there can be millions of, so that little is left for the last transaction."""
+    delete_pages(project.pk, project.vector_pages.all())
+    for snapshot in project.snapshots.only("project"):
+        delete_pages(project.pk, snapshot.pages.all())
+    steps = Steps(project.pk)
+    for model in (Settlement, Answer, DiscardedAnswer, Hit, Question, Media):
+        steps.delete(model._base_manager.filter(project=project))
+    steps.delete(project.workers.filter(user=None, earned=0))

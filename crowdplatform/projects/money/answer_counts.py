@@ -1,0 +1,50 @@
+"""Each question's counts of answers, after a change to many answers at once.
+
+They are counted anew, never adjusted, so it is safe to count twice or in any order.
+"""
+
+from collections.abc import Callable, Sequence
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from crowdplatform import sql
+from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.steps import Steps
+
+
+def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
+    """The project must be locked. Its shortfall follows, for the caller to save."""
+    questions = Question.objects.filter(pk__in=question_ids, number__lt=project.question_count)
+    peoples = Answer.objects.filter(batch__lte=project.last_batch)
+    peoples = peoples.exclude(worker__kind=Worker.Kind.MODEL)
+    project.shortfall -= counters.shortfall_of(project, questions)
+    questions.update(
+        answer_count=count_by(peoples, "question"),
+        counted_answers=count_by(peoples.filter(worker__left_out=False), "question"),
+    )
+    project.shortfall += counters.shortfall_of(project, questions)
+
+
+def recount_in_steps(project: Project, batch: int, check: Callable[[Project], None]) -> None:
+    """For the questions that an import has answered. The project must not be locked."""
+
+    def write(project: Project, question_ids: Sequence[int]) -> None:
+        recount(project, question_ids)
+        sql.update(project, "shortfall")
+
+    ids = answered_by(project, batch).values_list("question", flat=True)
+    Steps(project.pk, check).write(sorted(set(ids.iterator())), write)
+
+
+def answered_by(project: Project, batch: int) -> QuerySet:
+    """The ids of the questions to which people have an answer in this import."""
+    answers = Answer.objects.filter(project=project, number=None, batch=batch)
+    return answers.exclude(worker__kind=Worker.Kind.MODEL).values("question")
+
+
+def count_by(rows: QuerySet, field: str) -> Coalesce:
+    """How many of the rows have the outer query's row in this field."""
+    own = rows.filter(**{field: OuterRef("pk")})
+    return Coalesce(Subquery(own.values(field).annotate(count=Count("*")).values("count")), 0)

@@ -1,0 +1,1 @@
+"""Workers who come from a panel, such as Prolific."""

@@ -1,0 +1,1 @@
+"""Who works on a project or manages it, and on what terms."""

@@ -1,0 +1,1 @@
+"""What a question shows, and the changes that a requester can make to it."""

@@ -1,0 +1,78 @@
+"""Taking away all that was said of some questions in a locked project. The books stay whole.
+
+A paid answer leaves a `DiscardedAnswer`, so that what was spent, earned and counted towards a
+worker's cap or quota does not change. The caller recounts the project and saves it.
+"""
+
+from collections.abc import Collection
+
+from django.db.models import F, QuerySet
+
+from crowdplatform import sql
+from crowdplatform.projects import feed
+from crowdplatform.projects.models import (
+    Answer,
+    DiscardedAnswer,
+    Feedback,
+    Hit,
+    Lesson,
+    PracticeTry,
+    Project,
+    Question,
+    Review,
+    Settlement,
+)
+from crowdplatform.projects.money import answer_counts
+from crowdplatform.projects.questions import renumbering
+
+
+def start_afresh(project: Project, question: Question) -> None:
+    """It is asked again, also of those who had answered it. A withdrawn one stays withdrawn."""
+    row = Question.objects.filter(pk=question.pk)
+    _discard(project, row, Settlement.Reason.REOPENED)
+    project.audit_labels.filter(question=question).update(
+        values=None, skipped=False, corrected=False, auditor=None
+    )
+    if question.role != Question.Role.WITHDRAWN:
+        # Until the next refit its prior is of the old content, which must not settle it.
+        wanted = 1 if project.settle_at is not None else None
+        row.update(role=Question.Role.OPEN, known=None, wanted_answers=wanted)
+        project.has_sent_back |= wanted is not None
+
+
+def empty(project: Project, questions: QuerySet[Question]) -> None:
+    """For questions that are being deleted."""
+    _discard(project, questions, Settlement.Reason.DELETED)
+    project.audit_labels.filter(question__in=questions).delete()
+    questions.update(role=Question.Role.WITHDRAWN, known=None, wanted_answers=None)
+
+
+def _discard(project: Project, questions: QuerySet[Question], reason: Settlement.Reason) -> None:
+    feed.take_back(project, questions, reason)
+    _discard_answers(project, Answer.objects.to(project, questions))
+    renumbering.remove_skips(project, questions)
+    for model in (Feedback, Review, Lesson, PracticeTry):
+        model._default_manager.filter(question__in=questions).delete()
+    _outdate_hits(project, set(questions.values_list("number", flat=True)))
+    questions.update(answer_count=0, counted_answers=0, judged_answers=None, last_reviewed=None)
+
+
+def _discard_answers(project: Project, answers: QuerySet[Answer]) -> None:
+    """Imported ones and predictions cost nothing, and leave nothing."""
+    given = list(answers.filter(batch=0).values("worker_id", "hit_id", "number", "price"))
+    sql.insert(DiscardedAnswer(project_id=project.pk, **facts) for facts in given)
+    project.discarded_count += len(given)
+    imported = answers.exclude(batch=0)
+    project.workers.filter(pk__in=imported.values("worker")).update(
+        answer_count=F("answer_count") - answer_counts.count_by(imported, "worker")
+    )
+    answers.delete()
+
+
+def _outdate_hits(project: Project, numbers: Collection[int]) -> None:
+    """Their workers may have the old content on the screen."""
+    unfinished = Hit.objects.filter(project=project).unsent()
+    for hit in unfinished.only("questions", "outdated"):
+        if met := [number for number in hit.questions if number in numbers]:
+            hit.outdated = sorted({*met, *(hit.outdated or ())})
+            hit.save(update_fields=["outdated"])

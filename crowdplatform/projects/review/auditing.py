@@ -1,0 +1,115 @@
+"""An audit's facts: what its sample was drawn from, and the labels that the requester gave it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from assignment.sampling import OUTSIDE
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import history
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.packing import unpack
+
+WAITING = Q(values__isnull=True, skipped=False)
+
+
+@dataclass(frozen=True)
+class Progress:
+    drawn: int
+    waiting: int
+    labelled: int
+    corrected: int
+
+    @property
+    def done(self) -> int:
+        return self.drawn - self.waiting
+
+    @property
+    def skipped(self) -> int:
+        return self.done - self.labelled
+
+
+def progress(project: Project) -> Progress:
+    counts = project.audit_labels.aggregate(
+        drawn=Count("pk"),
+        waiting=Count("pk", filter=WAITING),
+        labelled=Count("pk", filter=Q(values__isnull=False)),
+        corrections=Count("pk", filter=Q(corrected=True)),
+    )
+    return Progress(*counts.values())
+
+
+def done(project: Project) -> QuerySet[AuditLabel]:
+    """Those labelled or skipped. No others may be shown, so that the rest stays blind."""
+    return project.audit_labels.exclude(WAITING).select_related("question").order_by("pk")
+
+
+def strata(project: Project) -> NDArray:
+    """Each question's stratum, by number.
+
+    A withdrawn question drops out unless it was drawn. Otherwise, withdrawing the sample's broken
+    questions, and not those that nobody looked at, would flatter the figure.
+    """
+    found = np.full(project.question_count, OUTSIDE)
+    if design := AuditDesign.objects.filter(project=project).first():
+        stored = unpack(design.strata)["strata"][: len(found)]
+        found[: len(stored)] = stored
+        withdrawn = Question.objects.visible(project).filter(role=Question.Role.WITHDRAWN)
+        undrawn = withdrawn.exclude(pk__in=project.audit_labels.values("question"))
+        found[list(undrawn.values_list("number", flat=True))] = OUTSIDE
+        found[Question.objects.deleted_numbers(project)] = OUTSIDE
+    return found
+
+
+def correct(
+    project: Project,
+    actor: User,
+    question: Question,
+    stored: Values | None,
+    *,
+    replace: bool = False,
+) -> None:
+    """Change some values that were given in the audit, or `replace` them all.
+
+    None means that the auditor cannot tell.
+    """
+    with locked(project.pk) as project:
+        if not (row := done(project).filter(question=question).first()):
+            raise ValidationError(f"“{question}” has not been audited.")
+        if stored:
+            values.recheck(project, stored)
+            stored = stored if replace else (row.values or {}) | stored
+        was, now = (_in_words(project, each) for each in (row.values, stored))
+        if was == now:
+            return
+        row.values, row.skipped = stored or None, not stored
+        row.corrected, row.auditor = True, actor
+        row.save()
+        history.log(project, actor, f"Corrected the audit of “{question}” from {was} to {now}.")
+        counters.save_revised(project)
+
+
+def restart(project: Project, actor: User) -> None:
+    """Discard the sample and its labels, so that the next draw begins a new audit."""
+    with locked(project.pk) as project:
+        if not (discarded := progress(project)).drawn:
+            return
+        project.audit_labels.all().delete()
+        AuditDesign.objects.filter(project=project).delete()
+        unfinished = Hit.objects.filter(project=project, kind=Hit.Kind.AUDIT, state=Hit.State.OPEN)
+        unfinished.update(state=Hit.State.RETURNED, closed_at=timezone.now())
+        counts = f"{discarded.labelled:,} of {discarded.drawn:,}"
+        history.log(project, actor, f"Discarded the audit, with {counts} labelled.")
+        counters.save_revised(project)
+
+
+def _in_words(project: Project, stored: Values | None) -> str:
+    return values.in_words(project, stored) if stored else "skipped"

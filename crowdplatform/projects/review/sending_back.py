@@ -1,0 +1,67 @@
+"""Questions that a reviewer wants more answers to. They are handed out first.
+
+This only chooses where the budget goes: r_max, and the money that r_min needs, hold as ever.
+"""
+
+from django.core.exceptions import ValidationError
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import feed, history
+from crowdplatform.projects.models import Project, Question, Settlement
+from crowdplatform.projects.money import counters
+from crowdplatform.projects.money.ledger import Ledger
+
+USUAL, MOST = 2, 10
+
+
+def waiting(project: Project) -> QuerySet[Question]:
+    """Asking for the open role itself would have SQLite walk every open question."""
+    closed = [role for role in Question.Role if role != Question.Role.OPEN]
+    return _sent(project).filter(counted_answers__lt=F("wanted_answers")).exclude(role__in=closed)
+
+
+def obstacle(project: Project, question: Question) -> str:
+    """Why no more answers can be had, or nothing."""
+    if project.state == Project.State.FINISHED:
+        return "The project is finished, so it gets no more answers."
+    if project.r_max is not None and question.counted_answers >= project.r_max:
+        return f"It has as many answers as a question may: {project.r_max:,}."
+    is_funded = question.counted_answers < project.r_min
+    if not (is_funded or Ledger.read(project, timezone.now()).spare(1)):
+        return "The budget has nothing to spare for more answers."
+    return ""
+
+
+def ask(project: Project, actor: User, question: Question, more: int) -> None:
+    """The project is locked, and the question was read under the lock."""
+    if not 1 <= more <= MOST:
+        raise ValidationError({"answers": f"Ask for 1 to {MOST} more answers."})
+    if reason := obstacle(project, question):
+        raise ValidationError(reason)
+    if project.r_max is not None:
+        more = min(more, project.r_max - question.counted_answers)
+    _want(project, question, question.counted_answers + more)
+    message = f"Sent “{question}” back for {more} more answer{'s' * (more > 1)}."
+    history.log(project, actor, message)
+
+
+def cancel(project: Project, actor: User, question: Question) -> None:
+    """Under the lock too. Answers that were given or handed out meanwhile stay."""
+    _want(project, question, None)
+    history.log(project, actor, f"Stopped asking for more answers to “{question}”.")
+
+
+def _sent(project: Project) -> QuerySet[Question]:
+    return Question.objects.visible(project).filter(wanted_answers__isnull=False)
+
+
+def _want(project: Project, question: Question, answers: int | None) -> None:
+    row = Question.objects.filter(pk=question.pk)
+    row.update(wanted_answers=answers)
+    if answers:
+        feed.take_back(project, row, Settlement.Reason.REOPENED)
+    project.has_sent_back = answers is not None or _sent(project).exists()
+    counters.recount(project)
+    counters.save_revised(project)

@@ -1,0 +1,1 @@
+"""Settling the results that are sure enough, and reading the feed that reports them."""

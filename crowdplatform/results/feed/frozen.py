@@ -1,0 +1,36 @@
+"""A settled question is reported as it was settled, whatever the model has come to believe."""
+
+import numpy as np
+
+from assignment.content.verdicts import DECIDERS, NOBODY, REQUESTER
+from crowdplatform.projects import feed
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.reporting import NO_RESULT, Reported
+
+
+def applied(live: Reported, evidence: Evidence) -> Reported:
+    """`live` is of the evidence's questions. The probabilities of the labels stay the model's."""
+    if not evidence.is_settled.any():
+        return live
+    field, own = live.field, live.select(np.arange(len(live)))
+    row_of = {int(evidence.numbers[row]): row for row in np.flatnonzero(evidence.is_settled)}
+    rows, values = [], []
+    for number, results in feed.in_force(evidence.questions):
+        row, result = row_of.get(number), results.get(field.key)
+        # The requester's values are in `live` already, unless an audit has set them aside.
+        is_requesters = result is not None and result["decided_by"] == feed.BY_REQUESTER
+        if row is None or is_requesters or live.decider[row] == REQUESTER:
+            continue
+        own.result[row], own.confidence[row], own.decider[row] = NO_RESULT, 0, NOBODY
+        if result and (value := field.type.numeric(result["value"])) is not None:
+            own.confidence[row] = result["confidence"]
+            own.decider[row] = DECIDERS.index(result["decided_by"])
+            rows.append(row)
+            values.append(value)
+    table = field.task.table(values)
+    if table.ndim == 1:
+        own.result[rows] = table
+    else:
+        width = min(table.shape[1], own.result.shape[1])
+        own.result[rows, :width] = table[:, :width]
+    return own

@@ -1,0 +1,165 @@
+"""The background job that settles the questions which are sure enough, or have r_max answers.
+
+It folds new answers into the snapshot's model, so it is quick where a refit is slow. A question
+that it finds unsure may have one more answer: see `work.queue`.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from numpy.typing import NDArray
+
+from assignment.content import DECIDERS
+from crowdplatform.projects import feed
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Answer, Project, Question, Settlement
+from crowdplatform.results import leases, snapshots
+from crowdplatform.results.models import Judged, Snapshot
+from crowdplatform.results.reading import Results
+from crowdplatform.results.refit import summary
+from crowdplatform.results.refit.reporting import Reported
+
+JOB = "settle"
+#: A result is frozen for good, so the model must have learnt from this share of all answers.
+LEARNT_SHARE = 0.8
+_STEP = 2000
+#: If one of these has changed since a question was judged, the verdict is dropped.
+_OF_PROJECT = ("settle_at", "r_min", "r_max", "fields_version", "numbering")
+_OF_QUESTION = ("role", "known", "counted_answers", "wanted_answers", "settlement")
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """The projects that have changed since they were judged, and whether each is large."""
+    snapshot = snapshots.readable().filter(project=OuterRef("pk"))
+    judged = Judged.objects.filter(
+        project=OuterRef("pk"),
+        snapshot_id__in=snapshots.readable().values("pk"),
+        revision=OuterRef("revision"),
+        last_answer=OuterRef("last_answer"),
+    )
+    return leases.take(JOB, _settling().filter(Exists(snapshot), ~Exists(judged)))
+
+
+def run(project_id: int) -> None:
+    """Safe to run twice or at once: each verdict is checked again under the lock."""
+    if (project := _settling().filter(pk=project_id).first()) is None:
+        return
+    published = snapshots.readable().filter(project=project).defer("board", "model", "workers")
+    if (snapshot := published.first()) is None:
+        return
+    if _can_judge(project, snapshot):
+        ids = list(_candidates(project, snapshot).order_by("number").values_list("pk", flat=True))
+        for start in range(0, len(ids), _STEP):
+            if not _judge(project, Question.objects.filter(pk__in=ids[start : start + _STEP])):
+                return
+    covered = {"revision": project.revision, "last_answer": project.last_answer}
+    with locked(project.pk):
+        Judged.objects.update_or_create(
+            project=project, defaults={"snapshot_id": snapshot.pk} | covered
+        )
+
+
+def _settling() -> QuerySet[Project]:
+    """A draft waits, since more of its answers may be imported before it starts."""
+    return Project.objects.filter(settle_at__isnull=False).exclude(state=Project.State.DRAFT)
+
+
+def _can_judge(project: Project, snapshot: Snapshot) -> bool:
+    """If not, a refit is due, and every question is judged after it."""
+    is_recent = snapshot.answer_count >= LEARNT_SHARE * leases.answer_count(project)
+    return is_recent and snapshot.basis == snapshots.basis(project)
+
+
+def _candidates(project: Project, snapshot: Snapshot) -> QuerySet[Question]:
+    """Those answered since the last run, or every unsettled one if more than that has changed."""
+    last = Judged.objects.filter(
+        project=project, snapshot_id=snapshot.pk, revision=project.revision
+    ).first()
+    roles = [role for role in Question.Role if role != Question.Role.WITHDRAWN]
+    if last:
+        since = Answer.objects.filter(project=project, number__gt=last.last_answer)
+        found = Question.objects.filter(pk__in=since.values("question"))
+    else:
+        found = Question.objects.visible(project)
+    if project.r_min:
+        found = found.filter(Q(counted_answers__gt=0) | Q(known__isnull=False))
+    return found.filter(role__in=roles, settlement=None)
+
+
+def _judge(judged: Project, step: QuerySet[Question]) -> bool:
+    """Whether the project still was as it had been read."""
+    step = step.defer("data", "media").order_by("number")
+    questions = list(step)
+    # Read after the questions, so that the results cover every answer that those count.
+    read = Project.objects.get(pk=judged.pk)
+    if not (questions and _same(read, judged, _OF_PROJECT)):
+        return False
+    results = {field.key: Results(read, field).of(questions) for field in read.inferred_fields}
+    is_sure = _are_sure(read, questions, results)
+
+    with locked(read.pk) as project:
+        if project.state == Project.State.DRAFT or not _same(project, read, _OF_PROJECT):
+            return False
+        now = step.in_bulk()
+        decisions, unsure = [], []
+        for row, before in enumerate(questions):
+            question = now.get(before.pk)
+            # Whatever has changed it makes another run due.
+            if question is None or question.settlement or not _same(question, before, _OF_QUESTION):
+                continue
+            if reason := _reason(project, question, is_sure[row]):
+                decisions.append(feed.Decision(question, reason, _frozen(results, row)))
+            elif question.counted_answers != (question.judged_answers or 0):
+                unsure.append(question.pk)
+        feed.settle(project, decisions)
+        Question.objects.filter(pk__in=unsure).update(judged_answers=F("counted_answers"))
+    return True
+
+
+def _are_sure(
+    project: Project, questions: list[Question], results: Mapping[str, Reported]
+) -> NDArray:
+    """Whether each question reaches `settle_at` in every field that is asked of it."""
+    is_sure = np.ones(len(questions), bool)
+    has_evidence = np.array([question.counted_answers > 0 for question in questions])
+    summaries = summary.read_all(project)
+    for key, each in results.items():
+        is_needed = np.full(len(questions), each.field.required)
+        if condition := each.field.shown_if:
+            is_needed &= results[condition["field"]].meets(condition["value"])
+        reaches = each.confidence >= project.settle_at
+        # Until some answers have been compared, a confidence is only the model's assumption.
+        if summaries[key].estimate is None and not summaries[key].uses_content:
+            reaches &= np.array([key in (question.known or ()) for question in questions])
+        is_sure &= np.where(each.has_result, reaches, ~is_needed)
+        has_evidence |= each.has_result
+    return is_sure & has_evidence
+
+
+def _reason(project: Project, question: Question, is_sure: bool) -> Settlement.Reason | None:
+    count = question.counted_answers
+    if question.role == Question.Role.OVERRULED or (
+        question.role == Question.Role.GOLD and is_sure
+    ):
+        return Settlement.Reason.REQUESTER
+    is_full = project.r_max is not None and count >= project.r_max
+    if is_sure and (is_full or count >= max(project.r_min, question.wanted_answers or 0)):
+        return Settlement.Reason.CONFIDENCE
+    return Settlement.Reason.R_MAX if is_full else None
+
+
+def _frozen(results: Mapping[str, Reported], row: int) -> feed.Frozen:
+    return {
+        key: feed.Result(
+            value=value,
+            confidence=float(each.confidence[row]),
+            decided_by=DECIDERS[each.decider[row]],
+        )
+        for key, each in results.items()
+        if (value := each.stored(row)) is not None
+    }
+
+
+def _same(one: object, other: object, names: tuple[str, ...]) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in names)

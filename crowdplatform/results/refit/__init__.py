@@ -1,0 +1,1 @@
+"""Fitting every field to the answers so far, which makes a snapshot."""

@@ -1,0 +1,47 @@
+"""Bringing a small project up to date for a reader, so that results do not depend on timing."""
+
+import time
+
+from crowdplatform.projects.models import Field, Project
+from crowdplatform.results import leaderboard, leases, snapshots
+from crowdplatform.results.refit import refitting, summary
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
+
+#: Questions plus answers up to which a request may fit or rescore a whole project.
+SMALL = 60_000
+_LONGEST_WAIT_SECONDS, _PAUSE_SECONDS = 5, 0.05
+
+
+def catch_up(project: Project) -> None:
+    """Refit under the background job's lease, or wait for the refit that has the lease.
+
+    After a long wait it gives up, and the reader folds in the later answers instead.
+    """
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    while _is_behind(project) and (rows := leases.size(project)) <= SMALL:
+        if leases.take_one(refitting.JOB, project, rows, skip_rest=True):
+            with leases.running(refitting.JOB, project.pk):
+                # The lease may be free because a refit has ended since the check above.
+                if _is_behind(project):
+                    refitting.refit(project.pk)
+            return
+        if time.monotonic() > deadline:
+            return
+        time.sleep(_PAUSE_SECONDS)
+
+
+def current_leaderboard(project: Project, field: Field) -> list[leaderboard.Entry]:
+    """Of every answer so far in a small project, and as of the snapshot in a large one."""
+    if leases.size(project) > SMALL:
+        return summary.read(project, field).leaderboard
+    return leaderboard.compute(project, FieldEvidence.of(Evidence.of_project(project), field))
+
+
+def _is_behind(project: Project) -> bool:
+    # Answers keep coming while it runs, so refitting for each would mean a refit for each poll.
+    slack = refitting.NEW_SHARE if project.state == Project.State.RUNNING else 0
+    recent = snapshots.in_force(project).filter(
+        revision__gte=project.revision, last_answer__gte=project.last_answer / (1 + slack)
+    )
+    return project.question_count > 0 and not recent.exists()

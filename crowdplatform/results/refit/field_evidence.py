@@ -1,0 +1,95 @@
+"""One field's part of the evidence, in the form that its model takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from assignment import Answers
+from assignment.comparisons import compared_answers
+from crowdplatform.projects.models import Field
+from crowdplatform.results.refit.evidence import Evidence
+
+
+@dataclass(frozen=True)
+class FieldEvidence:
+    field: Field
+    whole: Evidence
+    #: The answers that have a value for the field, in time order.
+    everything: Answers
+    #: For each of those: whether its worker is left out; whether the requester had seen it when
+    #: they chose this field's known value.
+    is_left_out: NDArray
+    is_reviewed: NDArray
+
+    @classmethod
+    def of(
+        cls, whole: Evidence, field: Field, distribution: sparse.csr_array | None = None
+    ) -> Self:
+        """`distribution` has a row for each of the whole's answers."""
+        key, numeric = field.key, field.type.numeric
+        stored = [*whole.values, *whole.known_values]
+        values = [numeric(each[key]) if key in each else None for each in stored]
+        is_given = np.array([value is not None for value in values], bool)
+        row = np.where(is_given, is_given.cumsum() - 1, -1)
+
+        label, known = row[whole.everything.label], row[len(whole.values) + whole.everything.known]
+        coded = whole.everything.replace(label=label, known=known, distribution=distribution)
+        counts = (label >= 0) & ~_is_absorbed(whole, label >= 0, (known >= 0) & whole.is_gold)
+        kept = slice(None) if counts.all() else counts
+        table = field.task.table([value for value in values if value is not None])
+        everything = field.task.answers(coded.take(kept), table)
+        is_reviewed = whole.is_seen[kept] & (known >= 0)[everything.question]
+        return cls(field, whole, everything, whole.is_left_out[kept], is_reviewed)
+
+    @cached_property
+    def answers(self) -> Answers:
+        """What the results are inferred from."""
+        return self._without(self.is_left_out | self.is_reviewed)
+
+    @cached_property
+    def training(self) -> Answers:
+        """What the workers are learnt from: `answers`, and a copy of each reviewed question.
+
+        Requesters step in where the crowd is wrong. Marking the answers that they saw would make
+        workers look worse than they are, and dropping those would make them look better. So they
+        move to a copy with no known value, numbered after the real questions, and count as before.
+        """
+        answers, reviewed = self._without(self.is_left_out), self.is_reviewed[~self.is_left_out]
+        if not reviewed.any():
+            return answers
+        originals, copy = np.unique(answers.question[reviewed], return_inverse=True)
+        question = answers.question.copy()
+        question[reviewed] = answers.n_questions + copy
+        known = np.concatenate([answers.known, np.full(len(originals), -1)])
+        return answers.replace(question=question, known=known)
+
+    def compared(self, has_prior: bool) -> NDArray:
+        """(n_workers,) how many of their answers can be compared with anything."""
+        if has_prior:
+            return np.bincount(self.training.worker, minlength=self.training.n_workers)
+        return compared_answers(self.training.replace(prior=None))
+
+    def unaided(self, questions: NDArray) -> Answers:
+        """What the crowd had said of these questions when the requester stepped in, if they did."""
+        question = self.everything.question
+        came_later = np.isin(question, question[self.is_reviewed]) & ~self.is_reviewed
+        said = self._without(self.is_left_out | came_later).select(questions)
+        return said.replace(known=np.full(len(questions), -1))
+
+    def _without(self, dropped: NDArray) -> Answers:
+        return self.everything.take(~dropped) if dropped.any() else self.everything
+
+
+def _is_absorbed(whole: Evidence, has_value: NDArray, is_gold: NDArray) -> NDArray:
+    """For each answer, whether it is a prediction that a worker has seen and answered after.
+
+    Their answer holds the model's opinion already, so counting both would count that twice. On
+    gold, each is only marked against the known value.
+    """
+    answers, was_shown = whole.everything, np.zeros(len(is_gold), bool)
+    was_shown[answers.question[whole.is_aided & has_value & ~whole.is_left_out]] = True
+    return answers.machine[answers.worker] & (was_shown & ~is_gold)[answers.question]

@@ -1,0 +1,74 @@
+"""Fitting one field to every answer, and working out all that is told of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from assignment.fields.tasks import FieldFit
+from crowdplatform.projects.models import Field, Project
+from crowdplatform.results import leaderboard
+from crowdplatform.results.feed import frozen
+from crowdplatform.results.quality import measuring
+from crowdplatform.results.refit import reporting
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
+from crowdplatform.results.refit.predictions import distributions
+from crowdplatform.results.refit.reporting import Reported
+from crowdplatform.results.refit.summary import Summary
+
+
+@dataclass(frozen=True)
+class Fitted:
+    field: Field
+    evidence: FieldEvidence
+    fit: FieldFit
+    reported: Reported
+    summary: Summary
+    declined: dict[int, str]
+
+
+def fit_field(
+    project: Project,
+    field: Field,
+    whole: Evidence,
+    vectors: NDArray | None,
+    earlier: Mapping[str, Reported],
+) -> Fitted:
+    """`vectors` has rows of zeros after the real questions: see `FieldEvidence.training`."""
+    evidence = FieldEvidence.of(whole, field, distributions(project, field, whole.ids))
+    task, training = field.task, evidence.training
+    # The copies get no vector, or a question's prior would see its own answers through them.
+    fit = task.fit(training, None if vectors is None else vectors[: training.n_questions])
+    may_decline = project.decline_workers and field.weight > 0
+    declined = task.declined(project.policy, fit, training) if may_decline else {}
+    fit = _without_copies(fit, len(whole.numbers))
+
+    answers = evidence.answers.replace(prior=fit.prior)
+    uses_content = fit.content is not None and fit.content.is_used
+
+    def report(calibration: Any) -> Reported:
+        own = reporting.reported(field, fit.beliefs, answers, calibration, uses_content)
+        return reporting.where_asked(own, earlier)
+
+    reported = report(None)
+    if audited := measuring.audited(project, fit, evidence, reported, uses_content):
+        reported = report(audited[1])
+    reported = frozen.applied(reported, whole)
+    has_leaderboard = field in leaderboard.fields_with_one(project)
+    ranking = leaderboard.compute(project, evidence) if has_leaderboard else []
+    summary = Summary.of(fit, evidence, reported, audited, ranking)
+    summary = replace(summary, withdrawn=summary.withdrawn - project.deleted_count)
+    return Fitted(field, evidence, fit, reported, summary, declined)
+
+
+def _without_copies(fit: FieldFit, n_questions: int) -> FieldFit:
+    """Drop the copies that `FieldEvidence.training` numbers after the real questions."""
+    real: Any = slice(n_questions)
+    return replace(
+        fit,
+        beliefs=fit.beliefs.select(real),
+        prior=fit.prior and fit.prior.select(real),
+        content=fit.content and replace(fit.content, teaching=fit.content.teaching.select(real)),
+    )

@@ -1,0 +1,166 @@
+"""Fitting every field, and publishing the outcome as a snapshot."""
+
+from collections import ChainMap
+from dataclasses import asdict
+from datetime import timedelta
+
+import numpy as np
+from django.db.models import Exists, F, FloatField, OuterRef, Q
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from assignment import POLICIES
+from assignment.arrays import Arrays, prefixed
+from assignment.choosing import SHORTLIST
+from assignment.fields.form_board import FittedField, FormBoard
+from assignment.stopping import reached
+from crowdplatform.learning import vectors
+from crowdplatform.projects.lifecycle import ending
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Project
+from crowdplatform.projects.packing import pack
+from crowdplatform.projects.questions.round_targets import RoundTargets
+from crowdplatform.results import leases, snapshots
+from crowdplatform.results.models import QualityPoint, Snapshot
+from crowdplatform.results.quality import workers
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.fitting import Fitted, fit_field
+from crowdplatform.results.refit.summary import Summary
+
+JOB = "refit"
+#: While a project runs, new answers up to this share of its snapshot's can just be folded in.
+NEW_SHARE = 0.1
+#: How long a large project does that. Publishing a snapshot makes its workers wait.
+_LONGEST_FOLDING = timedelta(seconds=15)
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """The projects whose snapshot is behind and whose lease is free, and whether each is large."""
+    can_wait = Q(
+        project__state=Project.State.RUNNING,
+        question_count__gte=leases.LARGE - F("answer_count"),
+        created_at__gt=timezone.now() - _LONGEST_FOLDING,
+        # The board must not run out meanwhile.
+        last_answer__gt=Greatest(
+            OuterRef("last_answer") / (1 + NEW_SHARE),
+            OuterRef("last_answer") - SHORTLIST / 4,
+            output_field=FloatField(),
+        ),
+    )
+    good_enough = snapshots.readable().filter(
+        Q(last_answer=OuterRef("last_answer")) | can_wait,
+        project=OuterRef("pk"),
+        revision=OuterRef("revision"),
+        round_number=OuterRef("round_number"),
+    )
+    return leases.take(JOB, Project.objects.filter(~Exists(good_enough), question_count__gt=0))
+
+
+def refit(project_id: int) -> None:
+    """Safe to run twice or at once: only a newer snapshot is published."""
+    project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
+    if project is None:
+        return
+    evidence = Evidence.of_project(project)
+    copies = len(np.unique(evidence.everything.question[evidence.is_seen]))
+    matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
+    fitted: dict[str, Fitted] = {}
+    for field in project.fitted_fields:
+        earlier = {key: each.reported for key, each in fitted.items()}
+        fitted[field.key] = fit_field(project, field, evidence, matrix, earlier)
+
+    declined = dict(ChainMap(*(each.declined for each in fitted.values())))
+    models: Arrays = {}
+    quality = workers.verdicts(declined)
+    for key, each in fitted.items():
+        models |= prefixed(key, each.fit.to_arrays())
+        quality |= prefixed(key, workers.measure(each.fit, each.evidence, each.reported.result))
+    board = _board(project, fitted, evidence).to_arrays()
+    snapshot = Snapshot(
+        format=Snapshot.FORMAT,
+        project=project,
+        revision=project.revision,
+        question_count=project.question_count,
+        last_answer=project.last_answer,
+        round_number=project.round_number,
+        last_settlement=project.last_settlement,
+        answer_count=len(evidence.everything),
+        basis=snapshots.basis(project),
+        board=pack(board | {"declined": quality["declined"]}),
+        model=pack(models),
+        workers=pack(quality),
+        summary={key: asdict(each.summary) for key, each in fitted.items()},
+    )
+    if snapshots.publish(snapshot, [(each.reported, each.fit.prior) for each in fitted.values()]):
+        _chart(project, fitted[project.main_field.key].summary)
+        if early_ending := _early_ending(project, list(fitted.values()), evidence):
+            _stop(project, early_ending)
+
+
+def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:
+    wanted = evidence.with_room(project.r_max)
+    # A board that holds every question serves any round. A shortlist must be of this round's.
+    if POLICIES[project.policy].uses_rounds and wanted.sum() > SHORTLIST:
+        wanted = wanted & (
+            evidence.count < RoundTargets.of(project).caps(evidence.numbers, project.r_min)
+        )
+    fields = {
+        key: FittedField(
+            each.field.task,
+            each.fit,
+            each.evidence.answers,
+            each.field.weight,
+            is_optional=not each.field.required or bool(each.field.shown_if),
+        )
+        for key, each in fitted.items()
+        if each.field.type.is_inferred
+    }
+    return FormBoard.prepare(
+        fields,
+        evidence.counted,
+        project.policy,
+        open=wanted,
+        count=evidence.count,
+        r_min=project.r_min,
+    )
+
+
+def _chart(project: Project, summary: Summary) -> None:
+    """Keep a point for each 5% more spent at first, and then for each 1% of the budget."""
+    if summary.estimate is None:
+        return
+    metric = project.main_field.metric
+    spent, points = float(project.spent), project.quality_points.filter(metric=metric)
+    last = points.order_by("pk").last()
+    if last is None or spent - last.spent > min(last.spent / 20, float(project.budget) / 100):
+        QualityPoint.objects.create(
+            project=project, spent=spent, metric=metric, estimate=summary.estimate
+        )
+
+
+def _early_ending(
+    project: Project, fitted: list[Fitted], evidence: Evidence
+) -> Project.Ending | None:
+    """Every field that has any weight must call for it."""
+    fitted = [each for each in fitted if each.field.type.is_inferred and each.field.weight > 0]
+    if project.state != Project.State.RUNNING or project.shortfall or not fitted:
+        return None
+    if (target := project.target_quality) is not None and all(
+        reached(target, each.summary.estimate, each.summary.audit) for each in fitted
+    ):
+        return Project.Ending.TARGET
+    with_room = evidence.with_room(project.r_max)
+    if project.settle_at is not None and not with_room.any():
+        return None  # It waits for more questions.
+    if project.stop_when_no_gain and all(
+        each.field.task.exhausted(each.fit, each.evidence.answers, with_room) for each in fitted
+    ):
+        return Project.Ending.NO_GAIN
+    return None
+
+
+def _stop(fitted: Project, reason: Project.Ending) -> None:
+    with locked(fitted.pk) as project:
+        if project.state == Project.State.RUNNING and project.revision == fitted.revision:
+            ending.finish(project, reason)
+            project.save(update_fields=["state", "ending"])

@@ -1,0 +1,1 @@
+"""Choosing a worker's next HIT, or saying why there is none."""

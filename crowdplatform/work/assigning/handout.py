@@ -1,0 +1,219 @@
+"""Handing out a HIT: rank outside the lock; then lock, read the clock, recheck and insert."""
+
+import random
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+from django.utils import timezone
+
+from crowdplatform import background, sql
+from crowdplatform.accounts.models import User
+from crowdplatform.projects import selectors
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Hit, Project, Question, Worker
+from crowdplatform.projects.money.ledger import Admission, Ledger
+from crowdplatform.projects.people import linking
+from crowdplatform.projects.questions import content
+from crowdplatform.work import studies
+from crowdplatform.work.assigning import boards, eligibility, gold, queue
+from crowdplatform.work.assigning.ranking import Ranker
+from crowdplatform.work.assigning.reasons import Reason
+from crowdplatform.work.page import suggestions
+
+_ATTEMPTS = 3
+
+
+def worker_for(user: User, project_id: int) -> Worker:
+    """With its project, as `next_hit` needs it. Raises `Worker.DoesNotExist`."""
+    worker = selectors.worker_of.get(project_id, user.pk)
+    worker.project = selectors.project.get(project_id)
+    return worker
+
+
+def hit_for(user: User, hit_id: int) -> Hit:
+    """With its project and worker. Raises `Hit.DoesNotExist` unless it was given to this user."""
+    hit = selectors.hit.get(hit_id)
+    if hit.worker_id:
+        hit.worker = selectors.worker.get(hit.worker_id)
+    if user.pk != (hit.worker.user_id if hit.worker else hit.auditor_id):
+        raise Hit.DoesNotExist
+    hit.project = selectors.project.get(hit.project_id)
+    return hit
+
+
+def next_hit(worker: Worker) -> Hit | Reason:
+    """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh."""
+    project = worker.project
+    for attempt in range(_ATTEMPTS):
+        now = timezone.now()
+        # In this order, so that a HIT which their other tab takes meanwhile is never in their way.
+        ledger, held = Ledger.read(project, now), _open_hit(worker)
+        if held and held.is_held(now) and not worker.blocked:
+            if held.asked:
+                return held
+            _end_empty_hit(held, now)
+            ledger = Ledger.read(project, now)
+        if reason := eligibility.refusal(project, worker):
+            return _turn_away(worker, reason)
+        if studies.needs_admission(project, worker):
+            if not studies.admit(worker):
+                return _turn_away(worker, Reason.STUDY_FULL)
+            ledger = Ledger.read(project, now)
+
+        ranker = Ranker(ledger, worker, eligibility.room(project, worker, project.hit_size))
+        if quiz := gold.for_quiz(project, worker):
+            return _reserve(ranker, quiz, Hit.Kind.QUIZ) or Reason.HELD
+        with boards.current(project) as live:
+            declined = live.declined
+            # A board whose advice keeps failing the recheck is out of date.
+            trusted = live.board if attempt < _ATTEMPTS - 1 else None
+            ranked = ranker.by_policy(trusted) if trusted else []
+        if project.decline_workers and eligibility.is_declined(worker, declined, now):
+            return _turn_away(worker, Reason.DECLINED)
+        if project.settle_at is not None:
+            ranked = queue.interleaved(ranker, ranked)
+        elif len(ranked) < ranker.size:
+            ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
+        ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
+        if not ranked or ledger.free_money < project.price:
+            break
+        if hit := _reserve(ranker, gold.for_hit(project, worker, ranker.size) + ranked):
+            return hit
+        worker = Worker.objects.select_related("project").get(pk=worker.pk)
+        project = worker.project
+    return _turn_away(worker, _why_nothing(ranker))
+
+
+def questions_of(hit: Hit) -> list[Question]:
+    """In the order of `hit.keys`."""
+    questions = selectors.questions(hit.project_id, hit.questions)
+    return sorted(questions, key=lambda question: hit.questions.index(question.number))
+
+
+def asked(hit: Hit) -> dict[str, Question]:
+    """The questions as they are to be shown, by key."""
+    by_number = {
+        q.number: content.swapped(hit.project, q) if hit.is_swapped(q.number) else q
+        for q in questions_of(hit)
+    }
+    return {key: by_number[number] for key, number in hit.asked.items()}
+
+
+def _open_hit(worker: Worker) -> Hit | None:
+    return next(iter(selectors.open_hit(worker.pk)), None)
+
+
+def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hit | None:
+    with locked(ranker.project.pk) as project:
+        now = timezone.now()
+        worker = selectors.worker.get(ranker.worker.pk)
+        earlier = _open_hit(worker)
+        if earlier and earlier.is_held(now):  # Their other tab came first.
+            return earlier
+        if eligibility.refusal(project, worker) or project.numbering != ranker.project.numbering:
+            return None
+        ledger = Ledger.read(project, now)
+        if kind == Hit.Kind.QUIZ:
+            numbers, price = ranked if worker.passed_quiz is None else [], Decimal(0)
+        else:
+            numbers, price = _recheck(ranker, ledger, worker, ranked), project.price
+        if not numbers:
+            return None
+        random.shuffle(numbers)  # So that gold has no place of its own.
+        _note_visit(worker, now, "")
+        if earlier:
+            _set_aside(worker, earlier)
+        expires_at = now + timedelta(seconds=project.hit_seconds)
+        if kind == Hit.Kind.QUIZ and (begun := _resume_quiz(worker, expires_at)):
+            return begun
+        return Hit.objects.create(
+            project=project,
+            worker=worker,
+            kind=kind,
+            questions=numbers,
+            suggestions=suggestions.choose(ledger, numbers) if kind == Hit.Kind.WORK else None,
+            price=price,
+            created_at=now,
+            expires_at=expires_at,
+        )
+
+
+def _end_empty_hit(hit: Hit, now: datetime) -> None:
+    """All of its questions are outdated. A quiz that ends so does not use up the one try."""
+    with locked(hit.project_id):
+        still_open = Hit.objects.filter(pk=hit.pk, state=Hit.State.OPEN)
+        still_open.update(state=Hit.State.LAPSED, closed_at=now)
+
+
+def _set_aside(worker: Worker, overdue: Hit) -> None:
+    """It can still be submitted, and takes that right from any HIT that expired before it."""
+    worker.hits.filter(state=Hit.State.EXPIRED).update(state=Hit.State.LAPSED)
+    overdue.state = Hit.State.EXPIRED
+    sql.update(overdue, "state")
+
+
+def _resume_quiz(worker: Worker, expires_at: datetime) -> Hit | None:
+    """A quiz that ran out of time comes back, so that waiting draws no easier one."""
+    if quiz := worker.hits.filter(kind=Hit.Kind.QUIZ, state=Hit.State.EXPIRED).last():
+        quiz.state, quiz.expires_at = Hit.State.OPEN, expires_at
+        quiz.save(update_fields=["state", "expires_at"])
+    return quiz
+
+
+def _recheck(ranker: Ranker, ledger: Ledger, worker: Worker, ranked: list[int]) -> list[int]:
+    """The best of the ranked questions that may be held now."""
+    project = ledger.project
+    size = eligibility.room(project, worker, project.hit_size)
+    admission = Admission(ledger, size, project.price)
+    ranked = linking.without_answered(worker, ranked)
+    # The ranking knew nothing of holds taken since, so those questions go to the back.
+    is_newly_held = ledger.held(ranked) > ranker.ledger.held(ranked)
+    ranked = [ranked[row] for row in np.argsort(is_newly_held, kind="stable")]
+    admitted: list[int] = []
+    for numbers in (ranked[:size], ranked[size:]):
+        if admission.is_used_up or not numbers:
+            break
+        caps = dict(zip(numbers, ranker.caps(np.array(numbers)).tolist(), strict=True))
+        for question in eligibility.unmet_among(worker, numbers):
+            taken = question.counted_answers + ledger.held(question.number)
+            is_gold = question.role == Question.Role.GOLD
+            cap = min(caps[question.number], queue.cap(project, question))
+            cap = max(cap, question.wanted_answers or 0)  # A round does not hold a reviewer back.
+            if (is_gold or taken < cap) and admission.admit(question):
+                admitted.append(question.number)
+    return admitted
+
+
+def _why_nothing(ranker: Ranker) -> Reason:
+    project, worker = ranker.project, ranker.worker
+    if not eligibility.unmet(project, worker, Question.Role.OPEN, project.r_max).exists():
+        return _nothing_left(project, worker)
+    if ranker.ledger.held_by_hits:
+        return Reason.HELD
+    if ranker.spare:
+        return Reason.NEXT_ROUND if ranker.round else Reason.HELD
+    short = eligibility.unmet(project, worker, Question.Role.OPEN, project.r_min)
+    # Otherwise the rest of the budget is kept for questions that only others can bring to r_min.
+    return Reason.HELD if short.exists() else _nothing_left(project, worker)
+
+
+def _nothing_left(project: Project, worker: Worker) -> Reason:
+    """A project that settles expects more questions. A panel's participant cannot wait for them."""
+    if project.settle_at is None or (worker.invitation and worker.invitation.for_panel):
+        return Reason.NOTHING_LEFT
+    return Reason.NO_QUESTIONS
+
+
+def _turn_away(worker: Worker, reason: Reason) -> Reason:
+    with locked(worker.project_id) as project:
+        now = timezone.now()
+        reason = studies.conclude(project, worker, reason, now)
+        _note_visit(worker, now, reason)
+    background.wake()
+    return reason
+
+
+def _note_visit(worker: Worker, now: datetime, turned_away: str) -> None:
+    worker.last_seen_at, worker.turned_away = now, turned_away
+    sql.update(worker, "last_seen_at", "turned_away")

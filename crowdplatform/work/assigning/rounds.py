@@ -1,0 +1,120 @@
+"""BTSK's rounds on a live site, where a round cannot wait for workers who may never come."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from assignment import POLICIES
+from assignment.fields.choice import ChoiceTask
+from crowdplatform import background
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Hit, Project, Round, Skip, Worker
+from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.people import linking
+from crowdplatform.projects.questions.round_targets import RoundTargets
+from crowdplatform.results import leases
+from crowdplatform.results.models import Lease
+from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.field_evidence import FieldEvidence
+from crowdplatform.work.assigning.reasons import Reason
+
+JOB = "round"
+#: A round waits this long for a worker who has gone quiet, or for a HIT in progress.
+PATIENCE = timedelta(seconds=60)
+
+
+def take_due() -> list[tuple[int, bool]]:
+    """The projects where a worker has come by since the last look, and whether each is large."""
+    looked = Lease.objects.filter(
+        project=OuterRef("project"), job=JOB, attempts=0, taken_at__gte=OuterRef("last_seen_at")
+    )
+    callers = Worker.objects.filter(~Exists(looked), last_seen_at__gt=timezone.now() - PATIENCE)
+    projects = Project.objects.filter(
+        Exists(callers.filter(project=OuterRef("pk"))),
+        state=Project.State.RUNNING,
+        policy__in=[name for name, policy in POLICIES.items() if policy.uses_rounds],
+    )
+    return leases.take(JOB, projects)
+
+
+def advance(project_id: int) -> None:
+    """Open the next round if no active worker can add to this one. Safe to run twice."""
+    now = timezone.now()
+    project = Project.objects.filter(pk=project_id, state=Project.State.RUNNING).first()
+    if project is None or not POLICIES[project.policy].uses_rounds:
+        return
+    active = list(_active_workers(project, now))
+    if not active:
+        return
+    evidence = Evidence.of_project(project)
+    held, held_long = _holds(project, now)
+    missing = RoundTargets.of(project).caps(evidence.numbers, project.r_min) - evidence.count
+    unfilled = evidence.with_room(project.r_max) & (missing > 0)
+    answerable = _answerable(project, evidence, active)
+    if (unfilled & answerable & (missing > held_long)).any():
+        return
+
+    eligible = evidence.with_room(project.r_max) & answerable & (held == 0)
+    affordable = Ledger.read(project, now).spare(project.question_count)
+    if affordable and eligible.any():
+        field = project.main_field
+        assert isinstance(field.task, ChoiceTask), "No other kind passes the check of the policy."
+        answers = FieldEvidence.of(evidence, field).answers
+        chosen = POLICIES[project.policy].next_round(
+            field.task.task, answers, eligible, project.round_alpha, affordable
+        )
+        _open(project, RoundTargets.one_more_each(chosen, evidence.count), int(unfilled.sum()))
+
+
+def _active_workers(project: Project, now: datetime) -> QuerySet[Worker]:
+    willing = ["", Reason.HELD, Reason.NEXT_ROUND]
+    return project.workers.filter(
+        blocked=False, last_seen_at__gt=now - PATIENCE, turned_away__in=willing
+    )
+
+
+def _holds(project: Project, now: datetime) -> tuple[NDArray, NDArray]:
+    """Answers in flight by question: all of them, and those that have been so for long."""
+    held, held_long = np.zeros((2, project.question_count), int)
+    hits = Hit.objects.holding(project, now).filter(kind=Hit.Kind.WORK)
+    for numbers, created_at in hits.values_list("questions", "created_at"):
+        numbers = [number for number in numbers if number < project.question_count]
+        held[numbers] += 1
+        held_long[numbers] += created_at < now - PATIENCE
+    return held, held_long
+
+
+def _answerable(project: Project, evidence: Evidence, active: list[Worker]) -> NDArray:
+    """The questions that some active worker has not answered, here or elsewhere, or skipped."""
+    answers, size = evidence.everything, project.question_count
+    theirs = np.isin(answers.worker, [worker.number for worker in active])
+    skips = Skip.objects.filter(worker__in=active).values_list("worker__number", "question__number")
+    elsewhere = linking.answers_elsewhere(active)
+    more = [*skips, *elsewhere.values_list("worker__linked_to__number", "question__number")]
+    worker, question = np.array(more, int).reshape(-1, 2).T
+    worker = np.concatenate([answers.worker[theirs], worker])
+    question = np.concatenate([answers.question[theirs], question])
+    # A linked worker may have met a question in both places, and counts once.
+    met = np.unique((worker * size + question)[question < size]) % size
+    return np.bincount(met, minlength=size) < len(active)
+
+
+def _open(planned: Project, targets: RoundTargets, unfilled: int) -> None:
+    with locked(planned.pk) as project:
+        if (project.round_number, project.revision) != (planned.round_number, planned.revision):
+            return
+        now = timezone.now()
+        project.rounds.filter(closed_at=None).update(closed_at=now, unfilled=unfilled)
+        project.round_number += 1
+        project.save(update_fields=["round_number"])
+        Round.objects.create(
+            project=project,
+            number=project.round_number,
+            size=len(targets.questions),
+            targets=targets.packed(),
+            opened_at=now,
+        )
+        background.wake()

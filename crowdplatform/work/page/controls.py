@@ -1,0 +1,149 @@
+"""The form controls for a project's fields, on the labelling page and wherever else values are set.
+
+A field is drawn by `templates/work/fields/KIND.html`. Its `Kind` turns a stored value into
+*entries*, the strings that its inputs hold, and reads them back.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.kinds.kind import Stored
+from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.models.fields import PLAIN_KEY
+from crowdplatform.work.page import catalogue
+
+
+@dataclass
+class Control:
+    """One field's inputs. What was entered is kept as sent, so that it can be shown again."""
+
+    project: Project
+    field: Field
+    #: Tells this control from the same field's others on the page.
+    prefix: str
+    is_required: bool = False
+    #: A worker is told of conditions, and knows compared columns only as A and B.
+    for_worker: bool = False
+    entries: Sequence[str] = ()
+    #: Labels by name, from the search box.
+    typed: str = ""
+    error: str = ""
+
+    @property
+    def name(self) -> str:
+        return self._named("label")
+
+    @property
+    def typed_name(self) -> str:
+        return self._named("typed")
+
+    def _named(self, stem: str) -> str:
+        """A page that was drawn before a second field was added still posts the right names."""
+        if self.field.key == PLAIN_KEY and self.field.type.has_labels:
+            return f"{stem}-{self.prefix}"
+        return f"{stem}.{self.field.key}-{self.prefix}"
+
+    def show(self, stored: Stored | None) -> Self:
+        self.entries = [] if stored is None else self.field.type.entries(stored)
+        return self
+
+    def bind(self, posted: QueryDict) -> Self:
+        self.entries = [entry for sent in posted.getlist(self.name) if (entry := sent.strip())]
+        if self.field.type.has_labels:
+            self.entries = [entry for entry in self.entries if entry != "typed"]
+            self.typed = posted.get(self.typed_name, "").strip()
+        return self
+
+    def read(self) -> Stored | None:
+        """None if it is blank, or if it is refused, which sets `error`."""
+        kind = self.field.type
+        try:
+            typed = kind.entries(kind.clean(self.typed)) if self.typed else []
+            entries = [*self.entries, *typed]
+            return kind.from_entries(entries) if entries else None
+        except ValidationError as error:
+            self.error = " ".join(error.messages)
+            return None
+
+    def __html__(self) -> SafeString:
+        return render_to_string(f"work/fields/{self.field.kind}.html", {"control": self})
+
+    __str__ = __html__
+
+    # For the templates
+
+    @property
+    def title(self) -> str:
+        return self.field.title or _("Label")
+
+    @property
+    def is_alone(self) -> bool:
+        return self.for_worker and len(self.project.fields) == 1
+
+    @property
+    def is_plain(self) -> bool:
+        return self.for_worker and self.project.is_plain
+
+    @property
+    def condition(self) -> str:
+        is_told = self.for_worker and self.field.shown_if
+        return values.condition_in_words(self.project, self.field) if is_told else ""
+
+    @property
+    def labels(self) -> catalogue.Catalogue:
+        return catalogue.of(self.project, self.field)
+
+    @property
+    def picked(self) -> list[tuple[str, str]]:
+        """The id and name of each chosen label that has no button: found by search, or retired."""
+        labels = self.field.labels
+        listed = {label.id for _, label in self.labels.shortcuts}
+        ids = (int(entry) for entry in self.entries if entry.isdecimal() and len(entry) < 19)
+        return [
+            (str(pk), labels.shown(pk)) for pk in ids if pk in labels.number and pk not in listed
+        ]
+
+
+class ValuesForm:
+    """A requester's values for one question. Any may be left blank, and conditions do not apply.
+
+    The page needs `work/values-form.js`.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        posted: QueryDict | None = None,
+        *,
+        initial: Values | None = None,
+        fields: Iterable[Field] | None = None,
+        prefix: str = "",
+    ) -> None:
+        self.is_bound = posted is not None
+        self.controls = [
+            Control(project, field, prefix)
+            for field in (project.fields.values() if fields is None else fields)
+        ]
+        self.values: Values = {}
+        for control in self.controls:
+            if posted is None:
+                control.show((initial or {}).get(control.field.key))
+            elif (value := control.bind(posted).read()) is not None:
+                self.values[control.field.key] = value
+
+    def is_valid(self) -> bool:
+        return self.is_bound and not any(control.error for control in self.controls)
+
+    def __html__(self) -> SafeString:
+        return render_to_string("work/values_form.html", {"controls": self.controls})
+
+    __str__ = __html__

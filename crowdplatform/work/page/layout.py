@@ -1,0 +1,142 @@
+"""How a question's parts are set out on the page, and where its uploads are fetched from."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from django.urls import reverse
+
+from crowdplatform.projects.models import Hit, Project, Question
+from crowdplatform.projects.questions import content
+from crowdplatform.projects.questions.content import Part
+
+_CLASSES = dict.fromkeys(content.FORMATS, "text formatted") | {"text": "text", "empty": "text"}
+_SIDES = {
+    **dict.fromkeys(("a", "1", "l", "left", "first", "ltable"), 0),
+    **dict.fromkeys(("b", "2", "r", "right", "second", "rtable"), 1),
+}
+
+
+@dataclass(frozen=True)
+class ShownPart:
+    caption: str
+    #: The kind of a file, the format of a text, or `empty`.
+    shown_as: str
+    #: The text, or the URL of the file.
+    value: str
+    #: Takes a row to itself where others are in pairs.
+    whole: bool
+    #: One of the two that are compared.
+    is_side: bool
+
+    @property
+    def classes(self) -> str:
+        look = _CLASSES.get(self.shown_as, self.shown_as)
+        return look + (" whole" if self.whole else " side" if self.is_side else "")
+
+
+@dataclass(frozen=True)
+class Layout:
+    parts: list[ShownPart]
+
+    @property
+    def paired(self) -> bool:
+        return not all(part.whole for part in self.parts)
+
+    @property
+    def captioned(self) -> bool:
+        return len(self.parts) > 1
+
+
+def hit_media_path(hit: Hit, key: str, position: int) -> str:
+    """Where a worker fetches `content.parts(...)[position]`. A media id would give gold away."""
+    return reverse("work:hit-media", args=[hit.pk, key, position])
+
+
+def for_worker(project: Project, question: Question, hit: Hit, key: str) -> Layout:
+    parts = content.parts(project, question)
+    return _arrange(project, parts, lambda position: hit_media_path(hit, key, position), blind=True)
+
+
+def lesson_media_path(question: Question, position: int) -> str:
+    return reverse("work:lesson-media", args=[question.project_id, question.pk, position])
+
+
+def for_lesson(project: Project, question: Question) -> Layout:
+    """As a worker sees it outside a HIT: in practice, or beside a note."""
+    parts = content.parts(project, question)
+    return _arrange(project, parts, partial(lesson_media_path, question), blind=True)
+
+
+def for_preview(project: Project, question: Question) -> Layout:
+    parts = content.parts(project, question)
+    return _arrange(project, parts, partial(_media_path, parts), blind=True)
+
+
+def for_requester(project: Project, question: Question, *, hidden: bool = False) -> Layout:
+    parts = content.parts(project, question, hidden=hidden)
+    return _arrange(project, parts, partial(_media_path, parts), blind=False)
+
+
+def _media_path(parts: list[Part], position: int) -> str:
+    return reverse("work:media", args=[parts[position].media_id])
+
+
+def _arrange(
+    project: Project, parts: list[Part], path_of: Callable[[int], str], *, blind: bool
+) -> Layout:
+    """`blind` calls the compared columns A and B."""
+    pairs = content.pairs(project.columns)
+    sides = {}
+    if compared := content.compared(project):
+        sides = dict(zip(compared, "AB", strict=True))
+        pairs = [compared, *(pair for pair in pairs if sides.keys().isdisjoint(pair))]
+        # An empty response is a response too, and keeps its side.
+        empty = sorted(sides.keys() - {part.column for part in parts})
+        parts = [*parts, *(Part(column, "text", "") for column in empty)]
+
+    def shown(position: int, whole: bool) -> ShownPart:
+        part = parts[position]
+        is_side = part.column in sides
+        return ShownPart(
+            caption=sides[part.column] if is_side and blind else part.column.replace("_", " "),
+            shown_as=_shown_as(part),
+            value=path_of(position) if part.media_id else part.text,
+            whole=whole,
+            is_side=is_side,
+        )
+
+    return Layout(
+        [shown(position, len(row) == 1) for row in _rows(parts, pairs) for position in row]
+    )
+
+
+def _shown_as(part: Part) -> str:
+    if part.kind != "text":
+        return part.kind
+    return part.format if part.text else "empty"
+
+
+def _rows(parts: list[Part], pairs: list[tuple[str, str]]) -> list[list[int]]:
+    """The given pairs stand side by side, and so do columns like `name_a` and `name_b`, or the
+    only two parts if they are alike.
+    """
+    free = {part.column: position for position, part in enumerate(parts)}
+    rows = [
+        [free.pop(left), free.pop(right)] for left, right in pairs if {left, right} <= free.keys()
+    ]
+    if len(parts) == len(free) == 2 and len({(part.kind, part.format) for part in parts}) == 1:
+        return [[0, 1]]
+    groups: dict[tuple[str, ...], list[tuple[int, int]]] = {}
+    for column, position in free.items():
+        words = re.findall(r"[^\W\d_]+|\d+", column.lower())
+        stem = tuple(word for word in words if word not in _SIDES)
+        side = next((_SIDES[word] for word in words if word in _SIDES), -1)
+        groups.setdefault(stem, []).append((side, position))
+    for group in groups.values():
+        if sorted(side for side, _ in group) == [0, 1]:
+            rows.append([position for _, position in sorted(group)])
+        else:
+            rows += [[position] for _, position in group]
+    return sorted(rows, key=min)

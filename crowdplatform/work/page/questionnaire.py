@@ -1,0 +1,56 @@
+"""What the labelling page asks of each question."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from crowdplatform.projects.models import Field, Hit, Project
+from crowdplatform.work.page import catalogue
+from crowdplatform.work.page.controls import Control
+
+
+@dataclass(frozen=True)
+class Questionnaire:
+    """Equal ones are drawn alike, so it can key a cache."""
+
+    project: Project = field(compare=False)
+    fields_version: uuid.UUID
+    fields: tuple[Field, ...]
+    required: frozenset[str]
+    asks_confidence: bool
+    can_flag: bool
+
+    @classmethod
+    def of(cls, project: Project, hit: Hit | None = None) -> Self:
+        """An audit asks only what gets a result. A field that is newer than the HIT is optional."""
+        is_audit = hit is not None and hit.kind == Hit.Kind.AUDIT
+        fields = tuple(project.fitted_fields if is_audit else project.fields.values())
+        required = frozenset(
+            each.key
+            for each in fields
+            if each.required and (hit is None or each.created_at <= hit.created_at)
+        )
+        return cls(
+            project, project.fields_version, fields, required, project.ask_confidence, not is_audit
+        )
+
+    def controls(self, key: str) -> list[Control]:
+        """Blank, for the question with this key."""
+        return [
+            Control(self.project, each, key, each.key in self.required, for_worker=True)
+            for each in self.fields
+        ]
+
+    @property
+    def catalogues(self) -> list[catalogue.Catalogue]:
+        return [catalogue.of(self.project, each) for each in self.fields if each.type.has_labels]
+
+    @property
+    def conditions(self) -> dict[str, dict[str, Any]]:
+        """For the browser, by the key of the field that each one shows."""
+        return {
+            each.key: {"field": rule["field"]}
+            | self.project.fields[rule["field"]].type.condition(rule["value"])
+            for each in self.fields
+            if (rule := each.shown_if)
+        }

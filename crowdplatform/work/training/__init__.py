@@ -1,0 +1,1 @@
+"""What workers are taught: the practice round, and feedback on their answers."""
