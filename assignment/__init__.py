@@ -6,7 +6,7 @@ NumPy and SciPy only. See docs/library.md.
 from assignment.agreement.alpha import krippendorff_alpha
 from assignment.answers import Answers
 from assignment.beliefs import Beliefs
-from assignment.board import Board
+from assignment.boards.board import Board
 from assignment.crowd import Crowd
 from assignment.errors import InputError
 from assignment.fitting import Fit, fit
@@ -14,7 +14,7 @@ from assignment.inference import METHODS
 from assignment.metrics import METRICS
 from assignment.policies import POLICIES, check
 from assignment.prior import Prior
-from assignment.replay import Plan, Replay, replay
+from assignment.replays.replay import Plan, Replay, replay
 from assignment.results import Result, Results
 from assignment.task import Task, score
 from assignment.tree import Tree

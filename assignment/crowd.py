@@ -12,7 +12,7 @@ from assignment.arrays import Floats
 from assignment.content.vectors import by_question
 from assignment.errors import InputError, unknown_name
 from assignment.naming import NAMINGS, Name, Options, numbered
-from assignment.replay import Plan, replay
+from assignment.replays.replay import Plan, replay
 from assignment.results import Results
 
 

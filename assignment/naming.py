@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignment.errors import InputError, unknown_name
-from assignment.fields.choice import ChoiceTask
-from assignment.fields.multi import MOST_TAGS, MultiTask
-from assignment.fields.preference import OUTCOMES, PreferenceTask
-from assignment.fields.rating import RatingTask
-from assignment.fields.tasks import FieldTask
+from assignment.field_task import FieldTask
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.kinds.multi.model import MOST_TAGS, MultiTask
+from assignment.kinds.preference.model import OUTCOMES, PreferenceTask
+from assignment.kinds.rating.model import RatingTask
 from assignment.metrics import METRIC_TYPES
 from assignment.task import Task, score
 from assignment.tree import Tree

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from assignment.answers import Answers
 from assignment.arrays import Ints
+from assignment.boards.form_board import FittedField, FormBoard
 from assignment.content import DECIDERS, Content
 from assignment.errors import InputError
-from assignment.fields.form_board import FittedField, FormBoard
-from assignment.fields.leaderboard import Entry, ranking
-from assignment.fields.preference import PreferenceTask
-from assignment.fields.tasks import FieldTask
+from assignment.field_task import FieldTask
+from assignment.kinds.preference.leaderboard import Entry, ranking
+from assignment.kinds.preference.model import PreferenceTask
 from assignment.naming import Name
 from assignment.policies import POLICIES
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from assignment import Plan, replay
 from assignment.agreement.figures import measure
-from assignment.fields.choice import ChoiceTask
+from assignment.kinds.choice.task import ChoiceTask
 from benchmarks.datasets import SIX, load
 
 PLANS = {

@@ -9,8 +9,8 @@ from numpy.random import Generator
 
 from assignment import Answers, Beliefs, Task, fit
 from assignment.arrays import Bools, Floats, Ints
-from assignment.audit import calibrate, measure
-from assignment.sampling import OUTSIDE, draw
+from assignment.quality.audit import calibrate, measure
+from assignment.quality.sampling import OUTSIDE, draw
 from benchmarks.datasets import BY_FSCORE, FLAT, Dataset, load
 from benchmarks.tables import print_tables, table
 

@@ -7,7 +7,7 @@ from scipy.stats import sem
 
 from assignment import Plan, constants, fit
 from assignment.arrays import Floats, Ints
-from assignment.quality import estimate
+from assignment.quality.estimate import estimate
 from benchmarks.datasets import FLAT, SIX
 from benchmarks.replays import Changes, bought, changed, dataset, scores
 from benchmarks.tables import print_tables, table, with_error

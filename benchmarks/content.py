@@ -12,7 +12,7 @@ import numpy as np
 
 from assignment import Plan, fit, replay
 from assignment.arrays import Floats
-from assignment.quality import estimate
+from assignment.quality.estimate import estimate
 from benchmarks import activelab
 from benchmarks.datasets import Dataset, load, question_ids
 from benchmarks.tables import print_tables, table, with_error

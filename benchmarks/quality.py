@@ -6,7 +6,7 @@ import numpy as np
 
 from assignment import Plan, Tree, fit
 from assignment.arrays import Floats
-from assignment.quality import estimate
+from assignment.quality.estimate import estimate
 from benchmarks.datasets import FLAT, SIX, Dataset, load
 from benchmarks.replays import SEEDS, bought, dataset
 from benchmarks.tables import print_tables, table

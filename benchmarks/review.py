@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from assignment import Answers, Beliefs, fit, review
+from assignment import Answers, Beliefs, fit
 from assignment.arrays import Floats, Ints
-from assignment.fields.choice import ChoiceTask
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.quality import review
 from benchmarks.datasets import FLAT, Dataset, load
 from benchmarks.tables import print_tables, table, with_error
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from assignment import POLICIES, Board, fit
-from assignment.quality import estimate
+from assignment.quality.estimate import estimate
 from benchmarks.tables import table
 from benchmarks.taxonomy_crowds import Crowd, grow
 

@@ -1,4 +1,4 @@
-"""Which two labels workers cannot tell apart. Unlike `assignment.confusions`, it uses no result."""
+"""Which two labels workers cannot tell apart, judged from their answers with no result."""
 
 from typing import NamedTuple
 

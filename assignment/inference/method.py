@@ -8,9 +8,9 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Floats, Ints
-from assignment.decisions import Decision
 from assignment.errors import InputError
 from assignment.inference.standing import Acquaintance, Standing
+from assignment.metrics.decisions import Decision
 from assignment.task import Task
 
 # (label, probability), both (n, w), as in `Beliefs`.

@@ -9,7 +9,6 @@ from scipy import sparse
 from assignment.answers import Answers
 from assignment.arrays import TOLERANCE, Floats, Ints, softmax, sum_by
 from assignment.beliefs import every_label
-from assignment.decisions import Decision, Subtrees
 from assignment.inference.method import (
     CONVERGED,
     MAX_PASSES,
@@ -18,6 +17,7 @@ from assignment.inference.method import (
     estimate_accuracy,
     refuse_above,
 )
+from assignment.metrics.decisions import Decision, Subtrees
 from assignment.task import Task
 from assignment.tree import Tree
 

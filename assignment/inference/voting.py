@@ -7,9 +7,9 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints
-from assignment.decisions import Decision, likeliest_label
 from assignment.inference.method import Distribution, Method, estimate_accuracy
 from assignment.inference.tally import Tally
+from assignment.metrics.decisions import Decision, likeliest_label
 from assignment.task import Task
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.decisions import Decision, Subtrees, likeliest_label
+from assignment.metrics.decisions import Decision, Subtrees, likeliest_label
 from assignment.metrics.expectation import chance_of_hit, chance_of_inner_truth
 from assignment.metrics.metric import Metric, hits
 

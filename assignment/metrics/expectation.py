@@ -4,7 +4,7 @@ import numpy as np
 
 from assignment.arrays import Floats, Ints, row_sums, sum_by
 from assignment.beliefs import Beliefs
-from assignment.decisions import unlisted_share
+from assignment.metrics.decisions import unlisted_share
 from assignment.tree import Tree
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.decisions import Decision, by_threshold, likeliest_label, target_probability
-from assignment.expected_fscore import best_fscore
+from assignment.metrics.decisions import Decision, by_threshold, likeliest_label, target_probability
+from assignment.metrics.expected_fscore import best_fscore
 from assignment.metrics.metric import Metric, hits
 
 

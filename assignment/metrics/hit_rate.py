@@ -4,8 +4,8 @@ import numpy as np
 
 from assignment.arrays import TOLERANCE, Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.decisions import Subtrees
 from assignment.metrics.coherence import Coherence
+from assignment.metrics.decisions import Subtrees
 from assignment.metrics.expectation import chance_of_hit
 from assignment.metrics.metric import hits
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs
-from assignment.decisions import Decision, likeliest_label
+from assignment.metrics.decisions import Decision, likeliest_label
 from assignment.tree import Tree
 
 

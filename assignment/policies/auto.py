@@ -3,10 +3,10 @@
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
+from assignment.boards.shortlist import Shortlist
 from assignment.fitting import Fit
 from assignment.policies import declining, flat_gain, probing, tree_gain
 from assignment.policies.policy import Policy, Visit, discounted
-from assignment.shortlist import Shortlist
 from assignment.task import Task
 
 

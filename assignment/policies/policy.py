@@ -9,8 +9,8 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints
 from assignment.beliefs import Beliefs
+from assignment.boards.shortlist import Shortlist
 from assignment.fitting import Fit
-from assignment.shortlist import Shortlist
 from assignment.task import Task
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from assignment import constants
 from assignment.arrays import Floats, row_sums
+from assignment.boards.shortlist import Shortlist
 from assignment.policies.policy import Visit
-from assignment.shortlist import Shortlist
 
 # The share of the candidates that are there to compare workers on.
 SHARE = 0.2

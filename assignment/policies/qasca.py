@@ -7,13 +7,13 @@ import numpy as np
 
 from assignment.arrays import TOLERANCE, Floats, Ints, largest, row_maxima, row_sums
 from assignment.beliefs import Beliefs
-from assignment.decisions import target_probability
+from assignment.boards.shortlist import Shortlist
 from assignment.errors import InputError
-from assignment.expected_fscore import MAX_STEPS, Outside, reported, terms
 from assignment.fitting import Fit
 from assignment.inference.method import Method
+from assignment.metrics.decisions import target_probability
+from assignment.metrics.expected_fscore import MAX_STEPS, Outside, reported, terms
 from assignment.policies.policy import Policy, Visit, discounted
-from assignment.shortlist import Shortlist
 from assignment.task import Task
 
 # How many (question, label) cells one visit may score: a full board of two labels.

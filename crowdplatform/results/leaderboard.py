@@ -3,8 +3,7 @@
 from django.core.exceptions import ValidationError
 from numpy.typing import NDArray
 
-from assignment.fields.leaderboard import Entry as Entry
-from assignment.fields.leaderboard import ranking
+from assignment.kinds.preference.leaderboard import Entry, ranking
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 

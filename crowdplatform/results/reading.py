@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignment.arrays import unprefixed
-from assignment.fields.tasks import FieldFit
+from assignment.field_task import FieldFit
 from crowdplatform.projects.models import Answer, Field, Project, Question
 from crowdplatform.results import leases, overviews, snapshots
 from crowdplatform.results.feed import frozen

@@ -9,8 +9,8 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from assignment import review
 from assignment.content.verdicts import NOBODY, REQUESTER
+from assignment.quality import review
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked

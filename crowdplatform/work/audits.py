@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from assignment import sampling
 from assignment.content.verdicts import NOBODY
+from assignment.quality import sampling
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked

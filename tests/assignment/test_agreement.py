@@ -13,10 +13,10 @@ from assignment.agreement import kappa
 from assignment.agreement.alpha import Squares
 from assignment.agreement.figures import measure
 from assignment.agreement.levels import nominal
-from assignment.fields.choice import ChoiceTask
-from assignment.fields.multi import MultiTask
-from assignment.fields.preference import PreferenceTask
-from assignment.fields.rating import RatingTask
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.kinds.multi.model import MultiTask
+from assignment.kinds.preference.model import PreferenceTask
+from assignment.kinds.rating.model import RatingTask
 
 CHOICE = ChoiceTask(Task(Tree.flat(5)))
 SETS = [(), (0,), (1,), (0, 1), (1, 2)]

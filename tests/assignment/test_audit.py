@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from assignment import Beliefs, InputError, Task, Tree, fit, score
-from assignment.audit import measure
-from assignment.sampling import OUTSIDE, draw
+from assignment.quality.audit import measure
+from assignment.quality.sampling import OUTSIDE, draw
 from tests.assignment.crowds import PETS, simulated
 
 RARE = Task(Tree.flat(8), "fscore", 0)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from assignment import METHODS, POLICIES, Board, InputError, Task, Tree, check, fit
-from assignment.expected_fscore import best_fscore
+from assignment.metrics.expected_fscore import best_fscore
 from tests.assignment.crowds import PETS, listed, simulated
 
 TWO = Task(Tree.flat(2))

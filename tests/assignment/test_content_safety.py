@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from assignment import POLICIES, Answers, Board, Plan, Task, Tree, audit, fit, replay
+from assignment import POLICIES, Answers, Board, Plan, Task, Tree, fit, replay
 from assignment.content import guess
-from assignment.quality import estimate
+from assignment.quality import audit
+from assignment.quality.estimate import estimate
 from tests.assignment.contents import answered, clustered
 
 TASK = Task(Tree.flat(4))

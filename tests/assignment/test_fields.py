@@ -8,13 +8,13 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from assignment import Answers, Plan, Task, Tree, replay
+from assignment.boards.form_board import FittedField, FormBoard
 from assignment.content import DECIDERS
-from assignment.fields.choice import ChoiceTask
-from assignment.fields.form_board import FittedField, FormBoard
-from assignment.fields.leaderboard import leaderboard
-from assignment.fields.multi import MultiTask
-from assignment.fields.preference import PreferenceTask
-from assignment.fields.rating import RatingTask
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.kinds.multi.model import MultiTask
+from assignment.kinds.preference.leaderboard import leaderboard
+from assignment.kinds.preference.model import PreferenceTask
+from assignment.kinds.rating.model import RatingTask
 
 TAGS, STARS, PAIR = MultiTask(Tree.flat(3)), RatingTask(1, 5, 1), PreferenceTask()
 YES_NO = ChoiceTask(Task(Tree.flat(2)))

@@ -7,9 +7,9 @@ import pytest
 
 from assignment import Beliefs, Board, Fit, Task, Tree, score
 from assignment.arrays import largest
-from assignment.decisions import by_threshold, likeliest_label
-from assignment.expected_fscore import best_fscore, fscore_star
 from assignment.inference.one_coin import OneCoin
+from assignment.metrics.decisions import by_threshold, likeliest_label
+from assignment.metrics.expected_fscore import best_fscore, fscore_star
 from assignment.policies.qasca import accuracy_benefit, fscore_benefit, imagine_answer
 from tests.assignment.crowds import listed
 

@@ -5,9 +5,9 @@ import pytest
 from scipy.stats import binomtest
 
 from assignment import InputError, Plan, Task, Tree, fit, replay
-from assignment.audit import Audit, calibrate, measure
-from assignment.quality import estimate
-from assignment.stopping import exhausted, reached
+from assignment.quality.audit import Audit, calibrate, measure
+from assignment.quality.estimate import estimate
+from assignment.quality.stopping import exhausted, reached
 from assignment.task import score
 from benchmarks.datasets import FLAT, load
 from tests.assignment.crowds import PETS, listed, simulated

@@ -5,7 +5,7 @@ import pytest
 
 from assignment import POLICIES, InputError, Plan, Task, Tree, replay
 from assignment.policies.uniform import FewestFirst
-from assignment.replay import ORDERS
+from assignment.replays.replay import ORDERS
 from tests.assignment.crowds import PETS, listed, simulated
 
 TASK = Task(Tree.flat(3))

@@ -6,8 +6,9 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from assignment import Answers, Task, Tree, review
-from assignment.fields.choice import ChoiceTask
+from assignment import Answers, Task, Tree
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.quality import review
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.lifecycle import setup

@@ -7,7 +7,6 @@ import numpy as np
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, sum_by
-from assignment.comparisons import compared_answers
 from assignment.inference.auto_flat.effects import (
     Effects,
     Spreads,
@@ -19,6 +18,7 @@ from assignment.inference.auto_flat.evidence import Evidence
 from assignment.inference.auto_flat.objective import expect, maximise
 from assignment.inference.auto_flat.spreads import observed_information, updated
 from assignment.inference.blocs import ALONE, shares
+from assignment.quality.comparisons import compared_answers
 
 # The most steps of each search. The spreads are updated between searches. More change few results.
 STEPS = 6, 6, 12

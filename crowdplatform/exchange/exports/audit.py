@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment.sampling import OUTSIDE
+from assignment.quality.sampling import OUTSIDE
 from crowdplatform.exchange.exports import naming
 from crowdplatform.exchange.exports.options import Options, Table, rounded
 from crowdplatform.exchange.exports.results import STEP, result_cell

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from assignment import InputError, Task
-from assignment.fields.choice import ChoiceTask
+from assignment.kinds.choice.task import ChoiceTask
 from crowdplatform.projects.kinds.kind import Kind, Stored
 from taxonomy.labelset import LabelSet
 from taxonomy.names import NoSuchLabel

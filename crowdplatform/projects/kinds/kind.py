@@ -13,7 +13,7 @@ import numpy as np
 from django import forms
 from numpy.typing import NDArray
 
-from assignment.fields.tasks import FieldTask
+from assignment.field_task import FieldTask
 
 if TYPE_CHECKING:
     from crowdplatform.projects.models import Field

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from assignment.fields.multi import MOST_TAGS, MultiTask
+from assignment.kinds.multi.model import MOST_TAGS, MultiTask
 from crowdplatform.projects.kinds.choice import (
     check_labels,
     entered_label,

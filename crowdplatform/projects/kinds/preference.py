@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from assignment.fields.preference import OUTCOMES, PreferenceTask
+from assignment.kinds.preference.model import OUTCOMES, PreferenceTask
 from crowdplatform.projects.kinds.kind import Habit, Kind, Stored
 
 _BY_SPELLING = {outcome.casefold(): outcome for outcome in OUTCOMES}

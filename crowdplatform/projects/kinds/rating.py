@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
-from assignment.fields.rating import RatingTask
+from assignment.kinds.rating.model import RatingTask
 from crowdplatform.projects.kinds.kind import Habit, Kind, Stored
 
 _LARGEST = 1e12

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from numpy.typing import NDArray
 
 from assignment import Task, Tree
-from assignment.fields.choice import ChoiceTask
+from assignment.kinds.choice.task import ChoiceTask
 from crowdplatform.projects.kinds.kind import Kind, Stored
 
 LONGEST = 10_000

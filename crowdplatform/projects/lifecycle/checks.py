@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from assignment import POLICIES, InputError
-from assignment.fields.form_board import check_form
+from assignment.boards.form_board import check_form
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger

@@ -5,7 +5,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
-from assignment.fields.tasks import FieldTask
+from assignment.field_task import FieldTask
 from crowdplatform.projects.kinds import KINDS, Kind
 from crowdplatform.projects.models.ranges import between
 from taxonomy.labelset import LabelSet

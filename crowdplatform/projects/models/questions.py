@@ -150,7 +150,7 @@ class Media(models.Model):
 
 
 class AuditDesign(models.Model):
-    """What a project's audit was drawn from: see `assignment.sampling`."""
+    """What a project's audit was drawn from: see `assignment.quality.sampling`."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     #: A packed array of each question's stratum. Later questions are in none until the next draw.

@@ -8,7 +8,7 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from assignment.sampling import OUTSIDE
+from assignment.quality.sampling import OUTSIDE
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.fields import values

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignment import Beliefs, Task
-from assignment.audit import Audit, Calibration, calibrate, measure
 from assignment.content.verdicts import NOBODY
-from assignment.fields.tasks import FieldFit, FieldTask
-from assignment.sampling import OUTSIDE
+from assignment.field_task import FieldFit, FieldTask
+from assignment.quality.audit import Audit, Calibration, calibrate, measure
+from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.feed import frozen

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from assignment.arrays import unprefixed
-from assignment.fields.tasks import FieldFit
+from assignment.field_task import FieldFit
 from crowdplatform.projects.kinds.kind import Habit
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots

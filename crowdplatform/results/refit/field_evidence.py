@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from assignment import Answers
-from assignment.comparisons import compared_answers
+from assignment.quality.comparisons import compared_answers
 from crowdplatform.projects.models import Field
 from crowdplatform.results.refit.evidence import Evidence
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from assignment.fields.tasks import FieldFit
+from assignment.field_task import FieldFit
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import leaderboard
 from crowdplatform.results.feed import frozen

@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from assignment import POLICIES
 from assignment.arrays import Arrays, prefixed
-from assignment.choosing import SHORTLIST
-from assignment.fields.form_board import FittedField, FormBoard
-from assignment.stopping import reached
+from assignment.boards.choosing import SHORTLIST
+from assignment.boards.form_board import FittedField, FormBoard
+from assignment.quality.stopping import reached
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked

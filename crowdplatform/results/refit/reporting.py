@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from assignment import Answers
 from assignment.arrays import Arrays, prefixed, unprefixed
-from assignment.audit import Calibration
 from assignment.content.verdicts import NOBODY, REQUESTER
-from assignment.review import dissent
+from assignment.quality.audit import Calibration
+from assignment.quality.review import dissent
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field
 

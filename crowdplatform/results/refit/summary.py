@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from assignment.audit import Audit, Calibration
 from assignment.content import DECIDERS, Content
-from assignment.fields.tasks import FieldFit
+from assignment.field_task import FieldFit
+from assignment.quality.audit import Audit, Calibration
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots

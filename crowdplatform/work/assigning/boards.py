@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from assignment.fields.form_board import FormBoard
+from assignment.boards.form_board import FormBoard
 from crowdplatform.projects import selectors
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project

@@ -5,7 +5,7 @@ from django.db.models import F
 from numpy.typing import NDArray
 
 from assignment import POLICIES
-from assignment.fields.form_board import FormBoard
+from assignment.boards.form_board import FormBoard
 from crowdplatform.projects.models import Project, Question, Worker
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.people import linking

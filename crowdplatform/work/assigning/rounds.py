@@ -8,7 +8,7 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from assignment import POLICIES
-from assignment.fields.choice import ChoiceTask
+from assignment.kinds.choice.task import ChoiceTask
 from crowdplatform import background
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Project, Round, Skip, Worker

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from assignment import POLICIES, Plan, Replay, Results, replay
 from assignment.arrays import Floats
-from assignment.replay import ORDERS
+from assignment.replays.replay import ORDERS
 from crowdplatform.exchange.offline import plot
 from crowdplatform.exchange.offline.command import (
     OfflineCommand,

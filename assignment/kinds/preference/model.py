@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from assignment.agreement.levels import Level, nominal, ordinal
 from assignment.arrays import Floats, Ints, softmax, sum_by
-from assignment.fields.model import Estimates, ValueModel
-from assignment.fields.tasks import ValueTask
-from assignment.fields.values import Values
+from assignment.field_task import ValueTask
+from assignment.model import Estimates, ValueModel
+from assignment.values import Values
 
 OUTCOMES = ("A", "B", "tie")
 #: For each outcome, the place where it was shown (left, right, tie): unswapped, and swapped.

@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.beliefs import Beliefs
-from assignment.choosing import SHORTLIST as SHORTLIST
-from assignment.choosing import Choosing, shortlisted
+from assignment.boards.choosing import SHORTLIST, Choosing, shortlisted
+from assignment.boards.shortlist import Shortlist, chance_of_target, sums_outside
 from assignment.content.teaching import EXPLORING, Teaching
-from assignment.expected_fscore import Outside
 from assignment.fitting import Fit
+from assignment.metrics.expected_fscore import Outside
 from assignment.policies import POLICIES
 from assignment.policies.policy import Visit
-from assignment.shortlist import Shortlist, chance_of_target, sums_outside
 from assignment.task import Task
 
 

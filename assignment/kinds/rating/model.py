@@ -21,10 +21,10 @@ from assignment.answers import Answers
 from assignment.arrays import Floats, sum_by
 from assignment.beliefs import every_label
 from assignment.errors import InputError
-from assignment.fields.model import Estimates, LearningModel
-from assignment.fields.tasks import ValueTask
-from assignment.fields.values import Values
+from assignment.field_task import ValueTask
+from assignment.model import Estimates, LearningModel
 from assignment.prior import Prior
+from assignment.values import Values
 
 PASSES = 40
 # The crowd's noise counts as this many answers towards each worker's, and each question's.

@@ -23,11 +23,11 @@ from assignment.agreement.levels import Level, nominal
 from assignment.arrays import Bools, Floats, Ints, largest, sum_by
 from assignment.beliefs import every_label, likeliest
 from assignment.content.calibration import LEAST_DOUBT
-from assignment.fields.model import Estimates, LearningModel
-from assignment.fields.tasks import ValueTask
-from assignment.fields.values import Values
+from assignment.field_task import ValueTask
+from assignment.model import Estimates, LearningModel
 from assignment.prior import Prior
 from assignment.tree import Tree
+from assignment.values import Values
 
 PASSES = 30
 # How many labels an answer may tick, and a question keeps a probability for.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Floats, Ints
 from assignment.content import Content
-from assignment.fields.values import Values
 from assignment.prior import Prior
+from assignment.values import Values
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from assignment.arrays import TOLERANCE, Floats, Ints, row_maxima, row_sums
-from assignment.expected_fscore import reported
+from assignment.metrics.expected_fscore import reported
 from assignment.tree import Tree
 
 Decision = tuple[Ints, Floats]

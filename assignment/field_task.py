@@ -12,19 +12,19 @@ from assignment.agreement.levels import Level
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.board import Board
+from assignment.boards.board import Board
+from assignment.boards.value_board import ValueBoard
 from assignment.content import check_vectors
+from assignment.content.values import learn
 from assignment.content.verdicts import CONTENT, MODEL, NOBODY, PEOPLE, REQUESTER
 from assignment.errors import InputError
-from assignment.fields.content import learn
-from assignment.fields.model import Estimates, LearningModel, ValueFit, ValueModel
-from assignment.fields.value_board import ValueBoard
-from assignment.fields.values import Values
 from assignment.fitting import Fit
+from assignment.model import Estimates, LearningModel, ValueFit, ValueModel
 from assignment.policies import POLICIES
-from assignment.stopping import ANSWERS_PER_CORRECTION
+from assignment.quality.stopping import ANSWERS_PER_CORRECTION
 from assignment.task import Task
 from assignment.tree import Tree
+from assignment.values import Values
 
 FieldFit = Fit | ValueFit
 FieldBeliefs = Beliefs | Estimates

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, sum_by
-from assignment.fields.tasks import FieldTask
+from assignment.field_task import FieldTask
 
 # The chance that the model is misled about a question. The plain vote is then the better guide.
 MISLED = 0.1

@@ -4,10 +4,10 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Ints
-from assignment.comparisons import compared_answers
 from assignment.content.checking import checked_prior
 from assignment.fitting import Fit, fit
-from assignment.shared_errors import misleading_share
+from assignment.quality.comparisons import compared_answers
+from assignment.quality.shared_errors import misleading_share
 
 # A mean over this many questions is within about 0.003 of that over all of them.
 SAMPLE = 20_000

@@ -13,9 +13,9 @@ from assignment.content.learning import FEWEST_EXAMPLES, LEAST_EVIDENCE
 from assignment.content.regression import Design
 from assignment.content.teaching import Teaching
 from assignment.content.vectors import is_encoded, rows_of
-from assignment.fields.model import LearningModel
-from assignment.fields.values import Values
+from assignment.model import LearningModel
 from assignment.prior import Prior
+from assignment.values import Values
 
 
 def learn(

@@ -15,7 +15,7 @@ from assignment.arrays import Bools, Floats, Ints
 from assignment.beliefs import Beliefs
 from assignment.errors import InputError
 from assignment.metrics.metric import Metric
-from assignment.sampling import OUTSIDE
+from assignment.quality.sampling import OUTSIDE
 from assignment.task import Task
 
 LEVEL = 0.95

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment import content, quality, stopping
+from assignment import content
 from assignment.agreement.levels import Level, nominal
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.board import Board
-from assignment.confusions import confusions
-from assignment.fields.tasks import FieldTask
+from assignment.boards.board import Board
+from assignment.field_task import FieldTask
 from assignment.fitting import Fit, fit
+from assignment.kinds.choice.confusions import confusions
 from assignment.policies import POLICIES, check
+from assignment.quality import estimate as quality
+from assignment.quality import stopping
 from assignment.task import Task, score
 from assignment.tree import Tree
 

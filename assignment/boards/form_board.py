@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
-from assignment.choosing import SHORTLIST, Choosing
-from assignment.fields.choice import TALLY, tallied
-from assignment.fields.tasks import FieldBoard, FieldFit, FieldTask
+from assignment.boards.choosing import SHORTLIST, Choosing
+from assignment.field_task import FieldBoard, FieldFit, FieldTask
+from assignment.kinds.choice.task import TALLY, tallied
 from assignment.policies import POLICIES
 from assignment.policies.policy import Visit
 

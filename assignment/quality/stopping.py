@@ -4,9 +4,9 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools
-from assignment.audit import Audit
 from assignment.fitting import Fit
-from assignment.quality import judge, sample_of
+from assignment.quality.audit import Audit
+from assignment.quality.estimate import judge, sample_of
 
 # Answers no longer help once it takes this many to put one result right.
 ANSWERS_PER_CORRECTION = 200

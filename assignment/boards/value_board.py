@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
-from assignment.choosing import Choosing, shortlisted
-from assignment.fields.model import Estimates, ValueFit
-from assignment.fields.values import Values
-from assignment.listing import Listing
+from assignment.boards.choosing import Choosing, shortlisted
+from assignment.boards.listing import Listing
+from assignment.model import Estimates, ValueFit
 from assignment.policies.policy import Visit, discounted
+from assignment.values import Values
 
 
 class ValueBoard(Listing, Choosing):

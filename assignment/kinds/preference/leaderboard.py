@@ -11,7 +11,7 @@ from scipy.special import expit, ndtri
 
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, sum_by
-from assignment.fields.values import Values
+from assignment.values import Values
 
 #: What the first system earns for each of `preference.OUTCOMES`: a tie is half a win.
 WINS = np.array([1.0, 0.0, 0.5])

@@ -11,13 +11,13 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools, Ints
-from assignment.board import SHORTLIST
+from assignment.boards.board import SHORTLIST
 from assignment.errors import InputError, unknown_name
-from assignment.fields.choice import TALLY, ChoiceTask, tallied
-from assignment.fields.tasks import FieldTask
-from assignment.market import Market
+from assignment.field_task import FieldTask
+from assignment.kinds.choice.task import TALLY, ChoiceTask, tallied
 from assignment.policies import POLICIES
 from assignment.policies.policy import round_size
+from assignment.replays.market import Market
 from assignment.task import Task
 
 ORDERS = ("arrival", "recorded")

@@ -5,10 +5,10 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.decisions import target_probability
-from assignment.expected_fscore import Outside, terms
+from assignment.boards.listing import Listing
 from assignment.fitting import Fit
-from assignment.listing import Listing
+from assignment.metrics.decisions import target_probability
+from assignment.metrics.expected_fscore import Outside, terms
 from assignment.task import Task
 
 

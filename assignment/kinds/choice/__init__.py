@@ -1,0 +1,1 @@
+"""One label from a list or a taxonomy."""

@@ -1,0 +1,1 @@
+"""A preference between two things."""

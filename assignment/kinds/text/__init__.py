@@ -1,0 +1,1 @@
+"""Free text, which is collected and never aggregated."""

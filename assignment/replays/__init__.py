@@ -1,0 +1,1 @@
+"""Running a policy against recorded answers."""
