@@ -74,7 +74,7 @@ def bulk(site: Site, answers: int) -> str:
     path = stage.write("answers", "question,worker,label", rows)
 
     def delete() -> None:
-        stage.api.send("DELETE", stage.project, timeout=3600)
+        stage.api.send("DELETE", f"{stage.project}?owed_at_most=1000000", timeout=3600)
 
     runs = {
         "Nothing else": paced(inside, PAUSE, lambda: time.sleep(20)),

@@ -10,6 +10,7 @@ from crowdplatform.projects.fields import values
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Question, Worker
+from crowdplatform.projects.money import payouts
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import batches
 from crowdplatform.results.refit import refitting
@@ -138,3 +139,8 @@ def team_and_clicker(owner):
     add_questions(made, 5)
     refitting.refit(made.pk)
     return made, team, clicker
+
+
+def pay(project, actor, key, amounts=None):
+    """List what is owed, and mark the list as paid."""
+    return payouts.confirm(payouts.draw(project, actor, key, amounts), actor)

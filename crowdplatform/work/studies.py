@@ -90,19 +90,17 @@ def _outcome(participation: Participation, reason: Reason) -> Outcome:
         return Outcome.FINISHED
     if reason == Reason.NO_CONSENT:
         return Outcome.NO_CONSENT
-    if reason == Reason.QUIZ_FAILED and link.screened_out_code:
+    if reason == Reason.QUIZ_FAILED:
         return Outcome.SCREENED_OUT
     # Prolific wants screening at the very start, so one who is sent away later gets no code.
-    if reason == Reason.STUDY_FULL or (reason in _SENT_AWAY and link.has_terms):
+    if reason == Reason.STUDY_FULL or reason in _SENT_AWAY:
         return Outcome.UNFINISHED
     return Outcome.FINISHED if _has_taken_part(participation) else Outcome.UNFINISHED
 
 
 def _has_taken_part(participation: Participation) -> bool:
-    """Work that runs out early is not their fault. The quiz counts too, but only once."""
+    """Whether they did any work before it ran out. Passing the quiz counts, but only once."""
     worker = participation.worker
-    if not participation.invitation.has_terms:
-        return bool(worker.answer_count) or worker.passed_quiz is not None
     if participations.progress(participation):
         return True
     return bool(worker.passed_quiz) and not worker.participations.finished().exists()

@@ -13,10 +13,10 @@ def totals(api, query=""):
 
 
 def test_a_list_is_paid_only_once_confirmed_and_is_owed_again_once_void(api, worker):
-    listed = api.post("payouts/lists/", {"key": "week-1"}, 201)
+    listed = api.post("payouts/", {"key": "week-1"}, 201)
     route = f"payouts/{listed['id']}/"
     factories.work(worker, hits=1)
-    assert api.post("payouts/lists/", {"key": "week-1"}, 201) == api.get(route) == listed
+    assert api.post("payouts/", {"key": "week-1"}, 201) == api.get(route) == listed
     assert (totals(api), totals(api, "?state=listed")) == ([], ["3.0000"])
 
     assert api.post(f"{route}confirm/")["state"] == "paid"
@@ -27,13 +27,20 @@ def test_a_list_is_paid_only_once_confirmed_and_is_owed_again_once_void(api, wor
     api.refusal("POST", f"{route}confirm/")
 
 
-def test_marking_all_as_paid_leaves_alone_what_is_on_a_list(api, worker):
+def test_a_list_of_all_that_is_owed_leaves_out_what_is_on_another(api, worker):
     api.post("payouts/lists/", {"key": "a", "lines": [{"worker_id": worker.pk, "amount": 1}]}, 201)
     payout = api.post("payouts/", {"key": "b"}, 201)
-    assert (payout["total"], payout["state"]) == ("2.0000", "paid")
+    assert (payout["total"], payout["state"]) == ("2.0000", "listed")
 
 
-def test_deleting_a_project_warns_of_its_debt_or_refuses_if_asked_to(api):
-    api.refusal("DELETE", "?owed_at_most=0")
-    reply = api.send("DELETE", "")
-    assert (reply.status_code, reply["Warning"]) == (204, '299 - "Workers were still owed 3.00."')
+def test_a_project_is_deleted_only_once_its_workers_are_paid(api):
+    api.refusal("DELETE", "")
+    listed = api.post("payouts/", {"key": "last"}, 201)
+    api.refusal("DELETE", "")
+    api.post(f"payouts/{listed['id']}/confirm/")
+    assert api.send("DELETE", "").status_code == 204
+
+
+def test_a_debt_is_written_off_only_by_naming_it(api):
+    api.refusal("DELETE", "?owed_at_most=2.99")
+    assert api.send("DELETE", "?owed_at_most=3").status_code == 204

@@ -43,6 +43,8 @@ def test_a_payout_sent_twice_pays_once(api, worker, worker_api):
     assert api.post("payouts/", body, 201) == api.post("payouts/", body, 201)
     api.refusal("POST", "payouts/", body | {"key": "week-2"})
     assert api.post("payouts/", {"key": "week-2"}, 201)["total"] == "1.0000"
+    for payout in api.rows("payouts/?state=listed"):
+        api.post(f"payouts/{payout['id']}/confirm/")
     assert worker_api.get("/me/")["joined"][0]["paid"] == "3.0000"
 
 

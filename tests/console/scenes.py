@@ -11,7 +11,6 @@ from django.utils.html import strip_tags
 from crowdplatform.console import urls
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
-from crowdplatform.projects.money import payouts
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results.refit import refitting
@@ -98,7 +97,7 @@ class Busy:
             members.invite(project, owner)
             is_careful = worker != crowd[-1]
             factories.work(worker, lambda q, c=is_careful: yes if c and q.number % 3 else no)
-            payouts.mark_paid(project, owner, f"key-{worker.pk}", {worker.pk: Decimal(1)})
+            factories.pay(project, owner, f"key-{worker.pk}", {worker.pk: Decimal(1)})
             refit(project)
         hit = factories.next_hit(crowd[0])
         flag = intake.Response(None, flagged=True, note=f"Broken{text}")

@@ -4,6 +4,7 @@ import pytest
 
 from crowdplatform.ops.integrity import recounts
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.panels import participations
 from crowdplatform.projects.people import members
 from tests import factories
 from tests.console.scenes import url, values_of, words
@@ -14,10 +15,9 @@ def owing(requester):
     """A member of the team and a panel's participant have each earned 3 × 0.0125."""
     project = factories.project(requester, price=Decimal("0.0125"))
     panel = members.invite(project, requester, for_panel=True)
-    for worker in (
-        factories.worker(project, "+team"),
-        members.enrol(project, "5f3a", invitation=panel),
-    ):
+    team, participant = factories.worker(project, "+team"), members.admit_participant(panel, "5f3a")
+    participations.begin(panel, participant, from_prolific=True)
+    for worker in (team, participant):
         factories.work(worker, hits=1)
     return project
 

@@ -104,7 +104,7 @@ def test_its_id_is_free_again_and_the_project_can_be_emptied(api, project, worke
     assert api.post("questions/", [{"id": "q0", "data": {"text": "New"}}], 201)["added"] == 1
     factories.work(worker, "no")
     assert [(row["question"], row["label"]) for row in api.rows("results/")] == [("q0", "no")]
-    deleting.delete(sound(project))
+    deleting.delete(sound(project), owed_at_most=11)
 
 
 def test_a_held_hit_is_still_paid_and_an_emptied_one_makes_way(api, project):

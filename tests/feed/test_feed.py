@@ -111,7 +111,7 @@ def test_verify_finds_an_answer_bought_after_settling(requester):
 
 
 def test_the_feed_goes_with_its_project(requester):
-    deleting.delete(settled_project(requester)[0])
+    deleting.delete(settled_project(requester)[0], owed_at_most=40)
     assert not Settlement.objects.exists()
 
 

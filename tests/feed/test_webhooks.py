@@ -241,7 +241,7 @@ def test_removing_it_or_its_project_ends_what_is_due(webhook, requester, receive
     overrule(webhook.project, "q0")
     managing.remove(other, requester)
     send_webhook(other.pk)
-    deleting.delete(webhook.project)
+    deleting.delete(webhook.project, owed_at_most=webhook.project.budget)
     send_webhook(webhook.pk)
     assert receiver.requests == []
 

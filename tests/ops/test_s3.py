@@ -98,7 +98,7 @@ def test_an_uploaded_zip_is_imported_into_the_bucket_and_goes_with_its_project(s
     [url] = question["media"].values()
     assert Image.open(io.BytesIO(api.session.get(url).content)).size == (40, 20)
     assert set(s3.names()) > before
-    api.send("DELETE", route)
+    api.send("DELETE", f"{route}?owed_at_most=1000")
     wait_for(lambda: set(s3.names()) == before, "the files to be deleted", 30)
 
 

@@ -25,7 +25,6 @@ from crowdplatform.projects.models import (
     Question,
     Worker,
 )
-from crowdplatform.projects.money import payouts
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions import decisions
 from tests import factories
@@ -116,7 +115,7 @@ def test_a_missing_file_is_found_on_request(project):
 def test_what_a_requester_may_do_is_no_fault(project, requester):
     setup.update(project, requester, price=Decimal("0.1"), r_max=1)
     assert faults(project) == ""
-    payouts.mark_paid(project, requester, "first")
+    factories.pay(project, requester, "first")
     Hit.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     factories.add_questions(project, 2)
     gold = Question.objects.get(name="q3")

@@ -20,8 +20,10 @@ from crowdplatform.projects.panels import participations
 from crowdplatform.projects.people import members
 from tests import factories
 from tests.api.client import Api
+from tests.console.page_forms import press
 from tests.exchange.files import export, exported, load
-from tests.panel.scenes import CONSENT, Participant, add_quiz, publish
+from tests.panel.prolific import Study
+from tests.panel.scenes import ACTIONS, CONSENT, Participant, add_quiz, publish
 from tests.work.scenes import HitPage, running, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -237,14 +239,55 @@ def test_deleting_an_account_deletes_its_session_id():
     assert [row["session_id"] for row in exported(project, "participants")] == [""]
 
 
-def test_the_api_makes_further_codes_only_with_a_quota_or_a_reward():
+def test_a_link_without_terms_gives_the_completion_code_only_for_finishing():
+    project = running(rows=5, hit_size=2)
+    add_quiz(project)
+    link = Api.of(project.owner, project).post("invitations/", {"for_panel": True}, 201)
+    codes = [link["completion_code"], link["screened_out_code"], link["no_consent_code"]]
+    actions = dict(zip(codes, ACTIONS, strict=True))
+    study = Study(link["url"] + "?PROLIFIC_PID={{%PROLIFIC_PID%}}", actions, Decimal(0))
+    assert Participant(project, study).answer("Dog").go_back() == "SCREENED OUT"
+    blocked = Participant(project, study).answer("Cat").answer()
+    worker = project.workers.get(name=blocked.submission.participant)
+    members.change(worker, project.owner, blocked=True)
+    assert not blocked.reload().codes_shown
+
+
+def test_a_second_submission_with_no_work_earns_no_second_code():
     project = running()
+    study = publish(project)
+    first = Participant(project, study).answer()
+    assert first.go_back() == "APPROVED"
+    assert not Participant(project, study, first.submission.participant).codes_shown
+
+
+def test_each_study_gets_its_own_bonus_list_and_other_panels_none():
+    project = running(rows=9, hit_size=1)
+    pilot, main = publish(project, quota=1), publish(project, quota=2)
+    early = Participant(project, pilot).answer()
+    late = Participant(project, main).answer().answer()
+    elsewhere = Client()
+    elsewhere.post(main.external_study_url.partition("?")[0], {"participant": "A1B2"})
+    HitPage(elsewhere, project).submit("Cat")
+
+    console = signed_in(project.owner)
+    page = console.get(reverse("admin:payouts", args=[project.pk]))
+    assert "1 ticked worker is left off" in press(console, page, "Make Prolific").text
+    for study in pilot, main:
+        payout = project.payouts.get(study=study.id)
+        address = reverse("admin:payout-list", args=[project.pk, payout.pk])
+        study.pay_bonuses(console.get(address).text)
+        payouts.void(payout, project.owner)
+    assert (early.submission.bonus, late.submission.bonus) == (1, 2)
+
     api = Api.of(project.owner, project)
-    plain = api.post("invitations/", {"for_panel": True}, 201)
-    assert (plain["quota"], plain["screened_out_code"], plain["no_consent_code"]) == (None, "", "")
-    link = api.post("invitations/", {"for_panel": True, "quota": 3, "reward": "1.5"}, 201)
-    assert len({link["completion_code"], link["screened_out_code"], link["no_consent_code"]}) == 3
-    assert link["screened_out_code"]
+    named = api.post("payouts/", {"key": "a", "study": main.id}, 201)
+    other = api.post("payouts/", {"key": "b", "for_prolific": True}, 201)
+    assert [(each["study"], each["total"]) for each in (named, other)] == [
+        (main.id, "2.0000"),
+        (pilot.id, "1.0000"),
+    ]
+    api.refusal("POST", "payouts/", {"key": "c", "for_prolific": True})
 
 
 @pytest.mark.parametrize(

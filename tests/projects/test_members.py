@@ -6,7 +6,6 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from crowdplatform.projects.models import Answer, Project
-from crowdplatform.projects.money import payouts
 from crowdplatform.projects.people import members
 from tests import factories
 
@@ -51,8 +50,8 @@ def test_a_payout_covers_the_list_that_was_seen_and_only_once(project, requester
     factories.work(worker, hits=1)
     seen = {worker.pk: Decimal(3)}
     factories.work(worker, hits=1)
-    payout = payouts.mark_paid(project, requester, "first", seen)
-    assert payouts.mark_paid(project, requester, "first", seen) == payout
+    payout = factories.pay(project, requester, "first", seen)
+    assert factories.pay(project, requester, "first", seen) == payout
     worker.refresh_from_db()
     assert (payout.total, worker.owed) == (3, 3)
 
@@ -60,6 +59,6 @@ def test_a_payout_covers_the_list_that_was_seen_and_only_once(project, requester
 def test_a_list_that_someone_else_has_paid_is_refused(project, requester, worker):
     factories.work(worker, hits=1)
     seen = {worker.pk: Decimal(3)}
-    payouts.mark_paid(project, requester, "one tab", seen)
+    factories.pay(project, requester, "one tab", seen)
     with pytest.raises(ValidationError, match="not owed any more"):
-        payouts.mark_paid(project, requester, "another tab", seen)
+        factories.pay(project, requester, "another tab", seen)

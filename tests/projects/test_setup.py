@@ -111,7 +111,7 @@ def test_deleting_a_project_leaves_nothing_of_it_and_all_of_others(requester, pr
     gold = Question.objects.filter(project=doomed).first()
     decisions.set_gold(doomed, requester, {gold.pk: {"label": doomed.labels.ids[0]}})
     refitting.refit(doomed.pk)
-    deleting.delete(doomed)
+    deleting.delete(doomed, owed_at_most=10)
     assert list(Project.objects.all()) == [project]
     assert (Answer.objects.count(), Question.objects.count(), Label.objects.count()) == (10, 10, 3)
     assert not User.objects.filter(single_project=True).exists()

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from hypothesis.stateful import precondition, rule
 
 from crowdplatform.projects.money import payouts
+from tests import factories
 from tests.stateful.scene import WORKERS, Scene, choices, pick
 
 
@@ -19,7 +20,7 @@ class Paying(Scene):
     @precondition(lambda self: self.model.spent)
     @rule()
     def pay_at_once(self):
-        self._draw(payouts.mark_paid, "paid")
+        self._draw(factories.pay, "paid")
 
     @precondition(lambda self: self.model.payouts)
     @rule(choice=choices)

@@ -36,7 +36,7 @@ class Corrections(RuleBasedStateMachine):
         self.pages, self.earned, self.texts = {}, Counter(), 0
 
     def teardown(self):
-        deleting.delete(self.project)
+        deleting.delete(self.project, owed_at_most=self.project.budget)
 
     @property
     def project(self):

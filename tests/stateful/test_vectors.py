@@ -47,7 +47,7 @@ class Vectors(RuleBasedStateMachine):
         self.encode_a_batch()
 
     def teardown(self):
-        deleting.delete(self.project)
+        deleting.delete(self.project, owed_at_most=self.project.budget)
 
     @property
     def project(self):

@@ -13,7 +13,6 @@ from django.utils import timezone
 
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Payout, Project, Question, Worker
-from crowdplatform.projects.money import payouts
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.results.refit import refitting
 from crowdplatform.work import intake
@@ -67,7 +66,7 @@ def test_workers_who_rank_at_the_same_moment_get_different_questions(requester):
 
 def test_payouts_at_once_pay_once(requester, project, worker):
     factories.work(worker)
-    at_once(lambda _: payouts.mark_paid(project, requester, "one form"), range(4))
+    at_once(lambda _: factories.pay(project, requester, "one form"), range(4))
     assert (Payout.objects.get().total, Worker.objects.get().paid) == (10, 10)
 
 

@@ -42,7 +42,7 @@ class NewInvitation(Body):
     screened_out_code = Text(
         required=False,
         allow_blank=True,
-        help_text="For failing the quiz. With a quota or a reward, one is made by default.",
+        help_text="For failing the quiz. One is made by default.",
     )
     no_consent_code = Text(
         required=False, allow_blank=True, help_text="For declining the consent text. Likewise."

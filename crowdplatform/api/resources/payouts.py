@@ -22,6 +22,7 @@ class PayoutSerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
     state = serializers.ChoiceField(Payout.State.values)
     for_prolific = serializers.BooleanField()
+    study = serializers.CharField(help_text="The Prolific study whose bonuses it lists, if any.")
     paid_at = serializers.DateTimeField(allow_null=True)
 
 
@@ -30,12 +31,18 @@ class PayoutQuery(paging.PageQuery):
 
 
 class NewPayout(Body):
-    key = Text(max_length=64, help_text="Of your choice. Sent again, it pays nothing more.")
+    key = Text(max_length=64, help_text="Of your choice. Sent again, it lists nothing more.")
     lines = serializers.ListField(
         child=PayoutLine(),
         max_length=MAX_ROWS,
         required=False,
         help_text="Or all that is owed and is on no list.",
+    )
+    for_prolific = serializers.BooleanField(
+        default=False, help_text="Lists the bonuses of one Prolific study, in whole cents."
+    )
+    study = Text(
+        default="", allow_blank=True, help_text="Its id. By default, the oldest that is owed any."
     )
 
     def validate_lines(self, lines: list[dict[str, Any]]) -> dict[int, Any]:
@@ -45,10 +52,8 @@ class NewPayout(Body):
         return amounts
 
 
-class NewList(NewPayout):
-    for_prolific = serializers.BooleanField(
-        default=False, help_text="Lists only a panel's participants, and only whole cents."
-    )
+def _draw(route: ProjectRoute, body: dict[str, Any]) -> Payout:
+    return payouts.draw(route.project, route.user, amounts=body.pop("lines", None), **body)
 
 
 class Payouts(ProjectRoute):
@@ -58,18 +63,17 @@ class Payouts(ProjectRoute):
         found = self.project.payouts.filter(**paging.filters(query))
         return paging.cut(self.request, query, found.prefetch_related("lines"))
 
-    @operation("markPaid", body=NewPayout, reply=PayoutSerializer, status=201)
+    @operation("createPayout", body=NewPayout, reply=PayoutSerializer, status=201)
     def post(self, body: dict[str, Any]) -> Payout:
-        """Mark what workers are owed as paid. The paying itself happens elsewhere."""
-        return payouts.mark_paid(self.project, self.user, body["key"], body.get("lines"))
+        """Store a list to pay from. Confirm it once it is paid, or void it."""
+        return _draw(self, body)
 
 
 class Lists(ProjectRoute):
-    @operation("drawPayout", body=NewList, reply=PayoutSerializer, status=201)
+    @operation("drawPayout", body=NewPayout, reply=PayoutSerializer, status=201)
     def post(self, body: dict[str, Any]) -> Payout:
-        """Store a list to pay from. Confirm it once it is paid, or void it."""
-        key, amounts, for_prolific = body["key"], body.get("lines"), body["for_prolific"]
-        return payouts.draw(self.project, self.user, key, amounts, for_prolific=for_prolific)
+        """The same as `POST payouts/`."""
+        return _draw(self, body)
 
 
 class OnePayout(ProjectRoute):

@@ -12,7 +12,6 @@ from crowdplatform.api.routes import ProjectRoute, Route, operation
 from crowdplatform.projects.fields.field_edits import MOST_FIELDS
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
 from crowdplatform.projects.questions import content
@@ -119,7 +118,7 @@ class ProjectQuery(paging.PageQuery):
 
 
 class DeleteQuery(serializers.Serializer):
-    owed_at_most = Money(required=False, help_text="Refuses if workers are owed more. Try 0.")
+    owed_at_most = Money(required=False, help_text="A debt to workers that you write off.")
 
 
 def _usernames(help_text: str) -> serializers.ListField:
@@ -174,10 +173,9 @@ class OneProject(ProjectRoute):
     def delete(self, query: dict[str, Any]) -> None:
         """Delete a project with its questions, answers and files. This cannot be undone.
 
-        If workers were still owed money, the reply's `Warning` header says how much.
+        It is refused while workers are owed money.
         """
-        if owed := deleting.delete(self.project, **query):
-            self.headers["Warning"] = f'299 - "Workers were still owed {format_money(owed)}."'
+        deleting.delete(self.project, **query)
 
 
 class Start(ProjectRoute):

@@ -1,7 +1,6 @@
 """Links that let workers join: by signing up, or straight from an outside panel."""
 
 from collections import Counter, defaultdict
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -12,13 +11,8 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
-from crowdplatform.projects.panels import panel_links, participations
+from crowdplatform.projects.panels import participations, prolific
 from crowdplatform.projects.people import members
-
-# Prolific fills in these placeholders for each participant.
-PROLIFIC_QUERY = "?" + "&".join(
-    f"{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
-)
 
 
 class InvitationForm(forms.Form):
@@ -57,14 +51,9 @@ class InvitationForm(forms.Form):
 
     @property
     def terms(self) -> dict[str, Any]:
-        """Of a panel link. It gets all three codes, in case a quiz or a consent text is added."""
-        data = self.cleaned_data
-        codes = {name: data[name] or panel_links.new_code() for name in panel_links.CODES}
-        return codes | {
-            "quota": data["quota"],
-            "reward": data["reward"] or Decimal(0),
-            "completion_url": data["completion_url"],
-        }
+        """What a panel link has and a sign-up link does not."""
+        given = {name: v for name, v in self.cleaned_data.items() if v not in (None, "")}
+        return {name: value for name, value in given.items() if name not in ("audience", "days")}
 
 
 class Invitations(FormPage, ProjectPage):
@@ -88,7 +77,7 @@ class Invitations(FormPage, ProjectPage):
 
     def _address(self, secret: str, for_panel: bool) -> str:
         address = self.request.build_absolute_uri(reverse("work:invitation", args=[secret]))
-        return address + PROLIFIC_QUERY if for_panel else address
+        return address + prolific.LINK_QUERY if for_panel else address
 
     def save(self, form: InvitationForm) -> HttpResponse:
         data = form.cleaned_data

@@ -20,7 +20,7 @@ from crowdplatform.exchange.writers.text import write_csv
 from crowdplatform.projects.models import Payout, PayoutLine
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money import payouts
-from crowdplatform.projects.panels import participations
+from crowdplatform.projects.panels import participations, prolific
 
 #: How many workers one payout covers at most, which keeps its form within the limit on fields.
 MOST_LISTED = 2000
@@ -47,32 +47,29 @@ class Payouts(ProjectPage):
             rewards=participations.rewards_earned(project),
             awaiting=every.filter(state=Payout.State.LISTED).order_by("pk"),
             history=Paginator(history, 20).get_page(self.request.GET.get("page")),
-            has_panel=project.invitations.filter(for_panel=True).exists(),
+            has_prolific=participations.of_project(project).filter(from_prolific=True).exists(),
             **context,
         )
 
     def post(self, request: HttpRequest) -> HttpResponse:
         try:
             amounts = self._ticked()
-            payout = payouts.draw(
-                self.project,
-                self.user,
-                uuid.uuid4().hex,
-                amounts,
-                for_prolific="prolific" in request.POST,
-            )
+            if "prolific" in request.POST:
+                lists = payouts.draw_for_each_study(self.project, self.user, amounts)
+            else:
+                lists = [payouts.draw(self.project, self.user, uuid.uuid4().hex, amounts)]
         except ValidationError as refusal:
             self.report(refusal)
             return self.go_to("payouts")
-        if rest := sum(amounts.values()) - payout.total:
-            left_off = len(amounts) - payout.lines.count()
+        if rest := sum(amounts.values()) - sum(payout.total for payout in lists):
+            left_off = len(amounts) - sum(payout.lines.count() for payout in lists)
             who = f"{left_off:,} ticked worker{pluralize(left_off, ' is,s are')} left off, and "
             messages.warning(
                 request,
-                "Prolific pays only a panel's participants, and only whole cents. "
+                "Prolific pays only its own participants, and only whole cents. "
                 f"So {who if left_off else ''}{format_money(rest)} stays owed.",
             )
-        return self.go_to("payout", payout.pk)
+        return self.go_to("payout", lists[0].pk) if len(lists) == 1 else self.go_to("payouts")
 
     def _ticked(self) -> payouts.Amounts:
         ticked = set(self.request.POST.getlist("worker"))
@@ -124,8 +121,11 @@ def _lines(payout: Payout) -> QuerySet[PayoutLine]:
 
 
 def _as_csv(payout: Payout) -> Iterable[bytes]:
-    if payout.for_prolific:  # Its bulk bonus form takes no header.
-        first, *rest = [(line.worker.name, f"{line.amount:.2f}") for line in _lines(payout)]
+    lines = _lines(payout)
+    if payout.for_prolific:
+        first, *rest = [
+            prolific.bonus_row(line.worker.name, line.amount) for line in _lines(payout)
+        ]
         return write_csv(first, rest)
-    rows = [(line.worker.name, line.worker.kind, line.amount) for line in _lines(payout)]
+    rows = [(line.worker.name, line.worker.kind, line.amount) for line in lines]
     return write_csv(["worker", "kind", "amount"], rows)

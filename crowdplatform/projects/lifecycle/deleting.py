@@ -22,15 +22,16 @@ from crowdplatform.projects.money import payouts
 from crowdplatform.projects.steps import Steps, delete_pages
 
 
-def delete(project: Project, owed_at_most: Decimal | None = None) -> Decimal:
-    """Return what workers were still owed, or refuse if that is more than `owed_at_most`.
+def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
+    """Delete it, unless its workers are owed more than the caller has agreed to write off.
 
     If this is cut short, what is left is an empty draft that can be deleted again.
     """
     with locked(project.pk) as project:
-        owed = payouts.total_owed(project)
-        if owed_at_most is not None and owed > owed_at_most:
-            raise ValidationError(f"Not deleted: workers are now owed {format_money(owed)}.")
+        if (owed := payouts.total_owed(project)) > owed_at_most:
+            raise ValidationError(
+                f"Not deleted: workers are now owed {format_money(owed)}. Pay them first."
+            )
         project.state = Project.State.DRAFT
         project.question_count = project.shortfall = project.gold_count = 0
         project.last_settlement = project.settled_count = project.deleted_count = 0
@@ -50,7 +51,6 @@ def delete(project: Project, owed_at_most: Decimal | None = None) -> Decimal:
         field_edits.delete_labels(taxonomy_ids)
     for name in files:
         default_storage.delete(name)
-    return owed
 
 
 def _delete_bulk(project: Project) -> None:

@@ -36,6 +36,8 @@ class Payout(models.Model):
     total = money_field()
     state = models.CharField(max_length=10, choices=State, default=State.LISTED)
     for_prolific = models.BooleanField(default=False)
+    #: The Prolific study whose bonuses it lists.
+    study = models.CharField(max_length=100, blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
     paid_at = models.DateTimeField(null=True)
 

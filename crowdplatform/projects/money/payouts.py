@@ -5,10 +5,11 @@ payment goes on no other list.
 """
 
 from collections.abc import Mapping
-from decimal import ROUND_DOWN, Decimal
+from decimal import Decimal
+from uuid import uuid4
 
 from django.core.exceptions import ValidationError
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
@@ -16,13 +17,10 @@ from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Payout, PayoutLine, Project, Worker
 from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.panels import prolific
 
 #: By worker id.
 Amounts = Mapping[int, Decimal]
-
-_CENT = Decimal("0.01")
-#: A deleted account takes the participant's id with it, so the panel could not pay them.
-_FROM_PANEL = Q(invitation__for_panel=True, user__isnull=False)
 
 
 def owed_workers(project: Project) -> QuerySet[Worker]:
@@ -49,23 +47,40 @@ def draw(
     amounts: Amounts | None = None,
     *,
     for_prolific: bool = False,
+    study: str = "",
 ) -> Payout:
-    """Store a list of `amounts`, or else of all that is unlisted. A `key` draws one list only."""
+    """Store a list of `amounts`, or else of all that is unlisted. A `key` draws one list only.
+
+    A list for Prolific has the bonuses of one study: `study`, or else the oldest that is owed any.
+    """
     with locked(project.pk) as project:
         if earlier := project.payouts.filter(key=key).first():
             return earlier
         amounts = _checked(project, amounts)
-        if for_prolific:
-            amounts = _as_bonuses(project, amounts)
+        if for_prolific or study:
+            bonuses = _bonuses(project, amounts)
+            study = study or next(iter(bonuses))
+            if study not in bonuses:
+                raise ValidationError({"study": f"Bonuses are owed only in {', '.join(bonuses)}."})
+            amounts = bonuses[study]
         total = sum(amounts.values(), Decimal(0))
         payout = project.payouts.create(
-            actor=actor, key=key, total=total, for_prolific=for_prolific
+            actor=actor, key=key, total=total, for_prolific=bool(study), study=study
         )
         PayoutLine.objects.bulk_create(
             PayoutLine(payout=payout, worker_id=pk, amount=amount) for pk, amount in amounts.items()
         )
         history.log(project, actor, f"Listed {format_money(total)} as payout {payout.pk}.")
     return payout
+
+
+def draw_for_each_study(project: Project, actor: User, amounts: Amounts) -> list[Payout]:
+    """Store a list of Prolific's bonuses for every study in which some of `amounts` is owed."""
+    with locked(project.pk) as project:
+        return [
+            draw(project, actor, uuid4().hex, bonuses, study=study)
+            for study, bonuses in _bonuses(project, _checked(project, amounts)).items()
+        ]
 
 
 def confirm(payout: Payout, actor: User) -> Payout:
@@ -97,12 +112,6 @@ def void(payout: Payout, actor: User) -> Payout:
     return payout
 
 
-def mark_paid(project: Project, actor: User, key: str, amounts: Amounts | None = None) -> Payout:
-    """Draw a list and confirm it, in one transaction. The same `key` again pays nothing."""
-    with locked(project.pk):
-        return confirm(draw(project, actor, key, amounts), actor)
-
-
 def _checked(project: Project, amounts: Amounts | None) -> Amounts:
     available = unlisted(project)
     if amounts is None:
@@ -116,19 +125,10 @@ def _checked(project: Project, amounts: Amounts | None) -> Amounts:
     return amounts
 
 
-def _as_bonuses(project: Project, amounts: Amounts) -> Amounts:
-    """Prolific pays only its participants, and only whole cents. The rest stays owed."""
-    participants = set(project.workers.filter(_FROM_PANEL).values_list("pk", flat=True))
-    bonuses = {
-        pk: amount.quantize(_CENT, ROUND_DOWN)
-        for pk, amount in amounts.items()
-        if pk in participants and amount >= _CENT
-    }
-    if not bonuses:
-        raise ValidationError(
-            "None of these workers came through a panel link and is owed a whole cent."
-        )
-    return bonuses
+def _bonuses(project: Project, amounts: Amounts) -> Mapping[str, Amounts]:
+    if bonuses := prolific.bonuses_by_study(project, amounts):
+        return bonuses
+    raise ValidationError("None of these workers came from Prolific and is owed a whole cent.")
 
 
 def _add_to_paid(payout: Payout, sign: int) -> None:

@@ -8,34 +8,34 @@ from django.core.exceptions import ValidationError
 from crowdplatform.projects.models import Invitation, Project
 from crowdplatform.projects.models.money import format_money
 
-CODES = ("completion_code", "screened_out_code", "no_consent_code")
+_CODES = ("completion_code", "screened_out_code", "no_consent_code")
 _ONLY_FOR_PANELS = ("quota", "reward", "screened_out_code", "no_consent_code")
 
 
-def new_code() -> str:
+def _new_code() -> str:
     return secrets.token_hex(4).upper()
 
 
 def complete(link: Invitation) -> None:
     """Check a new link's terms, and make the codes that it lacks.
 
-    A link with a quota or a reward gets all three, or failing the quiz would pay as finishing does.
+    A panel link always has all three, since a quiz or a consent text can be added later.
     """
     if not link.for_panel:
         if given := [name for name in _ONLY_FOR_PANELS if getattr(link, name)]:
             raise ValidationError(dict.fromkeys(given, "Only a panel link has this."))
         return
-    for name in CODES if link.has_terms else CODES[:1]:
-        setattr(link, name, getattr(link, name) or new_code())
+    for name in _CODES:
+        setattr(link, name, getattr(link, name) or _new_code())
     seen = set()
-    for name in CODES:
-        if (code := getattr(link, name).casefold()) and code in seen:
+    for name in _CODES:
+        if (code := getattr(link, name).casefold()) in seen:
             raise ValidationError({name: "Each ending needs a code of its own."})
         seen.add(code)
 
 
 def offer_reward(project: Project, reward: Decimal) -> None:
-    """Under the lock. Refuses a reward that would send the very first participant away."""
+    """Refuse a reward that the locked project could not pay even its first participant."""
     spare = project.budget - project.spent - max(1, project.shortfall) * project.price
     if reward > spare:
         enough = format_money(project.budget + reward - spare)

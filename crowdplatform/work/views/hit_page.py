@@ -36,6 +36,8 @@ def exit_path(hit: Hit) -> str:
     """Where one goes on returning the HIT."""
     if hit.kind == Hit.Kind.AUDIT:
         return reverse("admin:dashboard", args=[hit.project_id])
+    if hit.kind == Hit.Kind.QUIZ and hit.worker and hit.worker.participation_id:
+        return next_path(hit)  # Their study is over, and that page has their code.
     return reverse("work:home")
 
 

@@ -24,13 +24,11 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = Invitation.objects.select_related("project").filter(secret=secret).first()
     if invitation is None:
         return render(request, "work/invitation_closed.html", status=404)
-    if invitation.for_panel and invitation.is_valid:
+    if invitation.for_panel:  # It always asks for the id, since participants may share a browser.
         return panel.enter(request, invitation)
     user = request.user if isinstance(request.user, User) else None
     if user and user.workers.filter(project=invitation.project).exists():
         return redirect("work:hit", invitation.project_id)
-    if invitation.for_panel:  # Those who took part come back through it for their work and code.
-        return panel.enter(request, invitation)
     if not invitation.is_valid:
         return render(request, "work/invitation_closed.html", status=410)
     return _join(request, invitation, user) if user else _sign_up(request, invitation)

@@ -11,20 +11,20 @@ from crowdplatform.accounts import allowances, limits
 from crowdplatform.accounts.forms import status_of
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models import Invitation, Participation, Worker
-from crowdplatform.projects.panels import participations
+from crowdplatform.projects.panels import participations, prolific
 from crowdplatform.projects.people import members
 from crowdplatform.work.assigning.reasons import Reason
 from crowdplatform.work.page.forms import ParticipantForm
 from crowdplatform.work.views import study_page
 
-_ID_PARAMETERS = ("prolific_pid", "participant", "workerid")
+_ID_PARAMETERS = (prolific.PARTICIPANT, "PARTICIPANT", "WORKERID")
 #: A panel's test link still has `{{%STUDY_ID%}}` where an id will be, which this leaves out.
 _ID = re.compile(r"[\w.@+-]{1,100}")
 
 
 def enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     """It takes a POST, so that a link preview enrols nobody and signs nobody out."""
-    given = {name.lower(): value for name, value in request.GET.dict().items()}
+    given = {name.upper(): value for name, value in request.GET.dict().items()}
     participant = next((given[name] for name in _ID_PARAMETERS if name in given), "")
     form = ParticipantForm(
         request.POST if request.method == "POST" else None,
@@ -36,9 +36,9 @@ def enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
             participation = participations.begin(
                 invitation,
                 worker,
-                study_id=_as_id(given.get("study_id", "")),
-                session_id=_as_id(given.get("session_id", "")),
-                from_prolific="prolific_pid" in given,
+                study_id=_as_id(given.get(prolific.STUDY, "")),
+                session_id=_as_id(given.get(prolific.SESSION, "")),
+                from_prolific=prolific.PARTICIPANT in given,
             )
         except ValidationError as error:
             form.add_error(None, ValidationError(error.messages[0], getattr(error, "code", None)))

@@ -1,13 +1,10 @@
 """What a panel's participant is shown: their progress, and the code for how they ended."""
 
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
 
-from crowdplatform.projects.models import Participation, Worker
-from crowdplatform.projects.panels import participations
+from crowdplatform.projects.models import Hit, Participation, Worker
+from crowdplatform.projects.panels import participations, prolific
 from crowdplatform.work.assigning.reasons import Reason
-
-PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
 
 
 class Quota(NamedTuple):
@@ -35,7 +32,17 @@ def without_a_hit(worker: Worker, reason: Reason) -> dict[str, Any]:
 
 
 def ended(participation: Participation) -> dict[str, Any]:
-    return {"participation": participation, "return_url": _return_url(participation)}
+    return {
+        "participation": participation,
+        "return_url": _return_url(participation),
+        "has_worked": _has_worked(participation),
+    }
+
+
+def _has_worked(participation: Participation) -> bool:
+    """Whether they have sent a HIT, even if it came too late for any answer to be kept."""
+    sent = participation.worker.hits.filter(state=Hit.State.SUBMITTED)
+    return sent.filter(closed_at__gte=participation.started_at).exists()
 
 
 def _return_url(participation: Participation) -> str:
@@ -43,5 +50,5 @@ def _return_url(participation: Participation) -> str:
     if participation.is_finished and participation.invitation.completion_url:
         return participation.invitation.completion_url
     if participation.from_prolific and participation.code:
-        return f"{PROLIFIC_COMPLETION}?{urlencode({'cc': participation.code})}"
+        return prolific.return_url(participation.code)
     return ""
