@@ -96,9 +96,11 @@ class FieldTask(ABC):
     def decided_by(self, estimates: Any, answers: Answers) -> Ints:
         """(n,) where each result came from, as a place in `content.DECIDERS`."""
 
-    def disputed(self, answers: Answers) -> Bools:
-        """(n,) where content disagrees with the crowd."""
-        return np.zeros(answers.n_questions, bool)
+    def disputed(self, fit: Any, answers: Answers) -> Bools:
+        """(n,) where content disagrees with the crowd. `answers` carry content's prior, if any."""
+        if answers.prior is None:
+            return np.zeros(answers.n_questions, bool)
+        return fit.overturned(answers)
 
     @abstractmethod
     def estimate(self, fit: Any, answers: Answers) -> float | None:
@@ -159,7 +161,9 @@ class ValueTask(FieldTask):
         if vectors is not None and isinstance(model, LearningModel):
             vectors = check_vectors(vectors, answers.n_questions)
             model, prior, content = learn(model, answers, vectors)
-        return ValueFit(model, model.infer(answers.replace(prior=prior)), prior, content)
+        answers = answers.replace(prior=prior)
+        fitted = ValueFit(model, model.infer(answers), prior, content)
+        return fitted.tried(answers) if prior else fitted
 
     def load_fit(self, arrays: Arrays) -> ValueFit:
         return ValueFit.from_arrays(self, arrays)

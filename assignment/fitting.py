@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Floats, Ints, prefixed, unprefixed
+from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.beliefs import Beliefs
-from assignment.content import Content, check_vectors
+from assignment.content import Content, check_vectors, disputes
 from assignment.content.judging import comparable
 from assignment.content.learning import learn_from_content, learn_from_predictions
+from assignment.content.verdicts import agree
 from assignment.errors import InputError, unknown_name
 from assignment.inference import METHODS
 from assignment.inference.frozen import infer, settle
@@ -32,6 +33,7 @@ class Fit:
     prior: Prior | None = None  # of the same questions
     content: Content | None = None  # where there were vectors
     unaided: Method | None = None  # the model fitted without content, where content is used
+    upholds_people: bool = False  # content has yet to earn the right to overturn their answers
 
     @property
     def task(self) -> Task:
@@ -74,12 +76,38 @@ class Fit:
 
     def infer(self, answers: Answers) -> Beliefs:
         """Beliefs about any questions, with the workers and the threshold frozen."""
-        return infer(self.model, answers, self.threshold)
+        return self._upheld(infer(self.model, answers, self.threshold), answers)
+
+    def overturned(self, answers: Answers) -> Bools:
+        """(n,) where content would overturn people's answers, whether or not it is allowed to."""
+        results = infer(self.model, answers, self.threshold).result
+        return disputes.unbacked(self._agreement, results, answers)
+
+    def tried(self, answers: Answers) -> Self:
+        """The fit in which people's answers stand, unless content has proved to do better."""
+        labels = np.arange(self.task.tree.size)
+        if disputes.content_does_better(
+            self._agreement, lambda some: self.infer(some).result, answers, labels
+        ):
+            return self
+        fitted = replace(self, upholds_people=True)
+        return replace(fitted, beliefs=fitted._upheld(self.beliefs, answers))
+
+    def _upheld(self, beliefs: Beliefs, answers: Answers) -> Beliefs:
+        if self.upholds_people:
+            rows = np.flatnonzero(disputes.unbacked(self._agreement, beliefs.result, answers))
+            if len(rows):
+                beliefs.overwrite(rows, disputes.upheld(beliefs.select(rows), answers.select(rows)))
+        return beliefs
+
+    def _agreement(self, one: Ints, other: Ints) -> Floats:
+        return agree(self.task.tree, one, other).astype(float)
 
     def to_arrays(self) -> Arrays:
         """The frozen model, without the beliefs, as plain arrays for `np.savez`."""
         threshold = np.nan if self.threshold is None else self.threshold
         own = {"method": np.array(self.method), "threshold": np.array(threshold)}
+        own["upholds_people"] = np.array(self.upholds_people)
         return own | prefixed("model", self.model.to_arrays())
 
     @classmethod
@@ -88,7 +116,8 @@ class Fit:
         method, cut = str(arrays["method"]), float(arrays["threshold"])
         model = METHODS[method].for_task(task).from_arrays(task, unprefixed("model", arrays))
         nothing = infer(model, Answers([], [], [], n_questions=0, n_workers=0), None)
-        return cls(method, model, None if np.isnan(cut) else cut, nothing)
+        threshold, upholds_people = None if np.isnan(cut) else cut, bool(arrays["upholds_people"])
+        return cls(method, model, threshold, nothing, upholds_people=upholds_people)
 
 
 def fit(
@@ -120,13 +149,11 @@ def fit(
     unaided = kind.fit(task, comparable(answers)) if content and content.is_used else None
     beliefs = infer(model, answers, None)
     threshold = None if model.has_own_rule else task.scoring.threshold(beliefs)
-    if threshold is None:
-        return Fit(method, model, None, beliefs, answers.prior, content, unaided)
-
-    result, confidence = model.decide(beliefs.label, beliefs.probability, threshold)
-    beliefs = replace(beliefs, result=result, confidence=confidence)
-    beliefs = settle(beliefs, answers.known)
-    return Fit(method, model, threshold, beliefs, answers.prior, content, unaided)
+    if threshold is not None:
+        result, confidence = model.decide(beliefs.label, beliefs.probability, threshold)
+        beliefs = settle(replace(beliefs, result=result, confidence=confidence), answers.known)
+    fitted = Fit(method, model, threshold, beliefs, answers.prior, content, unaided)
+    return fitted.tried(answers) if unaided else fitted
 
 
 def _with_prior(

@@ -2,15 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Floats, Ints
-from assignment.content import Content
+from assignment.arrays import Arrays, Bools, Floats, Ints
+from assignment.content import Content, disputes
 from assignment.prior import Prior
 from assignment.values import Values
 
@@ -114,6 +114,7 @@ class ValueFit:
     beliefs: Any
     prior: Prior | None = None
     content: Content | None = None
+    upholds_people: bool = False  # content has yet to earn the right to overturn their answers
 
     @property
     def task(self) -> Any:
@@ -125,13 +126,47 @@ class ValueFit:
 
     def infer(self, answers: Answers) -> Any:
         assert isinstance(answers, Values)
-        return self.model.infer(answers)
+        estimates = self.model.infer(answers)
+        if self.upholds_people:
+            estimates.overwrite(*self._without_content(estimates, answers))
+        return estimates
+
+    def overturned(self, answers: Answers) -> Bools:
+        """(n,) where content would overturn people's answers, whether or not it is allowed to."""
+        assert isinstance(answers, Values)
+        rows, _ = self._without_content(self.model.infer(answers), answers)
+        return np.isin(np.arange(answers.n_questions), rows)
+
+    def tried(self, answers: Values) -> Self:
+        """The fit in which people's answers stand, unless content has proved to do better."""
+        if disputes.content_does_better(
+            self.task.marks,
+            lambda some: self.task.results(self.infer(some)),
+            answers,
+            answers.table,
+        ):
+            return self
+        fitted = replace(self, upholds_people=True)
+        return replace(fitted, beliefs=fitted.infer(answers))
+
+    def _without_content(self, estimates: Any, answers: Values) -> tuple[Ints, Any]:
+        """The rows in which content overturns the answers, and their estimates without it."""
+        task, results = self.task, self.task.results(estimates)
+        rows = np.flatnonzero(disputes.unbacked(task.marks, results, answers))
+        answers = answers.select(rows)
+        unaided = self.model.infer(answers.replace(prior=None))
+        # A result that blends several answers may agree with none of them, with or without content.
+        is_blend = disputes.unbacked(task.marks, task.results(unaided), answers)
+        is_same = task.marks(task.results(unaided), results[rows]) == 1
+        differs = np.flatnonzero(~(is_blend & is_same))
+        return rows[differs], unaided.select(differs)
 
     def to_arrays(self) -> Arrays:
-        return self.model.to_arrays()
+        return self.model.to_arrays() | {"upholds_people": np.array(self.upholds_people)}
 
     @classmethod
     def from_arrays(cls, task: Any, arrays: Arrays) -> Self:
         """Its beliefs cover no questions."""
         model = task.model.from_arrays(task, arrays)
-        return cls(model, model.infer(task.no_answers()))
+        upholds_people = bool(arrays["upholds_people"])
+        return cls(model, model.infer(task.no_answers()), upholds_people=upholds_people)

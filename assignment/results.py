@@ -73,7 +73,7 @@ class Results(Mapping[Any, Result]):
     @property
     def disputed(self) -> list[Name]:
         """The questions on which content disagrees with most of the people who answered."""
-        rows = np.flatnonzero(self._field.disputed(self._with_content))
+        rows = np.flatnonzero(self._field.disputed(self.fit, self._with_content))
         return [self.crowd.questions[row] for row in rows]
 
     @cached_property

@@ -175,8 +175,9 @@ class Results:
         prior = snapshots.prior_of(project, field, evidence.numbers)
         answers = FieldEvidence.of(evidence, field).answers.replace(prior=prior)
         summary = Summary.from_json(snapshot.summary[field.key]) if snapshot else Summary()
+        fit = self._model
         own = reporting.reported(
-            field, self._model.infer(answers), answers, summary.calibration, summary.uses_content
+            field, fit, fit.infer(answers), answers, summary.calibration, summary.uses_content
         )
         keys = [field.shown_if["field"]] if field.shown_if else []
         earlier = {key: Results(project, project.fields[key])._inferred(evidence) for key in keys}

@@ -37,11 +37,6 @@ def test_every_method_labels_questions_that_nobody_answered(method):
     assert accuracy(fit(FLAT, SOME, method, vectors=VECTORS), slice(200, None)) > 0.95
 
 
-def test_content_corrects_lone_answers():
-    assert accuracy(fit(FLAT, SOME), slice(200)) < 0.9
-    assert accuracy(fit(FLAT, SOME, vectors=VECTORS), slice(200)) > 0.95
-
-
 @pytest.mark.parametrize("metric", ["accuracy", "coherence", "hit-rate", "fscore"])
 def test_it_works_on_a_taxonomy_under_every_metric(metric):
     task = Task(PETS, metric, target=1)

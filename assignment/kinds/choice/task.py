@@ -75,8 +75,8 @@ class ChoiceTask(FieldTask):
     def decided_by(self, estimates: Beliefs, answers: Answers) -> Ints:
         return content.decided_by(self.task.tree, estimates.result, answers)
 
-    def disputed(self, answers: Answers) -> Bools:
-        return content.disputed(self.task.tree, answers)
+    def disputed(self, fit: Fit, answers: Answers) -> Bools:
+        return super().disputed(fit, answers) | content.disputed(self.task.tree, answers)
 
     def estimate(self, fit: Fit, answers: Answers) -> float | None:
         return quality.estimate(fit, answers)

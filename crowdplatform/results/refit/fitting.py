@@ -49,7 +49,7 @@ def fit_field(
     uses_content = fit.content is not None and fit.content.is_used
 
     def report(calibration: Any) -> Reported:
-        own = reporting.reported(field, fit.beliefs, answers, calibration, uses_content)
+        own = reporting.reported(field, fit, fit.beliefs, answers, calibration, uses_content)
         return reporting.where_asked(own, earlier)
 
     reported = report(None)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from assignment import Answers
 from assignment.arrays import Arrays, prefixed, unprefixed
 from assignment.content.verdicts import NOBODY, REQUESTER
+from assignment.field_task import FieldFit
 from assignment.quality.audit import Calibration
 from assignment.quality.review import dissent
 from crowdplatform.projects.kinds.kind import Stored
@@ -76,6 +77,7 @@ class Reported:
 
 def reported(
     field: Field,
+    fit: FieldFit,
     beliefs: Any,
     answers: Answers,
     calibration: Calibration | None,
@@ -88,7 +90,8 @@ def reported(
     confidence = np.where(decider == REQUESTER, 1.0, confidence)
     results = task.results(beliefs)
     against = dissent(task, results, answers).astype(np.float32)
-    whole = Reported(field, beliefs, results, confidence, decider, task.disputed(answers), against)
+    is_disputed = task.disputed(fit, answers)
+    whole = Reported(field, beliefs, results, confidence, decider, is_disputed, against)
     return _without(whole, decider == NOBODY)
 
 
