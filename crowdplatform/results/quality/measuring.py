@@ -72,6 +72,7 @@ def _crowds_own(
     crowd = crowd.select(np.arange(len(crowd)))
     if len(decided := np.flatnonzero(in_audit & (evidence.answers.known >= 0))):
         said = evidence.unaided(decided).replace(prior=fit.prior and fit.prior.select(decided))
-        crowd.overwrite(decided, reported(crowd.field, fit.infer(said), said, None, uses_content))
+        unaided = reported(crowd.field, fit, fit.infer(said), said, None, uses_content)
+        crowd.overwrite(decided, unaided)
     crowd.decider[~in_audit & ~evidence.whole.is_open] = NOBODY
     return crowd
