@@ -49,7 +49,7 @@ def vectors_of(folder: Path, case: Case) -> Floats:
         np.savez(path, ids=ids, vectors=vectors)
     ids, vectors = read_vectors(Source.from_path(path))
     row = {name: at for at, name in enumerate(ids)}
-    return vectors[[row[name] for name in question_ids(folder, case.name)]].astype(np.float16)
+    return vectors[:][[row[name] for name in question_ids(folder, case.name)]].astype(np.float16)
 
 
 def ours(data: Dataset, vectors: Floats | None, plan: Plan, seeds: range = SEEDS) -> Floats:

@@ -54,7 +54,7 @@ def describe(
 ) -> None:
     """Set a label's words. Under a new name it keeps its answers."""
     name = rules.clean_name(name)
-    with locked(taxonomy), _keeping_former_names(taxonomy):
+    with locked(taxonomy), keeping_former_names(taxonomy):
         label = read(taxonomy, label_id)
         _check_free(taxonomy.labels.get(children=label), [name], but=label)
         taxonomy.labels.filter(pk=label.pk).update(
@@ -67,7 +67,7 @@ def describe(
 
 def move(taxonomy: Taxonomy, label_id: int, parent_id: int | None) -> None:
     """Move a label, with all under it, to another parent; None is the top."""
-    with locked(taxonomy), _keeping_former_names(taxonomy):
+    with locked(taxonomy), keeping_former_names(taxonomy):
         label, parent = read(taxonomy, label_id), read_parent(taxonomy, parent_id)
         if parent.is_descendant_of(label, include_self=True):
             raise ValidationError("A label cannot move under itself.")
@@ -136,12 +136,17 @@ def _check_free(parent: Label, names: Sequence[str], but: Label | None = None) -
 
 
 @contextmanager
-def _keeping_former_names(taxonomy: Taxonomy) -> Iterator[None]:
-    """A label that goes by its path gets another name when any label above it does."""
+def keeping_former_names(taxonomy: Taxonomy) -> Iterator[None]:
+    """Record the names and paths that an edit takes away, so that earlier files still import."""
     before = LabelSet.load(taxonomy.pk)
     yield
     after = LabelSet.load(taxonomy.pk)
-    for pk, name in zip(before.ids, before.names.shown, strict=True):
-        if name != after.shown(pk):
-            label = taxonomy.labels.filter(pk=pk)
-            label.update(former_names=list(dict.fromkeys([*label.get().former_names, name])))
+    lost = {}
+    for pk, *names in zip(before.ids, before.names.shown, before.names.paths, strict=True):
+        now = after.shown(pk), after.names.paths[after.number[pk]]
+        if former := [name for name in names if name not in now]:
+            lost[pk] = former
+    labels = list(taxonomy.labels.only("former_names").in_bulk(lost).values())
+    for label in labels:
+        label.former_names = list(dict.fromkeys([*label.former_names, *lost[label.pk]]))
+    Label.objects.bulk_update(labels, ["former_names"], batch_size=200)

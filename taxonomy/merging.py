@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import F, Q
 
 from taxonomy import rules
+from taxonomy.editing import keeping_former_names
 from taxonomy.locking import locked, read
 from taxonomy.models import Label, Taxonomy
 from taxonomy.names import fold
@@ -14,7 +15,7 @@ def merge(taxonomy: Taxonomy, label_id: int, target_id: int) -> None:
 
     Where both have a child of the same name, those two are merged in turn.
     """
-    with locked(taxonomy):
+    with locked(taxonomy), keeping_former_names(taxonomy):
         label, target = read(taxonomy, label_id), read(taxonomy, target_id)
         if target.is_descendant_of(label, include_self=True):
             raise ValidationError("A label cannot be merged into itself or a label under it.")

@@ -1,6 +1,7 @@
 """Taking in the requester's own vectors."""
 
 from collections.abc import Sequence
+from typing import Protocol
 from uuid import uuid4
 
 import numpy as np
@@ -20,11 +21,31 @@ from crowdplatform.projects.money import counters
 from crowdplatform.projects.packing import pack, unpack
 
 _LARGEST = float(np.finfo(np.float16).max)
-_SAMPLE = 10_000
+_SAMPLE_NUMBERS = 4_000_000
 
 
-def add(project: Project, actor: User, ids: Sequence[str], given: NDArray) -> Project:
+class Matrix(Protocol):
+    """An array, or a file that is read a slice of rows at a time."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: slice, /) -> NDArray: ...
+
+
+def add(project: Project, actor: User, ids: Sequence[str], given: Matrix) -> Project:
     """Make the project learn from these. Other questions keep earlier ones of the same length."""
+    try:
+        return _add(project, actor, ids, given)
+    except MemoryError:
+        needed = 2 * project.question_count * given.shape[1] // 1_000_000
+        raise ValidationError(
+            f"The site lacks the memory for these vectors, which take {needed:,} MB. Shorten them "
+            "by PCA, or give the site more memory."
+        ) from None
+
+
+def _add(project: Project, actor: User, ids: Sequence[str], given: Matrix) -> Project:
     numbers = _numbers(project, ids)
     earlier = Encoding.objects.filter(project=project, encoder=OWN_VECTORS).first()
     matrix = vectors.load(project) if earlier and len(ids) < project.question_total else None
@@ -38,7 +59,7 @@ def add(project: Project, actor: User, ids: Sequence[str], given: NDArray) -> Pr
     else:
         matrix = np.zeros((project.question_count, given.shape[1]), np.float16)
         scaling = _scaling(given)
-    for start in range(0, len(given), PAGE):
+    for start in range(0, len(ids), PAGE):
         scaled = (given[start : start + PAGE] - scaling["centre"]) / scaling["spread"]
         matrix[numbers[start : start + PAGE]] = scaled.clip(-_LARGEST, _LARGEST)
 
@@ -84,8 +105,8 @@ def _numbers(project: Project, ids: Sequence[str]) -> NDArray:
     return np.array([number[name] for name in ids])
 
 
-def _scaling(given: NDArray) -> dict[str, NDArray]:
+def _scaling(given: Matrix) -> dict[str, NDArray]:
     """One shift and one scale for all, so that 16 bits hold numbers of any size."""
-    sample = given[:: len(given) // _SAMPLE + 1].astype(float)
+    sample = given[:: given.shape[0] * given.shape[1] // _SAMPLE_NUMBERS + 1].astype(float)
     centre = sample.mean(axis=0) if len(sample) > 1 else np.zeros(sample.shape[1])
     return {"centre": centre, "spread": np.array(np.abs(sample - centre).mean() or 1.0)}

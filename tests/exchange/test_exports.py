@@ -103,3 +103,15 @@ def test_worker_quality_has_gold_earnings_and_standing(requester):
     assert [row[name] for name in wanted] == ["worker", "3", "2", "1", "blocked"]
     assert float(row["earned"]) == 3
     assert 0 < float(row["estimated_accuracy"]) < 1
+
+
+def test_a_text_that_is_too_long_for_a_cell_is_whole_on_another_sheet(empty):
+    fits, long = "a" * 32_767, "".join(f"{n}😀 " for n in range(12_000)) + "end"
+    load(empty, f"id,text\n1,{fits}\n2,{long}\n")
+    results, texts = openpyxl.load_workbook(io.BytesIO(export(empty, "results", "xlsx")))
+    first, second = (row[-1] for row in list(results.values)[1:])
+    assert first == fits
+    assert second.endswith(f"text 1 on the sheet {texts.title}]")
+    parts = [part for _, part in list(texts.values)[1:]]
+    assert "".join(parts) == long
+    assert max(len(part.encode("utf-16-le")) for part in parts) <= 2 * 32_767

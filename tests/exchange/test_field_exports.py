@@ -145,13 +145,11 @@ def test_typed_lines_give_each_column_one_type_and_lose_nothing(empty):
     )
     load(empty, "id,worker,label\n1,w,no\n", "answers")
     names = ("question", "text", "count", "score", "ok", "zip", "big", "list")
-    assert [[repr(row[x]) for x in names] for row in lines(empty, "results", typed=True)] == [
+    assert [[repr(row[x]) for x in names] for row in lines(empty, "results")] == [
         ["'1'", "'Hello'", "3", "1.0", "True", "'007'", "'12345678901234567890'", "[1]"],
         ["'2'", "'5'", "None", "0.25", "False", "'12'", "'1'", "[]"],
     ]
-    assert lines(empty, "results")[0]["count"] == "3"
-    assert lines(empty, "answers", typed=True)[0]["price"] == 0
-    assert isinstance(lines(empty, "answers")[0]["price"], str)
+    assert lines(empty, "answers")[0]["price"] == 0
 
 
 def test_the_audit_lists_only_what_has_been_audited(requester):

@@ -7,12 +7,13 @@ import pytest
 
 from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.previews import preview
+from crowdplatform.exchange.readers.tables.cells import content_id
 from crowdplatform.projects.fields import label_edits
 from crowdplatform.projects.lifecycle import setup
-from crowdplatform.projects.models import Answer, Media, Question
+from crowdplatform.projects.models import Answer, Question
 from crowdplatform.projects.questions import decisions
 from tests import factories
-from tests.exchange.files import export, exported, image, load, source, zipped
+from tests.exchange.files import attempt, export, exported, image, load, source, zipped
 
 REPLACE = {"replace": True}
 
@@ -21,12 +22,9 @@ def states(project):
     return [(row["role"], row["label"]) for row in exported(project, "results")]
 
 
-@pytest.mark.parametrize("has_digests", [True, False])
-def test_a_different_photo_of_the_same_name_is_another_question(empty, has_digests):
+def test_a_different_photo_of_the_same_name_is_another_question(empty):
     red, blue, green = (image(colour=colour) for colour in ("red", "blue", "green"))
     load(empty, {"1.zip": zipped({"IMG_1.jpg": red, "IMG_2.jpg": green})})
-    if not has_digests:  # As release 1.0.0 stored them.
-        Media.objects.update(digest="")
     second = {"2.zip": zipped({"IMG_1.jpg": blue, "IMG_2.jpg": green})}
     job = load(empty, second)
     name = Question.objects.get(number=2).name
@@ -102,3 +100,41 @@ def test_the_preview_says_what_budget_the_questions_need(requester):
     project = setup.update(project, requester, budget=14)
     assert preview(imports.upload(project, requester, table)).budget_warning == ""
     assert load(project, "id,text\na,A\nb,B\nc,C\n").added == 3
+
+
+def test_a_download_imports_after_its_labels_are_merged(requester):
+    project = factories.project(requester, factories.ANIMALS, questions=3)
+    given = "id,worker,label\nq0,ann,Plant > Other\nq1,ann,Animal > Other\nq2,ann,Beagle\n"
+    load(project, given, "answers")
+    earlier = export(project, "answers").replace(b"ann", b"bob")
+    paths = "".join(f"{r['question']},cy,{r['path']}\n" for r in exported(project, "results"))
+    label_edits.describe(project, requester, factories.label(project, "Dog"), "Hound", "", [])
+    animal, plant = (factories.label(project, name) for name in ("Animal", "Plant"))
+    label_edits.merge(project, requester, animal, plant.pk)
+    project.refresh_from_db()
+    load(project, {"answers.csv": earlier}, "answers")
+    load(project, "id,worker,label\n" + paths, "answers")
+    assert [row["label"] for row in exported(project, "answers")] == [
+        "Other",
+        "Other",
+        "Beagle",
+    ] * 3
+
+
+@pytest.mark.parametrize("ids_hold_hidden_cells", [False, True])
+def test_a_changed_hidden_cell_makes_no_new_question(empty, ids_hold_hidden_cells):
+    assert load(empty, "text,label\nOne,yes\nTwo,no\nTwo,yes\n").added == 3
+    for question in Question.objects.all() if ids_hold_hidden_cells else ():
+        Question.objects.filter(pk=question.pk).update(name=content_id(question.data))
+    job = load(empty, "text,label,gold\nOne,no,no\nTwo,no,\nTwo,yes,\nThree,no,\n")
+    assert (job.added, job.skipped) == (1, 3)
+    assert "1 skipped: already in the project, with other hidden cells" in " ".join(job.notes)
+    assert states(empty) == [("gold", "no"), *[("open", "")] * 3]
+
+
+def test_labels_for_questions_that_exist_are_not_new_questions(project):
+    table = "id,label\nq0,yes\nq1,no\n"
+    job = imports.upload(project, project.owner, [source("t.csv", table)])
+    job.kind = ""
+    assert preview(job).kind == "gold"
+    assert "Import it as gold" in attempt(project, table).error

@@ -14,7 +14,7 @@ def test_a_download_holds_only_a_few_long_questions_at_once(requester, monkeypat
 
     tracemalloc.start()
     try:
-        size = sum(map(len, exports.stream(project, "results", "jsonl", typed=True)))
+        size = sum(map(len, exports.stream(project, "results", "jsonl")))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -13,6 +13,7 @@ import pytest
 from tests.exchange.files import export, image, load
 
 TEXTS = ["=1+1", 'é, "ü"\n日本', "007"]
+NESTED = ['{"a": 1, "file_name": "x"}', '[{"a": "one"}, 2]', '{"a": [1]}']
 LOAD = """
 import sys, datasets
 (rows,) = datasets.load_dataset("imagefolder", data_dir=sys.argv[1]).values()
@@ -25,8 +26,8 @@ print(rows.features["size"].dtype, list(rows["label"]))
 @pytest.fixture
 def labelled(empty):
     table = io.StringIO()
-    rows = [(f"00{n}", text, f"test_{n}.png", n + 1) for n, text in enumerate(TEXTS)]
-    csv.writer(table).writerows([("id", "text", "image", "size"), *rows])
+    rows = [(f"00{n}", text, f"test_{n}.png", n + 1, NESTED[n]) for n, text in enumerate(TEXTS)]
+    csv.writer(table).writerows([("id", "text", "image", "size", "meta"), *rows])
     pictures = {f"test_{n}.png": image((n + 1, 8), "PNG") for n in range(3)}
     load(empty, {"q.csv": table.getvalue()} | pictures)
     load(empty, "id,worker,label\n000,ann,yes\n001,ann,no\n", "answers")
@@ -38,7 +39,7 @@ def test_pandas_reads_every_format(labelled):
         return io.BytesIO(export(labelled, "results", format, **options))
 
     sheet = pandas.read_excel(file("xlsx"), dtype={"question": str, "text": str})
-    lines = pandas.read_json(file("jsonl", typed=True), lines=True, dtype=False)
+    lines = pandas.read_json(file("jsonl"), lines=True, dtype=False)
     table = pandas.read_csv(file("csv"), dtype={"question": str, "text": str})
     assert list(sheet.text) == list(lines.text) == TEXTS
     assert list(table.text) == ["'=1+1", *TEXTS[1:]]
@@ -64,7 +65,7 @@ def test_libreoffice_shows_the_cells_as_they_are(labelled, tmp_path):
 def test_datasets_loads_the_training_set_and_the_lines(labelled, tmp_path):
     folder, lines = tmp_path / "pictures", tmp_path / "results.jsonl"
     zipfile.ZipFile(io.BytesIO(export(labelled, "imagefolder", "zip"))).extractall(folder)
-    lines.write_bytes(export(labelled, "results", "jsonl", typed=True))
+    lines.write_bytes(export(labelled, "results", "jsonl"))
     offline = os.environ | {"HF_HOME": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1"}
     command = [sys.executable, "-c", LOAD, folder, lines]
     run = subprocess.run(command, env=offline, capture_output=True, text=True, timeout=300)

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 
 import pytest
@@ -7,6 +8,7 @@ from crowdplatform.exchange.importing import adding
 from crowdplatform.projects.models import Question
 from crowdplatform.projects.questions import content
 from tests import factories
+from tests.api.client import Api
 from tests.exchange.files import attempt, exported, load
 
 
@@ -108,3 +110,23 @@ def test_the_recorded_product_pairs_and_their_answers_import(requester, recorded
     results = exported(project, "results")
     assert list(results[0])[-2:] == ["product_a", "product_b"]
     assert {row["answers"] for row in results} == {"3"}
+
+
+@pytest.mark.parametrize("way", ["file", "api"])
+def test_every_way_in_hides_what_may_give_the_answer_away(empty, way):
+    data = {"text": "Fine", "label": "good", "gold": "yes", "theirs": "no", "brand": "Acme"}
+    if way == "file":
+        load(empty, {"q.jsonl": json.dumps(data)})
+    else:
+        reply = Api.of(empty.owner, empty).post("questions/", [{"data": data}], 201)
+        assert "label, gold, theirs" in reply["notes"][0]
+        empty.refresh_from_db()
+    assert [column["name"] for column in empty.columns if not column["hidden"]] == ["text", "brand"]
+
+
+def test_a_column_that_was_shown_on_purpose_stays_shown(empty):
+    api = Api.of(empty.owner, empty)
+    api.post("questions/?shown=label", [{"data": {"text": "One", "label": "yes"}}], 201)
+    api.post("questions/", [{"data": {"text": "Two", "label": "no", "truth": "no"}}], 201)
+    empty.refresh_from_db()
+    assert [column["name"] for column in empty.columns if column["hidden"]] == ["truth"]

@@ -1,6 +1,11 @@
+import io
+import tracemalloc
+
 import numpy as np
 import pytest
 
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
+from crowdplatform.exchange.readers.vectors import read_vectors
 from crowdplatform.learning import encoding, vectors
 from tests import factories
 from tests.api.client import Api, file
@@ -68,3 +73,28 @@ def test_bad_vectors_are_refused_with_the_cause_and_lose_nothing(upload, project
     before = vectors.load(project)
     assert message in upload(400, **{"ids": IDS, "vectors": VECTORS} | arrays)["error"]["message"]
     assert np.array_equal(vectors.load(project), before)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_large_file_is_read_in_a_fraction_of_its_size(order):
+    matrix = np.arange(4_000_000, dtype=np.float32).reshape(40_000, 100).copy(order)
+    source = Source.from_bytes("v.npz", npz(ids=np.arange(len(matrix)), vectors=matrix))
+    tracemalloc.start()
+    _, stored = read_vectors(source)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < matrix.nbytes / 2
+    for rows in (slice(None, None, 7), slice(39_990, 41_000), slice(None, None, 3001)):
+        assert np.array_equal(stored[rows], matrix[rows])
+
+
+@pytest.mark.parametrize(("count", "cause"), [(9_000_000, "twice"), (25_000_000, "at most")])
+def test_a_small_file_that_expands_is_refused_before_it_does(count, cause):
+    file = io.BytesIO()
+    np.savez_compressed(file, ids=np.zeros(count, "i1"), vectors=np.zeros((count, 1), bool))
+    tracemalloc.start()
+    with pytest.raises(BadFile, match=cause):
+        read_vectors(Source.from_bytes("v.npz", file.getvalue()))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2_000_000

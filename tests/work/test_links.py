@@ -78,13 +78,16 @@ def test_a_hit_that_they_hold_is_kept_and_paid(project, worker):
     assert "In 3 cases one person" in str(Api.of(project.owner, project).get("agreement/"))
 
 
-def test_the_link_ends_when_it_is_taken_back_or_its_import_is_undone(project, worker):
+def test_a_link_can_be_taken_back_and_no_undo_drops_it(project, worker):
     link(first := bring(project, range(5)))
     link(second := bring(project, range(5, 10), "second"))
     assert next_hit(worker) == Reason.NOTHING_LEFT
     linking.unlink(first, project.owner)
     work(worker)
     assert answered(worker) == list(range(5))
+    with pytest.raises(ValidationError, match="“second” is linked"):
+        undoing.undo(project.imports.latest("pk"), project.owner)
+    linking.unlink(second, project.owner)
     undoing.undo(project.imports.latest("pk"), project.owner)
     work(worker)
     assert answered(worker) == list(range(10))

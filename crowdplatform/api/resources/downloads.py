@@ -17,9 +17,6 @@ class DownloadQuery(Filters):
     distribution = serializers.BooleanField(
         default=False, help_text="Adds each label's probability to the results."
     )
-    typed = serializers.BooleanField(
-        default=False, help_text="In JSON Lines, gives money and your own columns their types."
-    )
 
 
 class Download(ProjectRoute):
@@ -28,7 +25,7 @@ class Download(ProjectRoute):
         """A table as a file, or `media` or `imagefolder` as a ZIP. It covers every answer."""
         if not exports.exists(table, extension):
             raise exceptions.NotFound(f"There is no {table}.{extension}.")
-        options = {name: query[name] for name in ("distribution", "typed")}
+        options = {"distribution": query["distribution"]}
         if "field" in query:
             options["field"] = self.field
         if query.keys() & FILTERS:

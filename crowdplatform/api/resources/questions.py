@@ -92,6 +92,9 @@ class Hiding(serializers.Serializer):
     hidden = serializers.ListField(
         child=Name(), default=list, help_text="A column to hide from workers. Repeat it for more."
     )
+    shown = serializers.ListField(
+        child=Name(), default=list, help_text="A column to show, though it looks like a label."
+    )
 
 
 class Settling(GivesValues):
@@ -142,12 +145,15 @@ class Questions(ProjectRoute):
 
     @operation("addQuestions", query=Hiding, body=NewQuestions, reply=Counts, status=201)
     def post(self, query: dict[str, Any], body: list[dict[str, Any]]) -> Tally:
-        """Add up to 10,000 questions, all or none. An id that the project has is skipped."""
+        """Add up to 10,000 questions, all or none. An id that the project has is skipped.
+
+        A new column that may give the answer away, such as `label` or `gold`, is hidden.
+        """
         for name in query["hidden"]:  # A misspelt one would show workers what they must not see.
             if not any(name in row["data"] for row in body):
                 raise serializers.ValidationError({"hidden": f"There is no column “{name}”."})
         rows = ((row["id"], row["data"]) for row in body)
-        return adding.add_questions(self.project, self.user, rows, query["hidden"])
+        return adding.add_questions(self.project, self.user, rows, query["hidden"], query["shown"])
 
 
 class OneQuestion(ProjectRoute):

@@ -65,7 +65,6 @@ class Download(ProjectPage):
                 table,
                 format,
                 distribution="distribution" in query,
-                typed="typed" in query and format == "jsonl",
                 among=FilterForm(project, query).numbers(),
                 field=project.fields.get(query.get("ranked", "")),
             )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -57,9 +56,7 @@ def response(project: Project, name: str, format: str, **options: Any) -> Stream
 
 def stream(project: Project, name: str, format: str, **options: Any) -> Iterator[bytes]:
     """Of a download that `exists`, with any `Options`. A refusal comes before the first byte."""
-    project, wanted = Project.objects.get(pk=project.pk), Options(**options)
-    if wanted.typed and format != "jsonl":
-        raise ValidationError({"typed": "This is an option of JSON Lines."})
+    project, wanted = Project.objects.get(pk=project.pk), Options(format, **options)
     if format == "zip":
         return archive.write_zip(ARCHIVES[name](project, wanted))
     return FORMATS[format].write(*TABLES[name](project, wanted))

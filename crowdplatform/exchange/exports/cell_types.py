@@ -42,10 +42,14 @@ def _nested(cell: str) -> Any:
     return value
 
 
-def converters(project: Project) -> dict[str, Callable[[str], Any]]:
-    """For each column that is not text."""
+def converters(project: Project, format: str) -> dict[str, Callable[[str], Any]]:
+    """The converter of each column that is not text.
+
+    Only JSON Lines nests values. Elsewhere a column has one schema, which JSON need not keep to.
+    """
+    types = [_whole, _number, _boolean, *[_nested] * (format == "jsonl")]
     fitting: dict[str, list[Callable[[str], Any]]] = {
-        column["name"]: [_whole, _number, _boolean, _nested] for column in project.columns
+        column["name"]: types for column in project.columns
     }
     pages = in_pages(Question.objects.of(project))
     for data in chain.from_iterable(page.values_list("data", flat=True) for page in pages):

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -43,7 +42,7 @@ def imagefolder(project: Project, options: Options) -> Iterator[Entry]:
     """Hugging Face's layout, of the questions that have a picture and a result."""
     if not has_pictures(project):
         raise ValidationError("This project has no uploaded pictures.")
-    return _imagefolder(project, replace(options, typed=True))
+    return _imagefolder(project, options)
 
 
 def _imagefolder(project: Project, options: Options) -> Iterator[Entry]:

@@ -18,14 +18,19 @@ DIGITS = 6
 
 @dataclass(frozen=True, eq=False)
 class Options:
+    #: The file's suffix.
+    format: str = "csv"
     #: Add each label's probability to the results.
     distribution: bool = False
-    #: Give money and the requester's own columns their JSON types, in place of text.
-    typed: bool = False
     #: The numbers of the questions to cover; None for all.
     among: NDArray | None = None
     #: Whose leaderboard; by default the first field that has one.
     field: Field | None = None
+
+    @property
+    def typed(self) -> bool:
+        """Whether the format has types of its own for money and the requester's columns."""
+        return self.format not in ("csv", "xlsx")
 
     def covers(self, number: int) -> bool:
         return self.among is None or number in self._among

@@ -125,7 +125,9 @@ class ResultTable:
 
     @cached_property
     def _converters(self) -> dict[str, Any]:
-        return cell_types.converters(self.project) if self.options.typed else {}
+        return (
+            cell_types.converters(self.project, self.options.format) if self.options.typed else {}
+        )
 
 
 def result_cell(reported: Reported, row: int) -> Any:

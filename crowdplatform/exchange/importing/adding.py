@@ -16,8 +16,10 @@ from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.questions import StagedQuestions
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally, in_steps
 from crowdplatform.exchange.readers.answers import AnswerRow
-from crowdplatform.exchange.readers.questions import QuestionRow
-from crowdplatform.exchange.readers.uploads.source import BadRow
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.questions import QuestionRow, telling_columns
+from crowdplatform.exchange.readers.tables.table import GatheredTable
+from crowdplatform.exchange.readers.uploads.source import BadRow, Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
@@ -30,11 +32,21 @@ def add_questions(
     actor: User,
     rows: Iterable[tuple[str, Mapping[str, str]]],
     hidden: Iterable[str] = (),
+    shown: Iterable[str] = (),
 ) -> Tally:
-    """`rows` are (id, data). A blank id is made from the content."""
-    numbered = (QuestionRow(at, name, dict(data)) for at, (name, data) in enumerate(rows))
+    """`rows` are (id, data). A blank id is made from the content.
+
+    A new column that is named neither `hidden` nor `shown` is guessed, as a file's is.
+    """
+    numbered = [QuestionRow(at, name, dict(data)) for at, (name, data) in enumerate(rows)]
+    chosen = dict.fromkeys(shown, False) | dict.fromkeys(hidden, True)
     with _staging(project) as stage:
-        questions = StagedQuestions(stage, dict.fromkeys(hidden, True))
+        guessed = [name for name in _telling(stage, numbered) if name not in chosen]
+        questions = StagedQuestions(stage, dict.fromkeys(guessed, True) | chosen)
+        if guessed:
+            questions.tally.remarks.append(
+                f"Hidden from workers, since it may give the answer away: {', '.join(guessed)}."
+            )
         for step in in_steps(numbered):
             questions.add(step)
         stage.publish(stage.project, actor, f"Added {counted(questions.tally.added, 'questions')}.")
@@ -73,6 +85,18 @@ def add_answers(
         what = counted(answers.tally.added, "predictions" if from_models else "answers")
         stage.publish(stage.project, actor, f"Imported {what}.")
     return answers.tally
+
+
+def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
+    """Of the columns that are new to the project and that no field shows."""
+    project = stage.project
+    settled = {column["name"].casefold() for column in project.columns}
+    settled |= {name.casefold() for f in project.fields.values() for name in f.type.columns()}
+    if all(name.casefold() in settled for row in rows for name in row.data):
+        return []
+    table = GatheredTable(Source.from_bytes("The rows", b""), lambda _: ((0, r.data) for r in rows))
+    wanted = Wanted([cells.wanted for cells in stage.values.fields.values()])
+    return [name for name in telling_columns(table, wanted) if name.casefold() not in settled]
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from crowdplatform.exchange.importing.plans import ImportPlan
 from crowdplatform.exchange.importing.staging.stage import in_steps
+from crowdplatform.exchange.readers.questions import Role
 from crowdplatform.exchange.readers.tables.cells import content_id
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.models import Project, Question
@@ -36,6 +37,11 @@ def warning(plan: ImportPlan) -> str:
 
 def _new_questions(plan: ImportPlan) -> int:
     """Gold needs no answers."""
-    names = {row.id or content_id(row.data) for row in plan.questions() if not row.gold}
+    shown = [name for name, role in plan.roles.items() if role is Role.SHOWN]
+    names = {
+        row.id or content_id({name: row.data[name] for name in shown})
+        for row in plan.questions()
+        if not row.gold
+    }
     present = Question.objects.visible(plan.project)
     return len(names) - sum(present.filter(name__in=step).count() for step in in_steps(names))

@@ -29,7 +29,10 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
         with suppress(BadFile):
             gold = GoldReader(table, plan.wanted)
             is_all_gold = all(map(columns.is_gold, gold.fields.values()))
-            if is_all_gold and gold.mapping.keys() == set(table.columns):
+            is_known = plan.has_questions_named(
+                {row.get(gold.question, "") for row in table.sample}
+            )
+            if (is_all_gold or is_known) and gold.mapping.keys() == set(table.columns):
                 return Import.Kind.GOLD
     return Import.Kind.ANSWERS if _reads_as_answers(plan, table) else Import.Kind.QUESTIONS
 

@@ -28,6 +28,7 @@ def undo(job: Import, actor: User) -> Import:
         footprint = _footprint(project, job)
         changed = _changed_questions(footprint)
         _check_answers(project, footprint, changed)
+        _check_links(project, footprint)
         _close_hits(project, footprint, {question.number for question, _ in changed})
         _revert(project, footprint, changed)
         history.log(project, actor, f"Undid the import of “{job.name}”.")
@@ -75,6 +76,18 @@ def _check_answers(project: Project, footprint: Footprint, changed: list[Any]) -
             if later
             else "It cannot be undone: answers to its questions were added through the API."
         )
+
+
+def _check_links(project: Project, footprint: Footprint) -> None:
+    """A worker goes with their last answer, and their link to a person's account would go too."""
+    for worker in project.workers.filter(linked_to__isnull=False) if footprint.batch else ():
+        if set(Answer.objects.filter(worker=worker).values_list("batch", flat=True).distinct()) == {
+            footprint.batch
+        }:
+            raise ValidationError(
+                f"Its worker “{worker}” is linked to a person's account, and undoing it would lose "
+                "that link. Unlink them first."
+            )
 
 
 def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:

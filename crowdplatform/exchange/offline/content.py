@@ -1,6 +1,6 @@
 """The questions and vectors that `--questions`, `--encoder` and `--vectors` name."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ def read_content(options: dict[str, Any], answered: Collection[str]) -> Encoded:
         return Encoded([], None, [])
 
     source = Source.from_path(path)
+    rows: Iterable[NDArray]
     ids, rows = read_vectors(source) if options["vectors"] else _encode(source, options["encoder"])
     questions = ids
     if options["vectors"] and options["questions"]:

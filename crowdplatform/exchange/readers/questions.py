@@ -68,8 +68,20 @@ def guess_roles(table: Table, wanted: Wanted = ANY_LABEL) -> dict[str, Role]:
         # A lone `question` is the text. So is a lone `id`, which may name a file.
         texts = [name for name in roles if columns.spelling(name) in columns.CONTENT_WORDS]
         ids = [name for name, role in roles.items() if role is Role.ID]
+        listed = {row[key] for row in table.sample} if key and not texts else set()
+        if len(roles) > 1 and wanted.has_questions and wanted.has_questions(listed):
+            raise table.source.fault(
+                "It only names questions that the project has. Import it as gold, as answers or "
+                "as predictions."
+            )
         roles |= dict.fromkeys(texts[:1] or ids, Role.SHOWN)
     return roles
+
+
+def telling_columns(table: Table, wanted: Wanted) -> list[str]:
+    """The columns that are kept from workers by default, where each row has its id apart."""
+    roles = guess_roles(table, wanted)
+    return [name for name, role in roles.items() if role in (Role.HIDDEN, Role.GOLD)]
 
 
 def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:

@@ -4,9 +4,12 @@ The spreadsheet libraries finish a workbook before they give up its first byte, 
 than a proxy waits. A workbook of plain values is little enough XML to stream from here.
 """
 
+import json
 import re
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
+from typing import IO
 from xml.sax.saxutils import escape
 
 from crowdplatform.exchange.writers.archive import Entry, write_zip
@@ -15,7 +18,11 @@ from crowdplatform.exchange.writers.text import flat
 SHEET_ROWS = 1_048_576
 #: A larger sheet would need ZIP64 sizes, which not every spreadsheet program reads.
 SHEET_BYTES = 1_500_000_000
+#: Excel calls a workbook damaged if a cell is longer, counting in UTF-16 units.
 CELL_CHARACTERS = 32_767
+LONG_TEXTS = "LongTexts"
+POINTER = f"… [in full as text {{}} on the sheet {LONG_TEXTS}1]"
+_PART = CELL_CHARACTERS // 2
 
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -33,18 +40,54 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """Rows past a sheet's capacity continue on the next sheet, under the same header."""
+    """Rows past a sheet's capacity continue on the next sheet, under the same header.
+
+    A text that is too long for a cell ends in a pointer to a last sheet, which has all of it.
+    """
     return write_zip(_parts(columns, iter(rows)))
 
 
 def _parts(columns: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[Entry]:
-    sheets = 0
-    first: list[Sequence[object]] = []
-    while not sheets or (first := list(islice(rows, 1))):
-        sheets += 1
-        yield Entry(f"xl/worksheets/sheet{sheets}.xml", _sheet(chain([columns], first, rows)))
-    for name, xml in _index(range(1, sheets + 1)).items():
+    names: list[str] = []
+
+    def sheets(
+        name: str, header: Sequence[object], rows: Iterator[Sequence[object]]
+    ) -> Iterator[Entry]:
+        first: list[Sequence[object]] = []
+        for number in count(1):
+            if number > 1 and not (first := list(islice(rows, 1))):
+                break
+            names.append(f"{name}{number}")
+            content = _sheet(chain([header], first, rows))
+            yield Entry(f"xl/worksheets/sheet{len(names)}.xml", content)
+
+    with tempfile.TemporaryFile("w+") as spool:
+        long_texts = _LongTexts(spool)
+        yield from sheets("Sheet", long_texts.fitted(columns), map(long_texts.fitted, rows))
+        if long_texts.count:
+            spool.seek(0)
+            yield from sheets(LONG_TEXTS, ("text", "part"), map(json.loads, spool))
+    for name, xml in _index(names).items():
         yield Entry(name, [(_XML + xml).encode()])
+
+
+class _LongTexts:
+    """Keeps the texts that no cell can hold, as rows of a text's number and its next part."""
+
+    def __init__(self, spool: IO[str]) -> None:
+        self.spool, self.count = spool, 0
+
+    def fitted(self, row: Sequence[object]) -> list[object]:
+        cells = map(flat, row)
+        return [self._fitted(x) if isinstance(x, str) and len(x) > _PART else x for x in cells]
+
+    def _fitted(self, text: str) -> str:
+        if len(text.encode("utf-16-le")) <= 2 * CELL_CHARACTERS:
+            return text
+        self.count += 1
+        for start in range(0, len(text), _PART):
+            self.spool.write(json.dumps([self.count, text[start : start + _PART]]) + "\n")
+        return text[:1000] + POINTER.format(self.count)
 
 
 def _sheet(rows: Iterator[Sequence[object]]) -> Iterator[bytes]:
@@ -64,26 +107,18 @@ def _cell(value: object) -> str:
         return "<c/>"
     if isinstance(value, bool):
         return f'<c t="b"><v>{value:d}</v></c>'
-    if not isinstance(value := flat(value), str):
+    if not isinstance(value, str):
         return f"<c><v>{value}</v></c>"
-    text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(_fitted(value)))
+    text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(value))
     return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
 
 
-def _fitted(text: str) -> str:
-    """Excel calls a workbook damaged if a cell is too long, counting in UTF-16 units."""
-    if len(text) > CELL_CHARACTERS // 2:
-        units = text.encode("utf-16-le")
-        if len(units) > 2 * CELL_CHARACTERS:
-            return units[: 2 * (CELL_CHARACTERS - 1)].decode("utf-16-le", "ignore") + "…"
-    return text
-
-
-def _index(sheets: range) -> dict[str, str]:
+def _index(names: list[str]) -> dict[str, str]:
     """The parts that tell a reader where the sheets are."""
 
     def each(template: str) -> str:
-        return "".join(template.replace("#", str(sheet)) for sheet in sheets)
+        numbered = enumerate(names, 1)
+        return "".join(template.replace("#", str(at)).replace("@", name) for at, name in numbered)
 
     return {
         "[Content_Types].xml": (
@@ -103,7 +138,7 @@ def _index(sheets: range) -> dict[str, str]:
         "xl/workbook.xml": (
             f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATION}">'
             "<bookViews><workbookView/></bookViews><sheets>"
-            + each('<sheet name="Sheet#" sheetId="#" r:id="rId#"/>')
+            + each('<sheet name="@" sheetId="#" r:id="rId#"/>')
             + "</sheets></workbook>"
         ),
         "xl/_rels/workbook.xml.rels": (

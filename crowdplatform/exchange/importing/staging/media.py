@@ -6,12 +6,10 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.core.files.storage import default_storage
-
 from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing.staging.stage import Stage
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, looks_like, read_image
+from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, read_image
 from crowdplatform.exchange.readers.media.recordings import recording_type, recording_warning
 from crowdplatform.exchange.readers.uploads.bundle import Bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
@@ -51,16 +49,10 @@ class StagedMedia:
 
     def differs(self, path: str, media_id: int | None) -> bool:
         """Whether the uploaded file is another than this stored one, whatever their names."""
-        if media_id is None or not (media := Media.objects.filter(pk=media_id).first()):
-            return False
+        stored = Media.objects.filter(pk=media_id or 0).values_list("digest", flat=True).first()
         try:
-            if media.digest:
-                return self.digest(path) != media.digest
-            # Release 1.0.0 kept no digest, and of a picture only a copy.
-            with default_storage.open(media.thumbnail.name or media.file.name) as file:
-                if media.content_type.startswith("image/"):
-                    return not looks_like(self.bundle.media[path], file)
-                return self.digest(path) != hashlib.file_digest(file, "sha256").hexdigest()
+            # Release 1.0.0 kept no digests, so its files go by their names alone.
+            return bool(stored) and self.digest(path) != stored
         except BadFile as fault:
             self._pass_over(path, fault)
             return False

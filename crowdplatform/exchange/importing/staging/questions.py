@@ -2,20 +2,25 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from crowdplatform.exchange.importing.staging.gold import StagedGold
 from crowdplatform.exchange.importing.staging.media import StagedMedia
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally
+from crowdplatform.exchange.question_pages import in_pages
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import QuestionRow
-from crowdplatform.exchange.readers.tables.cells import content_id, quoted
+from crowdplatform.exchange.readers.tables.cells import CONTENT_ID, content_id, quoted
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import distinct_name
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import content
 
 PRESENT = "already in the project"
+_OTHER_ID = "the project has another question of that id"
+_OTHER_HIDDEN = f"{PRESENT}, with other hidden cells, which stay as they were"
 _FIELDS = ("number", "name", "data", "media", "role", "known")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -67,7 +72,7 @@ class StagedQuestions:
 
     def _new(self, rows: Sequence[QuestionRow]) -> dict[str, QuestionRow]:
         project, skipped = self.stage.project, self.tally.reasons
-        named = [(row.id or content_id(row.data), self._respelt(row)) for row in rows]
+        named = self._named(list(map(self._respelt, rows)))
         stored = self._stored([name for name, _ in named])
         named = [(self._unlike_namesakes(name, row, stored.get(name)), row) for name, row in named]
         stored |= self._stored([name for name, _ in named if name not in stored and self.media])
@@ -78,8 +83,9 @@ class StagedQuestions:
                 raise BadRow(f"An id has at most {limits.ID_CHARACTERS} characters.", row.row)
             if name in stored and stored[name].number < project.question_count:
                 same = self._is_same(row, stored[name])
-                skipped[PRESENT if same else "the project has another question of that id"] += 1
-                if same and (values := self._gold(row)):
+                other = _OTHER_ID if row.id else _OTHER_HIDDEN
+                skipped[PRESENT if same else other] += 1
+                if (same or not row.id) and (values := self._gold(row)):
                     gold.append((stored[name].pk, values, row.row))
             elif name in new or name in stored:
                 if row.data != (new[name].data if name in new else stored[name].data):
@@ -94,6 +100,49 @@ class StagedQuestions:
         if gold and self.late_gold:
             self.late_gold.offer(gold)
         return new
+
+    def _named(self, rows: list[QuestionRow]) -> list[tuple[str, QuestionRow]]:
+        """A row without an id goes by what it shows, so a changed hidden cell makes no new one.
+
+        Rows of one upload that differ only in hidden cells are told apart by those.
+        """
+        unnamed = [row for row in rows if not row.id]
+        if not (unnamed and (ignored := self._ignored_columns())):
+            return [(row.id or content_id(row.data), row) for row in rows]
+        looks = {r.row: (content_id(r.data), _look(r.data, ignored)) for r in unnamed}
+        stored = self._stored([name for names in looks.values() for name in names])
+        count = self.stage.project.question_count
+        uploaded = {name: row.data for name, row in stored.items() if row.number >= count}
+        named = []
+        for row in rows:
+            whole, look = looks.get(row.row, ("", ""))
+            if row.id or whole in stored:
+                name = row.id or whole
+            elif look not in stored and look in self._earlier_looks:
+                name = self._earlier_looks[look]
+            else:
+                is_present = look in stored and look not in uploaded
+                is_first = is_present or uploaded.setdefault(look, row.data) == row.data
+                name = look if is_first else whole
+            named.append((name, row))
+        return named
+
+    def _ignored_columns(self) -> set[str]:
+        """The hidden columns, but for those that a field needs, such as compared systems."""
+        project = self.stage.project
+        columns = content.merge_columns(project.columns, list(self.stage.columns.values()))
+        needed = {name for field in project.fields.values() for name in field.type.columns()}
+        hidden = {column["name"] for column in columns if column["hidden"]}
+        return hidden - needed if len(hidden) < len(columns) else set()
+
+    @cached_property
+    def _earlier_looks(self) -> dict[str, str]:
+        """The ids that were made when other columns were hidden. Only a file has time to look."""
+        made = Question.objects.of(self.stage.project).filter(name__regex=CONTENT_ID)
+        ignored = self._ignored_columns()
+        pages = in_pages(made) if self.media else ()
+        rows = (row for page in pages for row in page.values_list("name", "data"))
+        return {_look(data, ignored): name for name, data in rows}
 
     def _stored(self, names: list[str]) -> dict[str, Any]:
         found = Question.objects.filter(project=self.stage.project, name__in=names)
@@ -135,6 +184,10 @@ class StagedQuestions:
         if len(data) < len(row.data):
             raise BadRow("Two columns' names differ only in their capitals.", row.row)
         return row._replace(data=data, media=tuple(names[column] for column in row.media))
+
+
+def _look(data: Mapping[str, str], ignored: set[str]) -> str:
+    return content_id({name: text for name, text in data.items() if name not in ignored})
 
 
 def _paths(row: QuestionRow) -> list[str]:

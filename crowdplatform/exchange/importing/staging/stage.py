@@ -85,6 +85,8 @@ class Tally:
     def __init__(self) -> None:
         self.added = 0
         self.reasons: Counter[str] = Counter()
+        #: Further sentences, on how the rows were read.
+        self.remarks: list[str] = []
 
     @property
     def skipped(self) -> int:
@@ -92,7 +94,8 @@ class Tally:
 
     @property
     def notes(self) -> list[str]:
-        return [f"{count:,} skipped: {why}." for why, count in self.reasons.most_common() if count]
+        reasons = self.reasons.most_common()
+        return [f"{count:,} skipped: {why}." for why, count in reasons if count] + self.remarks
 
 
 def in_steps(rows: Iterable[T], size: int = STEP) -> Iterator[list[T]]:

@@ -1,10 +1,9 @@
 """Images as workers get them: upright, in a format that browsers show, and without metadata."""
 
 import io
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageOps, ImageSequence
 
 from crowdplatform.exchange.readers import limits
@@ -25,10 +24,8 @@ _SAVING: dict[str, dict[str, Any]] = {
     "png": {"compress_level": 3},
     "webp": {"quality": 90},
 }
-#: The mean difference of grey levels that encoding a picture twice may cause.
-_ENCODING_NOISE = 2
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 
 
 class Picture(NamedTuple):
@@ -55,15 +52,6 @@ def read_image(source: Source, longest: int = LONGEST_SIDE) -> Picture:
         raise _too_large(source) from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise source.fault("This is not a readable image. Is it damaged or misnamed?") from error
-
-
-def looks_like(source: Source, stored: IO[bytes]) -> bool:
-    """Whether a stored picture or thumbnail was made from this one, as far as the eye can tell."""
-    ours, theirs = (
-        np.asarray(Image.open(file).convert("L").resize((64, 64)), float)
-        for file in (io.BytesIO(read_image(source, THUMBNAIL_SIDE).thumbnail), stored)
-    )
-    return bool(np.abs(ours - theirs).mean() < _ENCODING_NOISE)
 
 
 def _too_large(source: Source) -> BadFile:

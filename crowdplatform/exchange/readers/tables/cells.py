@@ -15,6 +15,8 @@ _NO_NUMBER = {"", "none", "-", *MISSING}
 _PROSE = re.compile(r"\s|://|\?$")
 _CONTENT = re.compile(r"://|\s\S*[.!?]$|\.[A-Za-z]\w{2,3}$|^.{50}|\n|^(\S+ ){4}")
 _LONGEST_LIST = 20_000
+#: What `content_id` gives.
+CONTENT_ID = "^q[0-9a-f]{16}$"
 
 
 class Several(str):
