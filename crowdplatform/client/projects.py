@@ -52,16 +52,23 @@ class Project:
         return Worker(self._connection, self.id, made["token"])
 
     def add_questions(
-        self, rows: Records, *, id: str | None = None, hidden: str | Sequence[str] = ()
+        self,
+        rows: Records,
+        *,
+        id: str | None = None,
+        hidden: str | Sequence[str] = (),
+        shown: str | Sequence[str] = (),
     ) -> Counts:
         """`id` names the column of your ids: by default `id`, or else they are made from the
-        content. An id that the project has is skipped. Workers never see `hidden` columns.
+        content. An id that the project has is skipped. Workers never see `hidden` columns,
+        nor those that look like labels, such as `gold`, unless they are named in `shown`.
         """
         names = [hidden] if isinstance(hidden, str) else hidden
 
         def query(batch: list[Json], sent: int) -> Json:
             # The site refuses a name that no row has. That catches a typo, but only at first.
-            return {"hidden": [n for n in names if not sent or any(n in r["data"] for r in batch)]}
+            present = [n for n in names if not sent or any(n in r["data"] for r in batch)]
+            return {"hidden": present, "shown": shown}
 
         return self._add("questions/", records.questions(rows, id), query)
 
@@ -143,8 +150,7 @@ class Project:
         def read(reply: Response) -> list[Json]:
             return [json.loads(line) for line in reply.iter_lines(1 << 16) if line]
 
-        query = {"typed": True} | filters
-        rows = self._connection.send("GET", f"{self._route}results.jsonl", read, params=query)
+        rows = self._connection.send("GET", f"{self._route}results.jsonl", read, params=filters)
         columns = None if rows else ["question", "label", "confidence", "answers", "role"]
         return pandas.DataFrame(rows, columns=columns)
 

@@ -7,5 +7,8 @@ class ExchangeConfig(AppConfig):
 
     def ready(self) -> None:
         from crowdplatform.exchange.files import storage
+        from crowdplatform.exchange.importing import undoing
+        from crowdplatform.projects.questions import correcting
 
         post_delete.connect(storage.clear_after_delete, self.get_model("Import"))
+        correcting.discarding_answers.connect(undoing.forget)

@@ -1,7 +1,7 @@
 from celery import shared_task
 
-from crowdplatform.exchange.files import unused_media
 from crowdplatform.exchange.importing import running
+from crowdplatform.projects.questions import unused_media
 
 
 @shared_task

@@ -8,12 +8,12 @@ from django.db import InterfaceError, OperationalError, ProgrammingError
 from crowdplatform.accounts import reset_mail
 from crowdplatform.accounts.tasks import send_reset_mail
 from crowdplatform.celery import QUICK, SLOW, app
-from crowdplatform.exchange.files import unused_media
 from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.tasks import delete_unused_media, run_import
 from crowdplatform.ops.metrics import backlogs
 from crowdplatform.ops.models import Heartbeat
 from crowdplatform.ops.server.job_queues import Job
+from crowdplatform.projects.questions import unused_media
 from crowdplatform.results.feed import settling
 from crowdplatform.results.refit import refitting
 from crowdplatform.results.tasks import encode, refit, settle, take_due_encodings

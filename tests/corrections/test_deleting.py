@@ -9,11 +9,11 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from PIL import Image
 
-from crowdplatform.exchange.files import unused_media
 from crowdplatform.exchange.models import Import
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media, Question
+from crowdplatform.projects.questions import unused_media
 from crowdplatform.projects.review import notes
 from crowdplatform.results.refit import refitting
 from crowdplatform.results.refit.summary import read

@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import editing
 from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Answer, Hit, Project, Question
 from crowdplatform.projects.people import members
-from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.questions import correcting, decisions
 from crowdplatform.work import intake
 from crowdplatform.work.assigning import handout
 from tests import factories
@@ -72,12 +71,14 @@ class Corrections(RuleBasedStateMachine):
     @rule(choice=choices)
     def start_afresh(self, choice):
         if question := self.question(choice):
-            editing.correct(self.project, self.owner, question, self.new_text(), keep_answers=False)
+            correcting.correct(
+                self.project, self.owner, question, self.new_text(), keep_answers=False
+            )
 
     @rule(choice=choices)
     def delete_and_add_its_id_again(self, choice):
         if question := self.question(choice):
-            editing.delete(self.project, self.owner, [question.pk])
+            correcting.delete(self.project, self.owner, [question.pk])
             with suppress(ValidationError):  # The budget may not cover it.
                 adding.add_questions(self.project, self.owner, [(question.name, self.new_text())])
 

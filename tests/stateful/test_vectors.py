@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import editing
 from crowdplatform.exchange.importing import undoing
 from crowdplatform.learning import encoding, inputs, own_vectors, vectors
 from crowdplatform.learning.encoders import BUILT_IN, OWN_VECTORS
@@ -20,6 +19,7 @@ from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.packing import unpack
+from crowdplatform.projects.questions import correcting
 from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.exchange.files import load
@@ -75,14 +75,14 @@ class Vectors(RuleBasedStateMachine):
     def correct(self, choice, keeps):
         if question := pick(self.questions(), choice):
             text = {"text": f"{self.new_text()} {next(self.serial)}"}
-            editing.correct(self.project, self.owner, question, text, keep_answers=keeps)
+            correcting.correct(self.project, self.owner, question, text, keep_answers=keeps)
             if not keeps:
                 self.uploaded.pop(question.pk, None)
 
     @rule(choice=choices)
     def delete(self, choice):
         if question := pick(self.questions(), choice):
-            editing.delete(self.project, self.owner, [question.pk])
+            correcting.delete(self.project, self.owner, [question.pk])
 
     @rule(skipped=st.integers(0, 2))
     def upload(self, skipped):

@@ -8,9 +8,10 @@ from rest_framework.parsers import MultiPartParser
 from crowdplatform.api.fields import MAX_ROWS, Body, Name
 from crowdplatform.api.resources.questions import KEEP_ANSWERS, QuestionSerializer, find
 from crowdplatform.api.routes import ProjectRoute, operation
-from crowdplatform.exchange import editing
+from crowdplatform.exchange.files import replacements
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.questions import correcting
 
 
 class Deletion(Body):
@@ -34,7 +35,7 @@ class Deletions(ProjectRoute):
         """Delete up to 10,000 questions for good. Unknown ids are skipped, so a repeat is safe."""
         found = Question.objects.visible(self.project).filter(name__in=body["questions"])
         ids = list(found.values_list("pk", flat=True))
-        return {"deleted": editing.delete(self.project, self.user, ids)}
+        return {"deleted": correcting.delete(self.project, self.user, ids)}
 
 
 class QuestionFile(ProjectRoute):
@@ -43,11 +44,8 @@ class QuestionFile(ProjectRoute):
     @operation("replaceFile", body=NewFile, reply=QuestionSerializer)
     def post(self, question_id: str, body: dict[str, Any]) -> Question:
         """Have one of a question's columns show another file. The old one is deleted."""
-        editing.correct(
-            self.project,
-            self.user,
-            find(self.project, question_id),
-            files={body["column"]: Source.from_upload(body["file"])},
-            keep_answers=body["keep_answers"] == "true",
-        )
+        question, keeps = find(self.project, question_id), body["keep_answers"] == "true"
+        files = {body["column"]: Source.from_upload(body["file"])}
+        with replacements.uploaded(self.project, files) as uploads:
+            correcting.correct(self.project, self.user, question, {}, uploads, keep_answers=keeps)
         return find(self.project, question_id)

@@ -11,7 +11,6 @@ from crowdplatform.api import paging
 from crowdplatform.api.fields import Body, Choice, Counts, Name, Rows
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
-from crowdplatform.exchange import editing
 from crowdplatform.exchange.importing import adding
 from crowdplatform.exchange.importing.staging.stage import Tally
 from crowdplatform.exchange.readers import limits
@@ -20,7 +19,7 @@ from crowdplatform.projects.access import roles
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question, Skip
-from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.questions import correcting, decisions
 
 KEEP_ANSWERS = "False discards its answers, predictions and known label. Workers stay paid."
 
@@ -186,7 +185,7 @@ class OneQuestion(ProjectRoute):
     @operation("deleteQuestion", status=204)
     def delete(self, question_id: str) -> None:
         """Delete a question for good, with its files, vector and answers. Workers stay paid."""
-        editing.delete(self.project, self.user, [find(self.project, question_id).pk])
+        correcting.delete(self.project, self.user, [find(self.project, question_id).pk])
 
     def _correct(self, question: Question, body: dict[str, Any]) -> None:
         """A reply that is sent back with another role has `data` too, but changes none of it."""
@@ -198,7 +197,7 @@ class OneQuestion(ProjectRoute):
         if keeps is None:
             reason = "Say what happens to its answers: true keeps them, and false discards them."
             raise serializers.ValidationError({"keep_answers": reason})
-        editing.correct(self.project, self.user, question, cells, keep_answers=keeps)
+        correcting.correct(self.project, self.user, question, cells, keep_answers=keeps)
 
 
 class Flags(ProjectRoute):

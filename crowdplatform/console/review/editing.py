@@ -9,9 +9,10 @@ from django.http import HttpResponse
 
 from crowdplatform.console.parts.base import FormPage
 from crowdplatform.console.review.question import OfQuestion
-from crowdplatform.exchange import editing
+from crowdplatform.exchange.files import replacements
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.projects.models import Answer, Project, Question
+from crowdplatform.projects.questions import correcting
 
 _FATES = {
     "keep": "Keep them: the meaning is the same, as with a typo.",
@@ -89,7 +90,10 @@ class CorrectQuestion(_AboutQuestion):
         changes, keeps = form.changes(), form.cleaned_data["answers"] == "keep"
         cells = {name: new for name, new in changes.items() if isinstance(new, str)}
         files = {name: Source.from_upload(changes[name]) for name in changes.keys() - cells.keys()}
-        editing.correct(self.project, self.user, self.question, cells, files, keep_answers=keeps)
+        with replacements.uploaded(self.project, files) as uploads:
+            correcting.correct(
+                self.project, self.user, self.question, cells, uploads, keep_answers=keeps
+            )
         if not keeps:
             messages.success(self.request, f"“{self.question}” starts afresh, with no answers.")
         elif changes:
@@ -105,6 +109,6 @@ class DeleteQuestion(_AboutQuestion):
     form_class = forms.Form
 
     def save(self, form: forms.Form) -> HttpResponse:
-        editing.delete(self.project, self.user, [self.question.pk])
+        correcting.delete(self.project, self.user, [self.question.pk])
         messages.success(self.request, f"“{self.question}” is deleted.")
         return self.go_to("results")

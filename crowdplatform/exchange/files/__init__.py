@@ -1,1 +1,1 @@
-"""Uploaded files: receiving them, storing them, and deleting those that nothing uses."""
+"""Uploaded files: receiving them and storing them."""

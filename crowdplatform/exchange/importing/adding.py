@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.staging.answers import StagedAnswers
 from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.questions import StagedQuestions
@@ -25,6 +24,7 @@ from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.questions import batches
 
 
 def add_questions(
@@ -102,7 +102,7 @@ def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
 @contextmanager
 def _staging(project: Project) -> Iterator[Stage]:
     with locked(project.pk) as project:
-        imports.check_none_running(project)
+        batches.check_none_running(project)
         try:
             yield Stage(project)
         except BadRow as fault:

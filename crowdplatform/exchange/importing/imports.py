@@ -109,12 +109,6 @@ def start(
     return job
 
 
-def check_none_running(project: Project) -> None:
-    """Under the lock, before a change to questions or answers: an import may have staged more."""
-    if project.imports.filter(state=Import.State.RUNNING).exists():
-        raise ValidationError("An import is running. Try again when it has ended.", "busy")
-
-
 def is_large(job: Import) -> bool:
     return job.size >= _LARGE
 

@@ -8,7 +8,6 @@ from django.db.models import Model
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.files import unused_media
 from crowdplatform.exchange.importing import imports, running
 from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.exchange.models import Footprint, Import
@@ -18,7 +17,7 @@ from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import renumbering
+from crowdplatform.projects.questions import batches, renumbering, unused_media
 
 
 def undo(job: Import, actor: User) -> Import:
@@ -44,7 +43,7 @@ def undo(job: Import, actor: User) -> Import:
 
 
 def _footprint(project: Project, job: Import) -> Footprint:
-    imports.check_none_running(project)
+    batches.check_none_running(project)
     if not job.can_undo:
         raise ValidationError(
             "It has been undone already."
@@ -152,3 +151,15 @@ def _columns_in_use(project: Project, footprint: Footprint) -> Iterator[dict[str
         name = column["name"]
         if name not in footprint.columns or questions.filter(data__has_key=name).exists():
             yield column
+
+
+def forget(project: Project, question_ids: Sequence[int], **signal: Any) -> None:
+    """Drop what imports overwrote in these questions, whose answers are being discarded."""
+    questions = set(question_ids)
+    answers = set(Answer.objects.filter(question__in=questions).values_list("pk", flat=True))
+    overwriting = Footprint.objects.filter(job__project=project).exclude(known=[], answers=[])
+    for footprint in overwriting:
+        known = [change for change in footprint.known if change[0] not in questions]
+        replaced = [change for change in footprint.answers if change[0] not in answers]
+        if len(known) + len(replaced) < len(footprint.known) + len(footprint.answers):
+            Footprint.objects.filter(pk=footprint.pk).update(known=known, answers=replaced)

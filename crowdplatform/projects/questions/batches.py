@@ -6,6 +6,7 @@ One rule hides them: a staged row is numbered past the last that the project sho
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from crowdplatform.accounts.models import User
@@ -51,6 +52,12 @@ def publish(
     else:
         ending.finish_if_done(project)
     counters.save_revised(project)
+
+
+def check_none_running(project: Project) -> None:
+    """Refuse a change to questions or answers while an import may have staged more of them."""
+    if project.imports.filter(state="running").exists():
+        raise ValidationError("An import is running. Try again when it has ended.", "busy")
 
 
 def staged(project: Project) -> list[QuerySet]:

@@ -1,27 +1,30 @@
 """Correcting a question, and deleting questions for good."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db.models import CharField, QuerySet, Value
 from django.db.models.functions import Cast, Concat
+from django.dispatch import Signal
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.files import unused_media
-from crowdplatform.exchange.importing import imports
-from crowdplatform.exchange.models import Footprint
-from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.uploads.source import Source
-from crowdplatform.exchange.wording import counted
-from crowdplatform.learning import vectors
 from crowdplatform.projects import history
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Media, Project, Question
+from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import content, discarding
+from crowdplatform.projects.questions import batches, content, discarding, unused_media
 from crowdplatform.projects.steps import Steps
+
+#: As for a cell of a file.
+CELL_CHARACTERS = 1_000_000
+
+# The layers above keep things of their own about a question. Both signals come under the lock.
+#: With `project`, `questions` and `keeps_meaning`. The questions' vectors are then out of date.
+content_changed = Signal()
+#: With `project` and `question_ids`, while their answers are still there.
+discarding_answers = Signal()
 
 
 def correct(
@@ -29,34 +32,37 @@ def correct(
     actor: User,
     question: Question,
     cells: Mapping[str, str] | None = None,
-    files: Mapping[str, Source] | None = None,
+    uploads: Mapping[str, Media] | None = None,
     *,
     keep_answers: bool,
 ) -> None:
     """Change the named columns. A file, or another text, takes the place of a column's upload.
 
-    Unless its answers are kept, it starts afresh: see `projects.discarding`.
+    Unless its answers are kept, it starts afresh: see `discarding`.
     """
-    cells, files = cells or {}, files or {}
-    _check_cells(project, dict.fromkeys(files, "") | dict(cells))
-    with unused_media.uploaded(project, files) as uploads, locked(project.pk) as project:
-        imports.check_none_running(project)
+    cells, uploads = cells or {}, uploads or {}
+    _check_cells(project, dict.fromkeys(uploads, "") | dict(cells))
+    with locked(project.pk) as project:
+        batches.check_none_running(project)
         if not (current := Question.objects.visible(project).filter(pk=question.pk).first()):
             raise ValidationError(f"“{question}” has been deleted.")
         changed = _change(project, current, cells, uploads)
         if not changed and keep_answers:
             return
         if changed:
-            vectors.outdate(project, [current], keeps_own=keep_answers)
+            content_changed.send(
+                None, project=project, questions=[current], keeps_meaning=keep_answers
+            )
         message = f"Corrected {', '.join(changed)} of “{current}”." if changed else ""
         if not keep_answers:
-            _forget_in_footprints(project, [current.pk])
+            discarding_answers.send(None, project=project, question_ids=[current.pk])
             discarding.start_afresh(project, current)
             message += f" Discarded the answers to “{current}”."
         history.log(project, actor, message.strip())
         counters.recount(project)
         ending.reconsider(project)
         counters.save_revised(project)
+    unused_media.delete(project.pk)
 
 
 def delete(project: Project, actor: User, question_ids: Sequence[int]) -> int:
@@ -68,7 +74,7 @@ def delete(project: Project, actor: User, question_ids: Sequence[int]) -> int:
             _delete(project, actor, questions)
             deleted.extend(question.pk for question in questions)
 
-    Steps(project.pk, imports.check_none_running).write(question_ids, step)
+    Steps(project.pk, batches.check_none_running).write(question_ids, step)
     unused_media.delete(project.pk)
     return len(deleted)
 
@@ -78,8 +84,8 @@ def _check_cells(project: Project, cells: Mapping[str, str]) -> None:
     for name, text in cells.items():
         if name not in names:
             raise ValidationError(f"There is no column “{name}”. Choose from {', '.join(names)}.")
-        if len(text) > limits.CELL_CHARACTERS:
-            raise ValidationError(f"A value has at most {limits.CELL_CHARACTERS:,} characters.")
+        if len(text) > CELL_CHARACTERS:
+            raise ValidationError(f"A value has at most {CELL_CHARACTERS:,} characters.")
 
 
 def _change(
@@ -103,15 +109,15 @@ def _delete(project: Project, actor: User, questions: list[Question]) -> None:
     rows = Question.objects.filter(pk__in=ids)
     message = f"Deleted “{questions[0]}”." if len(ids) == 1 else f"Deleted {len(ids):,} questions."
     if audited := project.audit_labels.filter(question__in=ids).count():
-        message += f" The audit's sample lost {counted(audited, 'questions')}."
+        message += f" The audit's sample lost {audited:,} question{'s' * (audited > 1)}."
     history.log(project, actor, message)
 
     project.shortfall -= counters.shortfall_of(project, rows)
     project.gold_count -= sum(question.role == Question.Role.GOLD for question in questions)
     project.deleted_count += len(ids)
-    _forget_in_footprints(project, ids)
+    discarding_answers.send(None, project=project, question_ids=ids)
     discarding.empty(project, rows)
-    vectors.outdate(project, questions)
+    content_changed.send(None, project=project, questions=questions, keeps_meaning=False)
     unused_media.release([pk for question in questions for pk in question.media.values()])
     _leave_tombstones(rows)
     ending.finish_if_done(project)
@@ -122,15 +128,3 @@ def _leave_tombstones(rows: QuerySet[Question]) -> None:
     """Their ids are free again. No real id begins with a space, so none can clash with these."""
     name = Concat(Value(" deleted "), Cast("pk", CharField()))
     rows.update(name=name, data={}, media={}, deleted_at=timezone.now())
-
-
-def _forget_in_footprints(project: Project, question_ids: Collection[int]) -> None:
-    """What an import overwrote is kept for undoing it, and must go with the rest."""
-    questions = set(question_ids)
-    answers = set(Answer.objects.filter(question__in=questions).values_list("pk", flat=True))
-    overwriting = Footprint.objects.filter(job__project=project).exclude(known=[], answers=[])
-    for footprint in overwriting:
-        known = [change for change in footprint.known if change[0] not in questions]
-        replaced = [change for change in footprint.answers if change[0] not in answers]
-        if len(known) + len(replaced) < len(footprint.known) + len(footprint.answers):
-            Footprint.objects.filter(pk=footprint.pk).update(known=known, answers=replaced)

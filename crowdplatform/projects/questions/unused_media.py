@@ -5,18 +5,13 @@ it, and after a crash or a failing storage the background job does.
 """
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from crowdplatform.exchange.importing.staging.media import stored
-from crowdplatform.exchange.readers.uploads.source import BadFile, Source
-from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.steps import Steps
 
@@ -24,8 +19,8 @@ logger = logging.getLogger(__name__)
 
 #: How long the background job leaves a marked file to whoever marked it.
 GRACE = timedelta(minutes=10)
-#: Of the files that came with a correction, and so belong to no import.
-_FOLDER = "questions/corrections"
+#: The folder of the files that came with a correction, and so belong to no import.
+CORRECTIONS = "questions/corrections"
 
 
 def release(media_ids: Sequence[int]) -> None:
@@ -34,7 +29,7 @@ def release(media_ids: Sequence[int]) -> None:
 
 def release_corrections(project: Project) -> None:
     """For when questions go in bulk. The background job finds which are still shown."""
-    own = Media.objects.filter(project=project, file__startswith=_FOLDER, released_at=None)
+    own = Media.objects.filter(project=project, file__startswith=CORRECTIONS, released_at=None)
     own.update(released_at=timezone.now())
 
 
@@ -42,30 +37,8 @@ def keep(uploads: Iterable[Media]) -> None:
     Media.objects.filter(pk__in=[media.pk for media in uploads]).update(released_at=None)
 
 
-@contextmanager
-def uploaded(project: Project, files: Mapping[str, Source]) -> Iterator[dict[str, Media]]:
-    """Store files outside the lock. Afterwards, those go that the caller did not `keep`."""
-    uploads: dict[str, Media] = {}
-    try:
-        for column, source in files.items():
-            try:
-                media, _ = stored(project, source, _FOLDER)
-            except BadFile as fault:
-                raise ValidationError(str(fault)) from None
-            # Marked as of later, so that nobody else deletes it before it is shown.
-            media.released_at = timezone.now() + GRACE
-            with locked(project.pk):
-                media.save()
-            uploads[column] = media
-        yield uploads
-    finally:
-        unkept = Media.objects.filter(pk__in=[media.pk for media in uploads.values()])
-        unkept.filter(released_at__isnull=False).update(released_at=timezone.now())
-        delete(project.pk)
-
-
 def take_due() -> list[tuple[int, bool]]:
-    """Marking them anew is the lease: a run that fails is tried again after `GRACE`."""
+    """The projects with overdue files. These are marked anew, so a failed run is tried again."""
     overdue = Media.objects.filter(released_at__lt=timezone.now() - GRACE)
     if projects := list(overdue.values_list("project", flat=True).distinct()):
         overdue.update(released_at=timezone.now())
