@@ -6,14 +6,15 @@ from django.utils.translation import gettext as _
 
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Worker
+from crowdplatform.projects.people import consent, members
 from crowdplatform.work import intake
 
 
 def decide(worker: Worker, version: int, *, accepted: bool) -> Worker:
-    """`version` is the one that they read. The same decision again changes nothing.
+    """Record a decision on the `version` that the worker read. A repeat changes nothing.
 
-    Declining returns every unsent HIT, so that no answer comes in without consent. It is heard
-    whichever version they read.
+    A refusal counts whichever version they read. It returns every unsent HIT, and takes their
+    answers out of the results, unless the version that they had accepted says that these stay.
     """
     with locked(worker.project_id) as project:
         worker = project.workers.get(pk=worker.pk)
@@ -31,4 +32,6 @@ def decide(worker: Worker, version: int, *, accepted: bool) -> Worker:
         if not accepted:
             for hit in worker.hits.unsent():
                 intake.give_back(hit)
+        leave = not accepted and worker.answer_count > 0 and not consent.answers_would_stay(worker)
+        members.set_answers_withdrawn(project, worker, leave)
     return worker

@@ -93,8 +93,9 @@ def give_back(hit: Hit) -> None:
 def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> None:
     if not responses.keys() <= set(hit.keys):
         raise ValidationError("One of the keys is not of this HIT.")
-    for response in responses.values():
-        if response.values is not None:
+    removed = hit.removed
+    for key, response in responses.items():
+        if response.values is not None and key not in removed:
             values.check_answer(project, response.values, hit)
         if response.confidence is not None and not 0 <= response.confidence <= 1:
             raise ValidationError("A confidence is a number from 0 to 1.")

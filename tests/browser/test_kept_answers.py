@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from crowdplatform.exchange.importing import adding
 from crowdplatform.projects.lifecycle import setup
-from crowdplatform.projects.models import Invitation, Question
+from crowdplatform.projects.models import Hit, Invitation, Question
 from crowdplatform.projects.people import members
-from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.questions import correcting, decisions
 from tests import factories
 from tests.browser.labelling import another_tab, click, expire_hits, follow, press, see
 from tests.work.scenes import PETS, answers, running
@@ -89,6 +89,48 @@ def test_a_worker_who_is_blocked_in_mid_hit_is_paid_and_told_the_truth(page, ope
     see(page, "Every answer in that HIT was kept")
     see(page, "The requester has ended your work")
     assert (answers(project), earned(project)) == (PETS, 3 * PRICE)
+
+
+def delete_from_the_hit(project, *places):
+    numbers = [Hit.objects.get().questions[place] for place in places]
+    ids = [q.pk for q in Question.objects.of(project) if q.number in numbers]
+    correcting.delete(project, project.owner, ids)
+
+
+def test_an_answer_to_a_deleted_question_is_paid_after_a_reload(page, open_hit):
+    project = running(rows=4, hit_size=4, price=PRICE)
+    open_hit(page, project)
+    press(page, "1 -")
+    delete_from_the_hit(project, 0, 1, 2)
+    for _ in range(2):
+        page.reload()
+        see(page, "removed or changed")
+    assert not page.get_by_text("The earlier HIT that you sent").is_visible()
+    press(page, "2 Enter")
+    see(page, "That is all")
+    assert (answers(project), earned(project)) == (["Dog"], 2 * PRICE)
+
+
+@pytest.mark.parametrize(("keys", "paid"), [("1 2", 2), ("", 0)])
+def test_a_hit_whose_questions_were_all_deleted_pays_for_those_answered(page, open_hit, keys, paid):
+    project = running(rows=4, hit_size=3, price=PRICE)
+    open_hit(page, project)
+    press(page, keys)
+    delete_from_the_hit(project, 0, 1, 2)
+    page.reload()
+    see(page, "removed or changed")
+    click(page, "Continue")
+    see(page, "Question 1 of 1")
+    assert earned(project) == paid * PRICE
+    assert not page.locator("#earlier-drafts").inner_text()
+
+
+def test_a_skip_of_a_deleted_question_is_explained_truly(page, open_hit):
+    project = running(price=PRICE)
+    open_hit(page, project)
+    delete_from_the_hit(project, 0)
+    press(page, "- 1 1 Enter")
+    see(page, "The requester has removed or changed")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,12 @@
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.db import connection
 from django.urls import reverse
 
+from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import cloning, setup
 from crowdplatform.projects.models import Consent, Hit
 from crowdplatform.projects.people import members
@@ -109,6 +115,7 @@ def test_an_api_worker_accepts_before_taking_a_hit():
     offer = worker.post("hits/")
     assert (offer["hit"], offer["reason"], offer["try_later"]) == (None, "consent_needed", False)
     asked = {"version": 1, "text": CONSENT, "decision": "pending", "decided_at": None}
+    asked["keep_withdrawn_answers"] = False
     assert worker.get("consent/") == asked
     assert owner.get("workers/")["results"][0]["status"] == "consent needed"
     worker.post("consent/", {"version": 1, "accepted": True}, 204)
@@ -143,3 +150,58 @@ def test_the_downloads_have_each_decision_with_its_version_and_time():
         for row in exported(project, "workers")
     ] == [("no consent", "declined", "2", time), ("consent needed", "", "", "")]
     assert [row["consent"] for row in exported(project, "consents")] == ["accepted", "declined"]
+
+
+def has_answered(**settings):
+    project = running(consent=CONSENT, **settings)
+    worker = consenting.decide(joined(project), 1, accepted=True)
+    factories.work(worker, "Cat")
+    return project, worker
+
+
+def visible(project):
+    """The results' labels, and how many answers the download and the API have."""
+    project.refresh_from_db()
+    assert verifying.faults(project) == []
+    labels = {row["label"] for row in exported(project, "results")}
+    listed = Api.of(project.owner, project).rows("answers/")
+    return labels, len(exported(project, "answers")), len(listed)
+
+
+def test_answers_leave_with_consent_stay_paid_and_come_back_only_with_it():
+    project, worker = has_answered()
+    consenting.decide(worker, 1, accepted=False)
+    assert visible(project) == ({""}, 0, 0)
+    assert (project.spent, project.shortfall, project.workers.get().owed) == (3, 3, 3)
+    members.change(worker, project.owner, blocked=False, left_out=False)
+    assert visible(project) == ({""}, 0, 0)
+    consenting.decide(worker, 1, accepted=True)
+    assert visible(project) == ({"Cat"}, 3, 3)
+
+
+def test_agreeing_again_does_not_undo_a_requesters_leaving_out():
+    project, worker = has_answered()
+    members.change(worker, project.owner, left_out=True)
+    for accepted in False, True:
+        consenting.decide(worker, 1, accepted=accepted)
+    assert visible(project) == ({""}, 3, 3)
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_the_version_that_was_accepted_says_whether_answers_stay(keeps):
+    project, worker = has_answered(keep_withdrawn_answers=keeps)
+    client, address = signed_in(worker.user), reverse("work:consent", args=[project.pk])
+    assert ("have sent stay in the results" in client.get(address).text) == keeps
+    setup.update(project, project.owner, keep_withdrawn_answers=not keeps)
+    page = client.get(address)
+    assert ("earlier answers stay" in page.text) == keeps
+    press(client, page, "I do not agree")
+    assert visible(project) == (({"Cat"}, 3, 3) if keeps else ({""}, 0, 0))
+
+
+def test_an_upgrade_takes_out_the_answers_of_those_who_had_withdrawn():
+    project, _ = has_answered()
+    project.workers.update(consented=False)
+    migration = import_module("crowdplatform.projects.migrations.0023_earlier_withdrawals")
+    migration.withdraw(apps, SimpleNamespace(connection=connection))
+    assert visible(project) == ({""}, 0, 0)

@@ -90,7 +90,8 @@ class Answers(ProjectRoute):
         if "worker" in query:
             answers = answers.filter(worker__in=project.workers.filter(name=query["worker"]))
         # Prefetched, not joined, so that only the page's rows are looked up.
-        page = paging.cut(self.request, query, answers.prefetch_related("question", "worker"))
+        answers = answers.consented().prefetch_related("question", "worker")
+        page = paging.cut(self.request, query, answers)
         return paging.Page([_row(project, answer) for answer in page.results], page.next)
 
     @operation("importAnswers", body=ImportedAnswers, reply=Counts, status=201)

@@ -14,6 +14,9 @@ from crowdplatform.work.assigning import handout
 class OwnConsentSerializer(serializers.Serializer):
     version = serializers.IntegerField(help_text="Of the latest text; 0 if there has been none.")
     text = serializers.CharField(help_text="Markdown. Show it to the person who does the work.")
+    keep_withdrawn_answers = serializers.BooleanField(
+        help_text="Whether answers stay if you withdraw. Show this with the text."
+    )
     decision = Choice([decision.value for decision in consent.Decision])
     decided_at = serializers.DateTimeField(allow_null=True, help_text="Of your latest decision.")
 
@@ -26,7 +29,7 @@ class ConsentDecision(Body):
 class ConsentVersion(serializers.ModelSerializer):
     class Meta:
         model = ConsentText
-        fields = ("version", "text", "created_at")
+        fields = ("version", "text", "keep_withdrawn_answers", "created_at")
 
 
 class OwnConsent(Route):
@@ -38,6 +41,7 @@ class OwnConsent(Route):
         return {
             "version": text.version if text else 0,
             "text": text.text if text else "",
+            "keep_withdrawn_answers": bool(text and text.keep_withdrawn_answers),
             "decision": consent.decision_of(worker.project, worker).value,
             "decided_at": latest and latest.created_at,
         }

@@ -16,9 +16,6 @@ from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
 from crowdplatform.projects.questions import content
 
-#: Keys that release 1.0.0 lacks come last, so that its keys keep their places.
-_ADDED = ("learn", "encoder", "settle_at", "consent", "show_standing", "show_suggestions")
-
 
 class Settings(MetricSettings, serializers.ModelSerializer):
     name = Text(max_length=200, required=False)
@@ -42,6 +39,9 @@ class Settings(MetricSettings, serializers.ModelSerializer):
         allow_blank=True,
         max_length=50_000,
         help_text="Markdown that workers accept before any HIT. A change asks everyone again.",
+    )
+    keep_withdrawn_answers = serializers.BooleanField(
+        required=False, help_text="Makes it a term of the consent that answers stay on withdrawing."
     )
     budget = Money(required=False)
     price = Money(required=False, help_text="Of one answer.")
@@ -96,10 +96,9 @@ class ProjectSerializer(Settings):
     class Meta(Settings.Meta):
         fields = (
             "id",
-            *(name for name in setup.SETTINGS if name not in _ADDED),
+            *setup.SETTINGS,
             *("state", "ending", "spent", "question_count", "gold_count", "columns"),
             *("owner", "shared_with", "created_at"),
-            *_ADDED,
             "settled_count",
             *("reviewers", "viewers"),
             "fields",

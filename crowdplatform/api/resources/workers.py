@@ -31,6 +31,7 @@ class WorkerSerializer(serializers.Serializer):
     kind = Choice(Worker.Kind.values)
     blocked = serializers.BooleanField()
     left_out = serializers.BooleanField()
+    answers_withdrawn = serializers.BooleanField(help_text="They left with their consent.")
     always_serve = serializers.BooleanField()
     passed_quiz = serializers.BooleanField(allow_null=True)
     turned_away = serializers.CharField(help_text="The reason, if they last got no HIT.")

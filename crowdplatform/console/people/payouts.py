@@ -123,9 +123,7 @@ def _lines(payout: Payout) -> QuerySet[PayoutLine]:
 def _as_csv(payout: Payout) -> Iterable[bytes]:
     lines = _lines(payout)
     if payout.for_prolific:
-        first, *rest = [
-            prolific.bonus_row(line.worker.name, line.amount) for line in _lines(payout)
-        ]
+        first, *rest = [prolific.bonus_row(line.worker.name, line.amount) for line in lines]
         return write_csv(first, rest)
     rows = [(line.worker.name, line.worker.kind, line.amount) for line in lines]
     return write_csv(["worker", "kind", "amount"], rows)

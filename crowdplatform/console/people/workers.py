@@ -112,7 +112,7 @@ class WorkerPage(FieldPage):
 
     def _latest_answers(self, worker: Worker) -> list[tuple[Answer, Tile]]:
         project = self.project
-        published = worker.answers.filter(batch__lte=project.last_batch)
+        published = worker.answers.consented().filter(batch__lte=project.last_batch)
         answers = list(published.select_related("question").order_by("-pk")[:LATEST_ANSWERS])
         results = tiles.results_of(project, self.field, [answer.question for answer in answers])
         return [
@@ -135,7 +135,9 @@ class ChangeWorker(ProjectAction):
         if (change := self.request.POST.get("change")) not in self.CHANGES:
             raise BadRequest("No such change.")
         switches, outcome = self.CHANGES[change]
-        members.change(worker, self.user, **switches)
+        worker = members.change(worker, self.user, **switches)
+        if worker.answers_withdrawn:
+            return f"Saved. {worker} has withdrawn their consent, so their answers stay out."
         return f"{worker} {outcome}"
 
     def go_back(self) -> HttpResponse:

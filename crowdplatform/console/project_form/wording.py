@@ -169,7 +169,12 @@ SECTIONS = [
                 "Consent text",
                 "In Markdown. Each decision is recorded with its time and the text's version. If "
                 "you change the text, everyone is asked again.",
-            )
+            ),
+            "keep_withdrawn_answers": Setting(
+                "Keep the answers of a worker who withdraws",
+                "The consent page then says so, and everyone is asked again. Otherwise their "
+                "answers leave the results and downloads. They are paid either way.",
+            ),
         },
     ),
     Section(

@@ -81,7 +81,8 @@ class QuestionPage(FormPage, OfQuestion):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project, question = self.project, self.question
-        answers = Answer.objects.to(project, [question.pk]).select_related("worker").order_by("pk")
+        answers = Answer.objects.to(project, [question.pk]).consented()
+        answers = answers.select_related("worker").order_by("pk")
         plain_skips = question.skips.filter(flagged=False)
         return super().get_context_data(
             title=question.name,

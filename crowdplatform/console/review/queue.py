@@ -111,7 +111,8 @@ class ReviewQueue(ProjectPage):
     def _evidence(self, queue: Queue, review: Review, is_bound: bool) -> dict[str, Any]:
         project, question = self.project, review.question
         concerns, fields = queue.concerns(question), project.inferred_fields
-        answers = Answer.objects.to(project, [question.pk]).select_related("worker").order_by("pk")
+        answers = Answer.objects.to(project, [question.pk]).consented()
+        answers = answers.select_related("worker").order_by("pk")
         guesses = [
             content_guesses(project, field, [question.number]).get(question.number)
             for field in (fields if Concern.CONTENT in concerns else [])

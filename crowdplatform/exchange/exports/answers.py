@@ -25,7 +25,7 @@ def table(project: Project, options: Options) -> Table:
     listed = [project.fields[key] for key, name in names.items() if name not in _COLUMNS]
 
     def rows() -> Iterator[Sequence[object]]:
-        every = Answer.objects.of(project)
+        every = Answer.objects.of(project).consented()
         imported = paged(every.filter(number=None), "pk", *_FACTS)
         given = paged(every.filter(number__lte=project.last_answer), "number", *_FACTS)
         for number, question, worker, kind, stored, *rest in chain(imported, given):

@@ -51,6 +51,7 @@ SETTINGS = (
     "settle_at",
     "show_suggestions",
     "consent",
+    "keep_withdrawn_answers",
     "show_standing",
 )
 #: The project's own. The others are its main field's.
@@ -115,7 +116,7 @@ def update(project: Project, actor: User, **settings: Any) -> Project:
         checks.check_settings(project)
         if not changed:
             return project
-        if "consent" in changed:
+        if {"consent", "keep_withdrawn_answers"}.intersection(changed):
             consent.keep_version(project)
         if "r_min" in changed:
             counters.recount(project)

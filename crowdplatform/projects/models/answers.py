@@ -36,7 +36,8 @@ class Hit(models.Model):
         OPEN = "open"
         #: Its time ran out and its worker has moved on. It can still be submitted.
         EXPIRED = "expired"
-        #: It had expired when a later HIT did too. Closing it keeps a worker from saving up HITs.
+        #: It can no longer be submitted, because its worker let a later HIT expire as well.
+        #: This keeps a worker from saving up HITs.
         LAPSED = "lapsed"
         SUBMITTED = "submitted"
         RETURNED = "returned"
@@ -106,6 +107,14 @@ class Hit(models.Model):
         dropped = {*self.released, *(self.outdated or ())}
         return {key: number for key, number in numbers if number not in dropped}
 
+    @property
+    def removed(self) -> list[str]:
+        """The keys of the outdated questions for which an answer that comes in time is paid."""
+        if self.kind != self.Kind.WORK or not self.outdated:
+            return []
+        numbers = set(self.outdated) - set(self.released)
+        return [key for key, n in zip(self.keys, self.questions, strict=True) if n in numbers]
+
     def suggestion(self, number: int) -> dict[str, Any] | None:
         return (self.suggestions or {}).get(str(number))
 
@@ -137,6 +146,10 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
     def to(self, project: Project, questions: "models.QuerySet[Question] | list[int]") -> Self:
         """As `of`, for some of its questions (by id), and looked up from those."""
         return self.filter(question__in=questions, batch__lte=project.last_batch)
+
+    def consented(self) -> Self:
+        """Those that a requester may still read, because no worker has withdrawn them."""
+        return self.filter(worker__answers_withdrawn=False)
 
 
 class Answer(models.Model):

@@ -13,6 +13,8 @@ class ConsentText(models.Model):
     #: Counts from 1 within the project.
     version = models.PositiveIntegerField()
     text = models.TextField()
+    #: As the project's setting was. The page says so under the text, so it is part of the terms.
+    keep_withdrawn_answers = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

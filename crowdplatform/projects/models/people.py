@@ -98,6 +98,8 @@ class Worker(models.Model):
     #: Their latest `Consent`, copied here so that a HIT costs no query for it. 0 if there is none.
     consent_version = models.PositiveIntegerField(default=0)
     consented = models.BooleanField(default=False)
+    #: Their answers left with their consent. They are then `left_out`, and in no list or download.
+    answers_withdrawn = models.BooleanField(default=False)
     #: The latest of a panel's participant, and the `work_count` at which it is over.
     participation = models.ForeignKey("Participation", models.SET_NULL, null=True, related_name="+")
     stops_at = models.PositiveIntegerField(null=True)

@@ -55,6 +55,8 @@ class Project(models.Model):
     instructions = models.TextField(blank=True, max_length=50_000)
     #: Markdown that a worker accepts before any HIT, or empty. `ConsentText` keeps each version.
     consent = models.TextField(blank=True, max_length=50_000, default="")
+    #: Whether the consent page says that answers stay in the results after a worker withdraws.
+    keep_withdrawn_answers = models.BooleanField(default=False)
     owner = models.ForeignKey(User, models.PROTECT, related_name="own_projects")
     shared_with = models.ManyToManyField(User, blank=True, related_name="shared_projects")
     #: `shared_with` are the managers. `projects.sharing` keeps a person in only one of the three.

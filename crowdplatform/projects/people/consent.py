@@ -32,15 +32,26 @@ def tidied(text: str) -> str:
 
 
 def keep_version(project: Project) -> None:
-    """After the locked project's text has changed. The caller saves the project."""
+    """Store the locked project's changed terms as a new version. The caller saves the project."""
     if project.consent:
         project.consent_version += 1
-        project.consent_texts.create(version=project.consent_version, text=project.consent)
+        project.consent_texts.create(
+            version=project.consent_version,
+            text=project.consent,
+            keep_withdrawn_answers=project.keep_withdrawn_answers,
+        )
 
 
 def latest_text(project: Project) -> ConsentText | None:
-    """It outlasts the setting, so that a worker can still withdraw, or take back a refusal."""
+    """The newest version, even if none is asked for now: a worker can still change their mind."""
     return project.consent_texts.filter(version=project.consent_version).first()
+
+
+def answers_would_stay(worker: Worker) -> bool:
+    """Whether the last version that this worker accepted says that answers stay on withdrawing."""
+    accepted = worker.consents.filter(accepted=True).order_by("pk").last()
+    texts = ConsentText.objects.filter(project=worker.project_id, keep_withdrawn_answers=True)
+    return accepted is not None and texts.filter(version=accepted.version).exists()
 
 
 def records(project: Project) -> QuerySet[Consent]:

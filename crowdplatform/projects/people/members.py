@@ -138,7 +138,8 @@ def change(
 ) -> Worker:
     """Leaving out a worker's answers also blocks them; unblocking counts the answers again.
 
-    A HIT that a blocked worker holds stays theirs until its time runs out.
+    A HIT that a blocked worker holds stays theirs until its time runs out. Answers that were
+    withdrawn with the worker's consent stay out, whatever is asked here.
     """
     if left_out:
         blocked = True
@@ -148,6 +149,8 @@ def change(
     with locked(worker.project_id) as project:
         worker = Worker.objects.get(pk=worker.pk)
         was_left_out = worker.left_out
+        if worker.answers_withdrawn:
+            del wanted["left_out"]
         for name, value in wanted.items():
             if value is not None and value != getattr(worker, name):
                 setattr(worker, name, value)
@@ -157,6 +160,23 @@ def change(
             _recount_answers(project, worker)
         counters.save_revised(project)
     return worker
+
+
+def set_answers_withdrawn(project: Project, worker: Worker, is_withdrawn: bool) -> None:
+    """Take a worker's answers out of the locked project's results, or bring them back.
+
+    A blocked worker's answers come back only when a requester counts them again.
+    """
+    if worker.answers_withdrawn == is_withdrawn:
+        return
+    was_left_out = worker.left_out
+    worker.answers_withdrawn, worker.left_out = is_withdrawn, is_withdrawn or worker.blocked
+    worker.save(update_fields=["answers_withdrawn", "left_out"])
+    said = "Withdrew their consent, and their answers." if is_withdrawn else "Consented again."
+    history.log(project, None, said, worker)
+    if worker.left_out != was_left_out:
+        _recount_answers(project, worker)
+    counters.save_revised(project)
 
 
 def _recount_answers(project: Project, worker: Worker) -> None:

@@ -9,6 +9,7 @@ const ENDINGS = {
   submitted: gettext("That HIT has been submitted. Only the answers in that submit count."),
   returned: gettext("That HIT was returned, so they were not sent."),
   released: gettext("That HIT is no longer needed, since you sent the one before it."),
+  removed: gettext("The requester has removed or changed its questions."),
   lapsed: gettext("That HIT closed when a later one also ran out of time, so they cannot be sent."),
   refused: gettext("That HIT is no longer open to you, so they cannot be sent."),
 };

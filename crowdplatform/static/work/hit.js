@@ -5,6 +5,7 @@ import { listen } from "./controls.js";
 import { Draft } from "./draft.js";
 import { listEarlierDrafts } from "./earlier-drafts.js";
 import { element } from "./element.js";
+import { claimRemoved } from "./removed.js";
 import { post, postUntilAnswered, requestPage, stateOf } from "./sending.js";
 import { Stepper } from "./stepper.js";
 import { prefer, preferences } from "./storage.js";
@@ -16,8 +17,9 @@ let leaving;
 function start() {
   leaving?.abort();
   leaving = new AbortController();
-  const form = document.getElementById("hit");
-  if (form) startHit(form, leaving.signal);
+  const form = document.querySelector("#hit, #emptied-hit");
+  if (form?.id === "hit") startHit(form, leaving.signal);
+  else if (form) startEmptiedHit(form);
   else if (document.querySelector("main[data-temporary]")) keepLooking(leaving.signal);
   listEarlierDrafts(document.getElementById("earlier-drafts"), form?.action);
 }
@@ -54,12 +56,21 @@ function startHit(form, signal) {
   addEventListener("beforeunload", (event) => draft?.isAtRisk && event.preventDefault(), { signal });
 }
 
+function startEmptiedHit(form) {
+  const draft = new Draft({ ...form.dataset, url: form.action });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (!form.ariaBusy) send(form, draft);
+  });
+}
+
 /** Shows one of the page's warnings in place of any other. */
 function warn(form, name) {
   for (const notice of form.querySelectorAll("[data-warning]")) notice.hidden = notice.dataset.warning !== name;
 }
 
 async function send(form, draft) {
+  if (draft) claimRemoved(form, draft);
   form.ariaBusy = "true";
   const reply = await postUntilAnswered(form, () => warn(form, "retrying"));
   form.ariaBusy = null;

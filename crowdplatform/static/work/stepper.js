@@ -2,6 +2,7 @@
 
 import { element } from "./element.js";
 import { Question } from "./question.js";
+import { isRemoved } from "./removed.js";
 import { preferences } from "./storage.js";
 import { gettext, ngettext } from "./text.js";
 
@@ -99,8 +100,9 @@ export class Stepper {
   #restore() {
     for (const [key, state] of Object.entries(this.draft?.answers ?? {})) {
       const question = this.questions.find((each) => each.key === key);
+      if (isRemoved(this.form, key)) continue;
       if (!question) {
-        this.form.querySelector("[data-released]").hidden = false;
+        this.form.querySelector("[data-released]")?.removeAttribute("hidden");
         this.draft.save(key, undefined);
       } else if (!question.isBegun) question.state = state;
     }

@@ -59,6 +59,14 @@ class AnswersForm:
             elif not entered.is_faulty and posted.get(f"label-{key}") == "typed":
                 entered.error = gettext("Give a label, or skip this question.")
 
+    def claim_removed(self, keys: list[str], posted: QueryDict) -> None:
+        """Add the answers that the page says were given to questions that it no longer shows.
+
+        They are paid and then discarded, so their values are not needed.
+        """
+        for key in set(keys).intersection(posted.getlist("answered")):
+            self.responses.setdefault(key, Response({}))
+
     @property
     def error(self) -> str:
         faulty = [str(n) for n, entered in enumerate(self.entered.values(), 1) if entered.is_faulty]

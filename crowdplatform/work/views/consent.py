@@ -35,6 +35,8 @@ def page(request: HttpRequest, project_id: int) -> HttpResponse:
         "text": text,
         "decision": consent.decision_of(worker.project, worker),
         "latest": worker.consents.order_by("pk").last(),
+        "answers_would_stay": consent.answers_would_stay(worker),
+        "worker": worker,
         "error": error,
     }
     return render(request, "work/consent.html", context, status=409 if error else 200)

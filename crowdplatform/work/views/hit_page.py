@@ -44,6 +44,11 @@ def exit_path(hit: Hit) -> str:
 def show_hit(
     request: HttpRequest, hit: Hit, form: AnswersForm | None = None, error: str = ""
 ) -> HttpResponse:
+    action = reverse("work:submit", args=[hit.pk])
+    removed = {key: bool(form and key in form.responses) for key in hit.removed}
+    if removed and not hit.asked:
+        context = {"project": hit.project, "action": action, "removed": removed}
+        return render(request, "work/removed_hit.html", context)
     layouts = {
         key: layout.for_worker(hit.project, question, hit, key)
         for key, question in handout.asked(hit).items()
@@ -59,7 +64,8 @@ def show_hit(
         suggestions=suggestions.in_words(hit),
         worker=hit.worker,
         quota=study_page.quota_of(hit.worker),
-        action=reverse("work:submit", args=[hit.pk]),
+        action=action,
+        removed=removed,
         exit=exit_path(hit),
         seconds_left=str(max(0, int((hit.expires_at - timezone.now()).total_seconds()))),
     )

@@ -53,7 +53,9 @@ def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
     if request.method == "GET":
         if hit.state == Hit.State.LAPSED:
             receipts.tell_outcome(request, hit)
-        if hit.is_closed or not hit.asked or not hit.may_be_seen(timezone.now()):
+        now = timezone.now()
+        has_work = hit.asked or (hit.removed and hit.is_held(now))
+        if hit.is_closed or not has_work or not hit.may_be_seen(now):
             return HttpResponseRedirect(hit_page.next_path(hit))
         return hit_page.show_hit(request, hit)
     if "return" in request.POST:
@@ -64,9 +66,10 @@ def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
             receipts.tell_returned(request, hit)
         return HttpResponseRedirect(hit_page.exit_path(hit))
     form = AnswersForm(Questionnaire.of(hit.project, hit), hit.keys, request.POST)
+    form.claim_removed(hit.removed, request.POST)
     if not hit.is_closed:
         try:
-            if form.error:
+            if form.error and (hit.asked or not hit.removed):
                 raise ValidationError(form.error)
             hit = intake.submit(hit, form.responses)
         except ValidationError as error:

@@ -67,6 +67,8 @@ def _cause(hit: Hit) -> str:
         return _("The audit changed meanwhile.")
     outcomes = zip(hit.questions, hit.outcomes, strict=True)
     unwanted = [number for number, outcome in outcomes if outcome == Hit.Outcome.NOT_NEEDED]
+    if set(unwanted) <= set(hit.outdated or ()) and not _was_late(hit):
+        return _("The requester has removed or changed questions in this HIT.")
     if not eligibility.unmet_among(hit.worker, unwanted):
         return _("You had already answered or skipped the same questions in another HIT.")
     if not _was_late(hit):
