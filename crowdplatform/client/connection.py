@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
 import requests
-from urllib3.exceptions import MaxRetryError
+from urllib3.exceptions import ConnectTimeoutError, MaxRetryError, ProxyError
 
 from crowdplatform.client.errors import ApiError, Error, Unreachable
 from crowdplatform.client.replies import Json
@@ -123,11 +123,21 @@ def _refusal(reply: requests.Response) -> ApiError:
 
 
 def _unreachable(url: str, error: requests.RequestException) -> Unreachable:
-    # With its own retries off, urllib3 raises this one only where it could not connect.
-    never_sent = bool(error.args) and isinstance(error.args[0], MaxRetryError)
-    if never_sent:
+    if _could_not_connect(error):
         failure = Unreachable(f"{url} cannot be reached.", may_have_acted=False)
     else:
         failure = Unreachable(f"{url} did not reply. It may have acted on the request.")
     failure.__cause__ = error
     return failure
+
+
+def _could_not_connect(error: requests.RequestException) -> bool:
+    """Whether the request certainly never left this machine."""
+    cause = error.args[0] if error.args else None
+    if isinstance(cause, MaxRetryError):
+        cause = cause.reason
+    # urllib3 raises this too when a proxy took the request, and then dropped the connection.
+    if isinstance(cause, ProxyError):
+        cause = cause.original_error
+    # A refused connection and an unknown host are subclasses of this one.
+    return isinstance(cause, ConnectTimeoutError)

@@ -1,5 +1,6 @@
 """The client against a real site, with a relay in between where the network has to fail."""
 
+import socket
 import subprocess
 import sys
 import threading
@@ -17,8 +18,10 @@ from crowdplatform.client import ApiError, Client, ImportFailed, Unreachable, co
 
 
 class Relay(ThreadingHTTPServer):
-    """Passes requests on. Each of `faults` takes one: a status to give in the site's place, or
-    `"cut"`, to drop the connection halfway through the site's reply.
+    """Passes requests on. It also works as an HTTP proxy for its target.
+
+    Each of `faults` takes one request: a status to give in the site's place, `"cut"` to drop the
+    connection halfway through the site's reply, or `"lost"` to drop it before the reply.
     """
 
     def __init__(self, target, port=0):
@@ -37,11 +40,13 @@ class _Relaying(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         fault = self.server.faults.pop(0) if self.server.faults else None
         status, content = fault, b"<h1>From the relay</h1>"
-        if fault in (None, "cut"):
+        if fault in (None, "cut", "lost"):
             headers = {name: self.headers[name] for name in ("Authorization", "Content-Type")}
-            url = self.server.target + self.path
+            url = self.server.target + self.path.removeprefix(self.server.target)
             reply = new_session().request(self.command, url, data=body, headers=headers)
             status, content = reply.status_code, reply.content
+        if fault == "lost":
+            return
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Retry-After", "1" if status == 429 else "0")
@@ -171,6 +176,31 @@ def test_what_is_not_safe_is_sent_once(client, relay, fault, error, made):
     with pytest.raises(error):
         client.create_project(f"Once {fault}", labels=["a", "b"], budget=1)
     assert len(list(client.projects(name=f"Once {fault}"))) == made
+
+
+def behind_a_proxy(served, proxy_url, retry_seconds):
+    address = served["CROWDPLATFORM_URL"], served["CROWDPLATFORM_TOKEN"]
+    client = Client(*address, retry_seconds=retry_seconds)
+    session = client._connection.session
+    session.trust_env, session.proxies = False, {"http": proxy_url}
+    return client
+
+
+def test_what_is_not_safe_is_sent_once_through_a_proxy(served, client, relay):
+    relay.faults = ["lost", "lost"]
+    with pytest.raises(Unreachable) as failure:
+        behind_a_proxy(served, relay.url, 10).create_project("Proxied", labels=["a", "b"], budget=1)
+    assert failure.value.may_have_acted
+    assert len(list(client.projects(name="Proxied"))) == 1
+
+
+def test_a_proxy_that_is_down_has_passed_nothing_on(served):
+    with socket.socket() as closed:  # Bound, so that nothing else can listen there.
+        closed.bind(("127.0.0.1", 0))
+        client = behind_a_proxy(served, f"http://127.0.0.1:{closed.getsockname()[1]}", 0.3)
+        with pytest.raises(Unreachable) as failure:
+            client.create_project("Never", labels=["a", "b"], budget=1)
+    assert not failure.value.may_have_acted
 
 
 def test_anything_waits_for_a_site_that_is_down_but_not_for_ever(served):
