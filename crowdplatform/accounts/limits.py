@@ -13,6 +13,7 @@ from django.http import HttpRequest, HttpResponse
 
 from crowdplatform.accounts import allowances
 from crowdplatform.accounts.allowances import Limit
+from crowdplatform.accounts.models import User
 
 GUESSES = 10
 #: From an address with this many recent failures, each name gets fewer guesses.
@@ -29,15 +30,19 @@ _COOKIE_AGE = timedelta(days=365)
 
 
 def on_sign_in(request: HttpRequest, username: str) -> list[Limit]:
-    """A browser that has signed in under this name has guesses that no stranger can use up."""
+    """Guesses count against the present password, so setting a new one lifts a lockout.
+
+    A browser that has signed in under this name has guesses that no stranger can use up.
+    """
     name, address = username.casefold(), _address(request)
+    hashed = User.objects.filter(username=username).values_list("password", flat=True).first() or ""
     if request.get_signed_cookie(_COOKIE, None, salt=name, max_age=_COOKIE_AGE):
-        return [Limit(("known browser", name), GUESSES, 15)]
+        return [Limit(("known browser", name, hashed), GUESSES, 15)]
     failures = Limit(("failures", address), sys.maxsize, 15)
     guesses = SUSPECT_GUESSES if allowances.used(failures) >= SUSPECT_FAILURES else GUESSES
     return [
-        Limit(("guesses", name, address), guesses, 15),
-        Limit(("guesses", name), GUESSES_FROM_ANYWHERE, 60),
+        Limit(("guesses", name, hashed, address), guesses, 15),
+        Limit(("guesses", name, hashed), GUESSES_FROM_ANYWHERE, 60),
         failures,
     ]
 

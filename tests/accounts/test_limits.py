@@ -7,7 +7,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.accounts import allowances, limits
+from crowdplatform.accounts import allowances, limits, recovery
 from crowdplatform.accounts.allowances import Limit
 from crowdplatform.accounts.models import Allowance, ResetRequest, User
 from tests.factories import PASSWORD
@@ -37,6 +37,19 @@ def test_guessing_is_stopped_until_the_time_is_up():
     assert sign_in("WORKER-1") == 429
     Allowance.objects.update(expires_at=timezone.now())
     assert sign_in("worker-1") == 302
+
+
+@pytest.mark.parametrize("is_known", [False, True])
+def test_a_new_password_lifts_the_lockout(is_known):
+    browser, new = Client(), "staple battery horse"
+    if is_known:
+        sign_in("worker-1", browser=browser)
+    assert guess("worker-1", limits.GUESSES + 1, browser=browser)[-1] == 429
+    phone = Client()
+    page = phone.get(recovery.reset_path(User.objects.get(username="worker-1")))
+    phone.post(page.url, {"new_password1": new, "new_password2": new})
+    assert sign_in("worker-1", new, browser=browser) == 302
+    assert guess("worker-1", limits.GUESSES + 1, browser=browser)[-1] == 429
 
 
 def test_signing_in_often_is_no_offence():
