@@ -47,6 +47,18 @@ class SignInForm(auth_forms.AuthenticationForm):
         allowances.refund(*spent)
         return cleaned
 
+    def confirm_login_allowed(self, user: Any) -> None:
+        super().confirm_login_allowed(user)
+        if user.has_lapsed:
+            raise ValidationError(_("This account now needs single sign-on."))
+
+
+class ConnectForm(SignInForm):
+    """The provider has just vouched for the visitor, so their account may have lapsed."""
+
+    def confirm_login_allowed(self, user: Any) -> None:
+        auth_forms.AuthenticationForm.confirm_login_allowed(self, user)
+
 
 class SignUpForm(auth_forms.UserCreationForm):
     class Meta:

@@ -1,19 +1,30 @@
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
-    """A worker; a requester if staff; the site's operator if a superuser."""
+    """An account. Staff are requesters, superusers are administrators, and others are workers."""
 
     single_project = models.BooleanField(
         default=False,
         editable=False,
         help_text="Made by an API call or a panel link, for one project and no other.",
     )
+    #: When the sign-on provider's last word on this person runs out. It is null for an account
+    #: that is not connected to a provider.
+    vouched_until = models.DateTimeField(null=True, editable=False)
 
     @property
     def is_requester(self) -> bool:
         return self.is_active and (self.is_staff or self.is_superuser)
+
+    @property
+    def has_lapsed(self) -> bool:
+        """Whether every session, password and token is refused until the holder signs on again."""
+        until = self.vouched_until
+        return bool(settings.SIGN_ON and until and until <= timezone.now())
 
 
 class Identity(models.Model):
@@ -49,7 +60,7 @@ class Token(models.Model):
 
 
 class Allowance(models.Model):
-    """How much of one rate limit is used. In the database, so that every process shares it."""
+    """How much of one rate limit is used. It is in the database, where all processes see it."""
 
     key = models.CharField(max_length=64, primary_key=True)
     used = models.PositiveIntegerField(default=0)
@@ -62,11 +73,11 @@ class Allowance(models.Model):
 class ResetRequest(models.Model):
     """A password link that is still to be mailed. The link is made on sending, and never stored."""
 
-    #: As it was typed. It need not be any account's.
+    #: The address as it was typed. It need not be any account's.
     email = models.EmailField()
     #: Where the site was reached, which a background job cannot tell.
     site_url = models.TextField()
-    #: Of the page on which it was asked for. Empty means the site's own.
+    #: The language of the page on which the link was asked for. Empty means the site's own.
     language = models.CharField(max_length=10, blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
     #: The time of the next attempt, or the end of the lease of one that is under way.
@@ -86,7 +97,7 @@ class Submission(models.Model):
     key = models.CharField(max_length=64, primary_key=True)
     #: A keyed hash that the forms on one copy of a page share.
     page = models.CharField(max_length=64, db_index=True)
-    #: Encrypted. Empty while the first request is at work.
+    #: The reply is encrypted. It is empty while the first request is at work.
     reply = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 

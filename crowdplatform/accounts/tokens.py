@@ -25,7 +25,7 @@ def live(user: User) -> QuerySet[Token]:
 
 
 def revoke(user: User, token_id: int) -> bool:
-    """Whether the user had such a token."""
+    """Revoke one token, and return whether the user had it."""
     return live(user).filter(pk=token_id).update(revoked_at=timezone.now()) > 0
 
 
@@ -34,14 +34,14 @@ def revoke_all(user: User) -> int:
 
 
 def user_of(authorization: str) -> User | None:
-    """The active user whom an `Authorization: Token …` header stands for."""
+    """The user whom an `Authorization: Token …` header stands for, unless locked or lapsed."""
     scheme, _, secret = authorization.strip().partition(" ")
     if scheme.lower() not in ("token", "bearer"):
         return None
     holders = User.objects.filter(
         is_active=True, tokens__digest=_digest(secret.strip()), tokens__revoked_at=None
     )
-    return next(iter(holders), None)
+    return next((user for user in holders if not user.has_lapsed), None)
 
 
 def _digest(secret: str) -> str:

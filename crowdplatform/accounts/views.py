@@ -20,7 +20,7 @@ _RESET_KEY = "reset_request"
 
 
 def user_of(request: HttpRequest) -> User:
-    """The user, in a view that only the signed-in reach."""
+    """Return the user, in a view that only those who are signed in can reach."""
     return cast(User, request.user)
 
 
@@ -29,7 +29,7 @@ def first_page(user: User) -> str:
 
 
 def ways_in(request: HttpRequest) -> dict[str, Any]:
-    """For every template."""
+    """Tell every template which ways of signing in the site offers."""
     return {"sign_on": settings.SIGN_ON, "has_passwords": settings.PASSWORDS}
 
 
@@ -107,7 +107,7 @@ def reset(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def reset_asked(request: HttpRequest) -> HttpResponse:
-    """How the visitor's last request for a link is getting on."""
+    """Show how the visitor's last request for a link is getting on."""
     waiting = ResetRequest.objects.filter(pk=request.session.get(_RESET_KEY, 0)).first()
     context = {"server_is_down": waiting and waiting.server_is_down}
     response = render(request, "accounts/reset_asked.html", context)
@@ -124,6 +124,10 @@ class NewPassword(auth_views.PasswordResetConfirmView):
     def dispatch(self, *args: Any, **kwargs: Any) -> HttpResponseBase:
         require_passwords()
         return super().dispatch(*args, **kwargs)
+
+    def get_user(self, uidb64: str) -> Any:
+        user: Any = super().get_user(uidb64)
+        return None if user and user.has_lapsed else user
 
     def get_success_url(self) -> str:
         return first_page(user_of(self.request))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
@@ -20,6 +21,8 @@ from crowdplatform.projects.access import rule
 from crowdplatform.projects.fields import labels, values
 from crowdplatform.projects.models import Field, Project
 from taxonomy.models import Label
+
+_LAPSED_HINT = " If it worked before, its holder may need to sign in by single sign-on again."
 
 
 class Route(APIView):
@@ -55,6 +58,7 @@ class Route(APIView):
         except rule.SignInNeeded:
             raise exceptions.NotAuthenticated(
                 "Send a valid token as `Authorization: Token …`."
+                + (_LAPSED_HINT if settings.SIGN_ON else "")
             ) from None
         except PermissionDenied as refusal:
             raise exceptions.PermissionDenied(str(refusal)) from None

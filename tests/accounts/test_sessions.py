@@ -1,20 +1,17 @@
-from django.contrib.sessions.backends.db import SessionStore
-from django.test import Client, override_settings
+from django.contrib.auth import BACKEND_SESSION_KEY
 
 from tests import factories
 
 
-def test_a_session_made_by_djangos_own_classes_is_still_signed_in(db, client):
+def test_a_session_ends_when_its_account_is_locked(db, client):
     user = factories.user("worker")
-    with override_settings(
-        SESSION_ENGINE=SessionStore.__module__,
-        AUTHENTICATION_BACKENDS=["django.contrib.auth.backends.ModelBackend"],
-    ):
-        earlier = Client()
-        earlier.force_login(user)
-    client.cookies = earlier.cookies
+    client.force_login(user)
     assert client.get("/").status_code == 200
-
     user.is_active = False
     user.save()
     assert client.get("/").status_code == 302
+
+
+def test_a_session_names_the_backend_that_released_sessions_name(db, client):
+    client.force_login(factories.user("worker"))
+    assert client.session[BACKEND_SESSION_KEY] == "crowdplatform.accounts.backends.Backend"

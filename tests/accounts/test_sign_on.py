@@ -11,11 +11,12 @@ from django.urls import reverse
 
 from crowdplatform.accounts import recovery
 from crowdplatform.accounts.models import Identity, User
-from crowdplatform.accounts.sign_on import views
+from crowdplatform.accounts.sign_on import identities, views
 from crowdplatform.accounts.sign_on.provider import Rule
 from crowdplatform.ops import checks, first_start
 from crowdplatform.projects.people import members
 from tests import factories
+from tests.accounts.signing_on import start
 from tests.api.client import Api
 from tests.console.page_forms import press
 from tests.factories import PASSWORD
@@ -23,19 +24,6 @@ from tests.provider.server import LEADS, OPERATORS
 
 pytestmark = pytest.mark.django_db
 ADDRESS = "lead@example.org"
-
-
-@pytest.fixture
-def sign_on(client, provider):
-    def to_the_end(subject="lead", client=client, **claims):
-        reply = provider.reply_to(start(client), subject, **claims)
-        return client.get(reply, follow=True)
-
-    return to_the_end
-
-
-def start(client, **query):
-    return client.get(reverse("accounts:sign-on"), query).url
 
 
 def path(page):
@@ -47,7 +35,7 @@ def test_a_first_visit_makes_an_account_that_outlasts_a_change_of_name(client, s
     user = get_user(client)
     assert path(page) == reverse("admin:projects_project_changelist")
     assert (user.username, user.email, user.has_usable_password()) == ("lead", ADDRESS, False)
-    assert client.session.get_expiry_age() <= views.SESSION_AGE.total_seconds()
+    assert client.session.get_expiry_age() <= identities.WORD_HOLDS.total_seconds()
 
     client.logout()
     sign_on(preferred_username="renamed", email="new@example.org", email_verified=False)
@@ -73,9 +61,7 @@ def test_a_role_without_a_rule_is_given_by_hand(client, provider, sign_on, super
     assert get_user(client).is_staff
 
 
-def test_one_who_is_no_longer_allowed_is_refused_and_their_token_loses_its_role(
-    client, provider, sign_on
-):
+def test_one_who_is_no_longer_allowed_is_refused_and_their_token_stops(client, provider, sign_on):
     provider.configure(allowed=Rule.parse("groups=staff"))
     assert "no access" in sign_on("outsider", groups=["guests"]).text
     assert not User.objects.exists()
@@ -84,7 +70,7 @@ def test_one_who_is_no_longer_allowed_is_refused_and_their_token_loses_its_role(
     client.logout()
     assert "no access" in sign_on(groups=[]).text
     assert get_user(client).is_anonymous
-    api.get("projects/", 403)
+    api.get("me/", 401)
 
 
 def test_a_locked_account_stays_locked(client, sign_on):
@@ -121,10 +107,36 @@ def test_an_older_account_is_connected_by_its_password_which_then_ends(client, s
 
 def test_an_open_browser_is_not_enough_to_connect_its_account(client, sign_on, requester):
     client.force_login(requester)
-    page = sign_on()
+    page = sign_on(groups=[LEADS])
     assert not Identity.objects.exists()
     press(client, page, "Connect", password=PASSWORD)
     assert Identity.objects.get().user == requester
+
+
+@pytest.mark.parametrize(("role", "groups"), [("is_staff", []), ("is_superuser", [LEADS])])
+def test_connecting_is_refused_where_it_would_take_a_role_away(client, sign_on, role, groups):
+    factories.user("lead", **{role: True})
+    page = press(client, sign_on(groups=groups), "Connect", username="lead", password=PASSWORD)
+    assert "would take away" in page.text
+    assert not Identity.objects.exists()
+    assert Client().login(username="lead", password=PASSWORD)
+    assert getattr(User.objects.get(), role)
+
+
+def test_a_new_key_under_the_old_id_is_fetched(client, provider, sign_on):
+    sign_on("first")
+    provider.replace_key()
+    sign_on("second")
+    assert get_user(client).username == "second"
+
+
+def test_the_log_says_why_an_address_gave_no_role(client, provider, sign_on, caplog):
+    provider.configure(administrators=Rule.parse(f"email={ADDRESS}"))
+    sign_on(email=ADDRESS)
+    assert not get_user(client).is_superuser
+    assert "xms_edov" in caplog.text
+    sign_on(email=ADDRESS, xms_edov=True)
+    assert get_user(client).is_superuser
 
 
 def test_the_page_to_connect_expires(client, sign_on, monkeypatch):

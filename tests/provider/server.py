@@ -41,6 +41,9 @@ class IdentityProvider(Server):
     def configure(self, **changes):
         self._settings.SIGN_ON = replace(self._settings.SIGN_ON, **changes)
 
+    def replace_key(self):
+        self._post("key")
+
     def sign_in(self, page, subject, link="Example ID", **claims):
         """In a browser that shows the site's sign-in page, or an invitation."""
         self._set_claims(subject, claims)

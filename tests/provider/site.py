@@ -20,6 +20,12 @@ PORT, FOLDER = sys.argv[1:]
 FORM = """<!doctype html><title>Example ID</title><link rel="icon" href="data:,">
 <form method="post"><label>Subject <input name="sub"></label><button>Authorize</button></form>"""
 CLAIMS = {}
+JWK.thumbprint = lambda *_: "the-key"  # The toolkit takes a key's id from this.
+
+
+def new_key():
+    return JWK.generate(kty="RSA").export_to_pem(True, None).decode()
+
 
 settings.configure(
     ALLOWED_HOSTS=["127.0.0.1"],
@@ -28,7 +34,7 @@ settings.configure(
     OAUTH2_PROVIDER={
         "OAUTH2_VALIDATOR_CLASS": "__main__.Validator",
         "OIDC_ENABLED": True,
-        "OIDC_RSA_PRIVATE_KEY": JWK.generate(kty="RSA").export_to_pem(True, None).decode(),
+        "OIDC_RSA_PRIVATE_KEY": new_key(),
         "SCOPES": dict.fromkeys(["openid", "profile", "email"], ""),
     },
     ROOT_URLCONF="__main__",
@@ -40,6 +46,7 @@ from django.contrib.auth.models import User  # noqa: E402
 from django.utils import timezone  # noqa: E402
 from oauth2_provider.models import Application  # noqa: E402
 from oauth2_provider.oauth2_validators import OAuth2Validator  # noqa: E402
+from oauth2_provider.settings import oauth2_settings  # noqa: E402
 from oauth2_provider.views import AuthorizationView  # noqa: E402
 
 
@@ -53,7 +60,10 @@ class Validator(OAuth2Validator):
         return {name: claims[name] for name in claims if name != "groups"}
 
     def get_userinfo_claims(self, request):
-        return CLAIMS[request.user.username]
+        claims = CLAIMS[request.user.username]
+        if claims.get("breaks_userinfo"):
+            raise RuntimeError("The directory is down.")
+        return claims
 
 
 def register(request):
@@ -75,6 +85,12 @@ def set_claims(request):
     return JsonResponse({})
 
 
+def replace_key(request):
+    """The new key has the old one's id, as at providers that name their only key by hand."""
+    oauth2_settings.OIDC_RSA_PRIVATE_KEY = new_key()
+    return JsonResponse({})
+
+
 def authorize(request):
     """It keeps no session, so each visit can be as someone else."""
     if request.method == "GET":
@@ -86,6 +102,7 @@ def authorize(request):
 urlpatterns = [
     path("clients/", register),
     path("claims/", set_claims),
+    path("key/", replace_key),
     path("authorize/", authorize),
     path("", include("oauth2_provider.urls")),
 ]

@@ -7,10 +7,12 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import MismatchingStateError
 from authlib.integrations.django_client import DjangoOAuth2App, OAuth
+from authlib.oauth2.rfc6749 import OAuth2Token
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
@@ -18,7 +20,7 @@ from django.utils.translation import gettext as _
 from joserfc.errors import JoseError
 from requests import RequestException
 
-from crowdplatform.accounts.sign_on.provider import Claims, Provider
+from crowdplatform.accounts.sign_on.provider import INCOMPLETE, Claims, Provider
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ _FAULTS = (AuthlibBaseError, JoseError, RequestException, RuntimeError, ValueErr
 
 
 def begin(provider: Provider, request: HttpRequest, destination: str) -> str:
-    """The address at the provider to send the browser to."""
+    """Return the address at the provider to send the browser to."""
     client, callback = _client(provider), request.build_absolute_uri(reverse("accounts:signed-on"))
     with _explained():
         attempt = client.create_authorization_url(callback)
@@ -38,30 +40,40 @@ def begin(provider: Provider, request: HttpRequest, destination: str) -> str:
 
 
 def destination(provider: Provider, request: HttpRequest) -> str:
-    """What `begin` was given for this reply. Each tab has its own. `finish` forgets it."""
+    """Return the page that this tab set out for. Call it before `finish`, which forgets that."""
     attempt = _client(provider).framework.get_state_data(request.session, request.GET.get("state"))
     return attempt["destination"] if attempt else ""
 
 
 def finish(provider: Provider, request: HttpRequest) -> Claims:
-    """Who the provider says the visitor is."""
+    """Return the provider's claims about the visitor whom it has sent back."""
     if request.GET.get("error") == "access_denied":
         raise ValidationError(_("Your organisation did not sign you in."))
     client = _client(provider)
     with _explained():
         token = client.authorize_access_token(request)
-        if not (signed := token.get("id_token") and token.get("userinfo")):
+        if not (token.get("id_token") and token.get("userinfo")):
             raise ValueError("The provider sent no ID token.")
-        # Many providers keep groups and addresses out of the ID token.
-        has_more = "userinfo_endpoint" in client.server_metadata
-        more = dict(client.userinfo(token=token)) if has_more else {}
+    return _with_userinfo(client, token)
+
+
+def _with_userinfo(client: DjangoOAuth2App, token: OAuth2Token) -> Claims:
+    """Many providers keep groups and addresses out of the ID token, and give them when asked."""
+    signed = dict(token["userinfo"])
+    if "userinfo_endpoint" not in client.server_metadata:
+        return signed
+    try:
+        more = dict(client.userinfo(token=token))
+    except _FAULTS as error:
+        logger.warning("The provider's userinfo failed. The ID token is used: %.500r", str(error))
+        return signed | {INCOMPLETE: True}
     if signed.get("email", more.get("email")) != more.get("email"):
         more.pop("email_verified", None)  # It is about another address.
-    return more | dict(signed)
+    return more | signed
 
 
 def check(provider: Provider) -> str:
-    """Why the provider's description of itself cannot be used, or nothing."""
+    """Return why the provider's description of itself cannot be used, or an empty string."""
     try:
         _client(provider).load_server_metadata()
     except _FAULTS as error:
@@ -69,11 +81,18 @@ def check(provider: Provider) -> str:
     return ""
 
 
+class _Client(DjangoOAuth2App):
+    def fetch_jwk_set(self, force: bool = False) -> Any:
+        """Fetch the keys each time, since a key may be withdrawn, or replaced under its id."""
+        return super().fetch_jwk_set(force=True)
+
+
 @cache
 def _client(provider: Provider) -> DjangoOAuth2App:
-    """It keeps the provider's description and keys, and fetches new keys when they change."""
+    """The client keeps the provider's description of itself, once it has fetched that."""
     return OAuth().register(
         "provider",
+        client_cls=_Client,
         client_id=provider.client_id,
         client_secret=provider.client_secret or None,
         server_metadata_url=provider.metadata_url,

@@ -11,17 +11,19 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 Claims = Mapping[str, Any]
+#: We add this claim when the provider's userinfo has failed, to say that others may be missing.
+INCOMPLETE = "_userinfo_failed"
 
 
 @dataclass(frozen=True)
 class Rule:
-    """Such as `groups=leads; realm_access.roles=admin`. Any one of the terms is enough."""
+    """A test of claims, such as `groups=leads; realm_access.roles=admin`. One match is enough."""
 
     terms: tuple[tuple[str, str], ...]
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        # Not parted by commas, which are found in the names of LDAP groups.
+        # Semicolons part the terms, because the names of LDAP groups have commas.
         split = (term.partition("=") for term in text.split(";") if term.strip())
         terms = tuple((claim.strip(), value.strip()) for claim, _, value in split)
         if not terms or not all(claim and value for claim, value in terms):
@@ -30,6 +32,15 @@ class Rule:
 
     def matches(self, claims: Claims) -> bool:
         return any(_has(claims, claim, value) for claim, value in self.terms)
+
+    def withheld(self, claims: Claims) -> set[str]:
+        """The claims that this rule reads, and that the provider has but did not send."""
+        return {claim for claim, _ in self.terms if _is_withheld(claims, claim)}
+
+    def names_unverified_email(self, claims: Claims) -> bool:
+        """Whether the rule would match the address, if only the provider had verified it."""
+        as_verified = {"email": claims.get("email"), "email_verified": True}
+        return self.matches(as_verified) and not self.matches(claims)
 
 
 @dataclass(frozen=True)
@@ -63,7 +74,7 @@ class Provider:
             )
 
     def __repr__(self) -> str:
-        """Without the secret, since Django's debug page lists the settings."""
+        """The secret is left out, since Django's debug page lists the settings."""
         return f"<Provider {self.issuer}>"
 
     @property
@@ -72,20 +83,24 @@ class Provider:
 
     @property
     def role_rules(self) -> dict[str, Rule]:
-        """By the field of `User` that each decides."""
+        """The rules that give roles, by the field of `User` that each decides."""
         rules = {"is_staff": self.requesters, "is_superuser": self.administrators}
         return {field: rule for field, rule in rules.items() if rule}
 
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in (self.allowed, self.requesters, self.administrators) if rule]
+
     def admits(self, claims: Claims) -> bool:
-        if self.allowed is None:
-            return True
-        return any(rule.matches(claims) for rule in (self.allowed, *self.role_rules.values()))
+        return self.allowed is None or any(rule.matches(claims) for rule in self.rules)
 
 
 def verified_email(claims: Claims) -> str:
-    """Empty unless the provider vouches for the address. Some send that as text."""
+    """Return the person's address if the provider has verified it, or else an empty string."""
     email = claims.get("email")
-    is_verified = str(claims.get("email_verified")).lower() == "true"
+    # Entra ID has no `email_verified`. Its optional `xms_edov` says that the owner of the address's
+    # domain is verified. Some providers send the flag as text.
+    is_verified = str(claims.get("email_verified", claims.get("xms_edov"))).lower() in ("true", "1")
     return email if is_verified and isinstance(email, str) else ""
 
 
@@ -98,6 +113,15 @@ def _has(claims: Claims, claim: str, value: str) -> bool:
         for each in (found if isinstance(found, list) else [found])
         if each is not None
     )
+
+
+def _is_withheld(claims: Claims, claim: str) -> bool:
+    if _look_up(claims, "email_verified" if claim == "email" else claim) is not None:
+        return False
+    # A provider may send a pointer in place of a claim (OpenID Connect Core, section 5.6.2).
+    # Entra ID does that, or sends `hasgroups`, for a person who is in over 200 groups.
+    is_elsewhere = _look_up(claims.get("_claim_names"), claim) is not None
+    return is_elsewhere or INCOMPLETE in claims or (claim == "groups" and "hasgroups" in claims)
 
 
 def _look_up(claims: Any, claim: str) -> Any:

@@ -23,8 +23,6 @@ from crowdplatform.accounts.sign_on import identities, protocol
 from crowdplatform.accounts.sign_on.provider import Provider
 from crowdplatform.accounts.views import first_page
 
-#: The provider is asked again after this long, so that a change of groups takes effect.
-SESSION_AGE = timedelta(days=1)
 #: How long the provider's word holds while the visitor decides which account is theirs.
 TIME_TO_CONNECT = timedelta(minutes=10)
 _NEWCOMER_KEY = "sign_on_newcomer"
@@ -42,7 +40,7 @@ def _with_provider(
 
 @_with_provider
 def start(request: HttpRequest, provider: Provider) -> HttpResponse:
-    """Reached by a link, since the CSP lets no form lead to another site."""
+    """Send the visitor to the provider. A link leads here, as the CSP keeps forms on this site."""
     destination = request.GET.get("next", "")
     if not url_has_allowed_host_and_scheme(destination, request.get_host(), request.is_secure()):
         destination = ""
@@ -72,6 +70,9 @@ def callback(request: HttpRequest, provider: Provider) -> HttpResponse:
         if refusal.code == protocol.STALE and isinstance(request.user, User):
             return redirect(first_page(request.user))  # They pressed the Back button.
         return _turn_back(request, refusal, destination)
+    if identities.roles_in_doubt(user, provider, claims):
+        notice = _("Your organisation did not confirm your role, so you are signed in as a worker.")
+        messages.warning(request, notice)
     return _enter(request, user, destination)
 
 
@@ -84,7 +85,7 @@ def connect(request: HttpRequest, provider: Provider) -> HttpResponse:
         expired = ValidationError(_("That sign-in has expired. Try again."))
         return _turn_back(request, expired, destination)
     posted = request.POST if "password" in request.POST else None
-    form = forms.SignInForm(request, posted, initial={"username": request.user.get_username()})
+    form = forms.ConnectForm(request, posted, initial={"username": request.user.get_username()})
     try:
         if "new" in request.POST:
             return _enter(request, identities.create(provider, claims), destination)
@@ -99,7 +100,7 @@ def connect(request: HttpRequest, provider: Provider) -> HttpResponse:
 def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     request.session.pop(_NEWCOMER_KEY, None)
     login(request, user)
-    request.session.set_expiry(SESSION_AGE)
+    request.session.set_expiry(identities.WORD_HOLDS)
     return HttpResponseRedirect(destination or first_page(user))
 
 

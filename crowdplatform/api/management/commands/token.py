@@ -24,4 +24,6 @@ class Command(BaseCommand):
             return f"Tokens revoked: {tokens.revoke_all(user)}"
         if not user.is_active:
             raise CommandError(f"The account “{username}” is switched off.")
+        if user.has_lapsed:
+            raise CommandError(f"“{username}” must first sign in by single sign-on again.")
         return tokens.issue(user, "Command line")
