@@ -18,9 +18,11 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.results.models import Lease
 
-#: Questions plus answers from which a job is worth a process of its own.
+#: The `size` from which a job is worth a process of its own.
 LARGE = 5_000
 _ROWS_A_SECOND = 10_000
+#: Fitting this many tags takes about as long as fitting one field with a single value.
+_TAGS_A_FIELD = 10
 _SHORTEST_LEASE = 10
 # A job rests four times as long as it ran, so it takes at most a fifth of a core.
 _REST, _SHORTEST_REST, _LONGEST_REST = 4, 0.1, 120
@@ -37,7 +39,13 @@ def answer_count(project: Project) -> int:
 
 
 def size(project: Project) -> int:
-    return project.question_count + answer_count(project)
+    """Return how much there is to fit: questions plus answers, once for each field.
+
+    Every tag has a model of its own, so a field of tags counts several times.
+    """
+    fields = project.fitted_fields
+    tags = sum(len(each.labels) for each in fields if each.type.is_list and each.type.has_labels)
+    return (project.question_count + answer_count(project)) * (len(fields) + tags // _TAGS_A_FIELD)
 
 
 def take(job: str, projects: QuerySet[Project]) -> list[tuple[int, bool]]:

@@ -81,3 +81,12 @@ def test_readers_wait_for_the_refit_that_has_the_lease(project, worker, refits):
         assert list(pool.map(read, range(4))) == [10] * 4
     background.join()
     assert refits == [project.pk]
+
+
+def test_a_download_leaves_many_fields_of_tags_to_the_background(requester, refits):
+    tags = [f"tag-{n}" for n in range(50)]
+    specs = [{"key": f"field-{n}", "kind": "multi", "labels": tags} for n in range(20)]
+    project = factories.project(requester, questions=600, budget=600, specs=specs)
+    Results.for_download(project)
+    assert refits == []
+    assert refitting.take_due() == [(project.pk, True)]

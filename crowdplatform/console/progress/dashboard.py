@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.progress import panels
+from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.review.gallery import flagged_numbers
 from crowdplatform.console.setup.learning import learning_figures
 from crowdplatform.projects.lifecycle import setup
-from crowdplatform.projects.models import Project, Worker
+from crowdplatform.projects.models import Project
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.results.refit import summary
 from crowdplatform.work.assigning.waiting import waiting_for
@@ -24,18 +24,12 @@ class Dashboard(FieldPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project = self.project
-        people = project.workers.exclude(kind=Worker.Kind.MODEL).filter(answer_count__gt=0)
-        crowd = people.aggregate(
-            answers=Sum("answer_count", default=0),
-            workers=Count("pk"),
-            simulated=Count("pk", filter=Q(kind=Worker.Kind.SIMULATED)),
-        )
-        crowd["answers"] -= project.discarded_count
+        crowd = Crowd.of(project)
         is_draft = project.state == Project.State.DRAFT
         if is_draft:
             context |= self._steps()
         # A draft has figures too, if it was given answers from elsewhere.
-        if crowd["answers"] or not is_draft:
+        if crowd.answers or not is_draft:
             context |= self._figures()
         if project.learn and project.question_count:
             context |= learning_figures(

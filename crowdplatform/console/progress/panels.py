@@ -83,9 +83,9 @@ def latest_comments(project: Project) -> list[tuple[Answer, Field, Stored]]:
     collected = [field for field in project.fields.values() if not field.type.is_inferred]
     if not collected:
         return []
-    recent = Answer.objects.filter(
-        project=project, number__gt=project.last_answer - _RECENT, worker__left_out=False
-    )
+    # Django drops a comparison with a negative number, which would let in all imported answers.
+    since = max(project.last_answer - _RECENT, 0)
+    recent = Answer.objects.filter(project=project, number__gt=since, worker__left_out=False)
     return [
         (answer, field, answer.values[field.key])
         for answer in recent.select_related("worker").order_by("-number")

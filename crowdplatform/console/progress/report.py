@@ -3,18 +3,16 @@
 It names no worker and quotes no question.
 """
 
-from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
-from statistics import median
-from typing import Any, Self
+from typing import Any
 
 from assignment import METHODS, POLICIES
 from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.console.progress.agreement import agreement_figures
+from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.wording import encoder_title
 from crowdplatform.learning import progress
-from crowdplatform.projects.models import Field, Project, Worker
+from crowdplatform.projects.models import Field
 from crowdplatform.projects.panels import participations
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
@@ -29,45 +27,6 @@ DECIDERS = {
     "model": "by a model's prediction",
     "requester": "by a requester",
 }
-
-
-@dataclass(frozen=True)
-class Crowd:
-    """Those who have answered. An imported worker and the person linked to them are one."""
-
-    size: int
-    answers: int
-    median_answers: float
-    busiest_share: float
-    imported: int
-    imported_answers: int
-    simulated: int
-    left_out: int
-    models: int
-    seconds: float
-    earned: Decimal
-
-    @classmethod
-    def of(cls, project: Project) -> Self:
-        everyone = list(project.workers.filter(answer_count__gt=0))
-        people = [worker for worker in everyone if worker.kind != Worker.Kind.MODEL]
-        imported = [worker for worker in people if worker.kind == Worker.Kind.IMPORTED]
-        answers: Counter[int] = Counter()
-        for worker in people:
-            answers[worker.linked_to_id or worker.pk] += worker.answer_count
-        return cls(
-            size=len(answers),
-            answers=answers.total(),
-            median_answers=median(answers.values() or [0]),
-            busiest_share=max(answers.values(), default=0) / max(answers.total(), 1),
-            imported=len({worker.linked_to_id or worker.pk for worker in imported}),
-            imported_answers=sum(worker.answer_count for worker in imported),
-            simulated=sum(worker.kind == Worker.Kind.SIMULATED for worker in people),
-            left_out=sum(worker.left_out for worker in people),
-            models=len(everyone) - len(people),
-            seconds=sum(worker.seconds_worked for worker in people),
-            earned=sum((worker.earned for worker in people), Decimal(0)),
-        )
 
 
 class Report(ProjectPage):

@@ -8,7 +8,7 @@ from crowdplatform.results.refit import refitting, summary
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 
-#: Questions plus answers up to which a request may fit or rescore a whole project.
+#: The `leases.size` up to which a request may fit or rescore a whole project.
 SMALL = 60_000
 _LONGEST_WAIT_SECONDS, _PAUSE_SECONDS = 5, 0.05
 

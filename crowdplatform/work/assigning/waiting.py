@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain
 
+from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -41,7 +42,7 @@ def waiting_for(project: Project) -> list[str]:
     now = timezone.now()
     ledger = Ledger.read(project, now)
     if project.state == Project.State.FINISHED:
-        return list(_money(ledger))
+        return [*_money(ledger), *_short_of_answers(project)]
 
     if project.settle_at is not None and not Question.objects.visible(project).undecided().exists():
         return ["More questions. There is nothing left to ask."]
@@ -55,6 +56,20 @@ def waiting_for(project: Project) -> list[str]:
     if POLICIES[project.policy].uses_rounds and project.round_number:
         lines.append(f"Answers for round {project.round_number}.")
     return lines or [f"More answers, until {' or '.join(_ends(project))}."]
+
+
+def _short_of_answers(project: Project) -> Iterator[str]:
+    """A finished project's questions can lose their answers, as when a worker is left out."""
+    undecided = Question.objects.visible(project).undecided()
+    short = undecided.filter(counted_answers__lt=project.r_min)
+    found = short.aggregate(all=Count("pk"), bare=Count("pk", filter=Q(counted_answers=0)))
+    if count := found["all"]:
+        line = f"Answers. {count:,} question{pluralize(count, ' has,s have')} fewer than r_min"
+        if bare := found["bare"]:
+            line += f", and {bare:,} {pluralize(bare, 'has,have')} no result from any worker"
+        yield f"{line}."
+    elif project.settles and (count := undecided.count()):
+        yield f"Answers. {count:,} question{pluralize(count, ' has,s have')} not settled."
 
 
 def _money(ledger: Ledger) -> Iterator[str]:
