@@ -72,13 +72,19 @@ class Project:
 
         return self._add("questions/", records.questions(rows, id), query)
 
-    def add_predictions(self, rows: Records, *, model: str = "model") -> Counts:
-        """Each has `question`, and `label` and `confidence`, or a `distribution` by label."""
-        return self._add("predictions/", ({"model": model} | row for row in records.rows(rows)))
+    def add_predictions(
+        self, rows: Records, *, model: str = "model", replace: bool = False
+    ) -> Counts:
+        """Each has `question`, and `label` and `confidence`, or a `distribution` by label.
 
-    def add_answers(self, rows: Records) -> Counts:
+        With `replace`, they take the place of the model's earlier ones for the same fields.
+        """
+        named = ({"model": model} | row for row in records.rows(rows))
+        return self._add("predictions/", named, lambda batch, sent: {"replace": replace})
+
+    def add_answers(self, rows: Records, *, replace: bool = False) -> Counts:
         """Answers that were given elsewhere. Each has `question`, `worker` and `label`."""
-        return self._add("answers/", records.rows(rows))
+        return self._add("answers/", records.rows(rows), lambda batch, sent: {"replace": replace})
 
     def set_gold(self, rows: Records) -> None:
         """Each has `question` and `label`."""

@@ -10,7 +10,7 @@ from crowdplatform.exchange.readers.labels.lookup import LabelFinder
 from crowdplatform.exchange.readers.mapping.wanted import WantedField
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.uploads.source import BadRow
-from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.fields.values import Values, merged
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 
@@ -81,7 +81,11 @@ class FieldValues:
     def known(self, main: str, others: Mapping[str, str] | None, row: int) -> Values:
         """As gold. A field that gets no result, such as a comment, has no right value."""
         fields, values = self.project.fields, self.read(main, others, row)
-        return {key: value for key, value in values.items() if fields[key].type.is_inferred}
+        known = {key: value for key, value in values.items() if fields[key].type.is_inferred}
+        try:
+            return merged(self.project, {}, known)
+        except ValidationError as error:
+            raise BadRow(f"{error.messages[0]} Leave its gold blank here.", row) from None
 
     def _about(self, key: str) -> str:
         return "" if self.project.is_plain else f"In the field “{self.fields[key].wanted}”: "

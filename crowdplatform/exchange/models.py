@@ -117,6 +117,8 @@ class Footprint(models.Model):
     last_answer = models.PositiveBigIntegerField()
     #: The names of those that its questions have.
     columns = models.JSONField()
+    #: The keys of the fields that its answers have values for.
+    answered_fields = models.JSONField(default=list)
     #: `[id, before, after]`, each by model field, of the questions that it made gold and of the
     #: answers that it replaced.
     known = models.JSONField()

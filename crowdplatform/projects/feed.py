@@ -56,7 +56,7 @@ def take_back(project: Project, questions: QuerySet[Question], reason: Settlemen
 def reopen(project: Project, questions: QuerySet[Question]) -> None:
     """Give them back to the crowd. What it had settled needs one more answer to settle again."""
     if project.settled_count:
-        crowds = questions.filter(role=Question.Role.OPEN, settlement__isnull=False)
+        crowds = questions.filter(is_open=True, settlement__isnull=False)
         if project.r_max is not None:
             crowds = crowds.filter(counted_answers__lt=project.r_max)
         crowds.update(wanted_answers=F("counted_answers") + 1)
@@ -71,7 +71,7 @@ def follow_requester(project: Project, questions: QuerySet[Question]) -> None:
     if not project.settles or project.state == Project.State.DRAFT:
         return
     take_back(project, questions.filter(role=Question.Role.WITHDRAWN), Settlement.Reason.WITHDRAWN)
-    for step in _in_steps(questions):
+    for step in _in_steps(questions.exclude(role=Question.Role.WITHDRAWN)):
         before = dict(in_force(Question.objects.filter(pk__in=[question.pk for question in step])))
         decisions, reopened = [], []
         for question in step:
@@ -101,15 +101,26 @@ def _with_known(project: Project, question: Question, old: Frozen | None) -> Fro
         key: Result(value=value, confidence=1.0, decided_by=BY_REQUESTER)
         for key, value in known.items()
     }
-    stored = {key: each["value"] for key, each in new.items()}
-    asked = {
-        field.key for field in project.inferred_fields if values.is_asked(project, field, stored)
-    }
+    asked = _asked(project, new)
     if old is None:
-        is_settled = project.settle_at is not None and bool(known) and asked <= known.keys()
+        is_complete = not question.is_open and asked <= known.keys()
+        is_settled = project.settle_at is not None and is_complete
     else:
-        is_settled = old.keys() & asked <= new.keys() and (bool(new) or not old)
-    return {key: new[key] for key in new if key in asked or key in known} if is_settled else None
+        # An overrule may meet the condition of a field that had no need of a result before.
+        newly_needed = {key for key in asked - _asked(project, old) if project.fields[key].required}
+        needed = (old.keys() & asked) | newly_needed
+        is_settled = needed <= new.keys() and (bool(new) or not old)
+    return {key: new[key] for key in new if key in asked} if is_settled else None
+
+
+def _asked(project: Project, results: Frozen) -> set[str]:
+    """Return the keys of the fields that get a result, given these results of the others."""
+    asked: set[str] = set()
+    for field in project.inferred_fields:
+        earlier = {key: results[key]["value"] for key in asked & results.keys()}
+        if values.is_asked(project, field, earlier):
+            asked.add(field.key)
+    return asked
 
 
 def _take_back(project: Project, questions: list[Question], reason: Settlement.Reason) -> None:

@@ -22,9 +22,8 @@ def ranked_field(project: Project, wanted: Field | None) -> Field:
 
 def compute(project: Project, evidence: FieldEvidence, among: NDArray | bool = True) -> list[Entry]:
     """Best first. It covers the questions that `among` marks, less the withdrawn ones."""
-    answers, columns = evidence.answers, evidence.field.options["systems"]
-    counts = (evidence.whole.is_open | (answers.known >= 0)) & among
+    columns, counts = evidence.field.options["systems"], ~evidence.whole.is_withdrawn & among
     rows = Question.objects.numbered(project).order_by("number").values_list("data", flat=True)
     pairs = [[str(data.get(name, "")).strip() for name in columns] for data in rows.iterator(500)]
     pairs = [pair if counted else ["", ""] for pair, counted in zip(pairs, counts, strict=True)]
-    return ranking(pairs, answers)
+    return ranking(pairs, evidence.votes)

@@ -39,7 +39,7 @@ def draw(project: Project, actor: User, size: int = 100) -> int:
         questions = Question.objects.visible(project)
         added = (0, project.question_count - read.question_count)  # Since the results were read.
         admitted = np.ones(project.question_count, bool)
-        closed = questions.exclude(role=Question.Role.OPEN)
+        closed = questions.filter(is_open=False)
         admitted[list(closed.values_list("number", flat=True))] = False
         admitted[Question.objects.deleted_numbers(project)] = False
         strata, sample = sampling.draw(

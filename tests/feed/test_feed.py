@@ -90,7 +90,10 @@ def test_undoing_an_import_takes_back_what_rested_on_it(requester):
     [
         (lambda: Settlement.objects.filter(number=1).delete(), "and 1 are stored"),
         (lambda: Question.objects.update(settlement=None), "but the feed gives"),
-        (lambda: Question.objects.update(role="withdrawn", known=None), "withdrawn, but settled"),
+        (
+            lambda: Question.objects.update(role="withdrawn", is_open=False),
+            "withdrawn, but settled",
+        ),
         (lambda: Settlement.objects.update(results={}), "lacks the requester's decision"),
         (lambda: Settlement.objects.update(name="q0", reason="r_max"), "settled twice"),
     ],

@@ -3,6 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from assignment import InputError
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Counts, Money, Name, Rows, Share, label_id
 from crowdplatform.api.routes import ProjectRoute, operation
@@ -60,12 +61,44 @@ class Prediction(Opinion):
         help_text="Probabilities by label. `label` is then by default the likeliest.",
     )
 
+    distributions = serializers.DictField(
+        child=serializers.DictField(child=Share()),
+        default=dict,
+        help_text="By field key, in place of `distribution`. A value defaults to the likeliest.",
+    )
+
     def validate(self, row: dict[str, Any]) -> dict[str, Any]:
-        if shares := row["distribution"]:
-            row.setdefault("label", max(sorted(shares), key=shares.get))
-            if row["confidence"] is None:
-                row["confidence"] = shares.get(row["label"])
+        project = self.context["project"]
+        if shares := row.pop("distribution"):
+            row["distributions"] = {project.main_field.key: shares} | row["distributions"]
+        for key, shares in row["distributions"].items():
+            _check_distribution(project, key, shares)
+            likeliest = max(sorted(shares), key=shares.get)
+            if key == project.main_field.key and key not in (row.get("values") or {}):
+                label = row.setdefault("label", likeliest)
+            else:
+                row["values"] = {key: likeliest} | (row.get("values") or {})
+                label = row["values"][key]
+            if row["confidence"] is None and isinstance(label, str):
+                row["confidence"] = shares.get(label)
         return super().validate(row)
+
+
+def _check_distribution(project: Project, key: str, shares: dict[str, float]) -> None:
+    if not (shares and key in project.fields and project.fields[key].type.has_labels):
+        reason = f"“{key}” must be a field that has labels, with a probability for at least one."
+        raise serializers.ValidationError({"distributions": reason})
+    try:
+        for name in shares:
+            project.fields[key].labels.find_id(name)
+    except InputError as error:
+        raise serializers.ValidationError({"distributions": str(error)}) from error
+
+
+class Replacing(serializers.Serializer):
+    replace = serializers.BooleanField(
+        default=False, help_text="Correct the fields given, where an earlier import has them."
+    )
 
 
 class NewPredictions(Rows):
@@ -94,22 +127,27 @@ class Answers(ProjectRoute):
         page = paging.cut(self.request, query, answers)
         return paging.Page([_row(project, answer) for answer in page.results], page.next)
 
-    @operation("importAnswers", body=ImportedAnswers, reply=Counts, status=201)
-    def post(self, body: list[dict[str, Any]]) -> Tally:
+    @operation("importAnswers", query=Replacing, body=ImportedAnswers, reply=Counts, status=201)
+    def post(self, query: dict[str, Any], body: list[dict[str, Any]]) -> Tally:
         """Add up to 10,000 answers that were given elsewhere. They cost nothing, and count."""
         rows = list(map(itemgetter("question", "worker", "values", "confidence"), body))
-        return adding.add_answers(self.project, self.user, rows)
+        return adding.add_answers(self.project, self.user, rows, replace=query["replace"])
 
 
 class Predictions(ProjectRoute):
-    @operation("importPredictions", body=NewPredictions, reply=Counts, status=201)
-    def post(self, body: list[dict[str, Any]]) -> Tally:
+    @operation("importPredictions", query=Replacing, body=NewPredictions, reply=Counts, status=201)
+    def post(self, query: dict[str, Any], body: list[dict[str, Any]]) -> Tally:
         """Add up to 10,000 of a classifier's or an LLM's labels.
 
         Workers see them only with `show_suggestions`.
         """
         rows = list(map(itemgetter("question", "model", "values", "confidence"), body))
-        shares = map(itemgetter("distribution"), body)
+        shares = [row["distributions"] for row in body]
         return adding.add_answers(
-            self.project, self.user, rows, from_models=True, distributions=shares
+            self.project,
+            self.user,
+            rows,
+            from_models=True,
+            distributions=shares,
+            replace=query["replace"],
         )

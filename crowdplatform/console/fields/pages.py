@@ -59,7 +59,7 @@ class AddField(FormPage, ProjectPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project = self.project
-        asked = Question.objects.of(project).filter(role=Question.Role.OPEN, answer_count__gt=0)
+        asked = Question.objects.of(project).filter(is_open=True, answer_count__gt=0)
         at_r_max = Q(counted_answers__gte=project.r_max) if project.r_max else Q(pk=None)
         counts = asked.aggregate(answered=Count("pk"), at_r_max=Count("pk", filter=at_r_max))
         answers_left = int((project.budget - project.spent) // project.price)

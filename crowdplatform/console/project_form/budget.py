@@ -2,7 +2,7 @@
 
 from django.template.defaultfilters import pluralize
 
-from crowdplatform.projects.models import Project
+from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.money import format_money
 
 #: Enough to outvote a mistake where one is likely, which is the usual place to begin.
@@ -17,7 +17,8 @@ def what_it_buys(project: Project) -> str:
         return f"That is less than the {format_money(project.spent)} already spent."
     answers = int(left // project.price)
     buys = f"This buys {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
-    questions = project.question_total - project.gold_count
+    checks_only = Question.objects.visible(project).filter(role=Question.Role.GOLD, is_open=False)
+    questions = project.question_total - (checks_only.count() if project.gold_count else 0)
     if not questions:
         if project.learn and not project.r_min and answers >= TYPICAL_ANSWERS:
             return (

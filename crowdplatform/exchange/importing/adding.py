@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange.importing.staging.answers import StagedAnswers
+from crowdplatform.exchange.importing.staging.answers import Distributions, StagedAnswers
 from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.questions import StagedQuestions
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally, in_steps
@@ -59,31 +59,32 @@ def add_answers(
     rows: Sequence[tuple[str, str, Values, float | None]],
     *,
     from_models: bool = False,
-    distributions: Iterable[Mapping[str, float] | None] = (),
+    distributions: Sequence[Distributions] = (),
+    replace: bool = False,
 ) -> Tally:
-    """`rows` are (question's id, worker's or model's name, stored values, confidence)."""
-    shares = iter(distributions)
+    """`rows` are (question's id, worker's or model's name, stored values, confidence).
+
+    With `replace`, a value takes the place of an imported one for the same field.
+    """
     numbered = (
-        AnswerRow(
-            at,
-            question,
-            worker,
-            "",
-            confidence,
-            is_model=from_models,
-            distribution=next(shares, None),
-        )
+        AnswerRow(at, question, worker, "", confidence, is_model=from_models)
         for at, (question, worker, _, confidence) in enumerate(rows)
     )
     with _staging(project) as stage:
+        stage.replaces = replace
         answers = StagedAnswers(stage, Matcher(stage.project))
         for step in in_steps(numbered):
-            given = [rows[row.row][2] for row in step]
-            for each in given:
-                values.recheck(stage.project, each)
-            answers.add(step, given)
-        what = counted(answers.tally.added, "predictions" if from_models else "answers")
-        stage.publish(stage.project, actor, f"Imported {what}.")
+            read = [(rows[r.row][2], distributions[r.row] if distributions else {}) for r in step]
+            for given, _ in read:
+                values.recheck(stage.project, given)
+            answers.add(step, read)
+        noun = "predictions" if from_models else "answers"
+        stage.publish(stage.project, actor, f"Imported {counted(answers.tally.added, noun)}.")
+        answers.corrections.publish(stage.project, actor, noun)
+    if replaced := answers.corrections.replaced:
+        answers.tally.remarks.append(
+            f"{counted(replaced, noun)} replaced what was imported before."
+        )
     return answers.tally
 
 

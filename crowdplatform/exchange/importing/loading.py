@@ -20,9 +20,7 @@ from crowdplatform.exchange.readers.questions import QuestionRow, Role
 from crowdplatform.exchange.readers.tables.cells import content_id
 from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.exchange.wording import about_files, counted
-from crowdplatform.projects import history
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.projects.money import counters
 
 #: Pictures take long, and progress is told once a step.
 _MEDIA_STEP = 25
@@ -68,10 +66,7 @@ class Load:
         job, stage, corrected = self.job, self.stage, self.corrections.changes
         message = f"Imported {counted(self.tally.added, job.kind)} from “{job.name}”."
         stage.publish(project, job.actor, message, counts_later=True)
-        if corrected:
-            self.corrections.publish()
-            history.log(project, job.actor, f"Replaced {counted(len(corrected), job.kind)}.")
-            counters.save_revised(project)
+        self.corrections.publish(project, job.actor, job.kind)
         made_gold = []
         if self.gold.tally.added:
             if job.actor is None:
@@ -86,6 +81,7 @@ class Load:
                 question_count=stage.new_questions,
                 last_answer=project.last_answer,
                 columns=list(stage.columns),
+                answered_fields=sorted(stage.answered_fields),
                 known=made_gold,
                 answers=corrected,
             )
@@ -97,7 +93,7 @@ class Load:
 
     @property
     def _has_read_any(self) -> bool:
-        return bool(self.tally.added or self.tally.skipped or self.corrections.changes)
+        return bool(self.tally.added or self.tally.skipped or self.corrections.replaced)
 
     def _notes(self) -> Iterator[str]:
         """On what was changed besides the rows that were added."""
@@ -114,7 +110,7 @@ class Load:
             yield from (f"Of the gold labels, {note}" for note in gold.tally.notes)
         if gold.replaced:
             yield f"{counted(gold.replaced, 'gold')} replaced what you had decided before."
-        if corrected := len(self.corrections.changes):
+        if corrected := self.corrections.replaced:
             yield f"{counted(corrected, self.job.kind)} replaced what an earlier import gave."
         if questions.namesakes:
             yield about_files(

@@ -7,8 +7,10 @@ from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.utils import timezone
 
+from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.exchange.importing import imports, running
+from crowdplatform.exchange.importing.staging import opinions
 from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.exchange.models import Footprint, Import
 from crowdplatform.learning import vectors
@@ -17,7 +19,7 @@ from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import batches, renumbering, unused_media
+from crowdplatform.projects.questions import batches, decisions, renumbering, unused_media
 
 
 def undo(job: Import, actor: User) -> Import:
@@ -28,6 +30,7 @@ def undo(job: Import, actor: User) -> Import:
         changed = _changed_questions(footprint)
         _check_answers(project, footprint, changed)
         _check_links(project, footprint)
+        _check_fields(project, footprint)
         _close_hits(project, footprint, {question.number for question, _ in changed})
         _revert(project, footprint, changed)
         history.log(project, actor, f"Undid the import of “{job.name}”.")
@@ -89,6 +92,38 @@ def _check_links(project: Project, footprint: Footprint) -> None:
             )
 
 
+def _check_fields(project: Project, footprint: Footprint) -> None:
+    """Deleting its answers must not delete the fields that were added to them since."""
+    if not footprint.batch:
+        return
+    own = Answer.objects.filter(project=project, number=None, batch=footprint.batch)
+    later = Footprint.objects.filter(job__project=project, pk__gt=footprint.pk).exclude(answers=[])
+    for each in later.order_by("-pk"):
+        grown = (pk for pk, old, new in each.answers if len(new["values"]) > len(old["values"]))
+        if any(own.filter(pk__in=step).exists() for step in in_steps(grown)):
+            raise ValidationError(
+                f"The import of “{each.job}” added fields to its answers. Undo that one first."
+            )
+    others = project.fields.keys() - footprint.answered_fields
+    others -= {key for _, _, new in footprint.answers for key in new["values"]}
+    if others and own.filter(values__has_any_keys=list(others)).exists():
+        raise ValidationError(
+            "It cannot be undone: fields were added to its answers through the API."
+        )
+
+
+def _revert_answers(footprint: Footprint) -> None:
+    for step in in_steps(footprint.answers):
+        rows = Answer.objects.filter(pk__in=[pk for pk, _, _ in step])
+        stored = {row["pk"]: row for row in rows.values("pk", *opinions.COLUMNS)}
+        answers = []
+        for pk, *change in step:
+            if pk in stored:
+                said = opinions.reverted(*map(opinions.from_columns, (stored[pk], *change)))
+                answers.append(Answer(pk=pk, **opinions.to_columns(said)))
+        sql.update_all(answers, *opinions.COLUMNS)
+
+
 def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:
     """Those that have a question which goes, gets another number, or stops being gold."""
     first = footprint.first_question if footprint.numbers else project.question_count
@@ -106,10 +141,13 @@ def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> No
 
 def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
     shortfall = project.shortfall
-    for row, before in (*changed, *_still_as_left(Answer, footprint.answers)):
-        type(row).objects.filter(pk=row.pk).update(**before)
+    for question, before in changed:
+        Question.objects.filter(pk=question.pk).update(**before)
+    if changed:
+        decisions.realign(project)
     for step in in_steps(question.pk for question, _ in changed):
         feed.follow_requester(project, Question.objects.filter(pk__in=step))
+    _revert_answers(footprint)
     if footprint.batch:
         renumbering.remove_answers(project, footprint.batch)
     if numbers := footprint.numbers:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Count, F, Max, OuterRef, Q, Subquery
 
 from crowdplatform.projects import feed
+from crowdplatform.projects.fields.values import is_asked
 from crowdplatform.projects.models import Answer, Project, Question, Settlement
 
 
@@ -46,7 +47,8 @@ def feed_follows_the_requester(project: Project) -> Iterator[str]:
     frozen = dict(feed.in_force(known))
     for number, name, values in known.values_list("number", "name", "known").iterator():
         told = {key: result["value"] for key, result in (frozen[number] or {}).items()}
-        if not (values or {}).items() <= told.items():
+        due = {k: v for k, v in values.items() if is_asked(project, project.fields[k], told)}
+        if not due.items() <= told.items():
             yield f"The feed lacks the requester's decision on “{name}”."
 
 

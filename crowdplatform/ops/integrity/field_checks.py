@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Min, QuerySet, TextField
+from django.db.models import Min, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from crowdplatform.projects.fields.values import applicable
 from crowdplatform.projects.models import Answer, Field, Project, Question
+from crowdplatform.projects.questions import decisions
 
 
 def conditions_follow_their_fields(project: Project) -> Iterator[str]:
@@ -37,6 +39,22 @@ def values_fit_their_fields(project: Project) -> Iterator[str]:
                 yield f"{subject} “{question}” {fault}."
 
 
+def decisions_go_by_field(project: Project) -> Iterator[str]:
+    """A question is open just while a required field is unknown, and no ruled-out one is known."""
+    plain = Q(known__isnull=True, decisions__isnull=True)
+    for question in Question.objects.of(project).exclude(plain).defer("data", "media").iterator():
+        known = question.known or {}
+        if any(_faults(project, known)):
+            continue  # `values_fit_their_fields` tells of it.
+        if known.keys() != (question.decisions or {}).keys():
+            yield f"The known values of “{question}” and its decisions are of different fields."
+        elif applicable(project, known) != known:
+            yield f"Question “{question}” has a known value for a field that is not asked of it."
+        elif (due := decisions.standing(project, question)) != (question.role, question.is_open):
+            state = "need" if due[1] else "do not need"
+            yield f"Question “{question}” should be {due[0]}, with fields that {state} answers."
+
+
 def _faults(project: Project, values: Any) -> Iterator[str]:
     if not isinstance(values, dict):
         yield "has no values by field"
@@ -57,4 +75,4 @@ def _takes(field: Field, stored: Any) -> bool:
     return True
 
 
-CHECKS = [conditions_follow_their_fields, values_fit_their_fields]
+CHECKS = [conditions_follow_their_fields, values_fit_their_fields, decisions_go_by_field]

@@ -8,6 +8,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
+from django.utils import timezone
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
@@ -17,11 +18,13 @@ from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Project, Question
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import content
+from crowdplatform.projects.questions import content, decisions
 from taxonomy import examples
 from taxonomy.models import Example, Taxonomy
 
 MOST_FIELDS = 20
+#: The settings that say which questions need a value for the field.
+_WHEN_NEEDED = {"required", "shown_if"}
 
 
 def create_all(project: Project, specs: Sequence[Mapping[str, Any]]) -> None:
@@ -53,6 +56,7 @@ def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
         field.save()
         history.log(project, actor, f"Added the field “{field}”.")
         refresh(project)
+        decisions.realign(project)
         ending.reconsider(project)
         counters.save_revised(project)
         return project.fields[field.key]
@@ -62,7 +66,9 @@ def change(project: Project, actor: User, key: str, **settings: Any) -> Field:
     with locked(project.pk) as project:
         if changed := apply(project, actor, key, settings):
             refresh(project)
-            if "metric" in changed:
+            if _WHEN_NEEDED & set(changed):
+                decisions.realign(project)
+            if {"metric", *_WHEN_NEEDED} & set(changed):
                 ending.reconsider(project)
             counters.save_revised(project)
         return project.fields[key]
@@ -83,6 +89,8 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
     for name in changed:
         what = name if project.is_plain else f"{name} of “{old}”"
         history.log(project, actor, history.change_in_words(what, before[name], after[name]))
+    if _WHEN_NEEDED & set(changed):
+        field.asked_since = timezone.now()
     field.save()
     return changed
 
@@ -119,6 +127,8 @@ def remove(project: Project, actor: User, key: str) -> None:
         delete_labels([taxonomy_id] if taxonomy_id else [])
         history.log(project, actor, f"Removed the field “{field}”.")
         refresh(project)
+        decisions.realign(project)
+        ending.finish_if_done(project)
         counters.save_revised(project)
 
 

@@ -73,6 +73,34 @@ def missing(project: Project, stored: Values) -> list[Field]:
     ]
 
 
+def applicable(project: Project, stored: Values) -> Values:
+    """Return the values without those of fields that the other values rule out.
+
+    A field stays if the field that it depends on has no value here, and is not ruled out itself.
+    """
+    ruled_out: set[str] = set()
+    for key, field in project.fields.items():
+        if field.shown_if:
+            parent = field.shown_if["field"]
+            if parent in ruled_out or (parent in stored and not is_asked(project, field, stored)):
+                ruled_out.add(key)
+    return {key: value for key, value in stored.items() if key not in ruled_out}
+
+
+def merged(project: Project, before: Values, given: Values, *, replace: bool = False) -> Values:
+    """Return the requester's earlier values with the `given` ones added, or put in their place.
+
+    An earlier value goes if its field is no longer asked. A new value for such a field is refused.
+    """
+    kept = applicable(project, given if replace else before | given)
+    for key, value in given.items():
+        if key not in kept and (before.get(key) != value or not kept):
+            field = project.fields[key]
+            reason = f"“{field}” is asked only {condition_in_words(project, field)}."
+            raise ValidationError({key: reason})
+    return kept
+
+
 def recheck(project: Project, stored: Values) -> None:
     """Call it under the lock: a label may have gone since the values were cleaned."""
     for key, value in stored.items():
@@ -85,18 +113,19 @@ def recheck(project: Project, stored: Values) -> None:
 def check_answer(project: Project, stored: Values, hit: Hit) -> None:
     """Refuse an incomplete answer, or one to a field that its other values rule out.
 
-    A field that was added since the HIT was handed out may be left blank. So may one that gets no
-    result, in an audit.
+    A field that was added or changed since the HIT was handed out may be left blank. So may one
+    that gets no result, in an audit.
     """
     recheck(project, stored)
     is_audit = hit.kind == Hit.Kind.AUDIT
     errors = {
         field.key: _("“%(field)s” needs an answer.") % {"field": field}
         for field in missing(project, stored)
-        if field.created_at <= hit.created_at and (field.type.is_inferred or not is_audit)
+        if field.asked_since <= hit.created_at and (field.type.is_inferred or not is_audit)
     }
     for key in stored:
-        if not is_asked(project, field := project.fields[key], stored):
+        field = project.fields[key]
+        if field.asked_since <= hit.created_at and not is_asked(project, field, stored):
             names = {"field": field, "condition": condition_in_words(project, field)}
             errors[key] = _("“%(field)s” is asked only %(condition)s.") % names
     if errors:
@@ -123,4 +152,16 @@ def mark(field: Field, given: Stored | None, right: Stored) -> float:
 
 def is_right(project: Project, given: Values, known: Values) -> bool:
     """Whether every known field earns a full mark."""
-    return all(mark(project.fields[key], given.get(key), known[key]) == 1 for key in known)
+    return all(each == 1 for each in marks(project, given, known))
+
+
+def marks(project: Project, given: Values, known: Values) -> list[float]:
+    """Return the mark of each known field.
+
+    A conditional field is passed over where nobody knows that it should have been asked, and the
+    worker's own answer ruled it out.
+    """
+    applies = applicable(project, given | known)
+    return [
+        mark(project.fields[key], given.get(key), known[key]) for key in known if key in applies
+    ]

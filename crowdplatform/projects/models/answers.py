@@ -161,9 +161,11 @@ class Answer(models.Model):
     #: By field key, in the form that each kind stores. A field that was left blank is absent.
     values = models.JSONField(default=dict)
     confidence = models.FloatField(null=True)
+    #: By field key, the confidences that differ from `confidence`, from imports of other fields.
+    confidences = models.JSONField(null=True)
     #: From the worker to the requester.
     note = models.CharField(max_length=500, blank=True)
-    #: A prediction's `[label id, probability]` pairs, where it came with more than its top label.
+    #: By field key, a prediction's `[label id, probability]` pairs, where it gave several.
     distribution = models.JSONField(null=True)
     #: The model's values that its worker was shown, in their public form of the time.
     suggestion = models.JSONField(null=True)

@@ -38,7 +38,8 @@ class Field(models.Model):
     weight = models.FloatField(default=1, validators=between(0, 1000))
     #: By the kind's `option_fields`.
     options = models.JSONField(default=dict, blank=True)
-    created_at = models.DateTimeField(default=timezone.now, editable=False)
+    #: When it was added, made required or given another condition. Earlier HITs are not held to it.
+    asked_since = models.DateTimeField(default=timezone.now, editable=False)
 
     taxonomy = models.OneToOneField(Taxonomy, models.PROTECT, null=True, editable=False)
     metric = models.CharField(max_length=30, default="accuracy")

@@ -1,10 +1,22 @@
-from typing import Self
+from typing import Any, Self, TypedDict
 
 from django.db import models
 from django.db.models import F, Q
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models.project import Project
+
+
+class Decision(TypedDict):
+    """How the requester came to give one field's value for one question."""
+
+    #: Whether the value checks workers. Otherwise it is an overrule.
+    gold: bool
+    #: The id of the question's newest answer at the time, or 0.
+    after: int
+    #: Whether the requester could see those answers. Requesters mostly step in where the crowd is
+    #: wrong, so answers that they saw are no fair test of anyone.
+    seen: bool
 
 
 class QuestionQuerySet(models.QuerySet["Question"]):
@@ -37,7 +49,7 @@ class QuestionQuerySet(models.QuerySet["Question"]):
 
     def undecided(self) -> Self:
         """Those that the crowd still has to decide: open, and not settled."""
-        return self.filter(role=Question.Role.OPEN, settlement=None)
+        return self.filter(is_open=True, settlement=None)
 
 
 class Question(models.Model):
@@ -56,13 +68,14 @@ class Question(models.Model):
     data = models.JSONField(default=dict)
     #: `Media` ids by column, for the columns that name an uploaded file.
     media = models.JSONField(default=dict)
+    #: A question is gold if any field is, and overruled once the crowd has nothing left to decide.
     role = models.CharField(max_length=10, choices=Role, default=Role.OPEN)
-    #: The requester's own values, as in `Answer.values`. An open question may have some: it is
-    #: overruled only once every required field is.
+    #: Whether the crowd still has to decide a field. Gold is open while a required one is unknown.
+    is_open = models.BooleanField(default=True)
+    #: The requester's own values for some or all of the fields, as in `Answer.values`.
     known = models.JSONField(null=True)
-    #: The id of the newest answer that the requester could see when they chose a known value.
-    #: They mostly step in where the crowd is wrong, so answers up to it are no fair test of anyone.
-    last_reviewed = models.BigIntegerField(null=True)
+    #: A `Decision` for each key of `known`. Change both through `questions.decisions`.
+    decisions = models.JSONField(null=True)
     #: People's answers, imported ones included.
     answer_count = models.PositiveIntegerField(default=0)
     #: Those of workers who are not left out: what r_min and r_max count.
@@ -83,10 +96,11 @@ class Question(models.Model):
             models.UniqueConstraint(fields=["project", "number"], name="question_numbered_once"),
             models.UniqueConstraint(fields=["project", "name"], name="question_named_once"),
             models.CheckConstraint(
-                condition=Q(role__in=["gold", "overruled"], known__isnull=False)
-                | Q(role="withdrawn", known__isnull=True)
-                | Q(role="open"),
-                name="known_fits_role",
+                condition=Q(role="gold", known__isnull=False)
+                | Q(role="overruled", known__isnull=False, is_open=False)
+                | Q(role="open", is_open=True)
+                | Q(role="withdrawn", is_open=False),
+                name="facts_fit_role",
             ),
         ]
         indexes = [
@@ -95,8 +109,8 @@ class Question(models.Model):
             ),
             # These two keep a HIT from walking past all that a long-running project has settled.
             models.Index(
-                fields=["project", "role", "counted_answers", "number"],
-                condition=Q(settlement=None),
+                fields=["project", "counted_answers", "number"],
+                condition=Q(is_open=True, settlement=None),
                 name="least_answered_unsettled",
             ),
             models.Index(
@@ -115,7 +129,13 @@ class Question(models.Model):
 
     @property
     def is_undecided(self) -> bool:
-        return self.role == self.Role.OPEN and self.settlement is None
+        return self.is_open and self.settlement is None
+
+    @property
+    def gold(self) -> dict[str, Any]:
+        """The known values that check workers, by field key."""
+        known, decisions = self.known or {}, self.decisions or {}
+        return {key: known[key] for key, decision in decisions.items() if decision["gold"]}
 
 
 class Media(models.Model):

@@ -1,12 +1,16 @@
-"""Questions that the requester has decided: gold, overruled or withdrawn."""
+"""What the requester decides: gold and overrules, which go by field, and withdrawals.
 
-import json
-from collections import defaultdict
-from collections.abc import Mapping
+`Question.known` and `Question.decisions` are the facts. Whether a question is open, and its role,
+follow from those and from the project's fields: see `standing`.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
-from django.db.models import BigIntegerField, Case, F, OuterRef, Subquery, When
+from django.db.models import OuterRef, Subquery
+from django.db.models.functions import Coalesce
 
+from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import feed, history
 from crowdplatform.projects.fields import values
@@ -14,8 +18,14 @@ from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question
+from crowdplatform.projects.models.questions import Decision
 from crowdplatform.projects.money import counters
 
+Role = Question.Role
+#: The columns that a decision changes.
+FACTS = ("role", "is_open", "known", "decisions")
+#: Changes a question in memory. It is also given the id of the question's newest answer, or 0.
+_Change = Callable[[Question, int], None]
 _STEP = 5000
 
 
@@ -27,31 +37,103 @@ def set_gold(
     reviewed: bool = False,
     replace: bool = False,
 ) -> None:
-    """Make questions gold. `known`, by question id, adds to their values or `replace`s them.
+    """Make fields gold. `known`, by question id, adds to the known values or `replace`s them.
 
-    If they were `reviewed`, that is, picked with their results in view, only later answers to them
-    are marked against it. Correcting a known value keeps the same answers marked.
+    If they were `reviewed`, that is, picked with their results in view, only later answers are
+    marked against them. Correcting a known value keeps the same answers marked.
     """
-    message = f"Made {len(known):,} gold."
-    _settle(project, actor, Question.Role.GOLD, known, message, reviewed, replace)
+
+    def change(question: Question, newest: int) -> None:
+        decision = Decision(gold=True, after=newest, seen=reviewed)
+        _give(project, question, known[question.pk], decision, replace)
+
+    with locked(project.pk) as project:
+        _apply(project, list(known), change)
+        message = f"Made {len(known):,} gold."
+        if len(known) == 1:
+            question = Question.objects.get(pk__in=known)
+            message = f"Made “{question}” gold. {_in_words(project, known[question.pk])}"
+        _conclude(project, actor, message)
 
 
 def overrule(
-    project: Project, actor: User, question: Question, known: Values, *, replace: bool = False
+    project: Project,
+    actor: User,
+    question: Question,
+    known: Values,
+    *,
+    replace: bool = False,
+    keep_gold: bool = False,
 ) -> None:
-    """Fix the results of some fields. Once all required ones are, no more answers are bought."""
-    message = f"Overruled the result of “{question}”."
-    _settle(project, actor, Question.Role.OVERRULED, {question.pk: known}, message, True, replace)
+    """Fix the results of some fields. Once all required ones are, no more answers are bought.
+
+    A field that is given stops being gold, unless `keep_gold` is set and its value is the same.
+    """
+
+    def change(question: Question, newest: int) -> None:
+        gold = question.gold if keep_gold else {}
+        _give(project, question, known, Decision(gold=False, after=newest, seen=True), replace)
+        for key, decision in question.decisions.items():
+            decision["gold"] |= gold.get(key) == question.known[key]
+
+    with locked(project.pk) as project:
+        _apply(project, [question.pk], change)
+        message = f"Overruled the result of “{question}”. {_in_words(project, known)}"
+        _conclude(project, actor, message)
 
 
 def withdraw(project: Project, actor: User, question: Question) -> None:
-    """Stop handing out a broken question. Its answers stay."""
-    _settle(project, actor, Question.Role.WITHDRAWN, {question.pk: None}, f"Withdrew “{question}”.")
+    """Stop handing out a broken question. Its answers and its known values stay.
+
+    A broken question is no test of a worker, so its gold values become overrules.
+    """
+
+    def change(question: Question, newest: int) -> None:
+        question.role = Role.WITHDRAWN
+        for key in question.gold:
+            question.decisions[key] = Decision(gold=False, after=newest, seen=True)
+
+    with locked(project.pk) as project:
+        _apply(project, [question.pk], change)
+        _conclude(project, actor, f"Withdrew “{question}”.")
 
 
 def reopen(project: Project, actor: User, question: Question) -> None:
-    message = f"Gave “{question}” back to the crowd."
-    _settle(project, actor, Question.Role.OPEN, {question.pk: None}, message)
+    """Give a question back to the crowd, without its known values.
+
+    A withdrawn question keeps its overrules, if they leave the crowd a field to decide.
+    """
+
+    def change(question: Question, newest: int) -> None:
+        if question.role != Role.WITHDRAWN or not needs_crowd(project, question.known):
+            question.known = question.decisions = None
+        question.role = Role.OPEN
+
+    with locked(project.pk) as project:
+        feed.reopen(project, Question.objects.filter(project=project, pk=question.pk))
+        _apply(project, [question.pk], change, tells=False)
+        history.log(project, actor, f"Gave “{question}” back to the crowd.")
+        counters.recount(project)
+        ending.reconsider(project)
+        counters.save_revised(project)
+
+
+def realign(project: Project) -> None:
+    """Work out again what each decided question needs, after the fields or the facts changed.
+
+    The project is locked, and the caller saves it.
+    """
+    decided = Question.objects.visible(project).filter(known__isnull=False)
+    _apply(project, list(decided.values_list("pk", flat=True)), lambda question, newest: None)
+    counters.recount(project)
+
+
+def standing(project: Project, question: Question) -> tuple[Role, bool]:
+    """Return the role that follows from a question's known values, and whether it is open."""
+    if question.role == Role.WITHDRAWN:
+        return Role.WITHDRAWN, False
+    is_open = needs_crowd(project, question.known)
+    return Role.GOLD if question.gold else Role.OPEN if is_open else Role.OVERRULED, is_open
 
 
 def dismiss_flags(project: Project, actor: User, question: Question) -> None:
@@ -61,65 +143,26 @@ def dismiss_flags(project: Project, actor: User, question: Question) -> None:
             history.log(project, actor, f"Dismissed the flags on “{question}”.")
 
 
-def _settle(
-    project: Project,
-    actor: User,
-    role: Question.Role,
-    known: Mapping[int, Values | None],
-    message: str,
-    reviewed: bool = False,
-    replace: bool = False,
-) -> None:
-    ids = list(known)
-    with locked(project.pk) as project:
-        for start in range(0, len(ids), _STEP):
-            step = {pk: known[pk] for pk in ids[start : start + _STEP]}
-            questions = Question.objects.filter(project=project, pk__in=step)
-            if role == Question.Role.OPEN:
-                feed.reopen(project, questions)
-            _store(project, role, step, reviewed, replace)
-            feed.follow_requester(project, questions)
-        if len(ids) == 1:
-            if role == Question.Role.GOLD:
-                message = f"Made “{Question.objects.get(pk=ids[0])}” gold."
-            if given := known[ids[0]]:
-                lead = "Its label is " if project.is_plain else ""
-                message += f" {lead}{values.in_words(project, given)}."
-        history.log(project, actor, message)
-        counters.recount(project)
-        if role == Question.Role.OPEN:
-            ending.reconsider(project)
-        else:
-            ending.finish_if_done(project)
-        counters.save_revised(project)
+def needs_crowd(project: Project, known: Values | None) -> bool:
+    """Whether these known values leave the crowd a field that must have a result."""
+    return not known or any(field.type.is_inferred for field in values.missing(project, known))
 
 
-def _store(
-    project: Project,
-    role: Question.Role,
-    known: dict[int, Values | None],
-    reviewed: bool,
-    replace: bool,
+def _give(
+    project: Project, question: Question, given: Values, decision: Decision, replace: bool
 ) -> None:
-    """With one statement for each distinct set of values."""
-    present = Question.objects.filter(pk__in=known, deleted_at=None)
-    found = present.values_list("pk", "project", "known")
-    alike = defaultdict(list)
-    for pk, project_id, before in found:
-        if project_id == project.pk:
-            given, kept = known[pk], {} if replace else before or {}
-            alike[json.dumps(given and kept | given)].append(pk)
-    if sum(map(len, alike.values())) < len(known):
-        raise ValidationError("That is not one of this project's questions.")
-    for text, ids in alike.items():
-        questions = Question.objects.filter(pk__in=ids)
-        if (stored := json.loads(text)) is None:
-            questions.update(role=role, known=None, last_reviewed=None)
-            continue
-        _check(project, stored)
-        is_partial = any(field.type.is_inferred for field in values.missing(project, stored))
-        own = Question.Role.OPEN if role == Question.Role.OVERRULED and is_partial else role
-        questions.update(role=own, known=stored, last_reviewed=_last_reviewed(reviewed))
+    """A field that was known already keeps the time of its first decision."""
+    _check(project, given)
+    try:
+        question.known = values.merged(project, question.known or {}, given, replace=replace)
+    except ValidationError as error:
+        reasons = {key: f"{said[0]} That rules it out for “{question}”." for key, said in error}
+        raise ValidationError(reasons) from None
+    before = question.decisions or {}
+    question.decisions = before | {
+        key: before.get(key, decision) | {"gold": decision["gold"]} for key in given
+    }
+    question.role = Role.OPEN  # This ends a withdrawal. `_apply` works out the true role.
 
 
 def _check(project: Project, stored: Values) -> None:
@@ -131,11 +174,48 @@ def _check(project: Project, stored: Values) -> None:
             raise ValidationError({key: f"“{field}” gets no result, so it has no right value."})
 
 
-def _last_reviewed(reviewed: bool) -> Case:
-    """It is set when a question first gets a known value, and a correction leaves it alone."""
+def _apply(project: Project, ids: Sequence[int], change: _Change, tells: bool = True) -> None:
+    """Change and save these questions of the locked project, and bring the feed in line.
+
+    With `tells`, the log says how many of them the crowd has to answer again.
+    """
+    reopened = 0
+    for start in range(0, len(ids), _STEP):
+        step, questions = ids[start : start + _STEP], []
+        for question, newest in _with_newest_answer(project, step):
+            was_open = question.is_open
+            change(question, newest)
+            known = values.applicable(project, question.known or {})
+            question.known = known or None
+            question.decisions = {key: question.decisions[key] for key in known} or None
+            question.role, question.is_open = standing(project, question)
+            reopened += question.is_open and not was_open
+            questions.append(question)
+        if len(questions) < len(step):
+            raise ValidationError("That is not one of this project's questions.")
+        sql.update_all(questions, *FACTS)
+        feed.follow_requester(project, Question.objects.filter(pk__in=step))
+    if reopened and tells:
+        count = f"{reopened:,} question{'s' * (reopened > 1)}"
+        history.log(
+            project, None, f"A required field is unknown, so {count} went back to the crowd."
+        )
+
+
+def _with_newest_answer(project: Project, ids: Sequence[int]) -> Iterator[tuple[Question, int]]:
     newest = Answer.objects.filter(question=OuterRef("pk")).order_by("-pk").values("pk")[:1]
-    return Case(
-        When(known__isnull=False, then=F("last_reviewed")),
-        default=Subquery(newest) if reviewed else None,
-        output_field=BigIntegerField(),
-    )
+    found = Question.objects.filter(pk__in=ids, deleted_at=None).only("project", "name", *FACTS)
+    for question in found.annotate(newest=Coalesce(Subquery(newest), 0)):
+        if question.project_id == project.pk:
+            yield question, question.newest
+
+
+def _conclude(project: Project, actor: User, message: str) -> None:
+    history.log(project, actor, message)
+    counters.recount(project)
+    ending.finish_if_done(project)
+    counters.save_revised(project)
+
+
+def _in_words(project: Project, given: Values) -> str:
+    return f"{'Its label is ' if project.is_plain else ''}{values.in_words(project, given)}."

@@ -36,15 +36,18 @@ def start_afresh(project: Project, question: Question) -> None:
     if question.role != Question.Role.WITHDRAWN:
         # Until the next refit its prior is of the old content, which must not settle it.
         wanted = 1 if project.settle_at is not None else None
-        row.update(role=Question.Role.OPEN, known=None, wanted_answers=wanted)
+        row.update(role=Question.Role.OPEN, is_open=True, wanted_answers=wanted)
         project.has_sent_back |= wanted is not None
+    row.update(known=None, decisions=None)
 
 
 def empty(project: Project, questions: QuerySet[Question]) -> None:
     """For questions that are being deleted."""
     _discard(project, questions, Settlement.Reason.DELETED)
     project.audit_labels.filter(question__in=questions).delete()
-    questions.update(role=Question.Role.WITHDRAWN, known=None, wanted_answers=None)
+    questions.update(
+        role=Question.Role.WITHDRAWN, is_open=False, known=None, decisions=None, wanted_answers=None
+    )
 
 
 def _discard(project: Project, questions: QuerySet[Question], reason: Settlement.Reason) -> None:
@@ -54,7 +57,7 @@ def _discard(project: Project, questions: QuerySet[Question], reason: Settlement
     for model in (Feedback, Review, Lesson, PracticeTry):
         model._default_manager.filter(question__in=questions).delete()
     _outdate_hits(project, set(questions.values_list("number", flat=True)))
-    questions.update(answer_count=0, counted_answers=0, judged_answers=None, last_reviewed=None)
+    questions.update(answer_count=0, counted_answers=0, judged_answers=None)
 
 
 def _discard_answers(project: Project, answers: QuerySet[Answer]) -> None:

@@ -31,7 +31,7 @@ _ASIDE = 2**29
 def remove_answers(project: Project, batch: int) -> None:
     """With the imported workers and models who then have none."""
     answers = Answer.objects.filter(project=project, number=None, batch=batch)
-    resting_on_them = Question.objects.filter(pk__in=answers.values("question"), known__isnull=True)
+    resting_on_them = Question.objects.filter(pk__in=answers.values("question"), is_open=True)
     feed.take_back(project, resting_on_them, Settlement.Reason.REOPENED)
     answering = project.workers.filter(pk__in=answers.values("worker"))
     answering.update(answer_count=F("answer_count") - answer_counts.count_by(answers, "worker"))
@@ -49,15 +49,17 @@ def remove_questions(project: Project, numbers: range) -> None:
     remove_skips(project, removed)
     AuditLabel.objects.filter(question__in=removed).delete()
     project.deleted_count -= removed.filter(deleted_at__isnull=False).count()
-    removed.update(number=F("number") + 2 * _ASIDE, role=Question.Role.WITHDRAWN, known=None)
+    removed.update(
+        number=F("number") + 2 * _ASIDE, role=Question.Role.WITHDRAWN, is_open=False, known=None
+    )
     every.filter(number__gte=numbers.stop, number__lt=count).update(number=F("number") + _ASIDE)
     later = every.filter(number__gte=_ASIDE, number__lt=2 * _ASIDE)
     later.update(number=F("number") - _ASIDE - len(numbers))
     project.question_count -= len(numbers)
 
     for design in AuditDesign.objects.filter(project=project):
-        strata = np.delete(unpack(design.strata)["strata"], slice(numbers.start, numbers.stop))
-        design.strata = pack({"strata": strata})
+        gone, arrays = slice(numbers.start, numbers.stop), unpack(design.strata)
+        design.strata = pack({name: np.delete(array, gone) for name, array in arrays.items()})
         design.save()
     hits = Hit.objects.filter(project=project)
     stored = hits.values_list("pk", "questions", "released").iterator()

@@ -17,9 +17,7 @@ USUAL, MOST = 2, 10
 
 
 def waiting(project: Project) -> QuerySet[Question]:
-    """Asking for the open role itself would have SQLite walk every open question."""
-    closed = [role for role in Question.Role if role != Question.Role.OPEN]
-    return _sent(project).filter(counted_answers__lt=F("wanted_answers")).exclude(role__in=closed)
+    return _sent(project).filter(counted_answers__lt=F("wanted_answers"), is_open=True)
 
 
 def obstacle(project: Project, question: Question) -> str:

@@ -26,7 +26,7 @@ LEARNT_SHARE = 0.8
 _STEP = 2000
 #: If one of these has changed since a question was judged, the verdict is dropped.
 _OF_PROJECT = ("settle_at", "r_min", "r_max", "fields_version", "numbering")
-_OF_QUESTION = ("role", "known", "counted_answers", "wanted_answers", "settlement")
+_OF_QUESTION = ("role", "is_open", "known", "counted_answers", "wanted_answers", "settlement")
 
 
 def take_due() -> list[tuple[int, bool]]:
@@ -139,9 +139,7 @@ def _are_sure(
 
 def _reason(project: Project, question: Question, is_sure: bool) -> Settlement.Reason | None:
     count = question.counted_answers
-    if question.role == Question.Role.OVERRULED or (
-        question.role == Question.Role.GOLD and is_sure
-    ):
+    if not question.is_open and (question.role == Question.Role.OVERRULED or is_sure):
         return Settlement.Reason.REQUESTER
     is_full = project.r_max is not None and count >= project.r_max
     if is_sure and (is_full or count >= max(project.r_min, question.wanted_answers or 0)):

@@ -32,8 +32,7 @@ class WorkerQuality:
 
 def measure(fit: FieldFit, evidence: FieldEvidence, results: NDArray) -> dict[str, NDArray]:
     task, everything, size = evidence.field.task, evidence.everything, evidence.everything.n_workers
-    is_gold = evidence.whole.is_gold & (everything.known >= 0)
-    gold = everything.take(is_gold[everything.question] & ~evidence.is_reviewed)
+    gold = everything.take(evidence.is_gold[everything.question] & ~evidence.is_reviewed)
     right = task.marks(gold.given, gold.replace(label=gold.known[gold.question]).given) == 1
     compared = evidence.compared(has_prior=fit.prior is not None) > 0
     return {

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from assignment import Answers
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.projects.models.questions import Decision
 
 _QUESTION = [
     ("id", "i8"),
     ("number", "i4"),
     ("role", "U9"),
-    ("last_reviewed", "f8"),
+    ("is_open", "?"),
     ("settlement", "f8"),
     ("known", "json"),
 ]
@@ -41,19 +42,24 @@ class Evidence:
     questions: QuerySet[Question]
     numbers: NDArray
     is_open: NDArray
+    #: Whether any field is gold. `decided` tells which.
     is_gold: NDArray
+    is_withdrawn: NDArray
     is_settled: NDArray
     #: Every answer, in time order. Its `label` is a position in `values`, and its `known` one in
     #: `known_values`.
     everything: Answers
     values: list[Values]
     known_values: list[Values]
-    #: For each answer: its id; whether its worker is left out; whether the requester has seen it.
+    #: By row, for each question that has known values: its decisions by field key.
+    decisions: dict[int, dict[str, Decision]]
+    #: For each answer: its id; whether its worker is left out.
     ids: NDArray
     is_left_out: NDArray
-    is_seen: NDArray
     #: Whether it was given with a model's suggestion in view.
     is_aided: NDArray
+    #: By answer's id, `Answer.confidences` where there are any.
+    confidences: dict[int, dict[str, float | None]]
 
     @classmethod
     def of_project(cls, project: Project) -> Self:
@@ -67,6 +73,8 @@ class Evidence:
     @classmethod
     def _load(cls, project: Project, questions: QuerySet, answers: QuerySet) -> Self:
         question, known_values = _read(questions, _QUESTION, by="number")
+        with_own = answers.filter(confidences__isnull=False).values_list("pk", "confidences")
+        confidences = dict(with_own) if project.last_batch and len(project.fields) > 1 else {}
         answers = answers.annotate(is_aided=Q(suggestion__isnull=False))
         answer, values = _read(answers, _ANSWER, by="id")
         answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
@@ -86,7 +94,8 @@ class Evidence:
         return cls(
             questions=questions,
             numbers=question["number"],
-            is_open=question["role"] == Question.Role.OPEN.value,
+            is_open=question["is_open"],
+            is_withdrawn=question["role"] == Question.Role.WITHDRAWN.value,
             is_gold=question["role"] == Question.Role.GOLD.value,
             is_settled=~np.isnan(question["settlement"]),
             everything=everything,
@@ -94,8 +103,9 @@ class Evidence:
             known_values=known_values,
             ids=answer["id"],
             is_left_out=worker["left_out"][everything.worker],
-            is_seen=answer["id"] <= question["last_reviewed"][everything.question],
+            decisions=_decisions(questions, question["number"]) if any(known_values) else {},
             is_aided=answer["is_aided"],
+            confidences=confidences,
         )
 
     @cached_property
@@ -108,6 +118,23 @@ class Evidence:
     def count(self) -> NDArray:
         """What r_min and r_max count: people's answers, unless they are left out."""
         return self.counted.count
+
+    def decided(self, key: str) -> NDArray:
+        """Return each question's `Decision` on one field, as records. Without one, all is zero."""
+        found = np.zeros(len(self.numbers), [("gold", "?"), ("after", "i8"), ("seen", "?")])
+        for row, by_field in self.decisions.items():
+            if decision := by_field.get(key):
+                found[row] = decision["gold"], decision["after"], decision["seen"]
+        return found
+
+    def confidence(self, key: str) -> NDArray:
+        """Return each answer's confidence in its value for one field, or NaN."""
+        own = {pk: each[key] for pk, each in self.confidences.items() if key in each}
+        if not own:
+            return self.everything.confidence
+        found, rows = self.everything.confidence.copy(), np.isin(self.ids, list(own))
+        found[rows] = np.array([own[pk] for pk in self.ids[rows].tolist()], float)
+        return found
 
     def with_room(self, r_max: int | None) -> NDArray:
         undecided = self.is_open & ~self.is_settled
@@ -130,6 +157,12 @@ def _read(rows: QuerySet, columns: list[tuple[str, str]], by: str) -> tuple[NDAr
     else:
         table = np.fromiter(rows.values_list(*names, last).iterator(chunk_size=20_000), columns)
     return table[np.argsort(table[by])], [json.loads(text or "{}") for text in codes]
+
+
+def _decisions(questions: QuerySet, numbers: NDArray) -> dict[int, dict[str, Decision]]:
+    found = dict(questions.filter(known__isnull=False).values_list("number", "decisions"))
+    rows = np.flatnonzero(np.isin(numbers, list(found)))
+    return {row: found[int(numbers[row])] for row in rows.tolist()}
 
 
 def _positions(ids: NDArray, wanted: NDArray) -> NDArray:

@@ -24,6 +24,10 @@ class FieldEvidence:
     #: they chose this field's known value.
     is_left_out: NDArray
     is_reviewed: NDArray
+    #: For each of those, whether it came after the requester had given this field's value.
+    is_later: NDArray
+    #: For each question, whether this field is gold.
+    is_gold: NDArray
 
     @classmethod
     def of(
@@ -37,13 +41,22 @@ class FieldEvidence:
         row = np.where(is_given, is_given.cumsum() - 1, -1)
 
         label, known = row[whole.everything.label], row[len(whole.values) + whole.everything.known]
-        coded = whole.everything.replace(label=label, known=known, distribution=distribution)
-        counts = (label >= 0) & ~_is_absorbed(whole, label >= 0, (known >= 0) & whole.is_gold)
+        coded = whole.everything.replace(
+            label=label, known=known, confidence=whole.confidence(key), distribution=distribution
+        )
+        decided = whole.decided(key)
+        is_gold = (known >= 0) & decided["gold"]
+        counts = (label >= 0) & ~_is_absorbed(whole, label >= 0, is_gold)
         kept = slice(None) if counts.all() else counts
         table = field.task.table([value for value in values if value is not None])
         everything = field.task.answers(coded.take(kept), table)
-        is_reviewed = whole.is_seen[kept] & (known >= 0)[everything.question]
-        return cls(field, whole, everything, whole.is_left_out[kept], is_reviewed)
+        question = everything.question
+        is_known = (known >= 0)[question]
+        is_later = is_known & (whole.ids[kept] > decided["after"][question])
+        is_reviewed = is_known & ~is_later & decided["seen"][question]
+        return cls(
+            field, whole, everything, whole.is_left_out[kept], is_reviewed, is_later, is_gold
+        )
 
     @cached_property
     def answers(self) -> Answers:
@@ -79,6 +92,15 @@ class FieldEvidence:
         came_later = np.isin(question, question[self.is_reviewed]) & ~self.is_reviewed
         said = self._without(self.is_left_out | came_later).select(questions)
         return said.replace(known=np.full(len(questions), -1))
+
+    @property
+    def votes(self) -> Answers:
+        """What people had said before the requester decided; failing that, the known value.
+
+        Later answers to gold were bought to check workers, and would outweigh other questions'.
+        """
+        said = self._without(self.is_left_out | self.is_later)
+        return said.replace(known=np.where(said.count > 0, -1, said.known))
 
     def _without(self, dropped: NDArray) -> Answers:
         return self.everything.take(~dropped) if dropped.any() else self.everything

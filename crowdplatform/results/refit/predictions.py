@@ -13,14 +13,14 @@ def distributions(project: Project, field: Field, answer_ids: NDArray) -> sparse
         return None
     models = project.workers.filter(kind=Worker.Kind.MODEL)
     stated = Answer.objects.filter(
-        worker__in=models, batch__lte=project.last_batch, distribution__isnull=False
+        worker__in=models, batch__lte=project.last_batch, distribution__has_key=field.key
     )
     number = field.labels.number
     cells = np.fromiter(
         (
             (pk, number[label_id], share)
-            for pk, shares in stated.values_list("pk", "distribution").iterator(2_000)
-            for label_id, share in shares or ()
+            for pk, by_field in stated.values_list("pk", "distribution").iterator(2_000)
+            for label_id, share in by_field[field.key]
             if label_id in number
         ),
         [("answer", "i8"), ("label", "i4"), ("share", "f4")],

@@ -4,7 +4,6 @@ from collections import ChainMap
 from dataclasses import asdict
 from datetime import timedelta
 
-import numpy as np
 from django.db.models import Exists, F, FloatField, OuterRef, Q
 from django.db.models.functions import Greatest
 from django.utils import timezone
@@ -62,7 +61,7 @@ def refit(project_id: int) -> None:
     if project is None:
         return
     evidence = Evidence.of_project(project)
-    copies = len(np.unique(evidence.everything.question[evidence.is_seen]))
+    copies = len(evidence.decisions)  # At most: see `FieldEvidence.training`.
     matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
     fitted: dict[str, Fitted] = {}
     for field in project.fitted_fields:

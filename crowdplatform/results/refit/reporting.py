@@ -100,7 +100,7 @@ def where_asked(own: Reported, earlier: Mapping[str, Reported]) -> Reported:
     if not (condition := own.field.shown_if):
         return own
     is_met = earlier[condition["field"]].meets(condition["value"])
-    return _without(own, ~is_met & (own.decider != REQUESTER))
+    return _without(own, ~is_met)
 
 
 def _without(whole: Reported, dropped: NDArray) -> Reported:

@@ -79,8 +79,8 @@ class Summary:
             answers=int(whole.everything.count.sum()),
             answered=len(results),
             gold=int(whole.is_gold.sum()),
-            overruled=int((has_known & ~whole.is_gold).sum()),
-            withdrawn=int((~has_known & ~whole.is_open).sum()),
+            overruled=int((has_known & ~whole.is_gold & ~whole.is_withdrawn).sum()),
+            withdrawn=int(whole.is_withdrawn.sum()),
             answers_per_question=np.bincount(
                 whole.count[whole.is_open].clip(max=MOST_ANSWERS)
             ).tolist(),

@@ -43,7 +43,10 @@ def hit_for(user: User, hit_id: int) -> Hit:
 
 
 def next_hit(worker: Worker) -> Hit | Reason:
-    """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh."""
+    """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh.
+
+    Afterwards `worker.project` is no older than the HIT, so it has every field that the HIT needs.
+    """
     project = worker.project
     for attempt in range(_ATTEMPTS):
         now = timezone.now()
@@ -51,6 +54,7 @@ def next_hit(worker: Worker) -> Hit | Reason:
         ledger, held = Ledger.read(project, now), _open_hit(worker)
         if held and held.is_held(now) and not worker.blocked:
             if held.asked:
+                worker.project = selectors.project.get(project.pk)
                 return held
             _end_empty_hit(held, now)
             ledger = Ledger.read(project, now)
@@ -63,7 +67,7 @@ def next_hit(worker: Worker) -> Hit | Reason:
 
         ranker = Ranker(ledger, worker, eligibility.room(project, worker, project.hit_size))
         if quiz := gold.for_quiz(project, worker):
-            return _reserve(ranker, quiz, Hit.Kind.QUIZ) or Reason.HELD
+            return _reserve(ranker, quiz, [], Hit.Kind.QUIZ) or Reason.HELD
         with boards.current(project) as live:
             declined = live.declined
             # A board whose advice keeps failing the recheck is out of date.
@@ -78,9 +82,9 @@ def next_hit(worker: Worker) -> Hit | Reason:
         ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
         if not ranked or ledger.free_money < project.price:
             break
-        if hit := _reserve(ranker, gold.for_hit(project, worker, ranker.size) + ranked):
+        if hit := _reserve(ranker, gold.for_hit(project, worker, ranker.size), ranked):
             return hit
-        worker = Worker.objects.select_related("project").get(pk=worker.pk)
+        worker.refresh_from_db(from_queryset=Worker.objects.select_related("project"))
         project = worker.project
     return _turn_away(worker, _why_nothing(ranker))
 
@@ -104,8 +108,12 @@ def _open_hit(worker: Worker) -> Hit | None:
     return next(iter(selectors.open_hit(worker.pk)), None)
 
 
-def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hit | None:
+def _reserve(
+    ranker: Ranker, checks: list[int], ranked: list[int], kind: str = Hit.Kind.WORK
+) -> Hit | None:
+    """`checks` are the gold questions that were drawn to check the worker."""
     with locked(ranker.project.pk) as project:
+        ranker.worker.project = project
         now = timezone.now()
         worker = selectors.worker.get(ranker.worker.pk)
         earlier = _open_hit(worker)
@@ -115,9 +123,9 @@ def _reserve(ranker: Ranker, ranked: list[int], kind: str = Hit.Kind.WORK) -> Hi
             return None
         ledger = Ledger.read(project, now)
         if kind == Hit.Kind.QUIZ:
-            numbers, price = ranked if worker.passed_quiz is None else [], Decimal(0)
+            numbers, price = checks if worker.passed_quiz is None else [], Decimal(0)
         else:
-            numbers, price = _recheck(ranker, ledger, worker, ranked), project.price
+            numbers, price = _recheck(ranker, ledger, worker, checks, ranked), project.price
         if not numbers:
             return None
         random.shuffle(numbers)  # So that gold has no place of its own.
@@ -161,12 +169,14 @@ def _resume_quiz(worker: Worker, expires_at: datetime) -> Hit | None:
     return quiz
 
 
-def _recheck(ranker: Ranker, ledger: Ledger, worker: Worker, ranked: list[int]) -> list[int]:
+def _recheck(
+    ranker: Ranker, ledger: Ledger, worker: Worker, checks: list[int], ranked: list[int]
+) -> list[int]:
     """The best of the ranked questions that may be held now."""
     project = ledger.project
     size = eligibility.room(project, worker, project.hit_size)
     admission = Admission(ledger, size, project.price)
-    ranked = linking.without_answered(worker, ranked)
+    ranked = linking.without_answered(worker, list(dict.fromkeys(checks + ranked)))
     # The ranking knew nothing of holds taken since, so those questions go to the back.
     is_newly_held = ledger.held(ranked) > ranker.ledger.held(ranked)
     ranked = [ranked[row] for row in np.argsort(is_newly_held, kind="stable")]
@@ -177,10 +187,11 @@ def _recheck(ranker: Ranker, ledger: Ledger, worker: Worker, ranked: list[int]) 
         caps = dict(zip(numbers, ranker.caps(np.array(numbers)).tolist(), strict=True))
         for question in eligibility.unmet_among(worker, numbers):
             taken = question.counted_answers + ledger.held(question.number)
-            is_gold = question.role == Question.Role.GOLD
+            # Gold that is asked for the sake of its other fields keeps to the limits.
+            is_check = question.role == Question.Role.GOLD and question.number in checks
             cap = min(caps[question.number], queue.cap(project, question))
             cap = max(cap, question.wanted_answers or 0)  # A round does not hold a reviewer back.
-            if (is_gold or taken < cap) and admission.admit(question):
+            if (is_check or (question.is_undecided and taken < cap)) and admission.admit(question):
                 admitted.append(question.number)
     return admitted
 

@@ -28,7 +28,7 @@ class Questionnaire:
         required = frozenset(
             each.key
             for each in fields
-            if each.required and (hit is None or each.created_at <= hit.created_at)
+            if each.required and (hit is None or each.asked_since <= hit.created_at)
         )
         return cls(
             project, project.fields_version, fields, required, project.ask_confidence, not is_audit

@@ -1,14 +1,20 @@
-"""Staging answers and predictions. Of a worker's answers to one question, the first counts."""
+"""Staging answers and predictions. Of a worker's values for one field, the first counts."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from crowdplatform.exchange.importing.staging import opinions
 from crowdplatform.exchange.importing.staging.corrections import StagedCorrections
 from crowdplatform.exchange.importing.staging.matching import Matcher
+from crowdplatform.exchange.importing.staging.opinions import Opinion, Opinions
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Worker
+
+#: Probabilities by field key, and then by label's name.
+Distributions = Mapping[str, Mapping[str, float]]
 
 
 class StagedAnswers:
@@ -16,52 +22,87 @@ class StagedAnswers:
         self.stage, self.matcher = stage, matcher
         self.tally = Tally()
         self.corrections = StagedCorrections(stage)
+        #: By key, what finds the labels of each choice. The main field comes first.
+        self._finders = {
+            key: cells.finder
+            for key, cells in stage.values.fields.items()
+            if cells.finder and cells.field.type.has_metric
+        }
 
-    def add(self, rows: Sequence[AnswerRow], values: Sequence[Values] = ()) -> None:
-        """`values` are the rows', where the caller has read them already."""
+    def add(
+        self, rows: Sequence[AnswerRow], read: Sequence[tuple[Values, Distributions]] = ()
+    ) -> None:
+        """`read` is what the rows say, where the caller has read them already."""
         stage, workers = self.stage, self.stage.workers
-        read = stage.values.read
-        values = values or [read(row.label, row.others, row.row) for row in rows]
+        read = read or [self._read(row) for row in rows]
         questions = self.matcher.ids(rows)
         given = Answer.objects.filter(question__in=set(questions))
         stored: dict[tuple[int, int | None], int] = {
             (q, worker): pk for pk, q, worker in given.values_list("pk", "question", "worker")
         }
-        new: dict[tuple[int, int], tuple[Worker, str, float | None, str | None]] = {}
+        new: dict[tuple[int, int], tuple[Worker, Opinions]] = {}
         repeats = []
-        for row, question, value in zip(rows, questions, values, strict=True):
-            shares = self._shares(row)
+        for row, question, (values, distributions) in zip(rows, questions, read, strict=True):
+            who = "model" if row.is_model else "worker"
+            said = {
+                key: Opinion(value, row.confidence, self._shares(key, distributions, row.row))
+                for key, value in values.items()
+            }
             if not (earlier := stored.get((question, workers.namesake(row)))):
                 worker = workers.author(row)
                 earlier = stored.get((question, worker.pk))
-                if not earlier and (question, id(worker)) not in new:
-                    listed = json.dumps(shares) if shares else None
-                    new[question, id(worker)] = worker, json.dumps(value), row.confidence, listed
-                    continue
-            said = {"values": value, "confidence": row.confidence, "distribution": shares}
-            repeats.append((earlier or 0, said, "model" if row.is_model else "worker"))
-        self.tally.reasons.update(self.corrections.add(repeats))
+            if earlier:
+                repeats.append((earlier, said, who))
+                continue
+            _, first = new.setdefault((question, id(worker)), (worker, said))
+            if first is said or said.keys() - first.keys():
+                first |= {key: each for key, each in said.items() if key not in first}
+                stage.answered_fields.update(said)
+                self.tally.added += 1
+            else:
+                self.tally.reasons[f"the {who} has already answered that question"] += 1
+        self.corrections.add(repeats, self.tally)
 
         with stage.step():
             workers.save()
         stage.insert(
             Answer(project=stage.project, batch=stage.project.last_batch + 1),
-            ("question", "worker", "values", "confidence", "distribution"),
-            [(question, worker.pk, *said) for (question, _), (worker, *said) in new.items()],
+            ("question", "worker", *opinions.COLUMNS),
+            [(question, worker.pk, *_raw(said)) for (question, _), (worker, said) in new.items()],
         )
-        workers.answer_counts.update(worker.pk for worker, *_ in new.values())
+        workers.answer_counts.update(worker.pk for worker, _ in new.values())
         stage.answer_count += len(new)
-        self.tally.added += len(new)
 
-    def _shares(self, row: AnswerRow) -> list[list[float]] | None:
+    def _read(self, row: AnswerRow) -> tuple[Values, Distributions]:
+        """A file's probabilities are those of the field that has most of their labels."""
+        read, shares, finders = self.stage.values.read, row.distribution, self._finders
+        if not (shares and finders):
+            return read(row.label, row.others, row.row), {}
+        key = max(finders, key=lambda key: sum(map(finders[key].knows, shares)))
+        if key == self.stage.project.main_field.key or row.label not in shares:
+            return read(row.label, row.others, row.row), {key: shares}
+        # The reader took the likeliest label for the main field's.
+        return read("", {key: row.label, **(row.others or {})}, row.row), {key: shares}
+
+    def _shares(self, key: str, distributions: Distributions, row: int) -> list[list[float]] | None:
         """A column such as `score_total` names no label, and is passed over."""
-        field = self.stage.project.main_field
-        finder = self.stage.values.fields[field.key].finder
-        if not (row.distribution and finder and field.type.has_metric):
+        if key not in distributions or key not in self._finders:
             return None
+        finder, ids = self._finders[key], self.stage.project.fields[key].labels.ids
         shares = {
-            field.labels.ids[finder.find(label, row.row)]: share
-            for label, share in row.distribution.items()
+            ids[finder.find(label, row)]: share
+            for label, share in distributions[key].items()
             if share and finder.knows(label)
         }
         return sorted(map(list, shares.items())) if len(shares) > 1 else None
+
+
+def _raw(said: Opinions) -> tuple[Any, ...]:
+    """Return `opinions.COLUMNS` as the database takes them."""
+    values, confidence, confidences, distribution = opinions.to_columns(said).values()
+    return (
+        json.dumps(values),
+        confidence,
+        confidences and json.dumps(confidences),
+        distribution and json.dumps(distribution),
+    )

@@ -8,7 +8,7 @@ from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.stage import TO_REPLACE, Stage, Tally
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.uploads.source import BadRow
-from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.fields.values import Values, applicable, merged
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.questions import decisions
 
@@ -34,41 +34,52 @@ class StagedGold:
         """Each is a question's id, its values, and the row of the file."""
         with self.stage.step():
             found = Question.objects.filter(pk__in=[pk for pk, _, _ in rows])
-            facts = found.values("pk", "role", "known", "last_reviewed")
+            facts = found.values("pk", *decisions.FACTS)
             stored: dict[int, dict[str, Any]] = {each.pop("pk"): each for each in facts}  # type: ignore[misc]
         for question, values, row in rows:
             if not values:
                 self.tally.reasons["it has only a comment, which cannot be gold"] += 1
-            elif question not in self._listed:
-                self._listed[question] = values
-                self._weigh(question, values, stored[question])
-            elif self._listed[question] == values:
+                continue
+            listed = self._listed.setdefault(question, {})
+            if any(listed.get(key, value) != value for key, value in values.items()):
+                raise BadRow("An earlier row gives this question another label.", row)
+            if values.keys() <= listed.keys():
                 self.tally.reasons["listed more than once"] += 1
             else:
-                raise BadRow("An earlier row gives this question another label.", row)
+                listed |= values
+                self._weigh(question, values, stored[question])
 
     def publish(self, project: Project, actor: User) -> list[Any]:
         """Returns the changes, as `Footprint.known` holds them."""
         decisions.set_gold(project, actor, self._changes)
-        return [
-            (pk, before, {"role": "gold", "known": (before["known"] or {}) | self._changes[pk]})
-            for pk, before in self._before.items()
-        ]
+        changes = []
+        for pk, before in self._before.items():
+            known = merged(project, before["known"] or {}, self._changes[pk])
+            changes.append((pk, before, {"role": "gold", "known": known}))
+        return changes
 
     def _weigh(self, question: int, values: Values, stored: dict[str, Any]) -> None:
-        role, before = stored["role"], stored["known"] or {}
-        differs = any(before.get(key, value) != value for key, value in values.items())
-        decision = ""
-        if role == Question.Role.WITHDRAWN:
-            decision = "you withdrew that question"
-        elif role == Question.Role.OVERRULED or (role == Question.Role.OPEN and differs):
-            decision = "you overruled that question's result"
+        before, gold = stored["known"] or {}, Question(**stored).gold
+        changed = {key: value for key, value in values.items() if gold.get(key) != value}
+        overruled = before.keys() - gold.keys()
+        is_withdrawn = stored["role"] == Question.Role.WITHDRAWN
+        # An overrule of one field does not stand in the way of gold for the others.
+        yields = {} if is_withdrawn else {k: v for k, v in changed.items() if k not in overruled}
+        offered = changed if self.stage.replaces else yields
+        applies = applicable(self.stage.project, before | self._changes.get(question, {}) | offered)
+        if not self.stage.replaces and overruled - applies.keys():
+            offered = {}
+        taken = {key: value for key, value in offered.items() if key in applies}
 
-        if role == Question.Role.GOLD and values.items() <= before.items():
+        if not changed:
             self.tally.reasons["already gold, with that label"] += 1
-        elif decision and not self.stage.replaces:
-            self.tally.reasons[f"{decision}. {TO_REPLACE}"] += 1
+        elif not offered:
+            why = "withdrew that question" if is_withdrawn else "overruled that question's result"
+            self.tally.reasons[f"you {why}. {TO_REPLACE}"] += 1
+        elif not taken:
+            self.tally.reasons["the question's known values rule that field out"] += 1
         else:
-            self._changes[question], self._before[question] = values, stored
+            self._changes.setdefault(question, {}).update(taken)
+            self._before[question] = stored
             self.tally.added += 1
-            self.replaced += bool(decision) or differs
+            self.replaced += is_withdrawn or bool(taken.keys() & before.keys())

@@ -16,12 +16,13 @@ from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import distinct_name
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Question
-from crowdplatform.projects.questions import content
+from crowdplatform.projects.models.questions import Decision
+from crowdplatform.projects.questions import content, decisions
 
 PRESENT = "already in the project"
 _OTHER_ID = "the project has another question of that id"
 _OTHER_HIDDEN = f"{PRESENT}, with other hidden cells, which stay as they were"
-_FIELDS = ("number", "name", "data", "media", "role", "known")
+_FIELDS = ("number", "name", "data", "media", *decisions.FACTS)
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -51,15 +52,14 @@ class StagedQuestions:
             readable = {name: r for name, r in new.items() if media_ids.keys() >= set(_paths(r))}
             self.tally.reasons["a file that it shows cannot be read"] += len(new) - len(readable)
             new = readable
-        labels = [json.dumps(gold) if (gold := self._gold(row)) else None for row in new.values()]
+        labels = [self._gold(row) for row in new.values()]
         values = [
             (
                 number,
                 name,
                 _encode(row.data),
                 _encode({c: media_ids[row.data[c]] for c in row.media}) if row.media else "{}",
-                "gold" if label else "open",
-                label,
+                *self._facts(label),
             )
             for number, ((name, row), label) in enumerate(
                 zip(new.items(), labels, strict=True), stage.question_count
@@ -166,6 +166,14 @@ class StagedQuestions:
     def _gold(self, row: QuestionRow) -> Values:
         has_any = row.gold or row.other_gold
         return self.stage.values.known(row.gold, row.other_gold, row.row) if has_any else {}
+
+    def _facts(self, gold: Values) -> tuple[str, bool, str | None, str | None]:
+        """Return `decisions.FACTS` for a new question, as they are stored."""
+        if not gold:
+            return "open", True, None, None
+        made = dict.fromkeys(gold, Decision(gold=True, after=0, seen=False))
+        is_open = decisions.needs_crowd(self.stage.project, gold)
+        return "gold", is_open, json.dumps(gold), json.dumps(made)
 
     def _respelt(self, row: QuestionRow) -> QuestionRow:
         """`Text` goes into the project's column `text`."""

@@ -38,6 +38,8 @@ class Stage:
         self.project, self.replaces = project, replaces
         self.question_count = project.question_count
         self.answer_count = 0
+        #: The keys of the fields that the staged answers have values for.
+        self.answered_fields: set[str] = set()
         self.columns: dict[str, dict[str, Any]] = {}
         self.workers = StagedWorkers(project)
         self._steps = Steps(project.pk, check)
