@@ -1,6 +1,5 @@
 """An import's files in Django's storage, which may be a folder or a bucket."""
 
-import io
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,11 +12,12 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from crowdplatform.exchange.files.ranged_reads import RangedFile
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 
 logger = logging.getLogger(__name__)
+
+_RANGE_BYTES = 2**18
 
 
 def save(name: str, content: IO[bytes]) -> str:
@@ -67,13 +67,14 @@ def _open(name: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _open_in_parts(name: str) -> Iterator[IO[bytes]]:
-    def fetch(span: range) -> bytes:
-        with _reporting("read"):
-            return stored.obj.get(Range=f"bytes={span[0]}-{span[-1]}")["Body"].read()
+    """The storage's own file would download the whole object first."""
+    from smart_open import s3  # It comes with the extra `s3`.
 
     with _reporting("read"):
         stored: Any = default_storage.open(name)
-    with io.BufferedReader(RangedFile(stored.size, fetch)) as file:
+        place, client = (stored.obj.bucket_name, stored.obj.key), stored.obj.meta.client
+        file: Any = s3.open(*place, "rb", client=client, range_chunk_size=_RANGE_BYTES)
+    with file:
         yield file
 
 
