@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.servers import ROOT
 
-#: Every release, by its commit. Each stays here for good.
-RELEASES = {"1.0.0": "f8c3557"}
+#: The commit of every release, oldest first. None is ever taken out.
+RELEASES = {"1.0.0": "f8c3557", "1.1.0": "63050b5"}
 
 
 def check_out(commit: str, folder: Path) -> Path:

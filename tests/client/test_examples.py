@@ -1,18 +1,15 @@
 """The example scripts and the manual's examples, run against a real site."""
 
 import itertools
-import os
 import re
-import subprocess
-import sys
 
 import pandas
 import pytest
 from PIL import Image
 
-from benchmarks.servers import ROOT, wait_for
+from benchmarks.servers import ROOT
 from crowdplatform.client import Client
-from tests.client.crowd import labelling
+from tests.client.crowd import run_with_workers
 
 
 @pytest.fixture
@@ -22,26 +19,9 @@ def client(served):
 
 @pytest.fixture
 def run(served, client, tmp_path):
-    """Runs Python to its end and returns its output. Once it prints a link, workers `answer`."""
-    variables = os.environ | served | {"PYTHONPATH": str(ROOT), "PYTHONUNBUFFERED": "1"}
-    output = tmp_path / "output"
-
-    def to_the_end(*arguments, **crowd):
-        with output.open("w") as file:
-            script = subprocess.Popen(
-                [sys.executable, *arguments], cwd=tmp_path, env=variables, stdout=file, stderr=file
-            )
-        try:
-            wait_for(lambda: "/join/" in output.read_text() or script.poll(), "a link", 600)
-            assert not script.poll(), output.read_text()
-            with labelling(list(client.projects())[-1], size=3, **crowd):
-                assert script.wait(300) == 0, output.read_text()
-        finally:
-            script.kill()
-            script.wait()
-        return output.read_text()
-
-    return to_the_end
+    return lambda *arguments, **crowd: run_with_workers(
+        arguments, client, served, tmp_path, **crowd
+    )
 
 
 def test_the_manuals_examples_run(run):
