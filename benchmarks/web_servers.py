@@ -1,8 +1,9 @@
 """Whether another web server could take the place of ours: `python -m benchmarks.web_servers`.
 
 It needs `pip install gunicorn granian`. Each server is used through its own command line, with one
-process of four threads. It first serves the small Django site in this file to clients that stall,
-and is stopped with requests in flight. Then it serves the real site, for the CPU time of a HIT.
+process, of four threads unless its name says otherwise. It first serves the small Django site in
+this file to clients that stall, and is stopped with requests in flight. Then it serves the real
+site, for the CPU time of a HIT, as a ratio to ours.
 """
 
 import argparse
@@ -27,11 +28,15 @@ GRANIAN = "granian --host 127.0.0.1 --port {port} --factory --workers-kill-timeo
 SERVERS = {
     "ours": "benchmarks.web_servers --serve {port}",
     "Gunicorn, threads": GUNICORN + " --threads 4 {module}:wsgi()",
+    "Gunicorn, 200 threads": GUNICORN + " --threads 200 {module}:wsgi()",
     "Gunicorn, ASGI": GUNICORN + " --worker-class asgi --asgi-lifespan off {module}:asgi()",
     "Granian, WSGI": GRANIAN + " --interface wsgi --blocking-threads 4 {module}:wsgi",
+    "Granian, 200 threads": GRANIAN + " --interface wsgi --blocking-threads 200 {module}:wsgi",
     "Granian, ASGI": GRANIAN + " --interface asginl {module}:asgi",
 }
 STALLED_CLIENTS, DOWNLOAD_MEGABYTES, PATIENCE_SECONDS = 6, 100, 8
+#: Ours hangs up on a client after two minutes of silence, and looks for such every half minute.
+ABANDONED_SECONDS = 160
 #: What a client sends before it stalls.
 STALLS = {
     "headers": b"GET / HTTP/1.1\r\nHost: 127.0",
@@ -144,6 +149,34 @@ def when_stopped(server: Server) -> str:
     return "finishes" if replies == {b"HTTP/1.1 200"} else "DROPS"
 
 
+def that_hang_up(variables: dict[str, str]) -> dict[str, list[str]]:
+    """For each server, the stalled clients that it has hung up on after `ABANDONED_SECONDS`."""
+    with ExitStack() as stack:
+        servers = {name: stack.enter_context(running(name, variables)) for name in SERVERS}
+        clients = {
+            (name, stall): stack.enter_context(sent(server, STALLS[stall]))
+            for name, server in servers.items()
+            for stall in STALLS
+        }
+        time.sleep(ABANDONED_SECONDS)
+        return {
+            name: [each for each in STALLS if has_ended(clients[name, each])] for name in SERVERS
+        }
+
+
+def has_ended(client: socket.socket) -> bool:
+    """Whether the connection ends before a whole download has come."""
+    left = DOWNLOAD_MEGABYTES * 10**6
+    try:
+        while left > 0 and (received := client.recv(2**20)):
+            left -= len(received)
+    except TimeoutError:
+        return False
+    except ConnectionError:
+        return True
+    return left > 0
+
+
 def cpu_seconds(server: Server) -> float:
     fields = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2] for pid in processes(server))
     return sum(int(ticks) for each in fields for ticks in each.split()[11:13]) / os.sysconf(
@@ -171,7 +204,8 @@ def main() -> None:
     parser.add_argument("--serve", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
-        return serve_as_we_do(options.serve)
+        serve_as_we_do(options.serve)
+        return
     with Site() as site:
         site.serve().stop()
         token, spent = site.token(), {}
@@ -184,6 +218,8 @@ def main() -> None:
             with running(name, real_site) as server:
                 spent[name] = cpu_of_hits(server, token, options.hits)
             print(name, *found, f"{spent[name] / spent['ours']:.2f}", sep=" | ", flush=True)
+        for name, stalls in that_hang_up(site.env).items():
+            print(f"{name} hangs up on stalled: {', '.join(stalls) or 'nothing'}")
 
 
 if __name__ == "__main__":
