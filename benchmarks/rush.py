@@ -82,7 +82,7 @@ class OurWorker(Browser):
         if not action:
             raise RuntimeError(f"No HIT: {re.findall(r'data-reason=.[a-z_]+', self.page)}")
         form = {
-            f"typed-{key}": answer_to(int(question), self._labels, self._accuracy, self._rng)
+            f"typed.label-{key}": answer_to(int(question), self._labels, self._accuracy, self._rng)
             for key, question in _QUESTION.findall(self.page)
         }
         self.open(action[1], form)

@@ -32,8 +32,9 @@ class Value(serializers.Field):
 
 
 def by_field(**options: Any) -> serializers.DictField:
-    options.setdefault("help_text", "By field key. Only where the project has fields.")
-    return serializers.DictField(child=Value(allow_null=True), required=False, **options)
+    options.setdefault("help_text", "By field key.")
+    options.setdefault("required", False)
+    return serializers.DictField(child=Value(allow_null=True), **options)
 
 
 class FieldQuery(serializers.Serializer):
@@ -52,7 +53,7 @@ class GivesValues(Body):
     def validate(self, row: dict[str, Any]) -> dict[str, Any]:
         project, name = self.context["project"], "values" if "values" in row else "label"
         if name not in row:
-            raise serializers.ValidationError({_usual(project): "This field is required."})
+            raise serializers.ValidationError({"label": "Give `label` or `values`."})
         public, label = row.pop("values", None), row.pop("label", None)
         key = project.main_field.key
         if public is not None and label not in (None, public.setdefault(key, label)):
@@ -72,11 +73,6 @@ def filed(error: ValidationError, name: str = "values") -> dict[str, Any]:
 
 
 def shown(project: Project, stored: Values | None) -> dict[str, Any]:
-    """The `label` of a reply, and its `values` where the project has fields."""
+    """The `values` of a reply, with the first field's again as `label`."""
     public = values.public(project, stored)
-    label = {"label": public[project.main_field.key]}
-    return label if project.is_plain else label | {"values": public}
-
-
-def _usual(project: Project) -> str:
-    return "label" if project.is_plain else "values"
+    return {"label": public[project.main_field.key], "values": public}

@@ -141,7 +141,7 @@ CALLS = {
     "tryPractice": Call(WORKER, {"label": "Cat"}),
     "readFeedback": Call(WORKER),
     "listPayouts": Call(OWNER),
-    "markPaid": Call(OWNER, {"key": "week-1"}),
+    "createPayout": Call(OWNER, {"key": "week-1"}),
     "drawPayout": Call(OWNER, {"key": "week-1"}),
     "getPayout": Call(OWNER),
     "confirmPayout": Call(OWNER),

@@ -125,10 +125,14 @@ def test_a_field_that_cannot_work_is_refused_and_nothing_is_made(requester, spec
     assert not Project.objects.exists()
 
 
-def test_a_plain_project_says_nothing_of_fields(requester, project):
+def test_a_project_made_from_labels_replies_as_any_other(requester, project):
     api = Api.of(requester, project)
-    assert "fields" not in api.get("")
-    assert "values" not in api.rows("results/")[0] | api.rows("questions/")[0]
+    assert [field["key"] for field in api.get("")["fields"]] == ["label"]
+    result = api.rows("results/")[0]
+    assert result["values"] == {"label": None}
+    assert (result["decided_by"], result["settled"]) == (None, False)
+    api.patch("fields/label/", {"title": "Is it?"})
+    assert api.rows("results/")[0] == result
 
 
 def test_a_question_is_overruled_field_by_field(job):
@@ -199,7 +203,7 @@ def test_the_labels_of_any_field_can_be_edited_but_used_ones_not_deleted(job):
 def test_a_copy_has_the_same_fields_and_a_project_can_be_deleted(job):
     assert job.api.post("clone/", status=201)["fields"] == job.made["fields"]
     job.work(moderate, workers=1)
-    job.api.delete("")
+    job.api.delete("?owed_at_most=12")
     assert Project.objects.count() == 1
 
 

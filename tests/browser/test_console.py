@@ -178,10 +178,10 @@ def test_a_requester_overrules_makes_gold_blocks_and_pays(console, requester):
     answer_all(project, "only", "Label 1")
     console.goto(url("results", project))
     follow(console, "q0")
-    console.get_by_label("The right label").fill("99")
+    console.get_by_role("combobox").fill("99")
     console.get_by_role("option", name="Label 99").click()
     press(console, "Overrule")
-    see(console, "The result of “q0” is now “Label 99”.")
+    see(console, "“q0” now has “Label 99”.")
 
     assert console.get_by_role("button", name="Make gold").is_hidden()
     console.get_by_label("Tick q1").check()

@@ -85,8 +85,8 @@ def test_an_f_score_that_the_audit_cannot_give_is_not_passed_off_as_measured(con
 def test_the_differences_outlast_an_overrule_and_a_label_can_be_corrected(console, answered):
     audit(console, answered, 40, lambda asked: "no" if asked.number < 2 else "yes")
     overruled, mis_keyed = (question(answered, name).pk for name in ("q0", "q1"))
-    console.post(url("question", answered, overruled), {"role": "overruled", "label": "no"})
-    console.post(url("correct-audit", answered, mis_keyed), {"label": "yes"})
+    console.post(url("question", answered, overruled), {"role": "overruled", "typed.label-": "no"})
+    console.post(url("correct-audit", answered, mis_keyed), {"typed.label-": "yes"})
     assert "being counted" in words(console.get(url("audit", answered)))
     refit(answered)
 

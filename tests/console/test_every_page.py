@@ -64,7 +64,7 @@ def test_markup_in_any_text_stays_text(client, superuser, requester):
         assert escape(MARKUP) in page or address == reverse("admin:accounts_user_add"), address
 
     settled = client.post(
-        busy.url("question"), {"role": "gold", "label": f"no{MARKUP}"}, follow=True
+        busy.url("question"), {"role": "gold", "typed.label-": f"no{MARKUP}"}, follow=True
     )
     assert f"“q0{MARKUP}” is gold" in words(settled)
     assert "<script src=x" not in settled.text

@@ -63,7 +63,6 @@ def moderation(console, requester):
 def test_a_template_makes_a_project_that_can_be_set_up_and_started(console, name, kinds):
     project = from_template(console, name)
     assert [field.kind for field in project.fields.values()] == kinds
-    assert project.is_plain == (name == "classify")
     columns = ["response_a", "response_b", "model_a", "model_b"]
     factories.add_questions(project, [dict.fromkeys(columns, "x")])
     assert setup.problems(project) == []
@@ -116,9 +115,9 @@ def test_each_kind_is_added_with_its_own_settings_and_saved_unchanged(console, r
     assert spec(project, "nd_blook") == before
 
 
-def test_saving_the_one_field_of_a_plain_project_leaves_it_plain(console, project):
+def test_saving_the_one_field_of_a_project_leaves_it_untitled_and_required(console, project):
     send(console, url("field", project, "label"), method="mv")
-    assert (spec(project, "label")["method"], project.is_plain) == ("mv", True)
+    assert (spec(project, "label")["method"], project.main_field.title) == ("mv", "")
     assert project.main_field.required
 
 

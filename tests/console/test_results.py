@@ -36,7 +36,8 @@ def shown(console, project, **filters):
     return [tile.question.name for tile in tiles]
 
 
-def settle(console, project, name, **form):
+def settle(console, project, name, label="", **form):
+    form["typed.label-"] = label
     return console.post(url("question", project, question(project, name).pk), form, follow=True)
 
 
@@ -92,7 +93,7 @@ def test_a_large_taxonomy_is_not_sent_with_the_page(console, requester):
         page = console.get(address).text
         assert "<label-picker" in page
         assert "Label 499" not in page
-    assert "is now “Label 499”" in words(
+    assert "now has “Label 499”" in words(
         settle(console, project, "q0", role="overruled", label="label 499")
     )
 
@@ -142,7 +143,7 @@ def test_an_overrule_shows_at_once_in_a_project_too_large_to_rescore(console, vo
 
 
 def test_settling_needs_a_label(console, voted):
-    assert "Choose the right label first." in words(settle(console, voted, "q3", role="gold"))
+    assert "Give the right value first." in words(settle(console, voted, "q3", role="gold"))
     assert question(voted, "q3").role == "open"
 
 
@@ -151,7 +152,7 @@ def test_one_who_came_from_the_gallery_goes_back_to_it(console, voted):
     assert (
         address.replace("&", "&amp;") in console.get(url("results", voted, confidence="0-80")).text
     )
-    back = console.post(address, {"role": "overruled", "label": "no"}, follow=True)
+    back = console.post(address, {"role": "overruled", "typed.label-": "no"}, follow=True)
     assert [tile.question.name for tile in back.context["tiles"]] == ["q1"]
 
 

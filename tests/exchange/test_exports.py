@@ -26,7 +26,7 @@ def test_each_question_has_one_row_and_no_cell_is_a_formula(empty):
         ("3", "", "'@home"),
     ]
     sheet = openpyxl.load_workbook(io.BytesIO(export(empty, "results", "xlsx"))).active
-    assert [(cell.value, cell.data_type) for cell in sheet["F"][1:]] == [
+    assert [(cell.value, cell.data_type) for cell in sheet["H"][1:]] == [
         ("=1+1", "s"),
         ("-1", "s"),
         ("@home", "s"),

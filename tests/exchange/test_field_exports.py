@@ -55,20 +55,28 @@ def header(project, table, **options):
     return export(project, table, **options).decode().splitlines()[0]
 
 
-def test_a_plain_project_has_the_columns_of_the_first_release(project):
-    assert header(project, "results") == "question,label,confidence,answers,role,text"
-    assert header(project, "results", distribution=True).endswith("role,text,p(yes),p(no)")
-    assert header(project, "answers") == "question,worker,label,confidence,worker_kind,price,time"
+def test_a_lone_field_keyed_label_is_not_repeated_in_columns_of_its_own(project):
+    assert (
+        header(project, "results")
+        == "question,label,confidence,answers,role,decided_by,settled,text"
+    )
+    assert header(project, "results", distribution=True).endswith(
+        "role,decided_by,settled,text,p(yes),p(no)"
+    )
+    assert (
+        header(project, "answers") == "question,worker,label,confidence,worker_kind,price,time,note"
+    )
     assert header(project, "workers").endswith("gold_right,seconds,earned,paid,standing")
 
 
 def test_results_have_a_column_for_each_field(answered):
     first, second, _, unanswered = lines(answered, "results", distribution=True)
     assert list(first) == [
-        *("question", "label", "confidence", "answers", "role"),
-        *("verdict", "verdict.confidence", "tags", "tags.confidence"),
-        *("severity", "severity.confidence", "severity.standard_error"),
-        *("better", "better.confidence", "comment", "a", "b", "by_a", "by_b"),
+        *("question", "label", "confidence", "answers", "role", "decided_by", "settled"),
+        *("verdict", "verdict.confidence", "verdict.decided_by"),
+        *("tags", "tags.confidence", "tags.decided_by"),
+        *("severity", "severity.confidence", "severity.standard_error", "severity.decided_by"),
+        *("better", "better.confidence", "better.decided_by", "comment", "a", "b", "by_a", "by_b"),
         *("p(keep)", "p(remove)", "tags.p(spam)", "tags.p(abuse)"),
         *("better.p(A)", "better.p(B)", "better.p(tie)"),
     ]
@@ -82,7 +90,7 @@ def test_results_have_a_column_for_each_field(answered):
     assert unanswered["severity"] is unanswered["severity.standard_error"] is None
     assert exported(answered, "results")[0]["tags"] == '["spam", "abuse"]'
     sheet = openpyxl.load_workbook(io.BytesIO(export(answered, "results", "xlsx"))).active
-    assert (sheet["H2"].value, sheet["J2"].value) == ('["spam", "abuse"]', first["severity"])
+    assert (sheet["K2"].value, sheet["N2"].value) == ('["spam", "abuse"]', first["severity"])
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl"])

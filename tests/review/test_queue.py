@@ -109,7 +109,7 @@ def test_a_reviewer_clears_the_queue_and_undoes_it_all(project, lead):
     assert "It is &lt;cut&gt; off" in page.text
     page = press(client, page, "Accept")
     assert not question(project, FLAGGED).skips.filter(flagged=True)
-    page = press(client, page, "Accept", note="Look again", **{"label-": no})
+    page = press(client, page, "Accept", note="Look again", **{"label.label-": no})
     page = press(client, page, "Withdraw")
     assert "Nothing to review" in page.text
     decided = project.reviews.order_by("pk")

@@ -43,14 +43,14 @@ def test_practice_comes_first_shows_the_answer_and_counts_for_nothing(project, w
     page = visit(worker, "hit")
     assert "Question 1 of 2" in page.text
     assert "numbers" not in page.text
-    verdict = press(client, page, "Submit", **{"label-practice": no})
+    verdict = press(client, page, "Submit", **{"label.label-practice": no})
     assert "Not quite" in verdict.text
     assert ESCAPED in verdict.text
-    press(client, page, "Submit", **{"label-practice": yes})  # The first try stands.
+    press(client, page, "Submit", **{"label.label-practice": yes})  # The first try stands.
 
     page = visit(worker, "hit")
     assert "Question 2 of 2" in page.text
-    assert "That is right" in press(client, page, "Submit", **{"label-practice": yes}).text
+    assert "That is right" in press(client, page, "Submit", **{"label.label-practice": yes}).text
     assert visit(worker, "hit").context["mode"] == "work"
     assert "1&nbsp;of&nbsp;2" in visit(worker, "feedback").text
     assert (Answer.objects.count(), fresh(project).spent) == (0, 0)

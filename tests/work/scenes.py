@@ -85,13 +85,12 @@ class HitPage:
 
     def submit(self, *names, **fields):
         """Each name is a label, `skip` or `flag`. Other fields list a value for each question."""
-        ids = [
-            name if name in ("skip", "flag") else self.project.labels.find_id(name)
-            for name in names
-        ]
+        passes = [name if name in ("skip", "flag") else "" for name in names]
+        ids = ["" if name in passes else self.project.labels.find_id(name) for name in names]
+        inputs = {"label": "label.label", "typed": "typed.label"}
         posted = {
-            f"{field}-{key}": value
-            for field, values in ({"label": ids} | fields).items()
+            f"{inputs.get(field, field)}-{key}": value
+            for field, values in ({"label": ids, "pass": passes} | fields).items()
             for key, value in zip(self.keys, values, strict=False)
         }
         return self.client.post(self.action, posted, follow=True)

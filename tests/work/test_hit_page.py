@@ -96,10 +96,9 @@ def test_a_label_can_be_typed_as_a_person_would():
     [
         ({"typed": ["Dog", "Beegle"]}, "Did you mean “Beagle”?"),
         ({"typed": ["Dog", "Other"]}, "is ambiguous"),
-        ({"typed": ["Dog"], "label": ["typed", "typed"]}, "Give a label, or skip"),
         ({"typed": ["Dog"], "label": ["", "999999"]}, "That label has been removed"),
         ({"typed": ["Dog"], "confidence": ["nan"]}, "Choose a confidence"),
-        ({"typed": ["Dog"], "label": ["", "flag"], "note": ["", "\0"]}, "Null characters"),
+        ({"typed": ["Dog"], "pass": ["", "flag"], "note": ["", "\0"]}, "Null characters"),
     ],
 )
 def test_a_faulty_answer_is_named_and_nothing_is_lost(fields, message):
@@ -108,7 +107,7 @@ def test_a_faulty_answer_is_named_and_nothing_is_lost(fields, message):
     response = page.submit(**fields)
     assert response.status_code == 400
     assert message in response.text
-    assert f'name="typed-{page.keys[0]}" value="Dog"' in response.text
+    assert f'name="typed.label-{page.keys[0]}" value="Dog"' in response.text
     assert Hit.objects.get().state == Hit.State.OPEN
 
 

@@ -32,8 +32,7 @@ class HitSerializer(serializers.Serializer):
     questions = HitQuestion(many=True)
     fields = serializers.ListField(  # type: ignore[assignment]
         child=serializers.DictField(),
-        required=False,
-        help_text="What to answer, where the project has fields. `labels/?field=` has the labels.",
+        help_text="What to answer. `labels/?field=` has the labels.",
     )
 
 
@@ -99,9 +98,8 @@ def offer(request: Request, project: Project, hit: Hit) -> dict[str, Any]:
         if suggestion := hit.suggestions and suggestions.as_shown(hit, number):
             row["suggestion"] = suggestion
     shown = {"id": hit.pk, "expires_at": hit.expires_at, "questions": questions}
-    if not project.is_plain:
-        shown["fields"] = [field_specs.for_workers(project, f) for f in project.fields.values()]
-    return {"hit": shown}
+    fields = [field_specs.for_workers(project, field) for field in project.fields.values()]
+    return {"hit": shown | {"fields": fields}}
 
 
 class Hits(Route):

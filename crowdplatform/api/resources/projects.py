@@ -89,9 +89,7 @@ class ProjectSerializer(Settings):
     columns = Columns(read_only=True)
     question_count = serializers.IntegerField(source="question_total", read_only=True)
     ending = serializers.CharField(read_only=True, help_text="Why it finished; else empty.")
-    fields = FieldSerializer(
-        many=True, required=False, help_text="Unless it was made from `labels`."
-    )  # type: ignore[assignment]
+    fields = FieldSerializer(many=True)  # type: ignore[assignment]
 
     class Meta(Settings.Meta):
         fields = (
@@ -107,8 +105,8 @@ class ProjectSerializer(Settings):
     def to_representation(self, project: Any) -> dict[str, Any]:
         own = {name: getattr(project, name, None) for name in self.Meta.fields if name != "fields"}
         own["question_total"] = project.question_total
-        more = {} if project.is_plain else {"fields": specs(project)}
-        return super().to_representation(own | setup.settings_of(project) | more)
+        own["fields"] = specs(project)
+        return super().to_representation(own | setup.settings_of(project))
 
 
 class ProjectQuery(paging.PageQuery):

@@ -34,20 +34,12 @@ class Result(serializers.Serializer):
     answers = serializers.IntegerField(source="question.answer_count")
     role = serializers.ChoiceField(Question.Role.values, source="question.role")
     distribution = Chance(many=True, help_text=f"The {LIKELIEST} likeliest labels at most.")
-    decided_by = serializers.ChoiceField(
-        DECIDERS[1:], required=False, allow_null=True, help_text="Where it learns or settles."
-    )
-    settled = serializers.BooleanField(required=False, help_text="Where the project settles.")
-    values = by_field(help_text="Where the project has fields. A text field has a list.")
+    decided_by = serializers.ChoiceField(DECIDERS[1:], allow_null=True)
+    settled = serializers.BooleanField()
+    values = by_field(required=True, help_text="By field key. A text field has a list.")
     details = serializers.DictField(
-        child=FieldResult(), required=False, help_text="By key, for each field that is inferred."
+        child=FieldResult(), help_text="By key, for each field that is inferred."
     )
-
-    def to_representation(self, row: Any) -> dict[str, Any]:
-        shown = super().to_representation(row)
-        if not self.context["project"].tells_origins:
-            del shown["decided_by"]
-        return shown
 
 
 class ResultQuery(paging.PageQuery, Filters):
@@ -73,18 +65,17 @@ def _rows(project: Project, questions: list[Question]) -> list[dict[str, Any]]:
     main, texts = fields[project.main_field.key], collected.of(project, [q.pk for q in questions])
     rows = []
     for at, question in enumerate(questions):
+        details = {key: _details(fields[key], at) for key in fields if key not in texts}
         row = {"question": question, "label": main.public(at), "distribution": []}
-        row |= _details(main, at)
-        if project.settles:
-            row["settled"] = question.settlement is not None
-        if not project.is_plain:
-            row["values"] = {
-                key: [text.value for text in texts[key][question.pk]]
-                if key in texts
-                else fields[key].public(at)
-                for key in project.fields
-            }
-            row["details"] = {key: _details(fields[key], at) for key in fields if key not in texts}
+        row |= details.get(main.field.key) or _details(main, at)
+        row["settled"] = question.settlement is not None
+        row["values"] = {
+            key: [text.value for text in texts[key][question.pk]]
+            if key in texts
+            else fields[key].public(at)
+            for key in project.fields
+        }
+        row["details"] = details
         rows.append(row)
     return rows
 

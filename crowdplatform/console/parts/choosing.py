@@ -46,32 +46,17 @@ class ValueField(forms.CharField):
 
 
 class ReviewForm(forms.Form):
-    """The requester's values for one question: a list of labels, or a control for each field."""
-
-    #: The wording of a plain project's list.
-    prompt: str
-    empty: str
+    """The requester's values for one question, with a control for each field that is `asked`."""
 
     def __init__(
         self, *args: Any, project: Project, asked: list[Field], shown: Values, **kwargs: Any
     ) -> None:
         super().__init__(*args, **kwargs)
-        self.controls, self._key = None, project.main_field.key
-        if project.is_plain:
-            field = project.main_field
-            initial = field.type.typed(shown[field.key]) if shown else None
-            self.fields["label"] = ValueField(
-                project, field, self.empty, label=self.prompt, initial=initial
-            )
-        else:
-            posted: Any = self.data if self.is_bound else None
-            self.controls = ValuesForm(project, posted, initial=shown, fields=asked)
+        posted: Any = self.data if self.is_bound else None
+        self.controls = ValuesForm(project, posted, initial=shown, fields=asked)
 
     def values(self) -> Values:
-        """Without the blanks."""
-        if self.controls is None:
-            label = self.cleaned_data["label"]
-            return {} if label is None else {self._key: label}
+        """The values that were given, without the blanks."""
         if not self.controls.is_valid():
             raise ValidationError("Nothing was saved. Correct the values that are marked.")
         return self.controls.values

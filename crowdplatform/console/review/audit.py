@@ -83,14 +83,10 @@ class Audit(FormPage, FieldPage):
         return redirect("work:audit", self.project.pk)
 
 
-class CorrectionForm(ReviewForm):
-    prompt, empty = "The label that you meant", "I cannot tell"
-
-
 class Correct(FormPage, ProjectPage):
     template_name = "console/audit/correct.html"
     tab = "audit"
-    form_class = CorrectionForm
+    form_class = ReviewForm
 
     @cached_property
     def row(self) -> AuditLabel:
@@ -104,7 +100,7 @@ class Correct(FormPage, ProjectPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(title=self.row.question.name, row=self.row, **context)
 
-    def save(self, form: CorrectionForm) -> HttpResponse:
+    def save(self, form: ReviewForm) -> HttpResponse:
         question = self.row.question
         auditing.correct(self.project, self.user, question, form.values(), replace=True)
         messages.success(self.request, f"The audit label of “{question}” is saved.")

@@ -59,15 +59,13 @@ class FilterForm(forms.Form):
         self.project = project
         self.field = field = chosen(project.fitted_fields, data)
         self.is_cut_short = False
-        label = ValueField(project, field, "Any", label=None if project.is_plain else str(field))
+        label = ValueField(project, field, "Any", label=str(field))
         self.fields = {"label": label} | self.fields
         if field.type.is_ordered:
             self.fields["order"] = forms.ChoiceField(choices=_ORDER | _BY_VALUE, required=False)
         choices = _SHOW | (_SETTLING if project.settles else {})
         choices |= {"disputed": "Disputed"} if project.learn else {}
         self.fields["show"] = forms.ChoiceField(choices=choices, required=False)
-        if not project.tells_origins:
-            del self.fields["decided_by"]
         if not field.type.is_inferred:
             self.fields = {name: self.fields[name] for name in ("show", "q")}
 

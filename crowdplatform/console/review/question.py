@@ -27,7 +27,6 @@ SIMILAR = 6
 
 
 class SettleForm(ReviewForm):
-    prompt, empty = "The right label", "Choose a label"
     role = forms.ChoiceField(choices=Question.Role)
 
 
@@ -49,9 +48,9 @@ class QuestionPage(FormPage, OfQuestion):
         return [tiles.results_of(self.project, field, [self.question])[0] for field in fields]
 
     def get_form_kwargs(self) -> dict[str, Any]:
-        """Several fields start blank, or correcting one would fix the results of all."""
+        """A lone result is filled in. Several start blank, or correcting one would fix them all."""
         shown = self.question.known or {}
-        if self.project.is_plain:
+        if len(self.results) == 1:
             shown = {each.field.key: each.stored for each in self.results if each.text}
         asked = self.project.inferred_fields
         return super().get_form_kwargs() | {"project": self.project, "asked": asked, "shown": shown}
@@ -92,6 +91,7 @@ class QuestionPage(FormPage, OfQuestion):
             comments=tiles.comments_of(project, [question])[0],
             similar=self._similar(),
             answers=Paginator(answers, PAGE_SIZE).get_page(self.request.GET.get("answers")),
+            has_confidence=answers.filter(confidence__isnull=False).exists(),
             flags=question.skips.filter(flagged=True).select_related("worker").order_by("-pk")[:20],
             skips=plain_skips.count(),
             noted_skips=plain_skips.exclude(note="").select_related("worker").order_by("-pk")[:20],
@@ -119,18 +119,14 @@ class QuestionPage(FormPage, OfQuestion):
             decisions.withdraw(project, self.user, question)
             return f"“{question}” is withdrawn. Its answers stay."
         if not (stored := form.values()):
-            if project.is_plain:
-                raise ValidationError({"label": "Choose the right label first."})
-            raise ValidationError("Give the right value of at least one field.")
+            raise ValidationError("Give the right value first.")
         words = values.in_words(project, stored)
         if role == Question.Role.GOLD:
             decisions.set_gold(
                 project, self.user, {question.pk: stored}, reviewed=True, replace=True
             )
-            return f"“{question}” is gold, with {'the label ' * project.is_plain}{words}."
+            return f"“{question}” is gold, with {words}."
         decisions.overrule(project, self.user, question, stored, replace=True)
-        if project.is_plain:
-            return f"The result of “{question}” is now {words}."
         return f"“{question}” now has {words}."
 
 

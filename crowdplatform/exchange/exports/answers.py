@@ -17,8 +17,7 @@ _FACTS = (
 
 
 def table(project: Project, options: Options) -> Table:
-    main, has_notes = project.main_field, not project.is_plain
-    ids = PanelIds(project)
+    main, ids = project.main_field, PanelIds(project)
     aided = Answer.objects.of(project).filter(suggestion__isnull=False)
     last = [*ids.columns, *["suggestion"] * (project.show_suggestions or aided.exists())]
     names = naming.field_columns(project, [*_COLUMNS, "note", *last])
@@ -37,19 +36,19 @@ def table(project: Project, options: Options) -> Table:
                 )
                 yield (
                     *(question, worker, label, confidence, kind, options.money(price)),
-                    *(time.isoformat("T", "seconds"), *values, *[note] * has_notes),
+                    *(time.isoformat("T", "seconds"), *values, note),
                     *ids.of(worker_id, time),
                     *[_suggested(project, suggestion)] * ("suggestion" in last),
                 )
 
     of_fields = [names[field.key] for field in listed]
-    return Table([*_COLUMNS, *of_fields, *["note"] * has_notes, *last], rows())
+    return Table([*_COLUMNS, *of_fields, "note", *last], rows())
 
 
 def _suggested(project: Project, suggestion: dict[str, object] | None) -> object:
-    """The label; or, where the project has fields, the values by key as JSON."""
+    """The suggested values as one cell: the label if that is all, or else JSON by field key."""
     if not suggestion:
         return None
-    if project.is_plain:
+    if naming.label_says_all(project):
         return suggestion.get(project.main_field.key)
     return json.dumps(suggestion, ensure_ascii=False)

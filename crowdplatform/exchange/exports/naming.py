@@ -12,8 +12,13 @@ def field_columns(project: Project, ours: Iterable[str]) -> dict[str, str]:
     return {
         key: f"values.{key}" if spelling(key) in taken and not is_label(project, field) else key
         for key, field in project.fields.items()
-        if not project.is_plain
+        if not label_says_all(project)
     }
+
+
+def label_says_all(project: Project) -> bool:
+    """Whether the only field is keyed `label`, so that columns by field would only repeat it."""
+    return list(project.fields) == ["label"]
 
 
 def is_label(project: Project, field: Field) -> bool:

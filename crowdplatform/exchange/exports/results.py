@@ -32,9 +32,8 @@ class ResultTable:
 
     def __init__(self, project: Project, options: Options, reserved: Iterable[str] = ()) -> None:
         self.project, self.options, self.main = project, options, project.main_field
-        extra, origin = self.main.type.result_columns(), ["decided_by"] * project.tells_origins
-        first = ["question", "label", "confidence", "answers", *extra, "role", *origin]
-        first += ["settled"] * project.settles
+        first = ["question", "label", "confidence", "answers", *self.main.type.result_columns()]
+        first += ["role", "decided_by", "settled"]
         self._names = naming.field_columns(project, [*first, *reserved, "distribution"])
         self._ours = list(dict.fromkeys([*first, *self._field_columns()]))
         self._own = [column["name"] for column in project.columns]
@@ -79,11 +78,7 @@ class ResultTable:
                 yield from (f"{name}.{figure}" for figure in self._figures(field))
 
     def _figures(self, field: Field) -> list[str]:
-        return [
-            "confidence",
-            *field.type.result_columns(),
-            *["decided_by"] * self.project.tells_origins,
-        ]
+        return ["confidence", *field.type.result_columns(), "decided_by"]
 
     def _steps(self) -> Iterator[tuple[NDArray, dict[str, Reported]]]:
         """The numbers of a few questions at a time, and their results by field key."""

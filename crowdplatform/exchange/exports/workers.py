@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from crowdplatform.exchange.exports import consents
+from crowdplatform.exchange.exports import consents, naming
 from crowdplatform.exchange.exports.options import DIGITS, Options, Table, paged
 from crowdplatform.exchange.exports.participants import PanelIds
 from crowdplatform.projects.models import Answer, Project
@@ -15,7 +15,7 @@ _QUALITY = ("estimated_accuracy", "gold_seen", "gold_right")
 
 
 def table(project: Project, options: Options) -> Table:
-    fields = [] if project.is_plain else project.inferred_fields
+    fields = [] if naming.label_says_all(project) else project.inferred_fields
     ids, of_consent = PanelIds(project), consents.COLUMNS if project.consent_version else ()
 
     def rows() -> Iterator[Sequence[object]]:

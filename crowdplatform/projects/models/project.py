@@ -179,11 +179,6 @@ class Project(models.Model):
         return self.settle_at is not None or self.last_settlement > 0
 
     @property
-    def tells_origins(self) -> bool:
-        """Whether its results come with `decided_by`."""
-        return self.learn or self.settles
-
-    @property
     def labels(self) -> LabelSet:
         return self.main_field.labels
 

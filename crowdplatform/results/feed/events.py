@@ -71,5 +71,6 @@ def _public(
         "answers": event.answers,
         "settled_at": iso(event.created_at),
         "id": event.cursor,
-        **({} if project.is_plain else {"values": values, "details": details}),
+        "values": values,
+        "details": details,
     }

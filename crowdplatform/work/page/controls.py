@@ -18,7 +18,6 @@ from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.models.fields import PLAIN_KEY
 from crowdplatform.work.page import catalogue
 
 
@@ -40,17 +39,11 @@ class Control:
 
     @property
     def name(self) -> str:
-        return self._named("label")
+        return f"label.{self.field.key}-{self.prefix}"
 
     @property
     def typed_name(self) -> str:
-        return self._named("typed")
-
-    def _named(self, stem: str) -> str:
-        """A page that was drawn before a second field was added still posts the right names."""
-        if self.field.key == PLAIN_KEY and self.field.type.has_labels:
-            return f"{stem}-{self.prefix}"
-        return f"{stem}.{self.field.key}-{self.prefix}"
+        return f"typed.{self.field.key}-{self.prefix}"
 
     def show(self, stored: Stored | None) -> Self:
         self.entries = [] if stored is None else self.field.type.entries(stored)
@@ -59,7 +52,6 @@ class Control:
     def bind(self, posted: QueryDict) -> Self:
         self.entries = [entry for sent in posted.getlist(self.name) if (entry := sent.strip())]
         if self.field.type.has_labels:
-            self.entries = [entry for entry in self.entries if entry != "typed"]
             self.typed = posted.get(self.typed_name, "").strip()
         return self
 
@@ -68,7 +60,7 @@ class Control:
         kind = self.field.type
         try:
             typed = kind.entries(kind.clean(self.typed)) if self.typed else []
-            entries = [*self.entries, *typed]
+            entries = [*self.entries, *typed] if kind.is_list else typed or list(self.entries)
             return kind.from_entries(entries) if entries else None
         except ValidationError as error:
             self.error = " ".join(error.messages)
@@ -83,15 +75,16 @@ class Control:
 
     @property
     def title(self) -> str:
-        return self.field.title or _("Label")
+        return self.field.title or (_("Your answer") if self.is_alone else _("Label"))
 
     @property
     def is_alone(self) -> bool:
         return self.for_worker and len(self.project.fields) == 1
 
     @property
-    def is_plain(self) -> bool:
-        return self.for_worker and self.project.is_plain
+    def is_one_tap(self) -> bool:
+        """Whether choosing a label finishes the question, so that the page needs no Next button."""
+        return self.is_alone and self.field.type.has_labels and not self.field.type.is_list
 
     @property
     def condition(self) -> str:

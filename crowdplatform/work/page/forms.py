@@ -56,8 +56,6 @@ class AnswersForm:
                 continue
             if response:
                 self.responses[key] = response
-            elif not entered.is_faulty and posted.get(f"label-{key}") == "typed":
-                entered.error = gettext("Give a label, or skip this question.")
 
     def claim_removed(self, keys: list[str], posted: QueryDict) -> None:
         """Add the answers that the page says were given to questions that it no longer shows.
@@ -82,8 +80,7 @@ class AnswersForm:
 
 
 def _entered(asked: Questionnaire, key: str, posted: QueryDict) -> Entered:
-    # On the page of a plain project, skip and flag are radio buttons of the labels' own group.
-    ticked = posted.getlist(f"pass-{key}") + posted.getlist(f"label-{key}")
+    ticked = posted.getlist(f"pass-{key}")
     return Entered(
         [control.bind(posted) for control in asked.controls(key)],
         next((way for way in ("flag", "skip") if way in ticked), ""),

@@ -96,6 +96,7 @@ def show(
         "conditions": asked.conditions,
         "has_labels": bool(asked.catalogues),
         "has_search": bool(searched),
+        "is_one_tap": asked.controls(_ANY_KEY)[0].is_one_tap,
         "initials": "".join(sorted({key for labels in searched for key in labels.initials})),
         "folds_instructions": len(project.instructions) > SHORT_INSTRUCTIONS,
     }
@@ -116,7 +117,7 @@ def _controls(asked: Questionnaire, key: str, entered: Entered) -> SafeString:
     context = {
         "key": key,
         "entered": entered,
-        "is_plain": asked.project.is_plain,
+        "is_one_tap": entered.controls[0].is_one_tap,
         "confidences": CONFIDENCES.items() if asked.asks_confidence else (),
         "can_flag": asked.can_flag,
     }
