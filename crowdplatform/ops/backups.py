@@ -27,34 +27,29 @@ DATABASE = "db.sqlite3"
 MEDIA = "media/"
 
 
-def write(path: Path) -> None:
-    """Safe while the site is serving. The file appears only once it is whole."""
-    if connection.vendor != "sqlite":
-        raise CommandError("`backup` is for SQLite. Back PostgreSQL up with pg_dump.")
-    if not _has_site():
-        raise CommandError(f"There is no site in {settings.DATA}. Set CROWDPLATFORM_DATA.")
-    if path.exists():
-        raise CommandError(f"{path} exists already. Give the name of a new file.")
+def write(path: Path, *, with_media: bool = True) -> None:
+    """Back up a site on SQLite, even while it serves. The file appears only once it is whole."""
+    media = Path(settings.MEDIA_ROOT) if with_media else None
     with scratch.folder(path.parent) as folder:
         draft, database = folder / "backup.zip", folder / DATABASE
         draft.touch(mode=0o600)
         with ZipFile(draft, "w", strict_timestamps=False) as archive:
-            # Media both before and after the database, so that each file that it names is
-            # caught, whether that is uploaded or deleted meanwhile.
-            _add_media(archive)
+            # The media is added both before and after the database, so that each file which that
+            # names is caught, whether that is uploaded or deleted meanwhile.
+            _add_media(archive, media)
             sql.copy_sqlite_to(database)
-            _add_media(archive)
+            _add_media(archive, media)
             archive.write(database, DATABASE, ZIP_DEFLATED, compresslevel=1)
             with suppress(FileNotFoundError):  # The key may be in the environment.
                 archive.write(settings.DATA / KEY_FILE, KEY_FILE)
         with draft.open("rb") as file:
             os.fsync(file.fileno())
-        draft.rename(path)
+        draft.replace(path)
 
 
-def _add_media(archive: ZipFile) -> None:
+def _add_media(archive: ZipFile, folder: Path | None) -> None:
     added = set(archive.namelist())
-    for file in Path(settings.MEDIA_ROOT).rglob("*"):
+    for file in folder.rglob("*") if folder else []:
         name = MEDIA + file.relative_to(settings.MEDIA_ROOT).as_posix()
         if name not in added and file.is_file():
             with suppress(FileNotFoundError):
@@ -62,8 +57,8 @@ def _add_media(archive: ZipFile) -> None:
 
 
 def restore(path: Path) -> None:
-    """Into a new site, on either database and either storage. A failed try can be repeated."""
-    if _has_site():
+    """Restore into a new site, on either database and storage. A failed try can be repeated."""
+    if has_site():
         raise CommandError(
             "There is a site here already, and nothing was changed. Restore with a new "
             "CROWDPLATFORM_DATA folder or, on PostgreSQL, into a new database."
@@ -71,7 +66,7 @@ def restore(path: Path) -> None:
     try:
         with ZipFile(path) as archive, _opened_database(archive) as source:
             _restore_files(archive)
-            # Last, and all at once: until then there is no site here.
+            # The database comes last, and all at once. Until then there is no site here.
             if connection.vendor == "sqlite":
                 source.connection.backup(connection.connection)
             else:
@@ -89,7 +84,7 @@ def restore(path: Path) -> None:
 
 @contextmanager
 def _opened_database(archive: ZipFile) -> Iterator[DatabaseWrapper]:
-    """The backup's database, migrated to this version."""
+    """Open the backup's database, and migrate it to this version."""
     if DATABASE not in archive.namelist():
         raise BadZipFile(f"it has no {DATABASE}.")
     with scratch.folder(settings.DATA) as folder:
@@ -118,5 +113,5 @@ def _restore_files(archive: ZipFile) -> None:
                 default_storage.save(name, File(file))
 
 
-def _has_site() -> bool:
+def has_site() -> bool:
     return User._meta.db_table in connection.introspection.table_names() and User.objects.exists()

@@ -1,6 +1,7 @@
 """A site that a release has filled opens whole under today's code."""
 
 import re
+import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -138,6 +139,16 @@ def test_a_site_on_sqlite_is_upgraded(on_sqlite):
     with Site(CROWDPLATFORM_DATA=on_sqlite.site.data) as site:
         check_whole(site, on_sqlite)
 
+    # The way back, as the manual gives it.
+    old = on_sqlite.site
+    (backup,) = old.data.glob("backups/*")
+    for file in old.data.glob("db.sqlite3*"):
+        file.unlink()
+    old.run("restore", backup)
+    requester = Api(old.serve().url, on_sqlite.filled.token)
+    now = facts(on_sqlite.version, requester, on_sqlite.filled)
+    assert list(differences(on_sqlite.facts, now)) == []
+
 
 @pytest.mark.services
 def test_a_site_on_postgresql_is_upgraded(release):
@@ -146,7 +157,18 @@ def test_a_site_on_postgresql_is_upgraded(release):
         filled_by(release, DATABASE_URL=postgres.url) as old,
         Site(CROWDPLATFORM_DATA=old.site.data, DATABASE_URL=postgres.url) as site,
     ):
+        applied = "SELECT app, name FROM django_migrations ORDER BY id"
+        before = site.sql(applied)
         check_whole(site, old)
+
+        (dump,) = site.data.glob("backups/*")
+        site.sql("CREATE DATABASE earlier")
+        with Site(DATABASE_URL=postgres.url.removesuffix("postgres") + "earlier") as earlier:
+            subprocess.check_call(["pg_restore", "--dbname", earlier.env["DATABASE_URL"], dump])
+            assert earlier.sql(applied) == before
+            assert earlier.sql("SELECT COUNT(*) FROM projects_project") == [
+                (len(old.filled.projects),)
+            ]
 
 
 @pytest.mark.services

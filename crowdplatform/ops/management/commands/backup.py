@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
-from django.db import Error
+from django.db import Error, connection
 
 from crowdplatform.ops import backups
 
@@ -17,7 +17,13 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path, help="a new file, such as backup.zip")
 
     def handle(self, *, file: Path, **_: Any) -> None:
+        if connection.vendor != "sqlite":
+            raise CommandError("`backup` is for SQLite. Back PostgreSQL up with pg_dump.")
         try:
+            if not backups.has_site():
+                raise CommandError(f"There is no site in {settings.DATA}. Set CROWDPLATFORM_DATA.")
+            if file.exists():
+                raise CommandError(f"{file} exists already. Give the name of a new file.")
             backups.write(file)
         except (OSError, Error) as error:
             raise CommandError(f"{file} was not written: {error}") from error

@@ -9,12 +9,11 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection, transaction
 
-from crowdplatform.ops import checks, demo, first_start, scratch
+from crowdplatform.ops import checks, demo, first_start, scratch, upgrading
 from crowdplatform.ops.metrics import lock_waits
 from crowdplatform.ops.public_url import LOOPBACK_HOSTS
 from crowdplatform.ops.server import web
@@ -25,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 class Command(BaseCommand):
-    help = "Migrate the database, then serve the site and keep its background work going."
+    help = "Back up and migrate the database if need be, then serve the site and run its jobs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -40,7 +39,7 @@ class Command(BaseCommand):
         listener = _listen(host, port)
         self.check(tags=[checks.TAG], include_deployment_checks=True)
         with first_start.alone():
-            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+            upgrading.migrate()
             sign_ins = self._populate(with_demo=options["demo"])
         scratch.sweep(settings.DATA)
         _prepare_to_fork()
@@ -61,7 +60,7 @@ class Command(BaseCommand):
 
     @transaction.atomic
     def _populate(self, with_demo: bool) -> list[first_start.SignIn]:
-        """All at once, so that an interrupted start leaves no account with an unseen password."""
+        """Use one transaction, so that an interrupted start leaves no unseen password."""
         sign_ins = first_start.ensure_operator()
         if with_demo and demo.is_welcome():
             self.stdout.write("Drawing the demo's pictures and letting its simulated crowd work…")
@@ -113,7 +112,7 @@ def _schedule(listener: socket.socket, stopping: threading.Event) -> None:
 
 
 def _program() -> str:
-    """This program, as the operator would type it."""
+    """Return this program's name as the operator would type it."""
     name = sys.argv[0]
     return f"{os.path.relpath(sys.executable)} {name}" if name.endswith(".py") else name
 
