@@ -84,6 +84,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "crowdplatform.accounts.languages.LanguageMiddleware",
+    "crowdplatform.bodies.BodyLimitMiddleware",
     "crowdplatform.accounts.submissions.ActOnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

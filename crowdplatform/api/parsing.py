@@ -1,16 +1,27 @@
 """Request bodies. They are JSON and so are replies, whatever a client's headers claim."""
 
 import json
+import re
+from itertools import islice
 from typing import IO, Any, NoReturn, Self
 
+from django.core.exceptions import RequestDataTooBig
 from rest_framework.exceptions import ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
+
+from crowdplatform import bodies
+
+#: A parsed value takes up to 100 bytes, however few it was written in.
+MOST_VALUES = 2_000_000
+#: Everything up to the next value, which a comma or a bracket outside any string announces.
+_TO_NEXT_VALUE = re.compile(r'(?:"(?:[^"\\]++|\\.?)*+"?|[^",\[{]++)*+(?:[,\[{]|\Z)', re.DOTALL)
 
 
 class Number(float):
     """Remembers how it was written, so that the cell 1.50 or 1e5 stays what its sender typed."""
 
+    __slots__ = ("text",)
     text: str
 
     def __new__(cls, text: str) -> Self:
@@ -24,14 +35,26 @@ class Number(float):
 
 class BodyParser(JSONParser):
     def parse(self, stream: IO[bytes], media_type: Any = None, parser_context: Any = None) -> Any:
+        request = parser_context["request"]
+        if not (request.user.is_requester or bodies.is_small(request)):
+            raise RequestDataTooBig
         try:
-            body = json.load(stream, parse_float=Number, parse_constant=_refuse_constant)
+            sent = stream.read()
+            text = sent.decode(json.detect_encoding(sent), "surrogatepass")
+            _check_count(text)
+            body = json.loads(text, parse_float=Number, parse_constant=_refuse_constant)
             _check_storable(body)
         except RecursionError:
             raise ParseError("The body is nested too deeply.") from None
         except ValueError as error:
             raise ParseError(f"The body is not valid JSON: {error}.") from None
         return body
+
+
+def _check_count(text: str) -> None:
+    could_be_over = sum(map(text.count, ",[{")) > MOST_VALUES
+    if could_be_over and any(islice(_TO_NEXT_VALUE.finditer(text), MOST_VALUES, None)):
+        raise RequestDataTooBig
 
 
 def _refuse_constant(name: str) -> NoReturn:

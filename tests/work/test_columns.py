@@ -10,6 +10,7 @@ from django.urls import reverse
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.questions import content
 from crowdplatform.work.page import markdown, transcripts
+from tests.work.form_scenes import comparison
 from tests.work.scenes import HitPage, joined, running, signed_in
 
 pytestmark = pytest.mark.django_db
@@ -91,3 +92,22 @@ def test_the_columns_page_sets_a_format_and_a_pair_and_takes_it_back():
     client.post(url, posted | {"beside-2": ""})
     project.refresh_from_db()
     assert project.columns[2] == {"name": "patch", "hidden": False, "kind": "code"}
+
+
+@pytest.mark.parametrize("prefix", ["", "> "])
+@pytest.mark.parametrize("render", [markdown.to_html, markdown.to_inert_html])
+def test_short_rows_are_not_padded_into_a_vast_table(render, prefix):
+    lines = ["|a" * 100, "|-" * 100, *["x"] * 100, ""]
+    text = "\n".join(prefix + line for line in lines * 3)
+    html = render(text)
+    assert len(html) < 5 * len(text)
+    assert html.count("x") == 300
+
+
+def test_an_ordinary_table_may_have_a_short_row():
+    assert markdown.to_inert_html("|a|b|c|\n|-|-|-|\n|1|2|3|\n|4|").count("<td>") == 6
+
+
+def test_a_very_long_cell_is_shown_as_typed():
+    project = comparison(1, good="**Bold** " * (markdown.LONGEST // 8))
+    assert "**Bold**" in HitPage(signed_in(joined(project).user), project).html

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from crowdplatform.projects.models import Field
+from taxonomy import searching
 from taxonomy.models import Taxonomy
 from taxonomy.names import SEPARATOR, fold
 
@@ -85,19 +86,23 @@ class Outline:
 
     def search(self, text: str) -> tuple[list[Row], int]:
         """The best matches by name, synonym or path, and how many there are in all."""
-        wanted, names = fold(text), self._labels.names
+        wanted, names = _searched(text), self._labels.names
         taxonomy = Taxonomy.objects.get(field=self._field)
         synonyms = dict(taxonomy.listed.exclude(synonyms=[]).values_list("pk", "synonyms"))
         ranked = []
         for label, label_id in enumerate(self._labels.ids):
-            name = fold(names.names[label])
+            name = _searched(names.names[label])
             tests = [
                 name == wanted,
                 name.startswith(wanted),
                 wanted in name,
-                any(wanted in fold(synonym) for synonym in synonyms.get(label_id, ())),
-                ">" in wanted and wanted in fold(names.paths[label]),
+                any(wanted in _searched(synonym) for synonym in synonyms.get(label_id, ())),
+                ">" in wanted and wanted in _searched(names.paths[label]),
             ]
             if any(tests):
                 ranked.append((tests.index(True), label))
         return [self.row(label) for _, label in sorted(ranked)[:MAX_MATCHES]], len(ranked)
+
+
+def _searched(text: str) -> str:
+    return searching.plain(fold(text))

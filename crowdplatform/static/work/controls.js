@@ -5,8 +5,6 @@ import { preferences } from "./storage.js";
 import { BACK, gettext, isolated } from "./text.js";
 import { enlargeOrPlay, zoom } from "./zoom.js";
 
-const DOUBLE_CLICK_MS = 350;
-
 export function listen(stepper, signal) {
   const { form } = stepper;
   // Arrow keys click each radio button that they pass. Those who move that way confirm with Enter.
@@ -85,8 +83,7 @@ export function listen(stepper, signal) {
 
   function onClick(event) {
     const { target } = event;
-    const isSecondClick = event.detail > 1 && performance.now() - stepper.movedAt < DOUBLE_CLICK_MS;
-    if (form.ariaBusy || (isSecondClick && target.closest(".answer, .review"))) {
+    if (form.ariaBusy) {
       event.preventDefault();
       event.stopPropagation();
     } else if (["radio", "checkbox"].includes(target.type)) {

@@ -1,6 +1,5 @@
 // Tells the worker of each draft that they left in another HIT: where it is, or why it is gone.
 
-import { Draft } from "./draft.js";
 import { element } from "./element.js";
 import { stateOf } from "./sending.js";
 import { gettext, ngettext } from "./text.js";
@@ -14,16 +13,7 @@ const ENDINGS = {
   refused: gettext("That HIT is no longer open to you, so they cannot be sent."),
 };
 
-/** `list` names the user and, on one project's pages, the project. */
-export function listEarlierDrafts(list, currentUrl) {
-  const { user, project } = list.dataset;
-  for (const draft of Draft.all()) {
-    const belongsHere = draft.user === user && (!project || draft.project === project);
-    if (belongsHere && draft.url !== currentUrl) report(draft, list);
-  }
-}
-
-async function report(draft, list) {
+export async function report(draft, list) {
   const { state, project } = await stateOf(draft.url);
   const { length } = Object.keys(draft.answers);
   // If the page has moved on meanwhile, the next one tells of it.

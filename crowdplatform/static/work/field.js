@@ -16,6 +16,7 @@ export class Field {
     if (this.slider) this.slider.hidden = false;
     this.#draw();
 
+    this.picker?.input.addEventListener("input", () => this.showFault(""));
     this.entry?.addEventListener("input", () => this.#changed());
     this.slider?.addEventListener("input", () => {
       this.entry.value = this.slider.value;
@@ -32,6 +33,15 @@ export class Field {
   /** The box in which the value is typed or searched for, if there is one. */
   get textBox() {
     return this.picker?.input ?? this.entry;
+  }
+
+  get isComment() {
+    return this.entry?.type === "textarea";
+  }
+
+  /** What is typed in the search box, for which no label has been picked yet. */
+  get search() {
+    return this.picker?.input.value.trim() ?? "";
   }
 
   get title() {
@@ -63,6 +73,7 @@ export class Field {
   /** What keeps the value from being sent, in words. */
   get fault() {
     if (this.#isOutOfBounds) return this.entry.dataset.refusal;
+    if (this.search) return gettext("“%(text)s” is not chosen yet. Pick a label from the list, or clear the box.", { text: this.search });
     return "required" in this.box.dataset && !this.state.length ? gettext("This needs an answer.") : "";
   }
 
@@ -84,7 +95,7 @@ export class Field {
   clear() {
     this.box.focus(); // On a radio button, the next Enter would choose it again.
     for (const option of this.options) option.checked = false;
-    if (this.entry) this.entry.value = "";
+    if (this.textBox) this.textBox.value = "";
     this.#changed();
   }
 

@@ -3,7 +3,6 @@
 import { countDown } from "./clock.js";
 import { listen } from "./controls.js";
 import { Draft } from "./draft.js";
-import { listEarlierDrafts } from "./earlier-drafts.js";
 import { element } from "./element.js";
 import { claimRemoved } from "./removed.js";
 import { post, postUntilAnswered, requestPage, stateOf } from "./sending.js";
@@ -22,6 +21,15 @@ function start() {
   else if (form) startEmptiedHit(form);
   else if (document.querySelector("main[data-temporary]")) keepLooking(leaving.signal);
   listEarlierDrafts(document.getElementById("earlier-drafts"), form?.action);
+}
+
+/** `list` names the user and, on one project's pages, the project. */
+function listEarlierDrafts(list, currentUrl) {
+  const { user, project } = list.dataset;
+  for (const draft of Draft.all()) {
+    const belongsHere = draft.user === user && (!project || draft.project === project);
+    if (belongsHere && draft.url !== currentUrl) import("./earlier-drafts.js").then(({ report }) => report(draft, list));
+  }
 }
 
 function startHit(form, signal) {

@@ -6,6 +6,7 @@
 import { element } from "./element.js";
 import { drawDetails, drawRow, rowsOf, summary } from "./label-rows.js";
 import { labelSource } from "./label-source.js";
+import { noteChange } from "./taps.js";
 import { BACK, FORWARD, gettext } from "./text.js";
 
 let pickers = 0;
@@ -67,6 +68,7 @@ class LabelPicker extends HTMLElement {
   }
 
   #draw(listing, isSearch) {
+    noteChange();
     this.#under = listing?.under;
     this.#rows = listing ? rowsOf(listing, isSearch) : [];
     this.list.replaceChildren(...this.#rows.map(drawRow));
@@ -144,6 +146,7 @@ class LabelPicker extends HTMLElement {
   }
 
   #act({ label, does }) {
+    noteChange();
     this.input.value = does === "pick" ? label.shown : "";
     if (does === "open") return this.refresh(label.id);
     if (does === "up") return this.refresh(label.parent, (row) => row.label?.id === label.id);

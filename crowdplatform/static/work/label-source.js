@@ -19,7 +19,9 @@ class LabelSource {
 
   async search(text) {
     const { all } = await this.#fetch({});
-    return all ? search(all, text) : this.#fetch({ q: text.trim().toLowerCase() });
+    const local = all && (await import("./label-search.js").catch(() => null));
+    if (!local) return this.#fetch({ q: text.trim().toLowerCase() });
+    return local.search(all, text, LISTED, () => this.#fetch({ letters: "" }));
   }
 
   /** The first `pages` pages of the labels under the one with this id. */
@@ -47,36 +49,4 @@ class LabelSource {
     }
     return this.#replies.get(url);
   }
-}
-
-function fold(text) {
-  const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-  const [sign] = plain.trim().match(/^-*/);
-  return ` ${sign}${plain.replace(/[\s\-_/>,()]+/g, " ").trim()}`;
-}
-
-// The same ranking as in catalogue.py; a test holds the two together.
-function search(labels, text) {
-  const query = fold(text);
-  const words = query.split(" ").filter(Boolean);
-  const startsWordsOf = (folded) => words.every((word) => folded.includes(` ${word}`));
-  const found = [];
-  for (const label of words.length ? labels : []) {
-    label.folded ??= [fold(label.path.join(" ")), fold(label.name), ...label.synonyms.map(fold)];
-    const [, name, ...synonyms] = label.folded;
-    const everything = label.folded.join("");
-    if (!words.every((word) => everything.includes(word))) continue;
-    const rank = [
-      name === query,
-      synonyms.includes(query),
-      name.startsWith(query),
-      startsWordsOf(name),
-      synonyms.some(startsWordsOf),
-      startsWordsOf(everything),
-      true,
-    ].indexOf(true);
-    found.push({ label, rank, length: name.length });
-  }
-  found.sort((a, b) => a.rank - b.rank || a.length - b.length);
-  return { labels: found.slice(0, LISTED).map((match) => match.label), total: found.length };
 }

@@ -45,7 +45,7 @@ export class Question {
   }
 
   get isBegun() {
-    return Boolean(this.passed) || this.asked.some((field) => field.state.length);
+    return Boolean(this.passed) || this.asked.some((field) => field.state.length || field.search);
   }
 
   /** Whether the server would take it. */
@@ -96,9 +96,9 @@ export class Question {
     return inputs.find((input) => input.dataset.shortcut === key.toLowerCase());
   }
 
-  /** A value takes the place of a skip or a flag, and a confidence does not pass to a new value. */
+  /** A value takes the place of a skip or a flag. A new value voids the confidence, but a comment does not. */
   entered(field) {
-    for (const option of [...this.passes, ...this.confidences]) option.checked = false;
+    for (const option of [...this.passes, ...(field.isComment ? [] : this.confidences)]) option.checked = false;
     this.#applyConditions();
     this.#activate(field);
   }

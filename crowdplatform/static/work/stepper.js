@@ -4,6 +4,7 @@ import { element } from "./element.js";
 import { Question } from "./question.js";
 import { isRemoved } from "./removed.js";
 import { preferences } from "./storage.js";
+import { noteChange } from "./taps.js";
 import { gettext, ngettext } from "./text.js";
 
 const PRELOADED = 4;
@@ -11,7 +12,6 @@ const PRELOADED = 4;
 export class Stepper {
   /** The current question's index. One past the last is the review. */
   position = 0;
-  movedAt = 0;
 
   constructor(form, draft) {
     this.form = form;
@@ -50,7 +50,7 @@ export class Stepper {
   go(position) {
     this.current?.hide();
     this.position = Math.max(0, Math.min(position, this.questions.length));
-    this.movedAt = performance.now();
+    noteChange();
     this.review.hidden = Boolean(this.current);
     this.#drawSteps();
     if (this.current) this.current.show();

@@ -4,12 +4,12 @@ import dataclasses
 import heapq
 import re
 import string
-import unicodedata
 import uuid
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
 from crowdplatform.projects.models import Field, Project
+from taxonomy import searching
 from taxonomy.models import Example, Label
 
 #: Up to this many flat labels each get a key. Punctuation is kept for commands.
@@ -19,7 +19,6 @@ COMMANDS = ",.-!+?"
 #: Up to this much text, the browser takes the whole catalogue once and searches it by itself.
 SMALL_CATALOGUE = 60_000
 _COST_OF_AN_ENTRY = 40
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _GAPS = re.compile(r"[\s\-_/>,()]+")
 
 
@@ -31,8 +30,8 @@ def keys_for(names: list[str], keys: str = SHORTCUTS) -> list[str]:
 
 
 def _fold(text: str) -> str:
-    """Lower case, no accents, and a space before each word."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).lower().strip()
+    """Return the text in plain spelling, with a space before each word."""
+    plain = searching.plain(text).strip()
     # A leading dash is no gap: `-1` is not `1`.
     sign = plain[: len(plain) - len(plain.lstrip("-"))]
     return " " + sign + _GAPS.sub(" ", plain).strip()
@@ -101,14 +100,22 @@ class Catalogue:
         return index
 
     def search(self, text: str, most: int) -> tuple[list[Entry], int]:
-        """The best matches, and how many there are. `label-source.js` ranks in the same way."""
+        """The best matches, and how many there are. `label-search.js` ranks in the same way."""
         query = _fold(text)
         words = query.split()
         found = self._index if words else []
         for word in words:
             found = [row for row in found if word in row[2]]
+        # Marks tell some words apart, so a name that was typed to the letter comes first.
+        typed = text.strip().lower()
         best = heapq.nsmallest(
-            most, found, key=lambda row: (_rank(query, words, *row[:3]), len(row[0]))
+            most,
+            found,
+            key=lambda row: (
+                row[3].name.lower() != typed,
+                _rank(query, words, *row[:3]),
+                len(row[0]),
+            ),
         )
         return [row[3] for row in best], len(found)
 

@@ -10,6 +10,7 @@ from django.urls import reverse
 from crowdplatform.projects.models import Hit, Project, Question
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.questions.content import Part
+from crowdplatform.work.page import markdown
 
 _CLASSES = dict.fromkeys(content.FORMATS, "text formatted") | {"text": "text", "empty": "text"}
 _SIDES = {
@@ -115,6 +116,8 @@ def _arrange(
 def _shown_as(part: Part) -> str:
     if part.kind != "text":
         return part.kind
+    if len(part.text) > markdown.LONGEST and part.format != "code":
+        return "text"
     return part.format if part.text else "empty"
 
 

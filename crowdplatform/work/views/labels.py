@@ -14,6 +14,7 @@ from django.views.decorators.http import require_GET
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.work.page import catalogue
 from crowdplatform.work.page.catalogue import Catalogue, Entry
+from taxonomy import searching
 
 LISTED = 60
 _LONGEST_QUERY = 200
@@ -61,7 +62,9 @@ def as_json(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     labels = catalogue.of(project, _field(request, project))
     body: dict[str, Any]
-    if labels.is_small and not {"q", "under"} & set(request.GET):
+    if "letters" in request.GET:
+        body = searching.plain_letters()
+    elif labels.is_small and not {"q", "under"} & set(request.GET):
         body = {"all": [_described(entry) for entry in labels.entries.values()]}
     else:
         listing = _look_up(request, labels)
