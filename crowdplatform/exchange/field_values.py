@@ -10,6 +10,7 @@ from crowdplatform.exchange.readers.labels.lookup import LabelFinder
 from crowdplatform.exchange.readers.mapping.wanted import WantedField
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.uploads.source import BadRow
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values, merged
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
@@ -42,6 +43,9 @@ class FieldCells:
             items = self.wanted.items(cell) if self.wanted.is_list else [cell]
             names = [shown[self.finder.find(item, 0)] for item in items]
             return kind.clean(names if self.wanted.is_list else names[0])
+        if not kind.is_inferred:  # The key to a comment's letters does not count in its length.
+            text, key = sides.split_key(cell)
+            return kind.clean(text) + key
         try:
             return kind.clean(cell)
         except ValidationError:

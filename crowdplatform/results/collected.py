@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Answer, Project
 
@@ -18,8 +19,11 @@ def of(project: Project, question_ids: list[int]) -> dict[str, dict[int, list[Co
     found: dict[str, dict[int, list[Collected]]] = {key: defaultdict(list) for key in keys}
     if keys:
         answers = Answer.objects.to(project, question_ids).filter(worker__left_out=False)
-        rows = answers.order_by("pk").values_list("question", "worker__name", "values")
-        for question_id, worker, values in rows:
+        rows = answers.order_by("pk").values_list(
+            "question", "worker__name", "values", *sides.SHOWING
+        )
+        for question_id, worker, stored, *showing in rows:
+            values = sides.as_read(project, stored, sides.order_of(project, *showing))
             for key in found.keys() & values.keys():
                 found[key][question_id].append(Collected(worker, values[key]))
     return found

@@ -11,6 +11,7 @@ from assignment.content.verdicts import NOBODY
 from assignment.quality import sampling
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
 from crowdplatform.projects.packing import pack
@@ -87,6 +88,7 @@ def next_hit(project: Project, auditor: User) -> Hit | None:
         if not (numbers := list(waiting.values_list("question__number", flat=True)[:size])):
             return None
         return Hit.objects.create(
+            shuffled=sides.are_shuffled(project),
             project=project,
             auditor=auditor,
             kind=Hit.Kind.AUDIT,

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from crowdplatform import background, sql
 from crowdplatform.projects import notices, selectors
-from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields import sides, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
@@ -26,6 +26,7 @@ from crowdplatform.projects.models import (
     Worker,
 )
 from crowdplatform.projects.money import counters
+from crowdplatform.projects.questions import content
 from crowdplatform.projects.review import auditing
 from crowdplatform.work.assigning import eligibility, handout, quiz
 from crowdplatform.work.holds import Claim
@@ -104,7 +105,13 @@ def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> Non
 
 
 def _as_meant(project: Project, swapped: Response) -> Response:
-    return replace(swapped, values=swapped.values and values.unswapped(project, swapped.values))
+    """Turn back a response to swapped columns. A skip keeps no HIT to tell its order by, so its
+    note gets the key to its letters now.
+    """
+    if swapped.values is not None:
+        return replace(swapped, values=sides.turned(project, swapped.values))
+    columns = content.compared(project)
+    return replace(swapped, note=sides.with_key(project, swapped.note, columns and columns[::-1]))
 
 
 def _take_work(

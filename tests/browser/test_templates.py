@@ -112,12 +112,18 @@ def test_an_llm_comparison(page, start_from, two_workers_answer):
         assert not any(system in shown for system in says)
         sides = [page.get_by_role("figure", name=side, exact=True).inner_text() for side in "AB"]
         merit = [("Seine" in side) + ("Paris" in side) for side in sides]
-        press(page, "1 4" if merit[0] > merit[1] else "2 4")
+        press(page, f"{1 if merit[0] > merit[1] else 2} {merit[0] + 1} {merit[1] + 1}")
         page.keyboard.type("It says more\n")
 
     two_workers_answer(project, compare)
     results = {row["question"]: row["label"] for row in download(page, project, "Results")}
     assert [results[row["id"]] for row in rows] == ["A", "B", "B", "B"]
+    rated = {
+        (row["question"], row["quality_a"], row["quality_b"])
+        for row in download(page, project, "Raw answers")
+    }
+    marks = {"large": "3", "medium": "2", "small": "1"}
+    assert rated == {(f"{a}-{b}", marks[a], marks[b]) for a, b in pairs}
     ranked = download(page, project, "Leaderboard")
     assert [row["system"] for row in ranked] == list(says)
     page.goto(reverse("admin:leaderboard", args=[project.pk]))

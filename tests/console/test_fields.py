@@ -56,7 +56,7 @@ def moderation(console, requester):
         ("tag", ["multi"]),
         ("rate", ["rating"]),
         ("match", ["choice"]),
-        ("compare", ["preference", "rating", "text"]),
+        ("compare", ["preference", "rating", "rating", "text"]),
         ("moderate", ["choice", "multi", "rating", "text"]),
     ],
 )

@@ -10,7 +10,9 @@ from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
 from crowdplatform.exchange.importing import adding
 from crowdplatform.exchange.importing.staging.stage import Tally
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.projects.questions import content
 
 
 class AnswerSerializer(serializers.Serializer):
@@ -24,6 +26,11 @@ class AnswerSerializer(serializers.Serializer):
     note = serializers.CharField(help_text="What the worker sent with it.")
     values = by_field()
     suggestion = by_field(help_text="By field key, the model's values that its worker was shown.")
+    order = serializers.ListField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="The compared columns as its worker saw them: first their A, then their B.",
+    )
 
 
 class AnswerQuery(paging.PageQuery):
@@ -106,8 +113,11 @@ class NewPredictions(Rows):
 
 
 def _row(project: Project, answer: Answer) -> dict[str, Any]:
-    names = "question", "worker", "confidence", "price", "created_at", "note"
-    row = {name: getattr(answer, name) for name in names} | shown(project, answer.values)
+    names = "question", "worker", "confidence", "price", "created_at"
+    order = sides.order_shown(project, answer)
+    row = {name: getattr(answer, name) for name in names} | ({"order": order} if order else {})
+    row |= shown(project, sides.as_read(project, answer.values, order))
+    row["note"] = sides.with_key(project, answer.note, order)
     return row | ({"suggestion": answer.suggestion} if answer.suggestion else {})
 
 
@@ -123,7 +133,8 @@ class Answers(ProjectRoute):
         if "worker" in query:
             answers = answers.filter(worker__in=project.workers.filter(name=query["worker"]))
         # Prefetched, not joined, so that only the page's rows are looked up.
-        answers = answers.consented().prefetch_related("question", "worker")
+        related = ["question", "worker", *["hit"] * bool(content.compared(project))]
+        answers = answers.consented().prefetch_related(*related)
         page = paging.cut(self.request, query, answers)
         return paging.Page([_row(project, answer) for answer in page.results], page.next)
 

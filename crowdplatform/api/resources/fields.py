@@ -12,6 +12,7 @@ from crowdplatform.api.values import FieldQuery, Value
 from crowdplatform.projects.fields import field_edits, field_specs
 from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Project
+from crowdplatform.projects.models.fields import SIDES
 from crowdplatform.results import leaderboard
 from crowdplatform.results.refit.catching_up import current_leaderboard
 
@@ -35,6 +36,12 @@ class FieldSettings(MetricSettings):
     required = serializers.BooleanField(required=False)  # type: ignore[assignment]
     weight = serializers.FloatField(required=False, help_text="In the choice of what to ask.")
     shown_if = Condition(required=False, allow_null=True)
+    side = serializers.ChoiceField(
+        list(SIDES),
+        required=False,
+        allow_blank=True,
+        help_text="Which of two compared columns it asks about. Blank goes by its title and key.",
+    )
 
     def get_fields(self) -> dict[str, serializers.Field]:
         """With every kind's options. The kind itself checks them."""

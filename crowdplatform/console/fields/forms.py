@@ -12,6 +12,8 @@ from crowdplatform.console.project_form import settings, wording
 from crowdplatform.console.project_form.label_source import LabelSourceForm
 from crowdplatform.projects.fields import field_edits, field_specs
 from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.models.fields import SIDES
+from crowdplatform.projects.questions import content
 from crowdplatform.work.page.controls import ValuesForm
 
 _KEY_STEM = 30
@@ -23,6 +25,13 @@ class FieldForm(forms.Form):
         label="Workers must answer it", required=False, help_text="Untick it to make it optional."
     )
     shown_if = forms.ChoiceField(label="When to ask it", required=False)
+    side = forms.ChoiceField(
+        label="Which side it asks about",
+        choices={"": "The one that its words name"} | SIDES,
+        required=False,
+        help_text="Ask the same of A and of B in two fields, and each value is stored for the "
+        "column that the worker meant.",
+    )
     weight = forms.FloatField(
         help_text="How much its doubt counts in the choice of what to ask. At 2 it counts double. "
         "At 0 it is still asked, but draws no further answers.",
@@ -37,6 +46,9 @@ class FieldForm(forms.Form):
         spec = field_specs.spec_of(project, field)
         self.initial.update(title=spec["title"], required=spec["required"])
         self.initial["weight"] = f"{field.weight:g}"
+        self.initial["side"] = field.side
+        if "between" in field.type.option_fields or not content.compared(project):
+            del self.fields["side"]
         self._offer_options()
         self._offer_conditions(data)
         if field.type.has_metric:

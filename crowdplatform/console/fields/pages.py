@@ -9,7 +9,7 @@ from crowdplatform.console.fields.forms import FieldForm, NewFieldForm
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
-from crowdplatform.projects.fields import field_edits, values
+from crowdplatform.projects.fields import field_edits, sides, values
 from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Field, Question
 from crowdplatform.work.page.questionnaire import Questionnaire
@@ -30,6 +30,8 @@ class Fields(ProjectPage):
         return self.show(
             rows=list(zip(project.fields.values(), conditions, controls, strict=True)),
             kinds=[(name, kind.title, kind.summary) for name, kind in KINDS.items()],
+            unshuffled_by=sides.obstacles(project),
+            twins=sides.twins(project),
             is_full=len(project.fields) >= field_edits.MOST_FIELDS,
         )
 

@@ -113,7 +113,7 @@ class WorkerPage(FieldPage):
     def _latest_answers(self, worker: Worker) -> list[tuple[Answer, Tile]]:
         project = self.project
         published = worker.answers.consented().filter(batch__lte=project.last_batch)
-        answers = list(published.select_related("question").order_by("-pk")[:LATEST_ANSWERS])
+        answers = list(published.select_related("question", "hit").order_by("-pk")[:LATEST_ANSWERS])
         results = tiles.results_of(project, self.field, [answer.question for answer in answers])
         return [
             (answer, Tile(project, answer.question, [result]))

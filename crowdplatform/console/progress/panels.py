@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from crowdplatform.console.parts.by_field import link
 from crowdplatform.console.parts.charts import Bar, Bars, Curve, Histogram, Intervals, bars
 from crowdplatform.console.parts.figures import percent
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Answer, Field, Project, Round
 from crowdplatform.results.quality import workers
@@ -87,10 +88,10 @@ def latest_comments(project: Project) -> list[tuple[Answer, Field, Stored]]:
     since = max(project.last_answer - _RECENT, 0)
     recent = Answer.objects.filter(project=project, number__gt=since, worker__left_out=False)
     return [
-        (answer, field, answer.values[field.key])
-        for answer in recent.select_related("worker").order_by("-number")
+        (answer, field, sides.with_key(project, text, sides.order_shown(project, answer)))
+        for answer in recent.select_related("worker", "hit", "question").order_by("-number")
         for field in collected
-        if field.key in answer.values
+        if (text := answer.values.get(field.key))
     ][: ROWS // 2]
 
 

@@ -82,7 +82,8 @@ TEMPLATES = {
                 between=["response_a", "response_b"],
                 systems=["model_a", "model_b"],
             ),
-            _field("quality", "rating", "How good is the better one?", **_QUALITY),
+            _field("quality_a", "rating", "How good is response A?", side="A", **_QUALITY),
+            _field("quality_b", "rating", "How good is response B?", side="B", **_QUALITY),
             _field("reason", "text", "Why?", required=False),
         ],
         # Content cannot decide a comparison, so each needs an answer.

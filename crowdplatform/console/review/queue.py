@@ -124,7 +124,7 @@ class ReviewQueue(ProjectPage):
             "content_says": ", ".join(filter(None, guesses)),
             "controls": self._controls(review, is_bound=is_bound),
             "results": [tiles.results_of(project, field, [question])[0] for field in fields],
-            "answers": answers[:MOST_ANSWERS],
+            "answers": answers.select_related("hit", "question")[:MOST_ANSWERS],
             "answer_count": answers.count(),
             "comments": tiles.comments_of(project, [question])[0],
             "skips": remarks.order_by("-pk")[:MOST_ANSWERS],

@@ -7,10 +7,11 @@ from django import template
 
 from crowdplatform.console.parts.charts import Axis, Histogram, Span
 from crowdplatform.console.parts.tiles import Result
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values, condition_in_words
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.kinds.rating import Rating
-from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.results.refit.summary import Summary
 
 register = template.Library()
@@ -37,6 +38,16 @@ def text_of(values: Values | None, field: Field) -> str:
 @register.filter
 def condition(field: Field, project: Project) -> str:
     return condition_in_words(project, field)
+
+
+@register.filter
+def side(field: Field) -> str:
+    return sides.side_of(field)
+
+
+@register.filter
+def order_shown(answer: Answer, project: Project) -> sides.Order | None:
+    return sides.order_shown(project, answer)
 
 
 @register.filter

@@ -7,12 +7,17 @@ from itertools import chain
 from crowdplatform.exchange.exports import naming
 from crowdplatform.exchange.exports.options import Options, Table, paged
 from crowdplatform.exchange.exports.participants import PanelIds
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.models import Answer, Project
+from crowdplatform.projects.questions import content
 
 _COLUMNS = ("question", "worker", "label", "confidence", "worker_kind", "price", "time")
+#: The compared columns that the worker knew as A and as B.
+_ORDER = ("shown_first", "shown_second")
 _FACTS = (
     *("question__number", "question__name", "worker__name", "worker__kind"),
     *("values", "confidence", "price", "created_at", "note", "worker", "suggestion"),
+    *sides.SHOWING,
 )
 
 
@@ -20,6 +25,7 @@ def table(project: Project, options: Options) -> Table:
     main, ids = project.main_field, PanelIds(project)
     aided = Answer.objects.of(project).filter(suggestion__isnull=False)
     last = [*ids.columns, *["suggestion"] * (project.show_suggestions or aided.exists())]
+    last += _ORDER if content.compared(project) else ()
     names = naming.field_columns(project, [*_COLUMNS, "note", *last])
     listed = [project.fields[key] for key, name in names.items() if name not in _COLUMNS]
 
@@ -29,7 +35,10 @@ def table(project: Project, options: Options) -> Table:
         given = paged(every.filter(number__lte=project.last_answer), "number", *_FACTS)
         for number, question, worker, kind, stored, *rest in chain(imported, given):
             if options.covers(number):
-                confidence, price, time, note, worker_id, suggestion = rest
+                confidence, price, time, note, worker_id, suggestion, *showing = rest
+                order = sides.order_of(project, *showing)
+                stored = sides.as_read(project, stored, order)
+                note = sides.with_key(project, note, order)
                 label, *values = (
                     field.type.public(stored[field.key]) if field.key in stored else None
                     for field in (main, *listed)
@@ -39,6 +48,7 @@ def table(project: Project, options: Options) -> Table:
                     *(time.isoformat("T", "seconds"), *values, note),
                     *ids.of(worker_id, time),
                     *[_suggested(project, suggestion)] * ("suggestion" in last),
+                    *(order or (None, None)) * (_ORDER[0] in last),
                 )
 
     of_fields = [names[field.key] for field in listed]

@@ -83,6 +83,7 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
     field_specs.apply(field, settings, earlier)
     field.title = field.title or old.title
     before, after = (field_specs.spec_of(project, each) for each in (old, field))
+    before, after = ({"side": ""} | spec for spec in (before, after))
     changed = [name for name in after if after[name] != before[name]]
     if (fixed := field.type.fixed_options & set(changed)) and is_in_use(project, old):
         raise ValidationError({fixed.pop(): "It cannot change once the field has values."})

@@ -16,11 +16,12 @@ from assignment.metrics import METRIC_TYPES
 from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.kinds.choice import find_label
 from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.questions import content
 from taxonomy import building
 
 #: Only a kind that `has_metric` may set these.
 METRIC_SETTINGS = ("metric", "target_label", "f_alpha", "sigma", "beta", "method")
-SETTINGS = ("title", "required", "weight", "shown_if", *METRIC_SETTINGS)
+SETTINGS = ("title", "required", "weight", "shown_if", "side", *METRIC_SETTINGS)
 
 
 def build(project: Project, spec: Mapping[str, Any], earlier: Mapping[str, Field]) -> Field:
@@ -61,6 +62,8 @@ def spec_of(project: Project, field: Field) -> dict[str, Any]:
     if condition := field.shown_if:
         value = project.fields[condition["field"]].type.public(condition["value"])
         spec["shown_if"] = condition | {"value": value}
+    if field.side or content.compared(project):
+        spec["side"] = field.side
     if field.type.has_metric:
         target = field.target_label_id and field.labels.shown(field.target_label_id)
         own = {name: getattr(field, name) for name in METRIC_SETTINGS if name != "target_label"}
@@ -109,6 +112,8 @@ def _set(field: Field, name: str, value: Any, earlier: Mapping[str, Field]) -> N
             raise ValidationError(f"A field of the kind “{field.kind}” has no such setting.")
     elif name == "target_label":
         field.target_label_id = find_label(field.labels, value) if value else None
+    elif name == "side":
+        field.side = value or ""
     elif name == "shown_if":
         field.shown_if = _condition(value, earlier) if value else None
     else:

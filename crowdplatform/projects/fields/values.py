@@ -138,11 +138,6 @@ def condition_in_words(project: Project, field: Field) -> str:
     return _("where “%(field)s” is “%(value)s”") % {"field": earlier, "value": value}
 
 
-def unswapped(project: Project, stored: Values) -> Values:
-    """What the values mean, given that their worker saw the compared columns swapped."""
-    return {key: project.fields[key].type.unswapped(value) for key, value in stored.items()}
-
-
 def mark(field: Field, given: Stored | None, right: Stored) -> float:
     """Return the mark that a value earns against the right one, from 0 to 1. A blank earns 0."""
     if given is None:

@@ -14,6 +14,11 @@ from crowdplatform.projects.models.project import Project
 from crowdplatform.projects.models.questions import Question
 
 
+def is_swapped(salt: str, number: int) -> bool:
+    """Whether a shuffled HIT with this salt swaps the question's compared columns."""
+    return hashlib.blake2b(f"{salt} side {number}".encode()).digest()[0] % 2 == 1
+
+
 class HitQuerySet(models.QuerySet["Hit"]):
     def holding(self, project: Project | int, now: datetime) -> Self:
         """The HITs that hold questions and money. An expired one just stops counting."""
@@ -68,6 +73,8 @@ class Hit(models.Model):
     #: Of the responses that were submitted, to tell a repeat from a second, different submit.
     digest = models.CharField(max_length=16, blank=True, default="")
     salt = models.CharField(max_length=40, default=new_secret)
+    #: Whether it swaps the compared columns in half of its questions: see `fields.sides`.
+    shuffled = models.BooleanField(default=True)
     #: Of one answer.
     price = money_field(default=Decimal(0))
     created_at = models.DateTimeField()
@@ -98,7 +105,7 @@ class Hit(models.Model):
 
     def is_swapped(self, number: int) -> bool:
         """Whether it shows this question with the compared columns the other way round."""
-        return hashlib.blake2b(f"{self.salt} side {number}".encode()).digest()[0] % 2 == 1
+        return self.shuffled and is_swapped(self.salt, number)
 
     @property
     def asked(self) -> dict[str, int]:

@@ -14,6 +14,8 @@ from taxonomy.models import Label, Taxonomy
 #: Of the one field that a project gets when it is made from labels alone.
 PLAIN_KEY = "label"
 
+SIDES = {"A": "A", "B": "B", "both": "Both, by their letters", "neither": "Neither"}
+
 _KEY = RegexValidator(
     r"\A[A-Za-z][A-Za-z0-9_-]*\Z", "Start with a letter, and use only letters, digits, _ and -."
 )
@@ -34,6 +36,8 @@ class Field(models.Model):
     required = models.BooleanField(default=True)
     #: `{"field": key, "value": stored}`: it is asked only where that earlier field has that value.
     shown_if = models.JSONField(null=True, blank=True)
+    #: Which of two compared columns it asks about. Blank leaves that to its words.
+    side = models.CharField(max_length=10, blank=True, choices=SIDES)
     #: Its share in the choice of what to ask.
     weight = models.FloatField(default=1, validators=between(0, 1000))
     #: By the kind's `option_fields`.

@@ -10,6 +10,7 @@ from django.utils import timezone
 from crowdplatform import background, sql
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import selectors
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Project, Question, Worker
 from crowdplatform.projects.money.ledger import Admission, Ledger
@@ -140,6 +141,7 @@ def _reserve(
             worker=worker,
             kind=kind,
             questions=numbers,
+            shuffled=sides.are_shuffled(project),
             suggestions=suggestions.choose(ledger, numbers) if kind == Hit.Kind.WORK else None,
             price=price,
             created_at=now,

@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Hit, Project, Question, Worker
 from crowdplatform.projects.money.ledger import Ledger
@@ -48,10 +49,13 @@ def as_shown(hit: Hit, number: int) -> Suggestion:
     suggestion = {
         key: value for key, value in (hit.suggestion(number) or {}).items() if key in fields
     }
+    if not (suggestion and hit.is_swapped(number)):
+        return suggestion
     for key, value in suggestion.items():
-        if (kind := fields[key].type).sides() and hit.is_swapped(number):
+        if (kind := fields[key].type).sides():
             suggestion[key] = kind.public(kind.unswapped(kind.clean(value)))
-    return suggestion
+    twins = sides.twins(hit.project)
+    return {key: suggestion[own] for key in fields if (own := twins.get(key, key)) in suggestion}
 
 
 def in_words(hit: Hit) -> dict[str, list[tuple[str, str]]]:
