@@ -13,6 +13,7 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,8 @@ SERVERS = {
     "Granian, ASGI": GRANIAN + " --interface asginl {module}:asgi",
 }
 STALLED_CLIENTS, DOWNLOAD_MEGABYTES, PATIENCE_SECONDS = 6, 100, 8
+#: How many workers ask at once.
+RUSH = 40
 #: Ours hangs up on a client after two minutes of silence, and looks for such every half minute.
 ABANDONED_SECONDS = 160
 #: What a client sends before it stalls.
@@ -184,18 +187,29 @@ def cpu_seconds(server: Server) -> float:
     )
 
 
-def cpu_of_hits(server: Server, token: str, hits: int) -> float:
-    """The server's CPU seconds while one simulated worker takes and submits this many HITs."""
+def cpu_of_hits(server: Server, token: str, hits: int, workers: int) -> float:
+    """The server's CPU seconds while simulated workers take and submit this many HITs in all."""
     requester = Api(server.url, token)
-    questions = {str(number): {"text": "?"} for number in range(hits + 20)}
+    questions = {str(number): {"text": "?"} for number in range(hits + workers)}
     settings = {"name": "Load", "labels": ["a", "b"], "budget": 10 * hits, "hit_size": 1}
     project = requester.start_project(questions, **settings, learn=False)
-    worker = requester.enrol(project, f"simulated-{project}")
-    for number in range(hits + 20):
-        if number == 20:
-            start = cpu_seconds(server)
-        worker.answer(worker.take_hit(project)["hit"], lambda _: "a")
+    team = [requester.enrol(project, f"simulated-{project}-{n}") for n in range(workers)]
+
+    def work(worker: Api, times: int) -> None:
+        for _ in range(times):
+            worker.answer(worker.take_hit(project)["hit"], lambda _: "a")
+
+    with ThreadPoolExecutor(workers) as pool:
+        list(pool.map(work, team, [1] * workers))  # This warms the server up.
+        start = cpu_seconds(server)
+        list(pool.map(work, team, [hits // workers] * workers))
     return cpu_seconds(server) - start
+
+
+def database_connections(server: Server) -> int:
+    """How many connections to SQLite are open. Each has a descriptor of the write-ahead log."""
+    descriptors = (fd for pid in processes(server) for fd in Path(f"/proc/{pid}/fd").iterdir())
+    return sum(fd.resolve().name == "db.sqlite3-wal" for fd in descriptors)
 
 
 def main() -> None:
@@ -209,15 +223,19 @@ def main() -> None:
     with Site() as site:
         site.serve().stop()
         token, spent = site.token(), {}
-        print("server", *(f"stalled {stall}" for stall in STALLS), "SIGTERM", "CPU", sep=" | ")
+        columns = [f"stalled {stall}" for stall in STALLS]
+        columns += ["SIGTERM", "CPU", f"CPU with {RUSH} workers", "database connections"]
+        print("server", *columns, sep=" | ")
         for name in SERVERS:
             with running(name, site.env) as server:
                 found = [with_stalled_clients(server, stall) for stall in STALLS]
                 found.append(when_stopped(server))
             real_site = site.env | {"DJANGO_SETTINGS_MODULE": "crowdplatform.settings"}
             with running(name, real_site) as server:
-                spent[name] = cpu_of_hits(server, token, options.hits)
-            print(name, *found, f"{spent[name] / spent['ours']:.2f}", sep=" | ", flush=True)
+                for workers in (1, RUSH):
+                    spent[name, workers] = cpu_of_hits(server, token, options.hits, workers)
+                    found.append(f"{spent[name, workers] / spent['ours', workers]:.2f}")
+                print(name, *found, database_connections(server), sep=" | ", flush=True)
         for name, stalls in that_hang_up(site.env).items():
             print(f"{name} hangs up on stalled: {', '.join(stalls) or 'nothing'}")
 
