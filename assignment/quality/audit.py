@@ -1,7 +1,8 @@
 """Measured quality: what a sample of true labels says about the results that it was drawn from.
 
 `sample` is (m,) distinct question numbers, and `truth` (m,) their labels, or -1 for none yet.
-A question whose result is -1 has none, and counts for nothing.
+A question whose result is -1 has none, and counts for nothing. A truth of `NOT_ASKED`
+says that the question should have no result, so any result that it has is a mistake.
 """
 
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from assignment.metrics.metric import Metric
 from assignment.quality.sampling import OUTSIDE
 from assignment.task import Task
 
+NOT_ASKED = -2
 LEVEL = 0.95
 # Intervals are quantiles of this many seeded draws, which is exact to about 0.002.
 DRAWS = 20_000
@@ -71,7 +73,7 @@ def measure(
     """
     metric, result = task.scoring, beliefs.result
     strata = np.zeros(len(result), np.intp) if strata is None else strata
-    sample, truth = _labelled(beliefs, sample, truth)
+    sample, truth, is_asked = _labelled(beliefs, sample, truth)
     if (strata[sample] == OUTSIDE).any():
         raise InputError("Each audited question must be in a stratum.")
     covered = (result >= 0) & np.isin(strata, strata[sample])
@@ -86,9 +88,9 @@ def measure(
     def by_cell(questions: Ints | Bools, weights: Floats | Bools | None = None) -> Floats:
         return np.bincount(cell[questions], weights, shape[0] * shape[1]).reshape(shape)
 
-    differs = metric.is_mistake(result[sample], truth)
+    differs = metric.is_mistake(result[sample], truth) | ~is_asked
     sizes, seen = by_cell(covered), by_cell(sample)
-    marks = by_cell(sample, metric.marks(result[sample], truth))
+    marks = by_cell(sample, metric.marks(result[sample], truth) * is_asked)
     tally = np.stack([np.indices(shape)[0], sizes, seen, by_cell(sample, differs)], axis=-1)
     return Audit(
         *_estimate(metric, sizes, seen, marks, draws),
@@ -102,9 +104,9 @@ def measure(
 
 def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> Calibration:
     """The likeliest calibration. It never reorders results, and a small sample moves it little."""
-    sample, truth = _labelled(beliefs, sample, truth)
+    sample, truth, is_asked = _labelled(beliefs, sample, truth)
     result, claimed = beliefs.result[sample], _log_odds(beliefs.confidence[sample])
-    is_right = task.scoring.is_right(result, truth)
+    is_right = task.scoring.is_right(result, truth) & is_asked
 
     # Fisher scoring. Steps are short, since a badly wrong model starts far from the optimum.
     weights = np.zeros(2)
@@ -167,14 +169,15 @@ def _possible_totals(
     return total
 
 
-def _labelled(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> tuple[Ints, Ints]:
+def _labelled(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> tuple[Ints, Ints, Bools]:
+    """Return the questions that count, their labels, and whether each should have a result."""
     sample, truth = np.asarray(sample, dtype=np.intp), np.asarray(truth, dtype=np.intp)
     if sample.ndim != 1 or sample.shape != truth.shape:
         raise InputError("An audit needs one true label for each sampled question.")
     if len(np.unique(sample)) < len(sample) or ((sample < 0) | (sample >= len(beliefs))).any():
         raise InputError(f"Audited questions must be distinct, from 0 to {len(beliefs) - 1}.")
-    counted = (truth >= 0) & (beliefs.result[sample] >= 0)
-    return sample[counted], truth[counted]
+    counted = ((truth >= 0) | (truth == NOT_ASKED)) & (beliefs.result[sample] >= 0)
+    return sample[counted], truth[counted].clip(min=0), truth[counted] >= 0
 
 
 def _log_odds(confidence: ArrayLike) -> Floats:

@@ -134,7 +134,7 @@ def _reviewable(project: Project, reviewer: User) -> QuerySet[Question]:
         ~Exists(its.filter(is_held | is_skipped)),
         # Whoever saw its result here could not audit it blind.
         ~Exists(project.audit_labels.filter(auditing.WAITING, question=OuterRef("pk"))),
-        role=Question.Role.OPEN,
+        is_open=True,
     )
     if project.state == Project.State.FINISHED:
         return questions

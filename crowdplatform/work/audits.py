@@ -13,8 +13,7 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
-from crowdplatform.projects.packing import pack
+from crowdplatform.projects.models import AuditLabel, Hit, Project, Question
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.quality.measuring import as_labels
 from crowdplatform.results.reading import Results
@@ -59,8 +58,7 @@ def draw(project: Project, actor: User, size: int = 100) -> int:
         AuditLabel.objects.bulk_create(
             AuditLabel(project=project, question_id=ids[number]) for number in numbers
         )
-        packed = pack({"strata": strata.astype(np.int32)})
-        AuditDesign.objects.update_or_create(project=project, defaults={"strata": packed})
+        auditing.store_design(project, strata)
         history.log(project, actor, f"Drew {len(numbers):,} questions to audit.")
     return len(numbers)
 

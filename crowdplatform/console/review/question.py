@@ -18,6 +18,7 @@ from crowdplatform.console.parts.tiles import Result, Tile
 from crowdplatform.console.setup.learning import content_guesses
 from crowdplatform.learning import vectors
 from crowdplatform.projects.fields import values
+from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Question
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results.refit import summary
@@ -28,6 +29,7 @@ SIMILAR = 6
 
 class SettleForm(ReviewForm):
     role = forms.ChoiceField(choices=Question.Role)
+    version = forms.CharField(required=False)
 
 
 class OfQuestion(ProjectPage):
@@ -86,6 +88,7 @@ class QuestionPage(FormPage, OfQuestion):
         return super().get_context_data(
             title=question.name,
             question=question,
+            version=decisions.version(question),
             results=self.results,
             explained=[self._explained(result) for result in self.results],
             comments=tiles.comments_of(project, [question])[0],
@@ -104,7 +107,10 @@ class QuestionPage(FormPage, OfQuestion):
         )
 
     def save(self, form: SettleForm) -> HttpResponse:
-        messages.success(self.request, self._settle(form))
+        with locked(self.project.pk) as project:
+            if seen := form.cleaned_data["version"]:
+                decisions.check_version(project, self.question, seen)
+            messages.success(self.request, self._settle(form))
         # One who came from the gallery goes back to it, where the next doubtful result is first.
         if "page" in self.request.GET:
             return self.go_to("results", query=self.request.GET)
@@ -126,7 +132,9 @@ class QuestionPage(FormPage, OfQuestion):
                 project, self.user, {question.pk: stored}, reviewed=True, replace=True
             )
             return f"“{question}” is gold, with {words}."
-        decisions.overrule(project, self.user, question, stored, replace=True)
+        # The form also holds the gold of the fields that the requester did not touch.
+        keep_gold = stored != question.known
+        decisions.overrule(project, self.user, question, stored, replace=True, keep_gold=keep_gold)
         return f"“{question}” now has {words}."
 
 

@@ -15,6 +15,7 @@ from crowdplatform.console.parts.tiles import Tile
 from crowdplatform.console.review.gallery import MOST_FOUND, FilterForm, flagged_numbers
 from crowdplatform.console.setup.learning import content_guesses
 from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results.reading import Results
@@ -84,7 +85,9 @@ class MakeGold(ProjectAction):
         gold = dict(_read_box(self.project, box) for box in ticked)
         if Question.objects.visible(self.project).filter(pk__in=gold).count() != len(ticked):
             raise Http404("No such question.")
-        decisions.set_gold(self.project, self.user, gold, reviewed=True)
+        with locked(self.project.pk) as project:
+            decisions.check_agrees(project, gold)
+            decisions.set_gold(project, self.user, gold, reviewed=True)
         return f"{len(gold):,} question{pluralize(len(gold), ' is,s are')} now gold."
 
     def go_back(self) -> HttpResponse:

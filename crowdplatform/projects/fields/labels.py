@@ -15,6 +15,7 @@ from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.projects.money import counters
+from crowdplatform.projects.questions import decisions
 from taxonomy import editing
 from taxonomy.models import Label, Taxonomy
 
@@ -29,6 +30,8 @@ def editing_labels(project: Project, field: Field, actor: User, message: str) ->
         if len(labels) - len(labels.retired) < 2:
             raise ValidationError("Workers need at least two labels to choose from.")
         history.log(current, actor, message)
+        if any(each.shown_if for each in current.fields.values()):
+            decisions.realign(current)  # A label that moved or merged may now meet a condition.
         counters.save_revised(current)
     project.fields_version, project.revision = current.fields_version, current.revision
 

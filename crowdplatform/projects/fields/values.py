@@ -73,18 +73,24 @@ def missing(project: Project, stored: Values) -> list[Field]:
     ]
 
 
-def applicable(project: Project, stored: Values) -> Values:
-    """Return the values without those of fields that the other values rule out.
+def ruled_out(project: Project, stored: Values) -> set[str]:
+    """Return the keys of the fields that are certainly not asked, given these values.
 
-    A field stays if the field that it depends on has no value here, and is not ruled out itself.
+    A field is not among them merely because the field that it depends on has no value.
     """
-    ruled_out: set[str] = set()
+    keys: set[str] = set()
     for key, field in project.fields.items():
         if field.shown_if:
             parent = field.shown_if["field"]
-            if parent in ruled_out or (parent in stored and not is_asked(project, field, stored)):
-                ruled_out.add(key)
-    return {key: value for key, value in stored.items() if key not in ruled_out}
+            if parent in keys or (parent in stored and not is_asked(project, field, stored)):
+                keys.add(key)
+    return keys
+
+
+def applicable(project: Project, stored: Values) -> Values:
+    """Return the values without those of fields that the other values rule out."""
+    dropped = ruled_out(project, stored)
+    return {key: value for key, value in stored.items() if key not in dropped}
 
 
 def merged(project: Project, before: Values, given: Values, *, replace: bool = False) -> Values:

@@ -4,6 +4,8 @@
 follow from those and from the project's fields: see `standing`.
 """
 
+import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
@@ -73,8 +75,8 @@ def overrule(
     def change(question: Question, newest: int) -> None:
         gold = question.gold if keep_gold else {}
         _give(project, question, known, Decision(gold=False, after=newest, seen=True), replace)
-        for key, decision in question.decisions.items():
-            decision["gold"] |= gold.get(key) == question.known[key]
+        for key, value in question.known.items():
+            question.decisions[key]["gold"] |= gold.get(key) == value
 
     with locked(project.pk) as project:
         _apply(project, [question.pk], change)
@@ -124,7 +126,14 @@ def realign(project: Project) -> None:
     The project is locked, and the caller saves it.
     """
     decided = Question.objects.visible(project).filter(known__isnull=False)
-    _apply(project, list(decided.values_list("pk", flat=True)), lambda question, newest: None)
+
+    def log_losses(question: Question, newest: int) -> None:
+        known = question.known
+        if lost := {key: known[key] for key in values.ruled_out(project, known) & known.keys()}:
+            what = values.in_words(project, lost)
+            history.log(project, None, f"Dropped {what} from “{question}”: it is no longer asked.")
+
+    _apply(project, list(decided.values_list("pk", flat=True)), log_losses)
     counters.recount(project)
 
 
@@ -134,6 +143,35 @@ def standing(project: Project, question: Question) -> tuple[Role, bool]:
         return Role.WITHDRAWN, False
     is_open = needs_crowd(project, question.known)
     return Role.GOLD if question.gold else Role.OPEN if is_open else Role.OVERRULED, is_open
+
+
+def check_agrees(project: Project, shown: Mapping[int, Values]) -> None:
+    """Refuse results that a page showed, by question id, if a later decision contradicts them."""
+    for question in Question.objects.filter(pk__in=shown, known__isnull=False).only(
+        "name", "known"
+    ):
+        for key in question.known.keys() & shown[question.pk].keys():
+            kind = project.fields[key].type
+            if kind.text(question.known[key]) != kind.text(shown[question.pk][key]):
+                raise ValidationError(_stale(project, question))
+
+
+def version(question: Question) -> str:
+    """Return a digest of what has been decided, for a page to send back to `check_version`."""
+    facts = json.dumps([question.role, question.known], sort_keys=True)
+    return hashlib.blake2b(facts.encode(), digest_size=8).hexdigest()
+
+
+def check_version(project: Project, question: Question, seen: str) -> None:
+    """Refuse a form that was drawn before the latest decision. The project is locked."""
+    question = Question.objects.get(pk=question.pk)
+    if version(question) != seen:
+        raise ValidationError(_stale(project, question))
+
+
+def _stale(project: Project, question: Question) -> str:
+    now = f" {_in_words(project, question.known)}" if question.known else ""
+    return f"Nothing was saved: “{question}” was decided after you loaded the page.{now}"
 
 
 def dismiss_flags(project: Project, actor: User, question: Question) -> None:

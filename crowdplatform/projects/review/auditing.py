@@ -16,7 +16,7 @@ from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.packing import unpack
+from crowdplatform.projects.packing import pack, unpack
 
 WAITING = Q(values__isnull=True, skipped=False)
 
@@ -52,21 +52,42 @@ def done(project: Project) -> QuerySet[AuditLabel]:
     return project.audit_labels.exclude(WAITING).select_related("question").order_by("pk")
 
 
-def strata(project: Project) -> NDArray:
-    """Each question's stratum, by number.
+def strata(project: Project, key: str = "") -> NDArray:
+    """Return each question's stratum, by number.
+
+    For the field of this `key`, a question is outside if its value was known when it joined.
 
     A withdrawn question drops out unless it was drawn. Otherwise, withdrawing the sample's broken
     questions, and not those that nobody looked at, would flatter the figure.
     """
     found = np.full(project.question_count, OUTSIDE)
     if design := AuditDesign.objects.filter(project=project).first():
-        stored = unpack(design.strata)["strata"][: len(found)]
+        arrays = unpack(design.strata)
+        stored = np.where(arrays.get(f"known.{key}", False), OUTSIDE, arrays["strata"])[
+            : len(found)
+        ]
         found[: len(stored)] = stored
         withdrawn = Question.objects.visible(project).filter(role=Question.Role.WITHDRAWN)
         undrawn = withdrawn.exclude(pk__in=project.audit_labels.values("question"))
         found[list(undrawn.values_list("number", flat=True))] = OUTSIDE
         found[Question.objects.deleted_numbers(project)] = OUTSIDE
     return found
+
+
+def store_design(project: Project, new: NDArray) -> None:
+    """Store the strata of a draw, with the fields that are known of each question that joins."""
+    joins = (strata(project) == OUTSIDE) & (new != OUTSIDE)
+    design = AuditDesign.objects.filter(project=project).first() or AuditDesign(project=project)
+    arrays = unpack(design.strata) if design.pk else {}
+    arrays = {name: np.pad(old, (0, len(new) - len(old))) for name, old in arrays.items()}
+    decided = Question.objects.visible(project).filter(known__isnull=False)
+    for number, known in decided.values_list("number", "known").iterator():
+        for key in known if joins[number] else ():
+            if (name := f"known.{key}") not in arrays:
+                arrays[name] = np.zeros(len(new), bool)
+            arrays[name][number] = True
+    design.strata = pack(arrays | {"strata": new.astype(np.int32)})
+    design.save()
 
 
 def correct(
@@ -86,7 +107,7 @@ def correct(
             raise ValidationError(f"“{question}” has not been audited.")
         if stored:
             values.recheck(project, stored)
-            stored = stored if replace else (row.values or {}) | stored
+            stored = values.merged(project, row.values or {}, stored, replace=replace)
         was, now = (_in_words(project, each) for each in (row.values, stored))
         if was == now:
             return

@@ -61,9 +61,9 @@ def decide(
     """
     with locked(review.project_id) as project:
         review = _still_held(project, review, actor)
-        question, shown = review.question, _asked(project, review.before["shown"])
-        right = shown if given is None else _asked(project, given)
-        decisions.overrule(project, actor, question, right, replace=True)
+        question, shown = review.question, values.applicable(project, review.before["shown"])
+        right = shown if given is None else values.applicable(project, given)
+        decisions.overrule(project, actor, question, right, replace=True, keep_gold=True)
         if note.strip():
             _tell_workers(project, review, actor, right, note, to_all)
         flags = question.skips.filter(flagged=True)
@@ -108,7 +108,9 @@ def undo(review: Review, actor: User) -> Review:
         if found.state == State.SENT_BACK:
             sending_back.cancel(project, actor, question)
         elif found.state != State.SKIPPED and before["known"]:
-            decisions.overrule(project, actor, question, before["known"], replace=True)
+            decisions.overrule(
+                project, actor, question, before["known"], replace=True, keep_gold=True
+            )
         elif found.state != State.SKIPPED:
             decisions.reopen(project, actor, question)
         found.delete()
@@ -133,16 +135,6 @@ def _still_held(project: Project, review: Review, actor: User) -> Review:
     if (question.role, question.known) != (found.before["role"], found.before["known"]):
         raise ValidationError(f"“{question}” was decided elsewhere while you had it open.")
     return found
-
-
-def _asked(project: Project, given: Values) -> Values:
-    """Without the values of fields that the other values rule out."""
-    kept = dict(given)
-    for key, field in project.fields.items():
-        is_judged = field.shown_if and field.shown_if["field"] in given
-        if is_judged and not values.is_asked(project, field, kept):
-            kept.pop(key, None)
-    return kept
 
 
 def _tell_workers(

@@ -1,57 +1,93 @@
 """What the audit's labels say about one field's results."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from assignment import Beliefs, Task
-from assignment.content.verdicts import NOBODY
 from assignment.field_task import FieldFit, FieldTask
-from assignment.quality.audit import Audit, Calibration, calibrate, measure
+from assignment.quality.audit import NOT_ASKED, Audit, Calibration, calibrate, measure
 from assignment.quality.sampling import OUTSIDE
-from crowdplatform.projects.models import Project
+from crowdplatform.projects.fields.values import ruled_out
+from crowdplatform.projects.kinds.kind import Stored
+from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.refit.field_evidence import FieldEvidence
-from crowdplatform.results.refit.reporting import Reported, reported
+from crowdplatform.results.refit.reporting import Reported, reported, where_asked
+
+
+class Unaided(NamedTuple):
+    """One field's results as they would be if the requester had decided nothing since the draw.
+
+    A requester who has seen the audit may overrule just its misses, which would flatter it.
+    """
+
+    #: As today's model has them, and as they were told, which differs for settled questions.
+    live: Reported
+    told: Reported
+    #: Each question's stratum in the audit of this field.
+    strata: NDArray
+
+
+def unaided(
+    project: Project,
+    fit: FieldFit,
+    evidence: FieldEvidence,
+    own: Reported,
+    uses_content: bool,
+    earlier: Mapping[str, Unaided | None],
+) -> Unaided | None:
+    """Return None if the project has no audit. `own` is not calibrated, and heeds no condition."""
+    field, whole = evidence.field, evidence.whole
+    parents = {key: each.told for key, each in earlier.items() if each}
+    if len(parents) < len(earlier) or not project.audit_labels.exists():
+        return None
+    strata = auditing.strata(project, field.key)
+    live = own.select(np.arange(len(own)))
+    if len(decided := np.flatnonzero((strata != OUTSIDE) & (evidence.answers.known >= 0))):
+        said = evidence.unaided(decided).replace(prior=fit.prior and fit.prior.select(decided))
+        live.overwrite(decided, reported(field, fit, fit.infer(said), said, None, uses_content))
+    told = frozen.applied(live, whole)
+    if field.shown_if:
+        # Overruling an earlier field takes this one's result out of a settlement.
+        rows = np.array([row for row in whole.decisions if not told.has_result[row]], int)
+        told.overwrite(rows, live.select(rows))
+    return Unaided(where_asked(live, parents), where_asked(told, parents), strata)
 
 
 def audited(
-    project: Project, fit: FieldFit, evidence: FieldEvidence, crowd: Reported, uses_content: bool
+    project: Project, evidence: FieldEvidence, crowd: Unaided
 ) -> tuple[Audit, Calibration] | None:
-    """None until a question that has a result has been audited. `crowd` is not calibrated.
+    """Return None until a question that has a result has been audited.
 
     The audit's `differences` pair a question's number with its result as stored.
     """
-    field, task = evidence.field, evidence.field.task
-    labelled = project.audit_labels.filter(
-        values__isnull=False, question__number__lt=project.question_count
-    )
-    given = {
-        number: values[field.key]
-        for number, values in labelled.values_list("question__number", "values")
-        if values and field.key in values and field.type.numeric(values[field.key]) is not None
-    }
-    if not given:
+    field, task, strata = evidence.field, evidence.field.task, crowd.strata
+    given, not_asked = _true_values(project, field, strata != OUTSIDE)
+    if not (given or not_asked):
         return None
-    strata = auditing.strata(project)
-    # The audit may have been discarded meanwhile.
-    sample = np.array([number for number in given if strata[number] != OUTSIDE], int)
-    crowd = _crowds_own(fit, evidence, crowd, strata != OUTSIDE, uses_content)
-    true = field.table([given[number] for number in sample])
+    labelled, true = np.array(list(given), int), field.table(list(given.values()))
+    sample = np.array([*given, *not_asked], int)
+    is_crowds = (strata != OUTSIDE) | (evidence.whole.is_open & (evidence.answers.known < 0))
 
     def compared(results: Reported) -> tuple[Task, Beliefs, NDArray, NDArray]:
-        beliefs = as_labels(task, results.result, results.confidence, results.has_result)
-        return task.audited_task, beliefs, sample, task.audited_truth(results.result[sample], true)
+        has_result = results.has_result & is_crowds
+        beliefs = as_labels(task, results.result, results.confidence, has_result)
+        truth = np.full(len(sample), NOT_ASKED)
+        if given:
+            truth[: len(given)] = task.audited_truth(results.result[labelled], true)
+        return task.audited_task, beliefs, sample, truth
 
     # The audit is of what the requester was told. The calibration corrects today's model.
-    told = frozen.applied(crowd, evidence.whole)
-    audit = measure(*compared(told), strata)
+    audit = measure(*compared(crowd.told), strata)
     if not audit.size:
         return None
-    audit = replace(audit, differences=[(n, told.stored(n)) for n, _ in audit.differences])
-    return audit, calibrate(*compared(crowd))
+    audit = replace(audit, differences=[(n, crowd.told.stored(n)) for n, _ in audit.differences])
+    return audit, calibrate(*compared(crowd.live))
 
 
 def as_labels(
@@ -62,17 +98,19 @@ def as_labels(
     return Beliefs(label[:, None].clip(0), confidence[:, None], label, confidence)
 
 
-def _crowds_own(
-    fit: FieldFit, evidence: FieldEvidence, crowd: Reported, in_audit: NDArray, uses_content: bool
-) -> Reported:
-    """The results that an audit is about: those of open questions, and of any that it drew from.
-
-    A requester who has seen the audit may overrule just its misses, so known values are set aside.
-    """
-    crowd = crowd.select(np.arange(len(crowd)))
-    if len(decided := np.flatnonzero(in_audit & (evidence.answers.known >= 0))):
-        said = evidence.unaided(decided).replace(prior=fit.prior and fit.prior.select(decided))
-        unaided = reported(crowd.field, fit, fit.infer(said), said, None, uses_content)
-        crowd.overwrite(decided, unaided)
-    crowd.decider[~in_audit & ~evidence.whole.is_open] = NOBODY
-    return crowd
+def _true_values(
+    project: Project, field: Field, in_audit: NDArray
+) -> tuple[dict[int, Stored], list[int]]:
+    """Return the audit's values by question number, and the questions that rule the field out."""
+    labelled = project.audit_labels.filter(
+        values__isnull=False, question__number__lt=project.question_count
+    )
+    given, not_asked = {}, []
+    for number, values in labelled.values_list("question__number", "values"):
+        if not in_audit[number]:  # The audit may also have been discarded meanwhile.
+            continue
+        if field.key in ruled_out(project, values):
+            not_asked.append(number)
+        elif field.key in values and field.type.numeric(values[field.key]) is not None:
+            given[number] = values[field.key]
+    return given, not_asked

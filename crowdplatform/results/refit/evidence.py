@@ -160,7 +160,13 @@ def _read(rows: QuerySet, columns: list[tuple[str, str]], by: str) -> tuple[NDAr
 
 
 def _decisions(questions: QuerySet, numbers: NDArray) -> dict[int, dict[str, Decision]]:
-    found = dict(questions.filter(known__isnull=False).values_list("number", "decisions"))
+    """Open gold that was shown as a lesson is asked of workers who know it, so it marks nobody."""
+    decided, found = questions.filter(known__isnull=False), {}
+    for number, made, *both in decided.values_list(
+        "number", "decisions", "is_open", "lesson__revealed"
+    ):
+        taught = Decision(gold=False, after=np.iinfo(np.int64).max, seen=True)
+        found[number] = dict.fromkeys(made, taught) if all(both) else made
     rows = np.flatnonzero(np.isin(numbers, list(found)))
     return {row: found[int(numbers[row])] for row in rows.tolist()}
 

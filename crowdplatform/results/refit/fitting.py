@@ -27,6 +27,7 @@ class Fitted:
     reported: Reported
     summary: Summary
     declined: dict[int, str]
+    unaided: measuring.Unaided | None
 
 
 def fit_field(
@@ -34,7 +35,7 @@ def fit_field(
     field: Field,
     whole: Evidence,
     vectors: NDArray | None,
-    earlier: Mapping[str, Reported],
+    earlier: Mapping[str, Fitted],
 ) -> Fitted:
     """`vectors` has rows of zeros after the real questions: see `FieldEvidence.training`."""
     evidence = FieldEvidence.of(whole, field, distributions(project, field, whole.ids))
@@ -49,18 +50,20 @@ def fit_field(
     uses_content = fit.content is not None and fit.content.is_used
 
     def report(calibration: Any) -> Reported:
-        own = reporting.reported(field, fit, fit.beliefs, answers, calibration, uses_content)
-        return reporting.where_asked(own, earlier)
+        return reporting.reported(field, fit, fit.beliefs, answers, calibration, uses_content)
 
-    reported = report(None)
-    if audited := measuring.audited(project, fit, evidence, reported, uses_content):
-        reported = report(audited[1])
+    own, crowds = report(None), {key: each.unaided for key, each in earlier.items()}
+    unaided = measuring.unaided(project, fit, evidence, own, uses_content, crowds)
+    audited = measuring.audited(project, evidence, unaided) if unaided else None
+    if audited:
+        own = report(audited[1])
+    reported = reporting.where_asked(own, {key: each.reported for key, each in earlier.items()})
     reported = frozen.applied(reported, whole)
     has_leaderboard = field in leaderboard.fields_with_one(project)
     ranking = leaderboard.compute(project, evidence) if has_leaderboard else []
     summary = Summary.of(fit, evidence, reported, audited, ranking)
     summary = replace(summary, withdrawn=summary.withdrawn - project.deleted_count)
-    return Fitted(field, evidence, fit, reported, summary, declined)
+    return Fitted(field, evidence, fit, reported, summary, declined, unaided)
 
 
 def _without_copies(fit: FieldFit, n_questions: int) -> FieldFit:

@@ -65,8 +65,7 @@ def refit(project_id: int) -> None:
     matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
     fitted: dict[str, Fitted] = {}
     for field in project.fitted_fields:
-        earlier = {key: each.reported for key, each in fitted.items()}
-        fitted[field.key] = fit_field(project, field, evidence, matrix, earlier)
+        fitted[field.key] = fit_field(project, field, evidence, matrix, fitted)
 
     declined = dict(ChainMap(*(each.declined for each in fitted.values())))
     models: Arrays = {}
