@@ -1,6 +1,7 @@
 """The library by name: your own questions, workers and labels in, and the same names out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from assignment.answers import Answers
 from assignment.arrays import Floats
 from assignment.content.vectors import by_question
 from assignment.errors import InputError, unknown_name
-from assignment.naming import NAMINGS, Name, Options, numbered
+from assignment.field_task import FieldTask
+from assignment.kinds import KINDS, Kind
+from assignment.kinds.field import Cell, LoneField, Name, NamedLabels, natural_order, numbered
 from assignment.replays.replay import Plan, replay
 from assignment.results import Results
 
@@ -26,6 +29,8 @@ class Crowd:
 
     With `kind`, an answer's label is a list of labels ("multi"), a number ("rating"), or "A", "B"
     or "tie" ("preference"). `scale` is a rating's (lowest, highest); by default, those given.
+    `options` are any other options of the kind. A kind whose values are marks on the question
+    checks them against `cells`, which is {question: {column: `Cell`}}.
 
     `vectors` maps questions to vectors, or is an array with a row for each of `questions`.
     In place of its confidence, a machine may give its whole distribution, {label: probability}.
@@ -44,6 +49,8 @@ class Crowd:
         vectors: Mapping[Any, ArrayLike] | ArrayLike | None = None,
         kind: str = "choice",
         scale: tuple[float, float] | None = None,
+        options: Mapping[str, Any] | None = None,
+        cells: Mapping[Any, Mapping[str, Cell]] | None = None,
         **settings: float,
     ) -> None:
         known, questions = known or {}, list(questions)
@@ -52,19 +59,20 @@ class Crowd:
         confidence: list[Any] = [
             x.get(label[i]) if i in shares else x for i, x in enumerate(stated)
         ]
-        if kind not in NAMINGS:
-            raise unknown_name("kind", kind, NAMINGS)
         values = [*label, *known.values()]
         others = [name for each in shares.values() for name in each]
-        options = Options(labels, scale, metric, target, settings)
-        self.naming = naming = NAMINGS[kind]([*values, *others], options)
+        options = {**(options or {}), **dict(zip(("min", "max"), scale or (), strict=False))}
+        self._field = _field(kind, labels, [*values, *others], options, metric, target, settings)
+        self.kind = KINDS[kind](self._field)
+        stored = list(_cleaned(self.kind, values, [*question, *known], cells))
         encoded = list(vectors) if isinstance(vectors, Mapping) else questions
         self._questions = numbered([*questions, *question, *known, *encoded])
         self._workers = numbered(worker)
-        self.labels, self.questions = naming.labels, list(self._questions)
+        self.labels, self.questions = list(self.kind.label_names()), list(self._questions)
         self.workers = list(self._workers)
 
-        self.task: Any = naming.task
+        task = self.kind.task()
+        self.task: Any = getattr(task, "task", task)
         machines = set(machines)
         place = {name: row for row, name in enumerate(known, len(label))}
         coded = Answers(
@@ -78,7 +86,7 @@ class Crowd:
             machine=[name in machines for name in self.workers],
             distribution=self._distribution(shares, len(stated)),
         )
-        answers = naming.field().answers(coded, naming.table(values))
+        answers = task.answers(coded, task.table(list(map(self.kind.numeric, stored))))
         pairs = answers.question * answers.n_workers + answers.worker
         self.answers = answers.take(np.sort(np.unique(pairs, return_index=True)[1]))
         self.repeats = len(answers) - len(self.answers)
@@ -90,7 +98,7 @@ class Crowd:
 
     def aggregate(self, method: str = "auto") -> Results:
         """One result for each question, from all the answers."""
-        fitted = self.naming.field(method).fit(self.answers, self.vectors)
+        fitted = self.field_task(method).fit(self.answers, self.vectors)
         return Results(self, self.answers, fitted)
 
     def replay(self, answers_per_question: float, *, seed: int = 0, **plan: Any) -> Results:
@@ -105,14 +113,63 @@ class Crowd:
         )
         return Results(self, run.answers, run.fit)
 
+    def field_task(self, method: str = "auto") -> FieldTask:
+        """Return the maths of the crowd's kind, with this method."""
+        if method != "auto" and not self.kind.has_metric:
+            raise InputError("This kind has one method, auto.")
+        return type(self.kind)(replace(self._field, method=method)).task()
+
+    def value(self, row: Any) -> Any:
+        """Return the value in one row of a table, by the caller's names."""
+        return self.kind.public(self.kind.result(row))
+
     def _distribution(self, shares: Mapping[int, Any], n_rows: int) -> sparse.coo_array | None:
         cells = [
-            (p, row, self.naming.number(name)) for row in shares for name, p in shares[row].items()
+            (p, row, self._field.labels.find_id(name))
+            for row in shares
+            for name, p in shares[row].items()
         ]
         if not cells:
             return None
         probability, row, label = zip(*cells, strict=True)
         return sparse.coo_array((probability, (row, label)), (n_rows, len(self.labels)), float)
+
+
+def _cleaned(
+    kind: Kind,
+    values: Iterable[Any],
+    questions: Iterable[Name],
+    cells: Mapping[Any, Mapping[str, Cell]] | None,
+) -> Iterator[Any]:
+    for public, question in zip(values, questions, strict=True):
+        try:
+            stored = kind.clean(public)
+            if cells and kind.reads_question:
+                kind.check_against(stored, cells.get(question, {}))
+        except InputError as error:
+            raise InputError(f"{public!r:.80} does not fit {question!r}. {error}") from None
+        yield stored
+
+
+def _field(
+    kind: str,
+    labels: Iterable[Name] | Mapping[Any, Any] | None,
+    values: Sequence[Any],
+    options: Mapping[str, Any],
+    metric: str,
+    target: Name,
+    settings: Mapping[str, float],
+) -> LoneField:
+    """Return the field that the caller describes. What they leave out comes from the values."""
+    inferred = {name: each for name, each in KINDS.items() if each.is_inferred}
+    if kind not in inferred:
+        raise unknown_name("kind", kind, inferred)
+    if labels is None:
+        labels = sorted(inferred[kind].labels_in(values), key=natural_order)
+    named, options = NamedLabels(labels), inferred[kind].options_for(values, options)
+    has_target = target is not None and inferred[kind].has_labels
+    target_id = named.find_id(target) if has_target else None
+    return LoneField(named, options, metric, "auto", target_id, **settings)
 
 
 def _columns(rows: Iterable[Sequence[Any]]) -> tuple[list[Name], list[Name], list[Any], list[Any]]:

@@ -14,9 +14,9 @@ from assignment.boards.form_board import FittedField, FormBoard
 from assignment.content import DECIDERS, Content
 from assignment.errors import InputError
 from assignment.field_task import FieldTask
+from assignment.kinds.field import Name
 from assignment.kinds.preference.leaderboard import Entry, ranking
 from assignment.kinds.preference.model import PreferenceTask
-from assignment.naming import Name
 from assignment.policies import POLICIES
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Results(Mapping[Any, Result]):
 
     def __getitem__(self, question: Name) -> Result:
         row, beliefs = self.crowd._questions[question], self.fit.beliefs
-        label = self.crowd.naming.named(self._table[row])
+        label = self.crowd.value(self._table[row])
         return Result(label, float(beliefs.confidence[row]), int(self.answers.count[row]))
 
     def __repr__(self) -> str:
@@ -78,7 +78,7 @@ class Results(Mapping[Any, Result]):
 
     @cached_property
     def _field(self) -> FieldTask:
-        return self.crowd.naming.field(getattr(self.fit, "method", "auto"))
+        return self.crowd.field_task(getattr(self.fit, "method", "auto"))
 
     @cached_property
     def _table(self) -> NDArray[Any]:
@@ -95,7 +95,12 @@ class Results(Mapping[Any, Result]):
     def distribution(self, question: Name) -> dict[Name, float]:
         """A question's likely labels with their probabilities, likeliest first."""
         row = self.fit.beliefs.select(np.array([self.crowd._questions[question]]))
-        return self.crowd.naming.distribution(row)
+        if not (names := self.crowd.labels):
+            raise InputError("This kind has no distribution over labels.")
+        label, probability, _ = self.crowd.kind.distribution(row)
+        chances = zip(label[0].tolist(), probability[0].tolist(), strict=True)
+        ranked = sorted(chances, key=lambda chance: (-round(chance[1], 11), chance[0]))
+        return {names[number]: chance for number, chance in ranked}
 
     def standard_error(self, question: Name) -> float:
         """Of a rating."""
@@ -113,7 +118,8 @@ class Results(Mapping[Any, Result]):
         """The metric over the questions that `truth` covers, or None where it has no value."""
         rows = np.array([row for row, name in enumerate(self) if name in truth], np.intp)
         values = [truth[self.crowd.questions[row]] for row in rows]
-        return self.crowd.naming.score(self.fit.beliefs.select(rows), values, metric)
+        kind, beliefs = self.crowd.kind, self.fit.beliefs.select(rows)
+        return kind.score(beliefs, values, metric or kind.measure) if values else None
 
     def next_hit(self, worker: Name, k: int = 4, policy: str = "auto", seed: int = 0) -> list[Name]:
         """The k questions to ask a worker next, best first. The worker may be new."""

@@ -93,7 +93,7 @@ def _compare(
 def _by_question(results: Results, read: Callable[[Any], Any]) -> dict[Any, list[Any]]:
     crowd, found = results.crowd, defaultdict(list)
     for question, value in zip(results.answers.question, results.answers.given, strict=True):
-        found[crowd.questions[question]].append(read(crowd.naming.named(value)))
+        found[crowd.questions[question]].append(read(crowd.value(value)))
     return found
 
 

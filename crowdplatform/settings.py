@@ -96,11 +96,13 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "crowdplatform.urls"
 WSGI_APPLICATION = "crowdplatform.wsgi.application"
+# Each kind of field keeps its templates and its static files in its own package.
+KIND_PACKAGES = PACKAGE.parent / "assignment" / "kinds"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         # A wheel carries the checkout's root `templates/` inside the package.
-        "DIRS": [PACKAGE / "templates", PACKAGE.parent / "templates"],
+        "DIRS": [PACKAGE / "templates", PACKAGE.parent / "templates", KIND_PACKAGES],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -170,7 +172,10 @@ LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = environment.time_zone("CROWDPLATFORM_TIME_ZONE")
 
 STATIC_URL = f"{_prefix}/static/"
-STATICFILES_DIRS = [PACKAGE / "static"]
+STATICFILES_DIRS = [
+    PACKAGE / "static",
+    *((f"kinds/{path.parent.name}", path) for path in KIND_PACKAGES.glob("*/static")),
+]
 # Served from where they are installed, so there is no `collectstatic` step.
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA / "media"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from assignment import Tree
+from assignment import InputError, Tree
 from taxonomy.models import Label
 from taxonomy.names import LabelNames
 
@@ -55,8 +55,18 @@ class LabelSet:
         facts = sorted(self.number.items()), self.names.parent
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
-    def find_id(self, text: str) -> int:
-        return self.ids[self.names.find(text)]
+    @property
+    def public(self) -> list[str]:
+        return self.names.shown
+
+    @property
+    def paths(self) -> list[str]:
+        return self.names.paths
+
+    def find_id(self, name: object) -> int:
+        if isinstance(name, bool) or not isinstance(name, str | int | float):
+            raise InputError("Give a label's name.")
+        return self.ids[self.names.find(str(name))]
 
     def shown(self, label_id: int) -> str:
         return self.names.shown[self.number[label_id]]

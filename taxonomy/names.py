@@ -17,14 +17,6 @@ def gettext_noop(message: str) -> str:
     return message
 
 
-class NoSuchLabel(InputError):
-    """Keeps its message apart from its values, so that a worker's page can translate it."""
-
-    def __init__(self, template: str, **values: str) -> None:
-        super().__init__(template % values if values else template)
-        self.template, self.values = template, values
-
-
 MAX_LABELS = 100_000
 MAX_DEPTH = 30
 
@@ -105,9 +97,9 @@ class LabelNames:
         if matches:
             choices = " or ".join(f"“{self.paths[label]}”" for label in matches[:5])
             message = gettext_noop("The label “%(name)s” is ambiguous. Write %(choices)s.")
-            raise NoSuchLabel(message, name=text, choices=choices)
+            raise InputError(message, name=text, choices=choices)
         name = text[:MAX_NAME_LENGTH]
         if close := difflib.get_close_matches(name, self.shown, n=1):
             message = gettext_noop("There is no label “%(name)s”. Did you mean “%(close)s”?")
-            raise NoSuchLabel(message, name=name, close=close[0])
-        raise NoSuchLabel(gettext_noop("There is no label “%(name)s”."), name=name)
+            raise InputError(message, name=name, close=close[0])
+        raise InputError(gettext_noop("There is no label “%(name)s”."), name=name)

@@ -50,7 +50,7 @@ def _matching(project: Project, field: Field, wanted: dict[str, Any]) -> NDArray
         raise ValidationError({"field": f"“{field}” has no results."})
     if label := wanted.pop("label", ""):
         try:
-            wanted["value"] = field.type.clean(label)
+            wanted["value"] = field.type.read(label)
         except ValidationError as error:
             raise ValidationError({"label": error}) from None
     return matching(Results(project, field), **wanted)

@@ -94,7 +94,7 @@ def test_every_field_gets_its_result_and_an_answer_has_one_price(job):
         ({"reasons": ["spamm"]}, "reasons", "Did you mean"),
         ({"verdict": ["remove"]}, "verdict", "a label's name"),
         ({"verdict": "keep"}, "severity", "asked only where"),
-        ({"comment": "x" * 21}, "comment", "at most 20"),
+        ({"comment": "x" * 21}, "comment", "Shorten this to 20 characters"),
         ({"mood": "sad"}, "mood", "no such field"),
     ],
 )

@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
+from assignment.kinds import KINDS
 from crowdplatform.console.project_form.templates import TEMPLATES
 from crowdplatform.projects.fields import field_edits, field_specs, values
-from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Project
 from crowdplatform.projects.questions import content
@@ -105,7 +105,7 @@ def test_each_kind_is_added_with_its_own_settings_and_saved_unchanged(console, r
     project = factories.project(requester, questions=[ROW])
     address = url("add-field", project, kind=kind)
     offered = console.get(address).context["form"].fields
-    assert offered.keys() >= KINDS[kind].option_fields.keys()
+    assert offered.keys() >= KINDS[kind].options.keys()
     assert ("metric" in offered) == KINDS[kind].has_metric
     typed = {"title": "2nd <b>look?", "labels": "a\nb", "between_0": "left", "between_1": "right"}
     assert "Added “2nd <b>look?”" in words(send(console, address, **typed))

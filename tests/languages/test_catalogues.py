@@ -17,8 +17,14 @@ from benchmarks.servers import ROOT
 
 LOCALES = [to_locale(code) for code, _ in settings.LANGUAGES if code != settings.LANGUAGE_CODE]
 SOURCES = {
-    "django": ["crowdplatform/**/*.py", "taxonomy/**/*.py", "templates/**/*.*"],
-    "djangojs": ["crowdplatform/static/**/*.js"],
+    "django": [
+        "crowdplatform/**/*.py",
+        "taxonomy/**/*.py",
+        "assignment/kinds/**/*.py",
+        "assignment/kinds/*/*.html",
+        "templates/**/*.*",
+    ],
+    "djangojs": ["crowdplatform/static/**/*.js", "assignment/kinds/*/static/*.js"],
 }
 KEYWORDS = DEFAULT_KEYWORDS | {
     "gettext_noop": None,

@@ -6,8 +6,8 @@ import pytest
 from django.http import QueryDict
 from django.urls import reverse
 
+from assignment.kinds import KINDS
 from crowdplatform.projects.fields import field_edits, label_edits
-from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Question, Skip
 from crowdplatform.projects.questions import decisions
@@ -72,7 +72,7 @@ def test_a_bad_value_is_refused_by_field_and_the_rest_comes_back():
         ("reasons", ["none", *ids(project, "Spam")], "Tick either some labels or “None”."),
         ("reasons", ids(project, "Keep"), "That label has been removed. Choose another."),
         ("reasons", "²", "Choose one of the labels."),
-        ("note", "x" * 41, "Ensure this value has at most 40 characters (it has 41)."),
+        ("note", "x" * 41, "Shorten this to 40 characters."),
     ]:
         reply = send(page, removal(project, note="</textarea>"), removal(project, **{key: sent}))
         assert (reply.status_code, faults(reply)) == (400, [(key, message)])

@@ -5,12 +5,12 @@ from typing import Any
 from rest_framework import serializers
 
 from assignment import METHODS, METRICS
+from assignment.kinds import KINDS
 from crowdplatform.api.fields import Body, Choice, Share, Text
 from crowdplatform.api.resources.taxonomies import Taxonomy
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import FieldQuery, Value
 from crowdplatform.projects.fields import field_edits, field_specs
-from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.fields import SIDES
 from crowdplatform.results import leaderboard
@@ -46,9 +46,9 @@ class FieldSettings(MetricSettings):
     def get_fields(self) -> dict[str, serializers.Field]:
         """With every kind's options. The kind itself checks them."""
         options = {
-            name: Value(required=False, allow_null=True, help_text=f"For `{key}`. {o.help_text}")
+            name: Value(required=False, allow_null=True, help_text=f"For `{key}`. {o.help}")
             for key, kind in KINDS.items()
-            for name, o in kind.option_fields.items()
+            for name, o in kind.options.items()
         }
         own = super().get_fields()
         first = {name: own.pop(name) for name in ("key", "kind") if name in own}

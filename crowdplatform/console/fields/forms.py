@@ -47,7 +47,7 @@ class FieldForm(forms.Form):
         self.initial.update(title=spec["title"], required=spec["required"])
         self.initial["weight"] = f"{field.weight:g}"
         self.initial["side"] = field.side
-        if "between" in field.type.option_fields or not content.compared(project):
+        if "between" in field.type.options or not content.compared(project):
             del self.fields["side"]
         self._offer_options()
         self._offer_conditions(data)
@@ -68,10 +68,10 @@ class FieldForm(forms.Form):
     def _offer_options(self) -> None:
         kind = self.field.type
         self.is_in_use = bool(self.field.pk) and field_edits.is_in_use(self.project, self.field)
-        for name, option in kind.option_fields.items():
+        for name, option in kind.options.items():
             value = self.field.options.get(name, option.initial)
             self.fields[name] = offered = options.form_field(self.project, option, value)
-            if self.is_in_use and name in kind.fixed_options:
+            if self.is_in_use and option.is_fixed:
                 offered.disabled = True
                 offered.help_text = "Fixed, as it has values."
 
@@ -102,7 +102,7 @@ class FieldForm(forms.Form):
 
     @property
     def options(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.field.type.option_fields]
+        return [self[name] for name in self.field.type.options]
 
     def sections(self) -> list[dict[str, Any]]:
         return settings.sections(self, [wording.OF_A_FIELD])
@@ -110,7 +110,7 @@ class FieldForm(forms.Form):
     @property
     def settings(self) -> dict[str, Any]:
         unsent = {name for name in field_specs.METRIC_SETTINGS if name not in self.data}
-        offered = {*field_specs.SETTINGS, *self.field.type.option_fields} - unsent
+        offered = {*field_specs.SETTINGS, *self.field.type.options} - unsent
         return {name: value for name, value in self.cleaned_data.items() if name in offered}
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
+from assignment.kinds.kind import Stored
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.work.page.controls import ValuesForm
 from crowdplatform.work.templatetags.work import labels_url
@@ -42,7 +42,7 @@ class ValueField(forms.CharField):
 
     def clean(self, value: Any) -> Stored | None:
         text = super().clean(value)
-        return self.kind.clean(text) if text else None
+        return self.kind.read(text) if text else None
 
 
 class ReviewForm(forms.Form):

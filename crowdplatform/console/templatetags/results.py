@@ -5,12 +5,12 @@ from typing import Any
 
 from django import template
 
+from assignment.kinds.kind import Stored
+from assignment.kinds.rating.kind import Rating
 from crowdplatform.console.parts.charts import Axis, Histogram, Span
 from crowdplatform.console.parts.tiles import Result
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values, condition_in_words
-from crowdplatform.projects.kinds.kind import Stored
-from crowdplatform.projects.kinds.rating import Rating
 from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.results.refit.summary import Summary
 
@@ -22,7 +22,7 @@ _REACH = 1.96
 @register.filter
 def template_for(field: Field, part: str) -> list[str]:
     """For `include`: the kind's own template of that part, if it has one."""
-    return [f"console/kinds/{field.kind}/{part}.html", f"console/kinds/{part}.html"]
+    return [f"{field.kind}/{part}.html", f"console/kinds/{part}.html"]
 
 
 @register.filter

@@ -22,7 +22,7 @@ def curve(job: Job, run: Replay, method: str) -> Floats:
     quality = []
     for count in bought:
         answers = run.answers.take(slice(free + count))
-        fitted = job.crowd.naming.field(method).fit(answers, job.crowd.vectors)
+        fitted = job.crowd.field_task(method).fit(answers, job.crowd.vectors)
         results = Results(job.crowd, answers, fitted)
         quality.append(results.score(job.truth) if job.truth else results.estimate)
     return np.array([bought, quality], dtype=float)
@@ -42,7 +42,7 @@ def draw(path: Path, job: Job, curves: dict[str, list[Floats]]) -> None:
         axes.fill_between(
             bought, mean - spread, mean + spread, color=line.get_color(), alpha=0.15, linewidth=0
         )
-    metric, n = job.crowd.naming.measure, len(job.crowd.questions)
+    metric, n = job.crowd.kind.measure, len(job.crowd.questions)
     axes.set_xlabel("Answers bought")
     axes.set_ylabel(metric if job.truth else f"{metric} (the model's own estimate)")
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))

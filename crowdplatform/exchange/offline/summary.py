@@ -19,14 +19,14 @@ def describe(job: Job, method: str) -> dict[str, Any]:
         "answers": int(crowd.answers.count.sum()),
         "scored": len(job.truth),
         "method": method,
-        "metric": crowd.naming.measure,
+        "metric": crowd.kind.measure,
     }
 
 
 def measure(job: Job, results: Results) -> Figures:
     """`value` is the chosen metric against the truth, and `estimate` the model's guess at it."""
     figures = {"value": results.score(job.truth)}
-    for name in job.crowd.naming.measures():
+    for name in job.crowd.kind.measures():
         figures[name.replace("-", "_")] = results.score(job.truth, name)
     figures["estimate"] = results.estimate
     if content := results.content:

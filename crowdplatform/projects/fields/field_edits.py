@@ -10,10 +10,10 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from assignment.kinds.kind import Stored
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.fields import field_specs
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Project, Question
@@ -85,7 +85,8 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
     before, after = (field_specs.spec_of(project, each) for each in (old, field))
     before, after = ({"side": ""} | spec for spec in (before, after))
     changed = [name for name in after if after[name] != before[name]]
-    if (fixed := field.type.fixed_options & set(changed)) and is_in_use(project, old):
+    fixed = {name for name, option in field.type.options.items() if option.is_fixed} & set(changed)
+    if fixed and is_in_use(project, old):
         raise ValidationError({fixed.pop(): "It cannot change once the field has values."})
     for name in changed:
         what = name if project.is_plain else f"{name} of “{old}”"

@@ -12,9 +12,9 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from assignment import METHODS, METRICS
+from assignment.kinds import KINDS
 from assignment.metrics import METRIC_TYPES
-from crowdplatform.projects.kinds import KINDS
-from crowdplatform.projects.kinds.choice import find_label
+from crowdplatform.projects.fields import options
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.questions import content
 from taxonomy import building
@@ -40,7 +40,7 @@ def build(project: Project, spec: Mapping[str, Any], earlier: Mapping[str, Field
     field.position = max((other.position + 1 for other in earlier.values()), default=0)
     if labels is not None:
         field.taxonomy = building.create(labels)
-    initial = {name: option.initial for name, option in KINDS[kind].option_fields.items()}
+    initial = {name: option.initial for name, option in KINDS[kind].options.items()}
     apply(field, initial | settings, earlier)
     return field
 
@@ -73,7 +73,8 @@ def spec_of(project: Project, field: Field) -> dict[str, Any]:
 
 def for_workers(project: Project, field: Field) -> dict[str, Any]:
     """The part of the spec that says how to answer."""
-    private = {"weight", *METRIC_SETTINGS, *field.type.private_options}
+    private = {"weight", *METRIC_SETTINGS}
+    private |= {name for name, option in field.type.options.items() if option.is_private}
     return {name: value for name, value in spec_of(project, field).items() if name not in private}
 
 
@@ -96,14 +97,14 @@ def check(field: Field) -> None:
     if metric and metric.needs_target and field.target_label_id is None:
         reason = f"{metric.title} needs a target label: the one that you are looking for."
         errors["target_label"] = reason
-    if errors:
+    if errors := errors or field.type.option_faults():
         raise ValidationError(errors)
-    field.type.check()
 
 
 def _set(field: Field, name: str, value: Any, earlier: Mapping[str, Field]) -> None:
-    if name in field.type.option_fields:
-        field.options = field.options | {name: field.type.option_fields[name].clean(value)}
+    if name in field.type.options:
+        cleaned = options.form_field(field.type.options[name]).clean(value)
+        field.options = field.options | {name: cleaned}
     elif name not in SETTINGS:
         raise ValidationError(f"A field of the kind “{field.kind}” has no such setting.")
     elif name in METRIC_SETTINGS and not field.type.has_metric:
@@ -111,7 +112,7 @@ def _set(field: Field, name: str, value: Any, earlier: Mapping[str, Field]) -> N
         if (value or None) != Field._meta.get_field(name).get_default():  # type: ignore[union-attr]
             raise ValidationError(f"A field of the kind “{field.kind}” has no such setting.")
     elif name == "target_label":
-        field.target_label_id = find_label(field.labels, value) if value else None
+        field.target_label_id = field.type.find_label(value) if value else None
     elif name == "side":
         field.side = value or ""
     elif name == "shown_if":

@@ -1,12 +1,14 @@
 from functools import cached_property
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from assignment.field_task import FieldTask
-from crowdplatform.projects.kinds import KINDS, Kind
+from assignment.kinds import KINDS, Kind
 from crowdplatform.projects.models.ranges import between
 from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
@@ -40,7 +42,7 @@ class Field(models.Model):
     side = models.CharField(max_length=10, blank=True, choices=SIDES)
     #: Its share in the choice of what to ask.
     weight = models.FloatField(default=1, validators=between(0, 1000))
-    #: By the kind's `option_fields`.
+    #: By the kind's `options`.
     options = models.JSONField(default=dict, blank=True)
     #: When it was added, made required or given another condition. Earlier HITs are not held to it.
     asked_since = models.DateTimeField(default=timezone.now, editable=False)
@@ -61,7 +63,7 @@ class Field(models.Model):
 
     @cached_property
     def type(self) -> Kind:
-        return KINDS[self.kind](self)
+        return KINDS[self.kind](self, ValidationError, gettext)
 
     @cached_property
     def labels(self) -> LabelSet:

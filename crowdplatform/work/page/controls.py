@@ -1,6 +1,6 @@
 """The form controls for a project's fields, on the labelling page and wherever else values are set.
 
-A field is drawn by `templates/work/fields/KIND.html`. Its `Kind` turns a stored value into
+A field is drawn by its kind's `widget.html`. Its `Kind` turns a stored value into
 *entries*, the strings that its inputs hold, and reads them back.
 """
 
@@ -14,9 +14,9 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from assignment.kinds.kind import Stored
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.work.page import catalogue
 
@@ -59,7 +59,7 @@ class Control:
         """None if it is blank, or if it is refused, which sets `error`."""
         kind = self.field.type
         try:
-            typed = kind.entries(kind.clean(self.typed)) if self.typed else []
+            typed = kind.entries(kind.read(self.typed)) if self.typed else []
             entries = [*self.entries, *typed] if kind.is_list else typed or list(self.entries)
             return kind.from_entries(entries) if entries else None
         except ValidationError as error:
@@ -67,7 +67,7 @@ class Control:
             return None
 
     def __html__(self) -> SafeString:
-        return render_to_string(f"work/fields/{self.field.kind}.html", {"control": self})
+        return render_to_string(f"{self.field.kind}/widget.html", {"control": self})
 
     __str__ = __html__
 

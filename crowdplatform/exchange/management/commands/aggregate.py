@@ -13,9 +13,7 @@ class Command(OfflineCommand):
     def run(self, job: Job, options: dict[str, Any]) -> None:
         results = job.crowd.aggregate(options["method"])
         if options["json"]:
-            agreement = {
-                "krippendorff_alpha": job.crowd.naming.field().agreement(job.crowd.answers)
-            }
+            agreement = {"krippendorff_alpha": job.crowd.field_task().agreement(job.crowd.answers)}
             self.print_json(describe(job, options["method"]) | measure(job, results) | agreement)
             return
 
@@ -30,5 +28,5 @@ class Command(OfflineCommand):
         if job.truth:
             value = shown(results.score(job.truth))
             self.note(
-                f"{job.crowd.naming.measure} on {len(job.truth):,} questions with truth: {value}"
+                f"{job.crowd.kind.measure} on {len(job.truth):,} questions with truth: {value}"
             )

@@ -78,7 +78,7 @@ class Command(OfflineCommand):
         listed = ",".join(options["policy"] or [plan.policy]).split(",")
         policies = list(dict.fromkeys(name.strip() for name in listed))
         for policy in policies:
-            crowd.naming.field(plan.method).check(policy, len(crowd.questions))
+            crowd.field_task(plan.method).check(policy, len(crowd.questions))
         if options["repeats"] < 1:
             raise CommandError("--repeats must be at least 1.")
         _check_outputs(options, len(policies))
@@ -148,7 +148,7 @@ def _save(job: Job, run: Replay, results: Results, options: dict[str, Any]) -> N
             (
                 crowd.questions[question],
                 crowd.workers[worker],
-                job.kind.write(crowd.naming.named(label)),
+                job.kind.write(crowd.value(label)),
             )
             for question, worker, label in zip(
                 bought.question, bought.worker, bought.given, strict=True

@@ -1,24 +1,21 @@
+"""Any number of labels from a list or a taxonomy."""
+
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
-from django.core.exceptions import ValidationError
-from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from assignment.errors import InputError
+from assignment.kinds.kind import MOST_COUNTS, Habit, Kind, Stored, likeliest
+from assignment.kinds.label_inputs import entered_label, entries_under, label_entries, outline
 from assignment.kinds.multi.model import MOST_TAGS, MultiTask
-from crowdplatform.projects.kinds.choice import (
-    check_labels,
-    entered_label,
-    entries_under,
-    find_label,
-    label_entries,
-    outline,
-)
-from crowdplatform.projects.kinds.kind import MOST_COUNTS, Habit, Kind, Stored, likeliest
+from assignment.task import Task, score
+from assignment.tree import Tree
 
 _NONE = "none"
 #: How far beyond a typical worker one must be, in tags a question or as a share, for a badge.
@@ -26,34 +23,50 @@ _MARKED = 0.15
 
 
 class Multi(Kind):
-    """Stored as a sorted list of labels' ids. An empty list is the answer "none"."""
+    """A value is stored as a sorted list of labels' ids. An empty list is the answer "none"."""
 
     title = "Tags"
     summary = "The worker ticks every label that applies, or says that none does."
-    has_labels = has_habits = is_list = True
+    has_labels = has_habits = is_named = is_list = True
     rightness = "right in every tag"
+    measure = "fscore"
 
     def task(self) -> MultiTask:
         return MultiTask(self.field.labels.tree)
 
+    @classmethod
+    def relabel(cls, public: Any, rename: Callable[[Any], Any]) -> list[Any]:
+        return [rename(name) for name in _listed(public)]
+
     def clean(self, public: Any) -> list[int]:
-        labels = self.field.labels
+        if isinstance(public, str) or not isinstance(public, Iterable):
+            with suppress(InputError):  # It may be one label, even if it holds a separator.
+                return [self.field.labels.find_id(public)]
         if isinstance(public, str):
-            with suppress(ValidationError):  # A label's own name may hold a separator.
-                return [find_label(labels, public)]
-            public = split_tags(public)
-        if not isinstance(public, list):
-            raise ValidationError("Give a list of labels, or an empty list for none.")
-        self._check_size(public)
-        return sorted({find_label(labels, name) for name in public})
+            public = self.parse(public)
+        if isinstance(public, Mapping) or not isinstance(public, Iterable):
+            raise self.refusal("Give a list of labels, or an empty list for none.")
+        self._check_size(names := list(public))
+        return sorted(set(map(self.find_label, names)))
+
+    @classmethod
+    def parse(cls, cell: str) -> list[Any]:
+        """A cell is a JSON list, or names parted by `;` or `|`."""
+        with suppress(ValueError, RecursionError):
+            if isinstance(listed := json.loads(cell), list):
+                return listed
+        return [name.strip() for name in re.split("[;|]", cell) if name.strip()]
+
+    def read(self, text: str) -> list[int]:
+        return self.clean(text)
 
     def recheck(self, stored: Stored) -> None:
         self._check_size(stored)
-        check_labels(self.field.labels, stored)
+        self.check_labels(stored)
 
     def public(self, stored: Stored) -> list[str]:
         labels = self.field.labels
-        return [labels.names.shown[n] for n in sorted({labels.number[pk] for pk in stored})]
+        return [labels.public[n] for n in sorted({labels.number[pk] for pk in stored})]
 
     def text(self, stored: Stored) -> str:
         return ", ".join(self.public(stored)) or "None"
@@ -75,9 +88,9 @@ class Multi(Kind):
     def from_entries(self, entries: list[str]) -> list[int]:
         if _NONE in entries:
             if len(entries) > 1:
-                raise ValidationError(_("Tick either some labels or “None”."))
+                raise self.refusal(self.gettext("Tick either some labels or “None”."))
             return []
-        tags = sorted({entered_label(self.field.labels, entry) for entry in entries})
+        tags = sorted({entered_label(self, entry) for entry in entries})
         self._check_size(tags)
         return tags
 
@@ -124,20 +137,34 @@ class Multi(Kind):
         tags = [([ids[number]], int(counts[number])) for number in commonest]
         return [pair for pair in [*tags, ([], int((table < 0).all(axis=1).sum()))] if pair[1]]
 
-    def label_names(self) -> Sequence[str]:
-        return self.field.labels.names.shown
+    def score(self, beliefs: Any, truth: Sequence[Any], measure: str) -> float | None:
+        """With a target label, this is its F-score. Without, it is the sets' mean F-score.
+
+        A true label that nobody gave is not among the labels. It counts as missed all the same.
+        """
+        task, names = self.task(), set(self.label_names())
+        true = [set(_listed(each)) for each in truth]
+        listed = task.table([self.numeric(self.clean(each & names)) for each in true])
+        found, real = task.ticks(task.results(beliefs)), task.ticks(listed)
+        if (target := self.field.labels.number.get(self.field.target_label_id)) is not None:
+            is_found, is_real = (ticks[:, [target]].toarray()[:, 0] for ticks in (found, real))
+            return score(Task(Tree.flat(2), "fscore", 1, self.field.f_alpha), is_found, is_real)
+        sizes = found.sum(axis=1) + real.sum(axis=1) + [len(each - names) for each in true]
+        shared = (found * real).sum(axis=1)
+        return fmean(
+            2 * both / size if size else 1 for both, size in zip(shared, sizes, strict=True)
+        )
 
     def distribution(self, beliefs: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         return beliefs.label, beliefs.probability, np.zeros(len(beliefs.label))
 
     def _check_size(self, tags: list[Any]) -> None:
         if len(tags) > MOST_TAGS:
-            raise ValidationError(_("Give at most %(number)s labels.") % {"number": MOST_TAGS})
+            raise self.refusal(
+                self.gettext("Give at most %(number)s labels.") % {"number": MOST_TAGS}
+            )
 
 
-def split_tags(cell: str) -> list[Any]:
-    """A cell is a JSON list, or names parted by `;` or `|`."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(listed := json.loads(cell), list):
-            return listed
-    return [name.strip() for name in re.split("[;|]", cell) if name.strip()]
+def _listed(public: Any) -> list[Any]:
+    """Return the names in a value. A lone name stands for a list of one."""
+    return [public] if isinstance(public, str) or not isinstance(public, Iterable) else list(public)

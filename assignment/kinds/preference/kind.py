@@ -1,56 +1,47 @@
+"""Which of two columns is better."""
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from django import forms
-from django.core.exceptions import ValidationError
-from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from assignment.errors import InputError
+from assignment.kinds.field import Option
+from assignment.kinds.kind import Habit, Kind, Stored
 from assignment.kinds.preference.model import OUTCOMES, PreferenceTask
-from crowdplatform.projects.kinds.kind import Habit, Kind, Stored
 
 _BY_SPELLING = {outcome.casefold(): outcome for outcome in OUTCOMES}
 #: The position bias, as a share of a worker's answers, that gets a badge.
 _MARKED = 0.2
 
 
-class ColumnPair(forms.Field):
-    """The names of two columns."""
-
-    def to_python(self, value: Any) -> list[str] | None:
-        if value in self.empty_values or value == ["", ""]:
-            return None
-        is_pair = isinstance(value, list | tuple) and len(value) == 2
-        if not (is_pair and all(isinstance(name, str) and name.strip() for name in value)):
-            raise ValidationError("Name two columns.")
-        first, second = (forms.CharField(max_length=500).clean(name) for name in value)
-        if first == second:
-            raise ValidationError("Name two different columns.")
-        return [first, second]
-
-
 class Preference(Kind):
-    """Stored as `[outcome, swapped]`. `A` is always the first column, however it was shown."""
+    """A value is stored as `[outcome, swapped]`. `A` is the first column, wherever it stood."""
 
     title = "Comparison"
     summary = "The worker says which of two columns is better. Their sides are shuffled."
-    has_habits = True
-    option_fields = {
-        "between": ColumnPair(label="The two columns to compare"),
-        "systems": ColumnPair(
-            label="The columns that name who made each",
-            required=False,
-            help_text="Gives a leaderboard. Workers never see them.",
+    has_habits = is_named = True
+    options = {
+        "between": Option("The two columns to compare", "columns", is_fixed=True),
+        "systems": Option(
+            "The columns that name who made each",
+            "columns",
+            is_required=False,
+            help="Gives a leaderboard. Workers never see them.",
+            is_private=True,
         ),
     }
-    fixed_options = {"between"}
-    private_options = {"systems"}
 
-    def check(self) -> None:
+    @classmethod
+    def options_for(cls, values: Sequence[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        return super().options_for(values, {"between": ["A", "B"], **given})
+
+    def option_faults(self) -> dict[str, str]:
         options = self.field.options
         if set(options["between"]) & set(options["systems"] or ()):
-            raise ValidationError({"systems": "These must not be the columns that are compared."})
+            return {"systems": "These must not be the columns that are compared."}
+        return {}
 
     def columns(self) -> Mapping[str, bool]:
         between, systems = self.field.options["between"], self.field.options["systems"]
@@ -59,9 +50,15 @@ class Preference(Kind):
     def task(self) -> PreferenceTask:
         return PreferenceTask()
 
+    @classmethod
+    def parse(cls, cell: str) -> str:
+        if not (outcome := _BY_SPELLING.get(cell.strip().casefold())):
+            raise InputError(f"A preference is A, B or tie, not “{cell[:80]}”.")
+        return outcome
+
     def clean(self, public: Any) -> Stored:
         if not (outcome := _BY_SPELLING.get(str(public).strip().casefold())):
-            raise ValidationError(_("Give A, B or tie."))
+            raise self.refusal(self.gettext("Give A, B or tie."))
         return [outcome, False]
 
     def public(self, stored: Stored) -> str:

@@ -1,15 +1,17 @@
+"""A number on a scale."""
+
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from django import forms
-from django.core.exceptions import ValidationError
-from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from assignment.errors import InputError
+from assignment.kinds.field import Option
+from assignment.kinds.kind import Habit, Kind, Stored
 from assignment.kinds.rating.model import RatingTask
-from crowdplatform.projects.kinds.kind import Habit, Kind, Stored
 
 _LARGEST = 1e12
 _MOST_BUTTONS = 11
@@ -17,26 +19,38 @@ _MOST_BUTTONS = 11
 _MARKED_OFFSET, _MARKED_SCALE = 0.08, 0.25
 
 
-def _end(label: str, initial: float) -> forms.Field:
-    return forms.FloatField(label=label, initial=initial, min_value=-_LARGEST, max_value=_LARGEST)
-
-
 class Rating(Kind):
-    """Stored as a number."""
+    """A value is stored as a number."""
 
     title = "Rating"
     summary = "The worker gives a number on a scale."
     is_ordered = has_habits = True
-    option_fields = {
-        "min": _end("Lowest", 1),
-        "max": _end("Highest", 5),
-        "step": forms.FloatField(
-            required=False, min_value=1e-9, help_text="Between the choices that workers get."
+    measure = "rmse"
+    options = {
+        "min": Option("Lowest", "number", 1, least=-_LARGEST, most=_LARGEST, is_fixed=True),
+        "max": Option("Highest", "number", 5, least=-_LARGEST, most=_LARGEST, is_fixed=True),
+        "step": Option(
+            "Step",
+            "number",
+            is_required=False,
+            help="Between the choices that workers get.",
+            least=1e-9,
         ),
-        "min_text": forms.CharField(label="The lowest means", required=False, max_length=60),
-        "max_text": forms.CharField(label="The highest means", required=False, max_length=60),
+        "min_text": Option("The lowest means", "text", is_required=False, most=60),
+        "max_text": Option("The highest means", "text", is_required=False, most=60),
     }
-    fixed_options = {"min", "max"}
+
+    @classmethod
+    def options_for(cls, values: Sequence[Any], given: Mapping[str, Any]) -> dict[str, Any]:
+        """By default the scale is that of the values, and has steps if they are all whole."""
+        numbers = list(map(cls.parse, values))
+        low = given.get("min", min(numbers, default=0))
+        high = given.get("max", max(numbers, default=1))
+        is_whole = high - low >= 2 and all(number.is_integer() for number in numbers)
+        if "max" not in given and high == low:  # Equal ratings say nothing of the scale.
+            high += 1
+        found = {"min": low, "max": high, "step": 1 if is_whole else (high - low) / 100}
+        return super().options_for(values, found | {**given})
 
     @property
     def low(self) -> float:
@@ -70,21 +84,27 @@ class Rating(Kind):
     def rightness(self) -> str:
         return f"within {self.task().tolerance:g} of the true rating"
 
-    def check(self) -> None:
+    def option_faults(self) -> dict[str, str]:
         if self.low >= self.high:
-            raise ValidationError({"max": "The highest rating must be above the lowest."})
+            return {"max": "The highest rating must be above the lowest."}
         if self.step > self.high - self.low:
-            raise ValidationError({"step": "The step cannot be longer than the scale."})
+            return {"step": "The step cannot be longer than the scale."}
+        return {}
 
     def task(self) -> RatingTask:
         return RatingTask(self.low, self.high, self.step)
 
+    @classmethod
+    def parse(cls, cell: Any) -> float:
+        with suppress(TypeError, ValueError, OverflowError):
+            if not isinstance(cell, bool) and math.isfinite(number := float(cell)):
+                return number
+        raise InputError(f"A rating is a number, not “{str(cell)[:80]}”.")
+
     def clean(self, public: Any) -> float:
-        if isinstance(public, bool) or not isinstance(public, str | int | float):
-            raise self._refusal()
         try:
-            number = float(public)
-        except (ValueError, OverflowError):
+            number = self.parse(public)
+        except InputError:
             raise self._refusal() from None
         self.recheck(number)
         return int(number) if number.is_integer() else number
@@ -146,6 +166,10 @@ class Rating(Kind):
             zip(points.tolist(), np.bincount(nearest, minlength=len(points)).tolist(), strict=True)
         )
 
+    def score(self, beliefs: Any, truth: Sequence[Any], measure: str) -> float | None:
+        """The truth may lie beyond the ratings that were given."""
+        return self.task().score(beliefs, np.array(list(map(self.parse, truth))))
+
     def result_columns(self) -> Mapping[str, Callable[[Any, NDArray[Any]], list[Any]]]:
         return {
             "standard_error": lambda beliefs, _results: (
@@ -153,6 +177,6 @@ class Rating(Kind):
             )
         }
 
-    def _refusal(self) -> ValidationError:
+    def _refusal(self) -> Exception:
         ends = {"low": self.text(self.low), "high": self.text(self.high)}
-        return ValidationError(_("Give a number from %(low)s to %(high)s.") % ends)
+        return self.refusal(self.gettext("Give a number from %(low)s to %(high)s.") % ends)
