@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from crowdplatform import background, sql
 from crowdplatform.projects import notices, selectors
-from crowdplatform.projects.fields import sides, values
+from crowdplatform.projects.fields import against_question, sides, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
@@ -94,10 +94,14 @@ def give_back(hit: Hit) -> None:
 def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> None:
     if not responses.keys() <= set(hit.keys):
         raise ValidationError("One of the keys is not of this HIT.")
-    removed = hit.removed
+    removed, numbers = hit.removed, dict(zip(hit.keys, hit.questions, strict=True))
+    # An answer to a question that has since been corrected is paid for, and then discarded.
+    shown = against_question.load(project, "number", {*hit.questions} - {*(hit.outdated or ())})
     for key, response in responses.items():
         if response.values is not None and key not in removed:
             values.check_answer(project, response.values, hit)
+            if question := shown.get(numbers[key]):
+                against_question.check(project, question, response.values)
         if response.confidence is not None and not 0 <= response.confidence <= 1:
             raise ValidationError("A confidence is a number from 0 to 1.")
         if hit.kind == Hit.Kind.AUDIT and (response.flagged or response.note):

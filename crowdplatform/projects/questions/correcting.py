@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Media, Project, Question
@@ -49,6 +50,8 @@ def correct(
         changed = _change(project, current, cells, uploads)
         if not changed and keep_answers:
             return
+        if keep_answers:
+            against_question.check_answers_can_stay(project, changed)
         if changed:
             content_changed.send(
                 None, project=project, questions=[current], keeps_meaning=keep_answers

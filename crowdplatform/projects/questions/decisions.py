@@ -15,7 +15,7 @@ from django.db.models.functions import Coalesce
 from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import feed, history
-from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields import against_question, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
@@ -191,6 +191,7 @@ def _give(
 ) -> None:
     """A field that was known already keeps the time of its first decision."""
     _check(project, given)
+    against_question.check(project, question, given)
     try:
         question.known = values.merged(project, question.known or {}, given, replace=replace)
     except ValidationError as error:

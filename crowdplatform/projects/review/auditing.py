@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
-from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields import against_question, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditDesign, AuditLabel, Hit, Project, Question
@@ -107,6 +107,7 @@ def correct(
             raise ValidationError(f"“{question}” has not been audited.")
         if stored:
             values.recheck(project, stored)
+            against_question.check(project, row.question, stored)
             stored = values.merged(project, row.values or {}, stored, replace=replace)
         was, now = (_in_words(project, each) for each in (row.values, stored))
         if was == now:

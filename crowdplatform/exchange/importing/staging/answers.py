@@ -36,6 +36,8 @@ class StagedAnswers:
         stage, workers = self.stage, self.stage.workers
         read = read or [self._read(row) for row in rows]
         questions = self.matcher.ids(rows)
+        each = zip(questions, read, rows, strict=True)
+        stage.check_values([(pk, values, row.row) for pk, (values, _), row in each])
         given = Answer.objects.filter(question__in=set(questions))
         stored: dict[tuple[int, int | None], int] = {
             (q, worker): pk for pk, q, worker in given.values_list("pk", "question", "worker")

@@ -32,6 +32,7 @@ class StagedGold:
 
     def offer(self, rows: Sequence[tuple[int, Values, int]]) -> None:
         """Each is a question's id, its values, and the row of the file."""
+        self.stage.check_values(rows)
         with self.stage.step():
             found = Question.objects.filter(pk__in=[pk for pk, _, _ in rows])
             facts = found.values("pk", *decisions.FACTS)

@@ -7,12 +7,16 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeVar
 
+from django.core.exceptions import ValidationError
 from django.db.models import Model
 
 from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.exchange.field_values import FieldValues
 from crowdplatform.exchange.importing.staging.workers import StagedWorkers
+from crowdplatform.exchange.readers.uploads.source import BadRow
+from crowdplatform.projects.fields import against_question
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.questions import batches
@@ -58,6 +62,17 @@ class Stage:
         with locked(self.project.pk) as project:
             self._check(project)
             yield project
+
+    def check_values(self, rows: Sequence[tuple[int, Values, int]]) -> None:
+        """Check values against their questions. Each row is a question's id, values, and a line."""
+        shown = against_question.load(self.project, "pk", {pk for pk, _, _ in rows})
+        for pk, values, line in rows if shown else ():
+            try:
+                against_question.check(self.project, shown[pk], values)
+            except ValidationError as error:
+                [(key, reasons)] = error.message_dict.items()
+                problem = f"In the field “{self.project.fields[key]}”: {' '.join(reasons)}"
+                raise BadRow(problem, line) from None
 
     def insert(
         self, template: Model, names: Sequence[str], rows: Sequence[tuple[Any, ...]]
