@@ -138,7 +138,7 @@ def kill_celery_worker_mid_task(drill: Drill) -> None:
 def _freeze_celery_mid_refit(drill: Drill) -> None:
     def is_refitting() -> bool:
         latest = re.findall(r"tasks\.refit\[\S+\] (\w+)", drill.celery.log[-20_000:])[-1:]
-        unfinished = "SELECT 1 FROM results_lease WHERE job = 'refit' AND attempts > 0"
+        unfinished = "SELECT 1 FROM background_lease WHERE job = 'refit' AND attempts > 0"
         return latest == ["received"] and bool(drill.site.sql(unfinished))
 
     def catch() -> bool:
@@ -226,7 +226,7 @@ def kill_encoding_process(drill: Drill) -> None:
         os.kill(process, signal.SIGSTOP)
     with drill.no_request_fails():
         drill.pipeline.add(drill.step // 4)
-        begun = "SELECT 1 FROM results_lease WHERE job = 'encode' AND attempts > 0"
+        begun = "SELECT 1 FROM background_lease WHERE job = 'encode' AND attempts > 0"
         wait_for(lambda: drill.site.sql(begun), "an encoding to begin")
         for process in processes:
             os.kill(process, signal.SIGKILL)

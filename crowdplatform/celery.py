@@ -42,7 +42,7 @@ app.conf.update(
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={
         "tick": {
-            "task": "crowdplatform.ops.tasks.tick",
+            "task": "crowdplatform.background.tasks.tick",
             "schedule": TICK_SECONDS,
             "options": {"expires": TICK_EXPIRY_SECONDS},
         }

@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "taxonomy",
+    "crowdplatform.background",
     "crowdplatform.accounts",
     "crowdplatform.projects",
     "crowdplatform.learning",

@@ -80,7 +80,7 @@ class ResetRequest(models.Model):
     #: The language of the page on which the link was asked for. Empty means the site's own.
     language = models.CharField(max_length=10, blank=True, default="")
     created_at = models.DateTimeField(auto_now_add=True)
-    #: The time of the next attempt, or the end of the lease of one that is under way.
+    #: When the next attempt is due.
     not_before = models.DateTimeField()
     failures = models.PositiveIntegerField(default=0)
     #: Whether the last attempt could not connect or sign in to the mail server.

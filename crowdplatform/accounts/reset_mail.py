@@ -11,6 +11,7 @@ from smtplib import SMTPRecipientsRefused
 from django.contrib.auth.forms import PasswordResetForm
 from django.core import mail
 from django.core.mail.backends.base import BaseEmailBackend
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.urls import get_script_prefix
 from django.utils import timezone, translation
@@ -21,8 +22,6 @@ from crowdplatform.accounts.recovery import reset_path
 
 logger = logging.getLogger(__name__)
 
-#: A job that is lost or killed is due again after this long.
-LEASE = timedelta(minutes=2)
 FIRST_PAUSE = timedelta(seconds=5)
 LONGEST_PAUSE = timedelta(minutes=10)
 GIVE_UP_AFTER = timedelta(days=1)
@@ -39,16 +38,8 @@ def queue(email: str, site_url: str) -> ResetRequest:
     return request
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """Lease the requests that are due. Returns each one's id, and that its job is not large."""
-    now = timezone.now()
-    due = ResetRequest.objects.filter(not_before__lte=now)
-    return [
-        (pk, False)
-        for pk in list(due.values_list("pk", flat=True))
-        # Of two ticks that saw the same request, only one changes its row.
-        if due.filter(pk=pk).update(not_before=now + LEASE)
-    ]
+def due() -> QuerySet[ResetRequest]:
+    return ResetRequest.objects.filter(not_before__lte=timezone.now())
 
 
 def send(request_id: int) -> None:

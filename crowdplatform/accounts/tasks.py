@@ -1,8 +1,4 @@
-from celery import shared_task
-
 from crowdplatform.accounts import reset_mail
+from crowdplatform.background.jobs import register
 
-
-@shared_task
-def send_reset_mail(request_id: int) -> None:
-    reset_mail.send(request_id)
+send_reset_mail = register("send_reset_mail", reset_mail.send, reset_mail.due, rests=False)

@@ -29,7 +29,6 @@ from crowdplatform.projects.packing import Corrupt, pack, unpack
 
 logger = logging.getLogger(__name__)
 
-JOB = "encode"
 #: A run ends after this long, so that results use what is done and other jobs get the process.
 RUN_SECONDS = 60
 RETRY = timedelta(minutes=10)

@@ -9,8 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from redis import Redis, RedisError
 
-from crowdplatform.ops.models import Heartbeat
-from crowdplatform.results.models import Lease
+from crowdplatform.background.models import Heartbeat, Lease
 
 #: Runs of one job in a row, of which none has ended well.
 FAILING_FROM = 3

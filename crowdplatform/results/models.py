@@ -85,23 +85,6 @@ class Judged(models.Model):
         return f"{self.project} judged up to answer {self.last_answer}"
 
 
-class Lease(models.Model):
-    """When a background job may next run for a project. Only its holder runs the job."""
-
-    project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
-    job = models.CharField(max_length=20)
-    taken_at = models.DateTimeField()
-    not_before = models.DateTimeField()
-    #: Runs begun since the last one that ended well.
-    attempts = models.PositiveIntegerField(default=0)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "job"], name="one_lease_a_job")]
-
-    def __str__(self) -> str:
-        return f"{self.job} of {self.project}"
-
-
 class QualityPoint(models.Model):
     """The model's own estimate at some level of spending."""
 

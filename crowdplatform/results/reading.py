@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from assignment.arrays import unprefixed
 from assignment.field_task import FieldFit
+from crowdplatform.projects import size
 from crowdplatform.projects.models import Answer, Field, Project, Question
-from crowdplatform.results import leases, overviews, snapshots
+from crowdplatform.results import overviews, snapshots
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.overviews import Overview
@@ -74,7 +75,7 @@ class Results:
     @cached_property
     def _columns(self) -> dict[str, NDArray]:
         project, snapshot = self.project, self._snapshot
-        if not self._has_this_revision and leases.size(project) <= SMALL:
+        if not self._has_this_revision and size.rows(project) <= SMALL:
             return self._updated(self._blank_columns(), np.arange(project.question_count))
         if snapshot is None:
             return self._blank_columns()

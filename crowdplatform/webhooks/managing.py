@@ -12,7 +12,6 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
-from crowdplatform.results.models import Lease
 from crowdplatform.webhooks import addresses
 from crowdplatform.webhooks.models import EVENTS, TEST, Delivery, Webhook, new_secret
 
@@ -71,7 +70,6 @@ def remove(webhook: Webhook, actor: User) -> None:
     with locked(webhook.project_id) as project:
         webhook = project.webhooks.get(pk=webhook.pk)
         history.log(project, actor, f"Removed the webhook to {webhook}.")
-        Lease.objects.filter(project=project, job=webhook.job).delete()
         webhook.delete()
         project.has_webhooks = project.webhooks.exists()
         project.save(update_fields=["has_webhooks"])

@@ -44,11 +44,6 @@ class Webhook(models.Model):
         return urlsplit(self.url).netloc
 
     @property
-    def job(self) -> str:
-        """Each has a lease of its own, so that none waits for another of the same project."""
-        return f"webhook {self.pk}"
-
-    @property
     def event_titles(self) -> list[str]:
         return [EVENTS[name] for name in self.events]
 

@@ -5,16 +5,16 @@ A delivery is stored before it is sent and marked after, so a run that is killed
 
 import random
 import time
+from contextlib import suppress
 from datetime import timedelta
 from http import HTTPStatus
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
-from crowdplatform.results import leases
-from crowdplatform.results.models import Lease
 from crowdplatform.webhooks import messages, posting, queue
 from crowdplatform.webhooks.models import Delivery, Webhook
 
@@ -27,20 +27,16 @@ KEPT = timedelta(days=30)
 _TURN_SECONDS = 2
 
 
-def take_due() -> list[tuple[int, bool]]:
-    now = timezone.now()
-    if not (due := list(queue.behind().exclude(retry_at__gt=now).select_related("project"))):
-        return []
-    running = Lease.objects.filter(job__in=[each.job for each in due], not_before__gt=now)
-    taken = set(running.values_list("job", flat=True))
-    return [
-        (each.pk, each.is_slow)
-        for each in due
-        if each.job not in taken and leases.take_one(each.job, each.project, rows=0)
-    ]
+def due() -> QuerySet[Webhook]:
+    return queue.behind().exclude(retry_at__gt=timezone.now())
 
 
-def run(webhook: Webhook) -> None:
+def run(webhook_id: int) -> None:
+    with suppress(Webhook.DoesNotExist, Project.DoesNotExist):
+        _send_what_waits(Webhook.objects.get(pk=webhook_id))
+
+
+def _send_what_waits(webhook: Webhook) -> None:
     """Raises `DoesNotExist` if the webhook or its project is deleted meanwhile."""
     end = time.monotonic() + _TURN_SECONDS
     while _send_next(webhook.project_id, webhook.pk) and time.monotonic() < end:

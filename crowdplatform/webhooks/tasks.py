@@ -1,20 +1,7 @@
-from contextlib import suppress
-
-from celery import shared_task
-
-from crowdplatform.projects.models import Project
-from crowdplatform.results import leases
+from crowdplatform.background.jobs import register
 from crowdplatform.webhooks import sending
-from crowdplatform.webhooks.models import Webhook
 
-
-@shared_task
-def send_webhook(webhook_id: int) -> None:
-    """It rests after a run as other jobs do, so a slow receiver takes a fifth of one thread."""
-    with suppress(Webhook.DoesNotExist, Project.DoesNotExist):
-        webhook = Webhook.objects.get(pk=webhook_id)
-        with (
-            leases.running(webhook.job, webhook.project_id),
-            leases.renewing(webhook.job, webhook.project_id),
-        ):
-            sending.run(webhook)
+# It rests after each run, so a slow receiver takes at most a fifth of one thread.
+send_webhook = register(
+    "send_webhook", sending.run, sending.due, is_large=lambda webhook: webhook.is_slow
+)

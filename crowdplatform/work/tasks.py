@@ -1,10 +1,5 @@
-from celery import shared_task
-
-from crowdplatform.results import leases
+from crowdplatform.background.jobs import register
+from crowdplatform.projects import size
 from crowdplatform.work.assigning import rounds
 
-
-@shared_task
-def advance_round(project_id: int) -> None:
-    with leases.running(rounds.JOB, project_id):
-        rounds.advance(project_id)
+advance_round = register(rounds.JOB, rounds.advance, rounds.due, rows=size.rows)

@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from crowdplatform.accounts import reset_mail
 from crowdplatform.accounts.models import ResetRequest, User
-from crowdplatform.ops import environment, tasks
+from crowdplatform.accounts.tasks import send_reset_mail
+from crowdplatform.background.models import Lease
+from crowdplatform.ops import environment
 from tests.factories import PASSWORD
 from tests.mail_server import MailServer
 
@@ -52,7 +54,9 @@ def tick(after=timedelta(0)):
     ResetRequest.objects.update(
         not_before=F("not_before") - after, created_at=F("created_at") - after
     )
-    tasks.start_due_jobs(lambda job: tasks.app.tasks[job.task](job.id))
+    Lease.objects.update(not_before=F("not_before") - after)
+    for run in send_reset_mail.take_due():
+        send_reset_mail(run.subject)
 
 
 @pytest.mark.parametrize("server", ["smtp+tls", "smtp+ssl"], indirect=True)
@@ -62,7 +66,7 @@ def test_a_mailed_link_sets_a_new_password_once(server, user):
         assert server.inbox == []
         assert "Refresh" in told(client)
         tick()
-        tick(after=reset_mail.LEASE)
+        tick(after=timedelta(seconds=11))
     assert [message["To"] for message in server.inbox] == [user.email]
     assert "Refresh" not in told(client)
     [link] = server.links
@@ -101,9 +105,9 @@ def test_the_pauses_grow_to_a_limit_and_end_after_a_day(server, caplog):
 
 def test_a_job_is_taken_once_and_again_if_it_is_lost(server):
     ask()
-    assert [len(reset_mail.take_due()) for _ in range(2)] == [1, 0]
+    assert [len(send_reset_mail.take_due()) for _ in range(2)] == [1, 0]
     with server:
-        tick(after=reset_mail.LEASE)
+        tick(after=timedelta(seconds=11))
     assert len(server.inbox) == 1
 
 

@@ -15,6 +15,7 @@ from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media, Question
 from crowdplatform.projects.questions import unused_media
 from crowdplatform.projects.review import notes
+from crowdplatform.projects.tasks import delete_unused_media
 from crowdplatform.results.refit import refitting
 from crowdplatform.results.refit.summary import read
 from crowdplatform.work import audits
@@ -150,10 +151,11 @@ def test_files_that_the_storage_keeps_are_deleted_later(pictures, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(default_storage, "delete", lambda name: Path("/").unlink())
         api.delete("questions/c/")
-    assert (stored(), unused_media.take_due()) == (2, [])
+    assert (stored(), delete_unused_media.take_due()) == (2, [])
     monkeypatch.setattr(unused_media, "GRACE", unused_media.GRACE * 0)
-    assert unused_media.take_due() == [(project.pk, False)]
-    unused_media.delete(project.pk)
+    assert delete_unused_media.take_due() == [("delete_unused_media", project.pk, False)]
+    assert delete_unused_media.take_due() == []
+    delete_unused_media(project.pk)
     assert stored() == 1
 
 

@@ -6,14 +6,15 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from crowdplatform.background.models import Lease
 from crowdplatform.exchange.importing import adding, imports, loading, running
 from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.tasks import run_import
 from crowdplatform.ops.integrity import invariants, recounts
 from crowdplatform.projects import steps
 from crowdplatform.projects.models import Answer, Media, Question, Worker
 from crowdplatform.projects.money import answer_counts
 from crowdplatform.projects.people import members
-from crowdplatform.results.models import Lease
 from tests import factories
 from tests.exchange.files import exported, finish, image, queue, source
 
@@ -86,15 +87,15 @@ def test_workers_carry_on_and_see_nothing_of_a_running_import(project, before_st
 def test_a_killed_import_shows_nothing_and_then_runs_again(project, before_step, step):
     before_step(step, kill)
     job = queue(project, EXPORT, "answers")
-    assert imports.take_due() == [(job.pk, False)]
+    assert run_import.take_due() == [("run_import", job.pk, False)]
     with pytest.raises(Killed):
         finish(job)
     assert (faults(project), project.question_count, project.workers.count()) == ([], 10, 0)
-    assert imports.take_due() == []
+    assert run_import.take_due() == []
     assert finish(job).attempts == 1
 
     let_time_pass()
-    assert imports.take_due() == [(job.pk, False)]
+    assert run_import.take_due() == [("run_import", job.pk, False)]
     assert (finish(job).added, job.skipped, faults(project)) == (6, 0, [])
     assert (Question.objects.count(), Worker._base_manager.count()) == (16, 3)
 
@@ -155,12 +156,12 @@ def test_a_running_import_can_be_stopped(project, before_step):
 def test_a_projects_imports_run_in_the_order_given(empty):
     first = queue(empty, "id,text\n1,a\n")
     second = queue(empty, "id,worker,label\n1,w,no\n", "answers")
-    assert imports.take_due() == [(first.pk, False)]
+    assert run_import.take_due() == [("run_import", first.pk, False)]
     finish(first)
-    assert imports.take_due() == [(second.pk, False)]
+    assert run_import.take_due() == [("run_import", second.pk, False)]
     assert finish(second).added == 1
     let_time_pass()
-    assert imports.take_due() == []
+    assert run_import.take_due() == []
 
 
 def test_an_upload_that_nobody_starts_is_deleted_after_a_day(empty, media_root):
@@ -168,7 +169,7 @@ def test_an_upload_that_nobody_starts_is_deleted_after_a_day(empty, media_root):
     assert finish(job).can_start
     Import.objects.update(created_at=timezone.now() - imports.KEPT)
     let_time_pass()
-    assert imports.take_due() == [(job.pk, False)]
+    assert run_import.take_due() == [("run_import", job.pk, False)]
     assert finish(job).state == "cancelled"
     assert list((media_root / "uploads").iterdir()) == []
     with pytest.raises(ValidationError, match="Upload them again"):

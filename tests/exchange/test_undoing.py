@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 
 from crowdplatform.exchange.importing import imports, undoing
+from crowdplatform.exchange.tasks import run_import
 from crowdplatform.learning import own_vectors, vectors
 from crowdplatform.ops.integrity import vector_checks, verifying
 from crowdplatform.projects.lifecycle import setup
@@ -151,5 +152,5 @@ def test_a_large_import_goes_from_sight_at_once_and_is_deleted_later(empty, monk
     monkeypatch.setattr(imports, "_LARGE", 1)
     job = undo(job)
     assert (job.state, labels(empty), Question.objects.count()) == ("running", {}, 1)
-    assert imports.take_due() == [(job.pk, True)]
+    assert run_import.take_due() == [("run_import", job.pk, True)]
     assert (finish(job).state, Question.objects.count()) == ("undone", 0)

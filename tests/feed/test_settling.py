@@ -11,9 +11,9 @@ from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
-from crowdplatform.results.feed import settling
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import refitting, summary
+from crowdplatform.results.tasks import settle
 from crowdplatform.work import audits
 from crowdplatform.work.assigning import rounds, waiting
 from crowdplatform.work.assigning.reasons import Reason
@@ -220,10 +220,10 @@ def test_the_job_is_due_only_while_there_is_something_to_judge(requester, projec
     draft = settling_project(requester, start=False)
     decisions.set_gold(draft, requester, {question(draft, "q0").pk: factories.value(draft, "no")})
     judge(draft)
-    assert settling.take_due() == feed_of(draft) == []
+    assert settle.take_due() == feed_of(draft) == []
 
     setup.start(draft, requester)
-    assert settling.take_due() == [(draft.pk, False)]
+    assert settle.take_due() == [("settle", draft.pk, False)]
     judge(draft)
     assert [each["decided_by"] for each in feed_of(draft)] == ["requester"]
     assert Question.objects.filter(settlement__isnull=False).count() == 1

@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
 
-from crowdplatform.ops import environment, tasks
+from crowdplatform.background import tasks
+from crowdplatform.background.models import Lease
+from crowdplatform.ops import environment
 from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Question, Settlement
 from crowdplatform.projects.questions import decisions
-from crowdplatform.results.models import Lease
 from crowdplatform.webhooks import managing, posting, queue, sending
 from crowdplatform.webhooks.models import Delivery, Webhook
 from crowdplatform.webhooks.tasks import send_webhook
@@ -30,9 +31,9 @@ def send(*, waited=False):
     Lease.objects.all().delete()
     if waited:
         Webhook.objects.update(retry_at=timezone.now())
-    due = sending.take_due()
-    for webhook_id, _ in due:
-        send_webhook(webhook_id)
+    due = send_webhook.take_due()
+    for run in due:
+        send_webhook(run.subject)
     return bool(due)
 
 
@@ -69,7 +70,7 @@ def test_a_tick_starts_it_once(webhook):
     jobs = []
     tasks.start_due_jobs(jobs.append)
     tasks.start_due_jobs(jobs.append)
-    assert [job.id for job in jobs if job.task == send_webhook.name] == [webhook.pk]
+    assert [run.subject for run in jobs if run.job == send_webhook.name] == [webhook.pk]
 
 
 def test_news_of_the_project_takes_its_place_among_the_results(requester, receiver):

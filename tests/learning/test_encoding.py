@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from django.core.exceptions import ValidationError
 
+from crowdplatform.background import tasks
 from crowdplatform.learning import encoding, progress, vectors
 from crowdplatform.learning.encoders import PICTURE_MODEL, pretrained
 from crowdplatform.learning.models import Encoding, VectorPage
-from crowdplatform.ops import tasks
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Hit
 from tests import factories
@@ -23,8 +23,8 @@ def test_the_tick_starts_the_job_once_and_outside_the_web_process(requester):
     project, jobs = learning(requester, 20), []
     for _ in range(2):
         tasks.start_due_jobs(jobs.append)
-    (job,) = [job for job in jobs if job.task.endswith(".encode")]
-    assert (job.id, job.is_large) == (project.pk, True)
+    (job,) = [job for job in jobs if job.job == "encode"]
+    assert (job.subject, job.is_large) == (project.pk, True)
 
 
 def test_encoding_goes_on_from_where_it_was_cut_off(requester):

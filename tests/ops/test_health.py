@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from crowdplatform.ops import tasks
-from crowdplatform.ops.models import Heartbeat
-from crowdplatform.results.models import Lease
+from crowdplatform.background import tasks
+from crowdplatform.background.models import Heartbeat, Lease
+from crowdplatform.results.tasks import refit
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_a_job_that_keeps_dying_shows_until_a_run_ends_well(health, project):
         Lease.objects.update(not_before=timezone.now())  # Its lease has run out.
         assert tick() == [f"refit({project.pk})"]
         assert health()[1] == expected
-    tasks.refit(project.pk)
+    refit(project.pk)
     assert health() == (200, "ok")
 
 

@@ -8,10 +8,11 @@ from prometheus_client.parser import text_string_to_metric_families
 from benchmarks.clients import Api, new_session
 from benchmarks.servers import Site, wait_for
 from benchmarks.shift import Shift
+from crowdplatform.background import tasks
+from crowdplatform.background.models import Heartbeat
 from crowdplatform.learning import encoding
-from crowdplatform.ops import tasks
 from crowdplatform.ops.metrics import lock_waits
-from crowdplatform.ops.models import EncodingBacklog, Heartbeat
+from crowdplatform.ops.models import EncodingBacklog
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Event, Settlement
 from crowdplatform.results.refit import refitting

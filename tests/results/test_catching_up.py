@@ -1,12 +1,14 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from django.db import connection
 
+from crowdplatform.background import leases
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
-from crowdplatform.results import leases, tasks
+from crowdplatform.results import tasks
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import refitting
@@ -18,6 +20,7 @@ def refits(monkeypatch):
     """The id of the project for each refit that has run."""
     ran, refit = [], refitting.refit
     monkeypatch.setattr(refitting, "refit", lambda pk: (ran.append(pk), refit(pk)))
+    monkeypatch.setattr(tasks, "refit", replace(tasks.refit, work=refitting.refit))
     return ran
 
 
@@ -52,11 +55,11 @@ def test_a_project_that_is_not_running_is_read_from_a_fit_of_every_answer(reques
 def test_a_reader_does_not_repeat_a_refit_that_has_just_ended(project, worker, refits, monkeypatch):
     def take_after_a_refit(*arguments, **options):
         tasks.refit(project.pk)
-        return take_one(*arguments, **options)
+        return take(*arguments, **options)
 
     factories.work(worker)
-    take_one = leases.take_one
-    monkeypatch.setattr(leases, "take_one", take_after_a_refit)
+    take = leases.take
+    monkeypatch.setattr(leases, "take", take_after_a_refit)
     assert with_results(project) == 10
     assert refits == [project.pk]
 
@@ -74,7 +77,7 @@ def test_readers_wait_for_the_refit_that_has_the_lease(project, worker, refits):
         connection.close()
 
     factories.work(worker)
-    assert refitting.take_due() == [(project.pk, False)]
+    assert tasks.refit.take_due() == [("refit", project.pk, False)]
     background = threading.Timer(0.2, refit_in_the_background)
     background.start()
     with ThreadPoolExecutor(4) as pool:
@@ -89,4 +92,4 @@ def test_a_download_leaves_many_fields_of_tags_to_the_background(requester, refi
     project = factories.project(requester, questions=600, budget=600, specs=specs)
     Results.for_download(project)
     assert refits == []
-    assert refitting.take_due() == [(project.pk, True)]
+    assert tasks.refit.take_due() == [("refit", project.pk, True)]

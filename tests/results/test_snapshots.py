@@ -6,13 +6,14 @@ from django.db.models import F
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from crowdplatform.background.models import Lease
 from crowdplatform.projects.fields import label_edits
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results import snapshots, tasks
-from crowdplatform.results.models import Lease, Snapshot, SnapshotPage
+from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.quality import workers
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import refitting, summary
@@ -101,14 +102,14 @@ def test_a_slower_older_refit_is_not_published(project, worker):
 
 
 def test_refits_coalesce_and_a_lost_one_is_due_again(project, worker):
-    assert refitting.take_due() == [(project.pk, False)]
+    assert tasks.refit.take_due() == [("refit", project.pk, False)]
     work(worker)
-    assert refitting.take_due() == []
+    assert tasks.refit.take_due() == []
     Lease.objects.update(not_before=timezone.now() - timedelta(seconds=1))
-    assert refitting.take_due() == [(project.pk, False)]
+    assert tasks.refit.take_due() == [("refit", project.pk, False)]
     tasks.refit(project.pk)
     Lease.objects.update(not_before=timezone.now() - timedelta(seconds=1))
-    assert refitting.take_due() == []
+    assert tasks.refit.take_due() == []
 
 
 @pytest.mark.parametrize("part", ["board", "model", "workers", "beliefs", "results"])
@@ -123,7 +124,7 @@ def test_a_damaged_snapshot_harms_nothing_and_is_made_again(requester, part):
     assert isinstance(next_hit(factories.worker(project, "newcomer")), Hit)
     assert results(project) == [0, 1] * 5
     workers.read(project)
-    assert refitting.take_due() == [(project.pk, False)]
+    assert tasks.refit.take_due() == [("refit", project.pk, False)]
     refitting.refit(project.pk)
     assert Snapshot.objects.get().published
 
@@ -148,7 +149,7 @@ def test_a_large_running_project_is_not_refitted_for_a_few_answers(
     refitting.refit(project.pk)
     Snapshot.objects.update(**{"answer_count": 5000, "last_answer": 1000} | snapshot)
     Project.objects.update(**{"state": Project.State.RUNNING, "last_answer": 1099} | now)
-    assert bool(refitting.take_due()) == is_due
+    assert bool(tasks.refit.take_due()) == is_due
 
 
 def test_a_snapshot_of_another_format_counts_as_missing_and_is_replaced(requester):
@@ -160,7 +161,7 @@ def test_a_snapshot_of_another_format_counts_as_missing_and_is_replaced(requeste
         assert live.board is None
     assert summary.read(project).answers == 0
     assert results(project) == [0, 1] * 5
-    assert refitting.take_due() == [(project.pk, False)]
+    assert tasks.refit.take_due() == [("refit", project.pk, False)]
     refitting.refit(project.pk)
     assert Snapshot.objects.get().format == Snapshot.FORMAT
     assert summary.read(project).answers == 30

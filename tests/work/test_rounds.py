@@ -80,8 +80,8 @@ def test_rounds_spend_the_whole_budget_within_r_min_and_r_max(requester, policy)
 
 def test_rounds_are_looked_at_only_after_a_worker_has_come_by(requester):
     project, (worker,) = qf_project(requester, 1)
-    assert rounds.take_due() == []
+    assert tasks.advance_round.take_due() == []
     work(worker, "Beagle")
-    assert rounds.take_due() == [(project.pk, False)]
+    assert tasks.advance_round.take_due() == [("advance_round", project.pk, False)]
     tasks.advance_round(project.pk)
-    assert rounds.take_due() == []
+    assert tasks.advance_round.take_due() == []

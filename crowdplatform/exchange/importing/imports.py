@@ -8,11 +8,12 @@ from datetime import timedelta
 from typing import TypedDict
 
 from django.core.exceptions import ValidationError
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from crowdplatform import background
 from crowdplatform.accounts.models import User
+from crowdplatform.background import leases
 from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing.previews import mapping_of
 from crowdplatform.exchange.models import Import
@@ -23,12 +24,11 @@ from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.projects import notices
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Notice, Project
-from crowdplatform.results import leases
 
+#: An import that writes rows holds this lease on its project, so that only one does at a time.
 JOB = "import"
 #: How long the files of an import that was not started, or failed, wait for another try.
 KEPT = timedelta(days=1)
-_RESENT_AFTER = timedelta(seconds=20)
 #: Bytes from which an import is worth a process of its own.
 _LARGE = 500_000
 
@@ -159,21 +159,20 @@ def release_files_if_due(import_id: int) -> None:
     Import.objects.filter(pk=job.pk).update(due_at=None)
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """The imports to send a task for, and whether each is large. A project's run in order."""
-    now = timezone.now()
+def due() -> QuerySet[Import]:
+    """The imports that have work waiting. Those of one project run in order."""
     others = Import.objects.filter(project=OuterRef("project"))
     behind_another = Exists(others.filter(state=Import.State.RUNNING)) | Exists(
         others.filter(state=Import.State.QUEUED, pk__lt=OuterRef("pk"))
     )
-    due = Import.objects.filter(due_at__lte=now)
-    free = due.alias(waits=behind_another).exclude(state=Import.State.QUEUED, waits=True)
-    free = free.exclude(project__in=leases.in_use(JOB).values("project"))
-    return [
-        (pk, size >= _LARGE and state in (Import.State.QUEUED, Import.State.RUNNING))
-        for pk, size, state in free.values_list("pk", "size", "state")
-        if due.filter(pk=pk).update(due_at=now + _RESENT_AFTER)
-    ]
+    waiting = Import.objects.filter(due_at__lte=timezone.now()).alias(is_behind=behind_another)
+    first = waiting.exclude(state=Import.State.QUEUED, is_behind=True)
+    return first.exclude(project__in=leases.in_use(JOB).values("subject"))
+
+
+def has_large_run(job: Import) -> bool:
+    """Whether rows of a large file are to be worked on. Clearing its files away is a small job."""
+    return is_large(job) and job.is_under_way
 
 
 def note_mapping(job: Import) -> Import:

@@ -8,6 +8,8 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from crowdplatform import background
+from crowdplatform.background import leases
+from crowdplatform.background.models import Lease
 from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.loading import Load
@@ -22,8 +24,6 @@ from crowdplatform.projects.models import Media, Project
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import batches
 from crowdplatform.projects.steps import Steps
-from crowdplatform.results import leases
-from crowdplatform.results.models import Lease
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def _claim(import_id: int) -> "_Run | None":
         if not job.is_under_way:
             return None
         is_next = not project.imports.filter(state=Import.State.RUNNING).exclude(pk=job.pk).exists()
-        if not (lease := is_next and leases.take_one(imports.JOB, project, 0, skip_rest=True)):
+        if not (lease := is_next and leases.take(imports.JOB, project.pk, skip_rest=True)):
             job.due_at = timezone.now()
             job.save(update_fields=["due_at"])
             return None
@@ -66,11 +66,7 @@ class _Run:
         self.job, self.project, self._lease = job, job.project, lease
 
     def to_the_end(self) -> None:
-        # Opening one large file can take longer than the lease lasts.
-        with (
-            leases.running(imports.JOB, self.project.pk, rests=False),
-            leases.renewing(imports.JOB, self.project.pk),
-        ):
+        with leases.running(imports.JOB, self.project.pk, rests=False):
             if self.job.is_published or self._try_to_publish():
                 self._count_answers()
 

@@ -17,9 +17,10 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
+from crowdplatform.background.models import Heartbeat
 from crowdplatform.ops import health
 from crowdplatform.ops.metrics import backlogs, lock_waits
-from crowdplatform.ops.models import EncodingBacklog, Heartbeat, LockWaitBucket
+from crowdplatform.ops.models import EncodingBacklog, LockWaitBucket
 from crowdplatform.projects.models import Hit, Project
 from crowdplatform.webhooks.queue import oldest_undelivered_age
 

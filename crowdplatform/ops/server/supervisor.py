@@ -3,13 +3,14 @@
 import gc
 import logging
 import multiprocessing
-import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Mapping
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
+
+from crowdplatform.background.children import end_with_parent
 
 logger = logging.getLogger(__name__)
 
@@ -64,15 +65,3 @@ class Supervisor:
         """In the child, which has its own copies of the event and the signal handlers."""
         end_with_parent()
         self._work[name](self._stopping)
-
-
-def end_with_parent() -> None:
-    """Or a child would live on after `kill -9`."""
-
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=[parent.pid], daemon=True).start()

@@ -37,12 +37,19 @@ def keep(uploads: Iterable[Media]) -> None:
     Media.objects.filter(pk__in=[media.pk for media in uploads]).update(released_at=None)
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """The projects with overdue files. These are marked anew, so a failed run is tried again."""
-    overdue = Media.objects.filter(released_at__lt=timezone.now() - GRACE)
-    if projects := list(overdue.values_list("project", flat=True).distinct()):
-        overdue.update(released_at=timezone.now())
-    return [(pk, False) for pk in projects]
+def due() -> QuerySet[Project]:
+    """The projects with files that were marked more than `GRACE` ago, and are still there."""
+    return Project.objects.filter(pk__in=_overdue().values("project"))
+
+
+def delete_overdue(project_id: int) -> None:
+    """Delete the marked files. Those that the storage keeps are tried again after `GRACE`."""
+    delete(project_id)
+    _overdue().filter(project=project_id).update(released_at=timezone.now())
+
+
+def _overdue() -> QuerySet[Media]:
+    return Media.objects.filter(released_at__lt=timezone.now() - GRACE)
 
 
 def delete(project_id: int) -> None:

@@ -11,16 +11,15 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from assignment.content import DECIDERS
-from crowdplatform.projects import feed
+from crowdplatform.projects import feed, size
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question, Settlement
-from crowdplatform.results import leases, snapshots
+from crowdplatform.results import snapshots
 from crowdplatform.results.models import Judged, Snapshot
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import summary
 from crowdplatform.results.refit.reporting import Reported
 
-JOB = "settle"
 #: A result is frozen for good, so the model must have learnt from this share of all answers.
 LEARNT_SHARE = 0.8
 _STEP = 2000
@@ -29,8 +28,8 @@ _OF_PROJECT = ("settle_at", "r_min", "r_max", "fields_version", "numbering")
 _OF_QUESTION = ("role", "is_open", "known", "counted_answers", "wanted_answers", "settlement")
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """The projects that have changed since they were judged, and whether each is large."""
+def due() -> QuerySet[Project]:
+    """The projects that have changed since they were judged."""
     snapshot = snapshots.readable().filter(project=OuterRef("pk"))
     judged = Judged.objects.filter(
         project=OuterRef("pk"),
@@ -38,7 +37,7 @@ def take_due() -> list[tuple[int, bool]]:
         revision=OuterRef("revision"),
         last_answer=OuterRef("last_answer"),
     )
-    return leases.take(JOB, _settling().filter(Exists(snapshot), ~Exists(judged)))
+    return _settling().filter(Exists(snapshot), ~Exists(judged))
 
 
 def run(project_id: int) -> None:
@@ -67,7 +66,7 @@ def _settling() -> QuerySet[Project]:
 
 def _can_judge(project: Project, snapshot: Snapshot) -> bool:
     """If not, a refit is due, and every question is judged after it."""
-    is_recent = snapshot.answer_count >= LEARNT_SHARE * leases.answer_count(project)
+    is_recent = snapshot.answer_count >= LEARNT_SHARE * size.answer_count(project)
     return is_recent and snapshot.basis == snapshots.basis(project)
 
 

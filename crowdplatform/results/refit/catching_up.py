@@ -2,13 +2,15 @@
 
 import time
 
+from crowdplatform.background import leases
+from crowdplatform.projects import size
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.results import leaderboard, leases, snapshots
+from crowdplatform.results import leaderboard, snapshots
 from crowdplatform.results.refit import refitting, summary
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 
-#: The `leases.size` up to which a request may fit or rescore a whole project.
+#: The `size.rows` up to which a request may fit or rescore a whole project.
 SMALL = 60_000
 _LONGEST_WAIT_SECONDS, _PAUSE_SECONDS = 5, 0.05
 
@@ -19,8 +21,8 @@ def catch_up(project: Project) -> None:
     After a long wait it gives up, and the reader folds in the later answers instead.
     """
     deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
-    while _is_behind(project) and (rows := leases.size(project)) <= SMALL:
-        if leases.take_one(refitting.JOB, project, rows, skip_rest=True):
+    while _is_behind(project) and (rows := size.rows(project)) <= SMALL:
+        if leases.take(refitting.JOB, project.pk, rows, skip_rest=True):
             with leases.running(refitting.JOB, project.pk):
                 # The lease may be free because a refit has ended since the check above.
                 if _is_behind(project):
@@ -33,7 +35,7 @@ def catch_up(project: Project) -> None:
 
 def current_leaderboard(project: Project, field: Field) -> list[leaderboard.Entry]:
     """Of every answer so far in a small project, and as of the snapshot in a large one."""
-    if leases.size(project) > SMALL:
+    if size.rows(project) > SMALL:
         return summary.read(project, field).leaderboard
     return leaderboard.compute(project, FieldEvidence.of(Evidence.of_project(project), field))
 

@@ -4,7 +4,7 @@ from collections import ChainMap
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db.models import Exists, F, FloatField, OuterRef, Q
+from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
@@ -13,13 +13,14 @@ from assignment.arrays import Arrays, prefixed
 from assignment.boards.choosing import SHORTLIST
 from assignment.boards.form_board import FittedField, FormBoard
 from assignment.quality.stopping import reached
+from crowdplatform.background.jobs import LARGE
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions.round_targets import RoundTargets
-from crowdplatform.results import leases, snapshots
+from crowdplatform.results import snapshots
 from crowdplatform.results.models import QualityPoint, Snapshot
 from crowdplatform.results.quality import workers
 from crowdplatform.results.refit.evidence import Evidence
@@ -33,11 +34,11 @@ NEW_SHARE = 0.1
 _LONGEST_FOLDING = timedelta(seconds=15)
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """The projects whose snapshot is behind and whose lease is free, and whether each is large."""
+def due() -> QuerySet[Project]:
+    """The projects whose snapshot is behind."""
     can_wait = Q(
         project__state=Project.State.RUNNING,
-        question_count__gte=leases.LARGE - F("answer_count"),
+        question_count__gte=LARGE - F("answer_count"),
         created_at__gt=timezone.now() - _LONGEST_FOLDING,
         # The board must not run out meanwhile.
         last_answer__gt=Greatest(
@@ -52,7 +53,7 @@ def take_due() -> list[tuple[int, bool]]:
         revision=OuterRef("revision"),
         round_number=OuterRef("round_number"),
     )
-    return leases.take(JOB, Project.objects.filter(~Exists(good_enough), question_count__gt=0))
+    return Project.objects.filter(~Exists(good_enough), question_count__gt=0)
 
 
 def refit(project_id: int) -> None:

@@ -10,34 +10,32 @@ from numpy.typing import NDArray
 from assignment import POLICIES
 from assignment.kinds.choice.task import ChoiceTask
 from crowdplatform import background
+from crowdplatform.background.models import Lease
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Project, Round, Skip, Worker
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions.round_targets import RoundTargets
-from crowdplatform.results import leases
-from crowdplatform.results.models import Lease
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.work.assigning.reasons import Reason
 
-JOB = "round"
+JOB = "advance_round"
 #: A round waits this long for a worker who has gone quiet, or for a HIT in progress.
 PATIENCE = timedelta(seconds=60)
 
 
-def take_due() -> list[tuple[int, bool]]:
-    """The projects where a worker has come by since the last look, and whether each is large."""
+def due() -> QuerySet[Project]:
+    """The projects where a worker has come by since the last look."""
     looked = Lease.objects.filter(
-        project=OuterRef("project"), job=JOB, attempts=0, taken_at__gte=OuterRef("last_seen_at")
+        subject=OuterRef("project"), job=JOB, attempts=0, taken_at__gte=OuterRef("last_seen_at")
     )
     callers = Worker.objects.filter(~Exists(looked), last_seen_at__gt=timezone.now() - PATIENCE)
-    projects = Project.objects.filter(
+    return Project.objects.filter(
         Exists(callers.filter(project=OuterRef("pk"))),
         state=Project.State.RUNNING,
         policy__in=[name for name, policy in POLICIES.items() if policy.uses_rounds],
     )
-    return leases.take(JOB, projects)
 
 
 def advance(project_id: int) -> None:

@@ -13,11 +13,11 @@ from django.core.management.base import BaseCommand, CommandError
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection, transaction
 
+from crowdplatform.background.scheduler import Scheduler
 from crowdplatform.ops import checks, demo, first_start, scratch, upgrading
 from crowdplatform.ops.metrics import lock_waits
 from crowdplatform.ops.public_url import LOOPBACK_HOSTS
 from crowdplatform.ops.server import web
-from crowdplatform.ops.server.scheduler import Scheduler
 from crowdplatform.ops.server.supervisor import Supervisor
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ import threading
 from queue import SimpleQueue
 
 from benchmarks.servers import wait_for
-from crowdplatform.ops.server.job_queues import Job, JobQueues
+from crowdplatform.background.jobs import Run
+from crowdplatform.background.queues import JobQueues
 
 begun = SimpleQueue()
 gate = threading.Semaphore(0)
@@ -30,7 +31,11 @@ def signals_unless_killed(process):
 
 
 def job(function, job_id, is_large=False):
-    return Job(f"{__name__}.{function.__name__}", job_id, is_large)
+    return Run(function.__name__, job_id, is_large)
+
+
+def perform(run):
+    globals()[run.job](run.subject)
 
 
 def next_begun():
@@ -38,7 +43,7 @@ def next_begun():
 
 
 def test_calls_during_a_run_coalesce_into_one_more_run():
-    queues = JobQueues()
+    queues = JobQueues(perform)
     queues.start(job(waits, 1))
     assert next_begun() == 1
     for _ in range(5):
@@ -55,7 +60,7 @@ def test_calls_during_a_run_coalesce_into_one_more_run():
 
 
 def test_a_full_lane_holds_up_no_other_kind_of_job():
-    queues = JobQueues()
+    queues = JobQueues(perform)
     for job_id in (1, 2, 3):
         queues.start(job(waits, job_id))
     assert {next_begun(), next_begun()} == {1, 2}
@@ -66,7 +71,7 @@ def test_a_full_lane_holds_up_no_other_kind_of_job():
 
 
 def test_a_failed_job_is_logged_and_may_run_again(caplog):
-    queues = JobQueues()
+    queues = JobQueues(perform)
     for times in (1, 2):
         queues.start(job(fails, 7))
         wait_for(lambda n=times: caplog.messages.count("fails(7) failed.") == n, "the log")
@@ -74,7 +79,7 @@ def test_a_failed_job_is_logged_and_may_run_again(caplog):
 
 
 def test_a_killed_child_is_logged_and_replaced(caplog):
-    queues, heard = JobQueues(), threading.Event()
+    queues, heard = JobQueues(perform), threading.Event()
     queues.start(job(signals_unless_killed, 0, is_large=True))
     wait_for(lambda: "was killed, perhaps for lack of memory" in caplog.text, "the log")
     before = signal.signal(signal.SIGUSR1, lambda *_: heard.set())

@@ -10,23 +10,22 @@ from django.db import close_old_connections
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from crowdplatform import background
+from crowdplatform.background import tasks, waking
+from crowdplatform.background.models import Heartbeat
+from crowdplatform.background.queues import JobQueues
 from crowdplatform.celery import TICK_EXPIRY_SECONDS, TICK_SECONDS
-from crowdplatform.ops import tasks
-from crowdplatform.ops.models import Heartbeat
-from crowdplatform.ops.server.job_queues import JobQueues
 
 logger = logging.getLogger(__name__)
 
 #: Every answer wakes the scheduler, so ticks are spaced out.
 PAUSE_SECONDS = 0.1
-#: The most of one core that they may take.
+#: Ticks may take at most this share of one core.
 CORE_SHARE = 0.04
 REDIS_RETRY_SECONDS = 5
 
 
 class Scheduler:
-    """Sends each tick to Celery, or runs it here if there is no Redis or it does not answer."""
+    """It sends each tick to Celery, or runs it here if there is no Redis or it does not answer."""
 
     def __init__(self) -> None:
         self._queues = JobQueues()
@@ -35,7 +34,7 @@ class Scheduler:
         self._has_no_workers = False
 
     def run(self, stopping: threading.Event) -> None:
-        """A job that is cut short is still due at the next start."""
+        """Tick until `stopping` is set. A job that is cut short is still due at the next start."""
         threading.Thread(target=self._keep_ticking, daemon=True).start()
         while not stopping.is_set():
             time.sleep(PAUSE_SECONDS)
@@ -53,7 +52,7 @@ class Scheduler:
             pause = min(max(PAUSE_SECONDS, (time.thread_time() - start) / CORE_SHARE), 1)
             # Ticks that nobody takes would pile up in Redis.
             time.sleep(TICK_EXPIRY_SECONDS if self._has_no_workers else pause)
-            background.wait(TICK_SECONDS)
+            waking.wait(TICK_SECONDS)
 
     def tick(self) -> None:
         close_old_connections()

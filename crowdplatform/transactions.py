@@ -1,0 +1,35 @@
+"""Transactions that write, and that take their turn fairly on SQLite."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from django.core.files import locks
+from django.db import connection, transaction
+
+_threads = threading.Lock()
+
+
+@contextmanager
+def queued() -> Iterator[None]:
+    """Open a transaction. On SQLite, which has one writer at a time, first wait in line."""
+    # Inside a transaction, this thread already is SQLite's one writer and must not wait for others.
+    must_queue = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_queue() if must_queue else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def _sqlite_queue() -> Iterator[None]:
+    """SQLite makes waiting writers sleep and poll, so that one can starve. This queues them.
+
+    Only the holder of `-queue` waits for `-writer`. So a process that writes in many short steps,
+    as an import does, has to let the waiting one in between them.
+    """
+    path = connection.settings_dict["NAME"]
+    with _threads, Path(f"{path}-writer").open("ab") as writer:
+        with Path(f"{path}-queue").open("ab") as queue:
+            locks.lock(queue, locks.LOCK_EX)
+            locks.lock(writer, locks.LOCK_EX)
+        yield
