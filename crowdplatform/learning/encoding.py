@@ -34,8 +34,8 @@ RUN_SECONDS = 60
 RETRY = timedelta(minutes=10)
 _BATCH = {"text": 500, "pictures": 64}
 
-#: The process keeps its last model between runs.
-load_model = lru_cache(maxsize=1)(pretrained.load)
+#: The process keeps its last models between runs.
+load_model = lru_cache(maxsize=2)(pretrained.load)
 
 
 def due() -> QuerySet[Project]:
@@ -106,7 +106,12 @@ def _prepared(project: Project) -> Encoding | None:
     seen = {"asked_for": project.encoder, "columns": project.columns, "problem": ""}
     kinds_read = {kind for _, kind in encoding.inputs}
     reads_the_same = encoding.inputs == [column for column in columns if column[1] in kinds_read]
-    if encoding.encoder != name or not reads_the_same or is_outgrown:
+    if (
+        encoding.encoder != name
+        or not reads_the_same
+        or is_outgrown
+        or _has_changed(project, encoding)
+    ):
         encoding = _new_encoding(project, name, columns)
     with locked(project.pk) as current:
         if current.encoder != project.encoder or not current.question_count:
@@ -122,13 +127,10 @@ def _prepared(project: Project) -> Encoding | None:
 
 
 def _new_encoding(project: Project, name: str, columns: list[list[str]]) -> Encoding:
-    reads = BuiltIn.reads if name == BUILT_IN else load_model(name).reads
-    if not (columns := [column for column in columns if column[1] == reads]):
-        raise EncoderError(
-            f"The encoder “{name}” reads {reads}, and the shown columns have none. Choose "
-            "another encoder. Pictures are read only if they were uploaded, not from a URL."
-        )
+    model = None if name == BUILT_IN else load_model(name)
+    columns = inputs.columns_read(name, model.reads if model else BuiltIn.reads, columns)
     encoding = Encoding(encoder=name, inputs=columns, fitted_to=project.question_count)
+    encoding.revision = model.revision if model else ""
     if name == BUILT_IN:
         fitted = BuiltIn.fit(inputs.texts(inputs.sample(project, SAMPLE), columns))
         encoding.parameters = pack(fitted.to_arrays())
@@ -138,7 +140,23 @@ def _new_encoding(project: Project, name: str, columns: list[list[str]]) -> Enco
 def _encoder(encoding: Encoding) -> Encoder:
     if encoding.encoder == BUILT_IN:
         return BuiltIn.from_arrays(unpack(encoding.parameters))
-    return load_model(encoding.encoder)
+    return _recorded_model(encoding)
+
+
+def _recorded_model(encoding: Encoding) -> pretrained.Model:
+    """Return the revision that made the earlier vectors, where that can still be had."""
+    model = load_model(encoding.encoder)
+    if encoding.revision in ("", model.revision):
+        return model
+    return load_model(encoding.encoder, encoding.revision)
+
+
+def _has_changed(project: Project, encoding: Encoding) -> bool:
+    """Whether vectors are now to be made by another model than the one that made the rest."""
+    has_work = encoding.question_count < project.question_count or bool(encoding.stale)
+    if encoding.encoder == BUILT_IN or not has_work:
+        return False
+    return _recorded_model(encoding).revision != encoding.revision
 
 
 def _next_batch(project: Project, encoding: Encoding, encoder: Encoder) -> NDArray:

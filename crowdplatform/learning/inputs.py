@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from PIL import Image, UnidentifiedImageError
 
-from crowdplatform.learning.encoders import BUILT_IN, PICTURE_MODEL, pretrained
+from crowdplatform.learning.encoders import BUILT_IN, MODELS, PICTURE_MODEL, pretrained
 from crowdplatform.learning.encoders.builtin import sample_rows
 from crowdplatform.learning.encoders.encoder import Content, EncoderError, small_picture
 from crowdplatform.projects.models import Media, Project, Question
@@ -51,8 +51,24 @@ def fitting_encoder(columns: Sequence[Sequence[str]]) -> str:
             f"Show a column of text, {_OWN_VECTORS}"
         )
     if not pretrained.is_installed():
-        raise EncoderError(f"Pictures need a pretrained model. {pretrained.MISSING_EXTRA}")
+        raise EncoderError(f"Pictures need a pretrained model. {pretrained.remedy()}")
     raise EncoderError(f"Choose an encoder for pictures in the settings, {_OWN_VECTORS}")
+
+
+def known_to_read(name: str) -> str | None:
+    """Return "text" or "pictures", or None for a model that must be loaded to tell."""
+    if name in MODELS:
+        return "pictures" if MODELS[name].startswith("pictures") else "text"
+    return "text" if name == BUILT_IN else None
+
+
+def columns_read(name: str, reads: str, columns: list[list[str]]) -> list[list[str]]:
+    if not (columns := [column for column in columns if column[1] == reads]):
+        raise EncoderError(
+            f"The encoder “{name}” reads {reads}, and the shown columns have none. Choose "
+            "another encoder. Pictures are read only if they were uploaded, not from a URL."
+        )
+    return columns
 
 
 def texts(questions: Sequence[Question], columns: Sequence[Sequence[str]]) -> list[Content]:

@@ -19,6 +19,8 @@ class Encoding(models.Model):
     #: The encoder in use, which is chosen where none was asked for, and the columns that it reads.
     encoder = models.CharField(max_length=200, blank=True)
     inputs = models.JSONField(default=list)
+    #: A pretrained model's commit on the Hub, or a digest of its folder.
+    revision = models.CharField(max_length=64, blank=True, default="")
     #: Packed arrays that later vectors must be made with, and how many questions there were then.
     parameters = models.BinaryField(default=b"")
     fitted_to = models.PositiveIntegerField(default=0)

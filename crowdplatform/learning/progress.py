@@ -24,6 +24,8 @@ class Progress:
     encoded: int = 0
     #: What is wrong, and what to do about it.
     problem: str = ""
+    #: Of a pretrained model.
+    revision: str = ""
 
 
 def read(project: Project) -> Progress:
@@ -40,6 +42,7 @@ def read(project: Project) -> Progress:
         state = State.READY if encoded else State.STOPPED
         return Progress(state, name, encoded, problem if missing else "")
     if encoding.problem and encoding.retry_at:
-        return Progress(State.STOPPED, name, encoded, encoding.problem)
+        return Progress(State.STOPPED, name, encoded, encoding.problem, encoding.revision)
     is_done = encoding.question_count >= project.question_count and not encoding.problem
-    return Progress(State.READY if is_done else State.ENCODING, name, encoded)
+    state = State.READY if is_done else State.ENCODING
+    return Progress(state, name, encoded, revision=encoding.revision)

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
+from crowdplatform import extras
 from crowdplatform.accounts.sign_on.provider import Rule
 
 _TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
@@ -131,5 +132,5 @@ def _url(name: str, schemes: Collection[str], example: str) -> str:
 def _require(module: str, extra: str, name: str) -> None:
     if not find_spec(module):
         raise ImproperlyConfigured(
-            f"{name} needs the extra `{extra}`. In a checkout, run: pip install '.[{extra}]'"
+            f"{name} needs the extra `{extra}`. Run: {extras.install_command(extra)}"
         )

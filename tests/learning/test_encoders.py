@@ -1,3 +1,5 @@
+import socket
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -70,6 +72,12 @@ def test_a_pair_is_more_alike_the_more_it_shares():
     assert (same[-1], near[-1]) == (1, 0)  # The model number.
 
 
+def test_a_long_first_column_leaves_room_for_the_second():
+    questions = [Content(["filler " * 1000, text]) for text in SCRIPTS["Latin"]]
+    assert nearest(BuiltIn.fit(questions).encode(questions)[:, :DIMENSIONS]) == [1, 0, 3, 2]
+    assert Content(["a" * 9, "", "b", "c" * 9]).text(9) == "aaa\nb\nccc"
+
+
 def test_a_file_is_encoded_without_its_hidden_and_gold_columns():
     def vectors(table):
         return encode_questions(Source.from_bytes("q.csv", table.encode()))
@@ -101,6 +109,50 @@ class TestPretrained:
         assert not none.any()
         assert first @ second < 0.9
         assert both == pytest.approx((first + second) / np.linalg.norm(first + second), abs=1e-4)
+
+    def test_a_text_model_reads_a_second_column_after_a_long_first(self):
+        model = pretrained.load("sentence-transformers/all-MiniLM-L6-v2")
+        texts = ["The striker scored twice", "Shares fell on the stock market"]
+        one, other = model.encode([Content(["A long tale. " * 300, text]) for text in texts])
+        assert one[:384] @ other[:384] < 0.99
+
+    def test_a_picture_model_sees_the_edges(self):
+        plain, marked = (Image.new("RGB", (512, 256), "white") for _ in range(2))
+        marked.paste("red", (0, 0, 60, 256))
+        model = pretrained.load("facebook/dinov2-small")
+        one, other = model.encode([Content(pictures=[each]) for each in (plain, marked)])
+        assert one @ other < 0.95
+
+    def test_a_model_without_a_class_token_pools_its_patches(self, tmp_path):
+        import transformers
+
+        # Its first patch's window is far from the opposite corner.
+        sizes = {"image_size": 64, "embed_dim": 8, "depths": [1], "num_heads": [1]}
+        transformers.set_seed(0)
+        config = transformers.SwinConfig(window_size=4, **sizes)
+        transformers.SwinModel(config).save_pretrained(tmp_path)
+        (tmp_path / "preprocessor_config.json").write_text(
+            '{"image_processor_type": "ViTImageProcessor", "size": 64}'
+        )
+        plain, marked = (Image.new("RGB", (64, 64), "white") for _ in range(2))
+        marked.paste("red", (32, 32, 64, 64))
+        model = pretrained.load(str(tmp_path))
+        one, other = model.encode([Content(pictures=[each]) for each in (plain, marked)])
+        assert one @ other < 0.99
+        transformers.SwinModel(config).save_pretrained(tmp_path)
+        assert pretrained.load(str(tmp_path)).revision != model.revision
+
+    @pytest.mark.parametrize(
+        "name", ["facebook/dinov2-small", "sentence-transformers/all-MiniLM-L6-v2"]
+    )
+    def test_a_cached_model_loads_without_the_network(self, name, monkeypatch):
+        from huggingface_hub import close_session
+
+        revision, calls = pretrained.load(name).revision, []
+        close_session()
+        monkeypatch.setattr(socket, "getaddrinfo", lambda *call, **_: calls.append(call) or [])
+        assert [pretrained.load(name, each).revision for each in (None, revision)] == [revision] * 2
+        assert (len(revision), calls) == (40, [])
 
     def test_a_models_own_code_is_never_run(self, tmp_path):
         (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from django.core.exceptions import ValidationError
@@ -99,7 +101,7 @@ class TestWhenNoEncoderWorks:
         monkeypatch.setattr(pretrained, "is_installed", lambda: False)
         project = learning(requester, 0)
         Api.of(requester, project).import_files(file("a.jpg", image()))
-        assert "pip install '.[learn]'" in self.stopped(setup.start(project, requester))
+        assert f"{sys.executable} -m pip install" in self.stopped(setup.start(project, requester))
 
     def test_media_behind_urls(self, requester):
         project = learning(requester, [{"clip": "https://example.org/a.mp3"}])

@@ -90,7 +90,7 @@ def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wh
         "s3": {"CROWDPLATFORM_S3_BUCKET": "media", "AWS_ENDPOINT_URL": f"http://{nowhere}"},
     }.items():
         with Site(environment.program, **variables) as site:
-            assert f"pip install '.[{extra}]'" in site.run("check", check=False).stderr
+            assert f"extra `{extra}`. Run: " in site.run("check", check=False).stderr
 
 
 def test_a_git_url_with_both_extras_serves_a_hit_from_postgresql(environment):

@@ -22,6 +22,7 @@ class ContentTest(serializers.Serializer):
 class Learning(serializers.Serializer):
     state = serializers.ChoiceField([state.value for state in progress.State])
     encoder = serializers.CharField(help_text="The one in use; empty until it is chosen.")
+    revision = serializers.CharField(help_text="Of a pretrained model; else empty.")
     encoded = serializers.IntegerField(help_text="Questions that have a vector.")
     problem = serializers.CharField(help_text="What is wrong and what to do; else empty.")
     decided_by = serializers.DictField(

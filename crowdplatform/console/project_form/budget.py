@@ -2,6 +2,7 @@
 
 from django.template.defaultfilters import pluralize
 
+from crowdplatform.learning import readiness
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.money import format_money
 
@@ -17,8 +18,10 @@ def what_it_buys(project: Project) -> str:
         return f"That is less than the {format_money(project.spent)} already spent."
     answers = int(left // project.price)
     buys = f"This buys {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
-    checks_only = Question.objects.visible(project).filter(role=Question.Role.GOLD, is_open=False)
-    questions = project.question_total - (checks_only.count() if project.gold_count else 0)
+    questions = project.question_total
+    if project.gold_count:
+        gold = Question.objects.visible(project).filter(role=Question.Role.GOLD)
+        questions -= gold.filter(is_open=False).count()
     if not questions:
         if project.learn and not project.r_min and answers >= TYPICAL_ANSWERS:
             return (
@@ -38,6 +41,8 @@ def what_it_buys(project: Project) -> str:
         way_out = " Or set r_min to 0, and content decides the rest." if project.learn else ""
         return f"{text} That is too few for r_min, which takes a budget of {needed}.{way_out}"
     if project.learn and not project.r_min and project.budget < questions * project.price:
+        if reason := readiness.obstacle(project):
+            return f"{text} The rest would get no result, as the project cannot learn. {reason}"
         return (
             f"{text} People will answer those that teach most, and content will decide the rest. "
             "An audit tells you how well."

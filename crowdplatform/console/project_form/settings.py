@@ -3,10 +3,12 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 
 from assignment import METHODS, METRICS, POLICIES
 from crowdplatform.console.parts.figures import metric_title
 from crowdplatform.console.project_form import wording
+from crowdplatform.learning.encoders import pretrained
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.models.money import format_money
@@ -81,6 +83,12 @@ class SettingsForm(forms.Form):
             self.initial[name] = format_money(value).replace(",", "") if is_money else value
         encoder: Any = self.fields["encoder"]
         encoder.choices = wording.encoder_choices(self.initial["encoder"])
+        if not pretrained.is_installed():
+            self.fields["learn"].help_text = format_html(
+                "{} <strong>This site cannot learn from pictures yet.</strong> {}",
+                self.fields["learn"].help_text,
+                pretrained.remedy(),
+            )
         self.fields["instructions"].widget.attrs["rows"] = 4
 
     @property

@@ -31,7 +31,7 @@ class BuiltIn:
 
     @classmethod
     def fit(cls, questions: Sequence[Content]) -> Self:
-        texts = [questions[row].text for row in sample_rows(len(questions))]
+        texts = [questions[row].text(ngrams.LONGEST_TEXT) for row in sample_rows(len(questions))]
         counts = sparse.vstack(
             [ngrams.count(texts[i : i + _BATCH]) for i in range(0, len(texts), _BATCH)], "csr"
         )
@@ -44,7 +44,7 @@ class BuiltIn:
         return cls(runs, rarity, topics.astype(np.float16).astype(np.float32))
 
     def encode(self, questions: Sequence[Content]) -> NDArray[np.float32]:
-        counts = ngrams.count([question.text for question in questions])
+        counts = ngrams.count([question.text(ngrams.LONGEST_TEXT) for question in questions])
         topics = unit_rows(_weighted(counts, self.runs, self.rarity) @ self.topics)
         return np.hstack([topics, likeness(questions)])
 

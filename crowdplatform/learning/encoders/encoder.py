@@ -23,9 +23,20 @@ class Content:
     texts: Sequence[str] = ()
     pictures: Sequence[Image.Image] = ()
 
-    @property
-    def text(self) -> str:
-        return "\n".join(filter(None, self.texts))
+    def text(self, most: int) -> str:
+        """Return the columns as one text of at most so many characters, with room for each."""
+        texts = list(filter(None, self.texts))
+        longest = fair_share([len(text) for text in texts], most - len(texts) + 1)
+        return "\n".join(text[:longest] for text in texts)
+
+
+def fair_share(lengths: Sequence[int], room: int) -> int:
+    """Return the length to cut each to so that all fit. A short one leaves more for the rest."""
+    for placed, length in enumerate(sorted(lengths)):
+        if length > (share := room // (len(lengths) - placed)):
+            return max(share, 1)
+        room -= length
+    return max(lengths, default=0)
 
 
 class Encoder(Protocol):

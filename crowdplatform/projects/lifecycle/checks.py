@@ -4,6 +4,7 @@ import math
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.dispatch import Signal
 from django.utils import timezone
 
 from assignment import POLICIES, InputError
@@ -14,6 +15,9 @@ from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.review import lessons
 
 _SHARES = ("round_alpha", "gold_rate", "quiz_pass_mark", "target_quality", "settle_at")
+
+#: Sent with a `project` that is about to start. A layer above refuses by raising `ValidationError`.
+starting = Signal()
 
 
 def check_own_settings(project: Project) -> None:
@@ -100,3 +104,4 @@ def check_ready(project: Project) -> None:
     if project.budget < project.price:
         raise ValidationError({"budget": "The budget does not buy one answer."})
     check_budget(project)
+    starting.send(None, project=project)
