@@ -7,7 +7,7 @@ from assignment.agreement.alpha import krippendorff_alpha
 from assignment.answers import Answers
 from assignment.beliefs import Beliefs
 from assignment.boards.board import Board
-from assignment.crowd import Crowd
+from assignment.crowd import Crowd, Result, Results
 from assignment.errors import InputError
 from assignment.fitting import Fit, fit
 from assignment.inference import METHODS
@@ -15,7 +15,6 @@ from assignment.metrics import METRICS
 from assignment.policies import POLICIES, check
 from assignment.prior import Prior
 from assignment.replays.replay import Plan, Replay, replay
-from assignment.results import Result, Results
 from assignment.task import Task, score
 from assignment.tree import Tree
 

@@ -1,18 +1,19 @@
-"""The evidence: who gave which label to which question."""
+"""The evidence: who gave which value to which question."""
 
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.errors import InputError
 from assignment.prior import Prior
+from assignment.tables import Table, flattened, stacked, unflattened
 
 _ARRAYS = "question", "worker", "label", "confidence", "known", "machine"
-_OPTIONAL = "prior", "distribution"
+_OPTIONAL = "prior", "distribution", "table"
 _SPARSE = "data", "indices", "indptr"
 
 
@@ -24,6 +25,9 @@ class Answers:
     A confidence that is missing (None or NaN) counts as 1. `prior` is what is believed of each
     question before its answers. `distribution`, sparse (answers, labels), holds the probabilities
     that a machine gave to every label; a row is empty where only the top one is known.
+
+    Where a value is more than one label, `table` holds the values that occur, and `label` and
+    `known` are rows of it. `FieldTask.answers` makes such answers, and `given` reads any.
     """
 
     question: Ints
@@ -34,6 +38,7 @@ class Answers:
     machine: Bools
     prior: Prior | None
     distribution: sparse.csr_array | None
+    table: Table | None
 
     def __init__(
         self,
@@ -56,7 +61,7 @@ class Answers:
         self.confidence = np.where(np.isnan(stated), 1.0, stated)
         self.known = np.full(n_questions, -1) if known is None else np.asarray(known, np.intp)
         self.machine = np.zeros(n_workers, bool) if machine is None else np.asarray(machine, bool)
-        self.prior = prior
+        self.prior, self.table = prior, None
         self.distribution = None if distribution is None else sparse.csr_array(distribution)
         self._validate(n_questions, n_workers)
 
@@ -73,26 +78,79 @@ class Answers:
 
     @cached_property
     def count(self) -> Ints:
-        """(n_questions,) answers by people: the ones that count towards r_min and r_max."""
+        """The (n_questions,) numbers of answers by people, which r_min and r_max limit."""
         return np.bincount(self.question[~self.machine[self.worker]], minlength=self.n_questions)
 
     @cached_property
     def by_question(self) -> tuple[Ints, Ints]:
-        """(rows, start): question i's rows, in their order, are rows[start[i]:start[i + 1]]."""
+        """A pair (rows, start), in which question i's rows are rows[start[i]:start[i + 1]]."""
         sizes = np.bincount(self.question, minlength=self.n_questions)
         return np.argsort(self.question, kind="stable"), np.concatenate([[0], sizes.cumsum()])
 
     @property
-    def given(self) -> NDArray[Any]:
-        """What each answer says. Here that is its label; `fields.Values` has other values."""
-        return self.label
+    def n_compared(self) -> Ints:
+        """The (n_workers,) numbers of answers that can be checked against something.
 
-    def saying(self, given: NDArray[Any]) -> Self:
-        """A copy with `given` swapped."""
-        return self.replace(label=given)
+        That is a known value, a prior or another person's answer. One person and a model are not
+        enough, since either could be at fault when they disagree.
+        """
+        comparable = (self.count > 1) | self.is_known
+        if self.prior is not None:
+            comparable |= self.prior.probability.any(axis=1)
+        return np.bincount(self.worker[comparable[self.question]], minlength=self.n_workers)
+
+    @property
+    def by_people(self) -> Self:
+        """The answers that no machine gave."""
+        return self.take(~self.machine[self.worker])
+
+    @property
+    def is_known(self) -> Bools:
+        return self.known >= 0
+
+    @property
+    def given(self) -> Table:
+        """The value of each answer."""
+        return self.values(self.label)
+
+    @property
+    def known_values(self) -> Table:
+        """The values of the questions that `is_known` marks."""
+        return self.values(self.known[self.is_known])
+
+    def values(self, labels: Ints) -> Table:
+        """Return the values that these entries of `label` or `known` stand for."""
+        return labels if self.table is None else self.table[labels]
+
+    def saying(self, given: Table) -> Self:
+        """Return a copy with other values, which serves as the later part of `followed_by`."""
+        if self.table is None:
+            return self.replace(label=given.astype(np.intp, copy=False))
+        return self.replace(label=np.arange(len(given)), table=given)
+
+    def compact(self) -> Self:
+        """Return the same answers, without the table's unused rows."""
+        if self.table is None:
+            return self
+        used = np.unique(np.concatenate([self.label, self.known[self.is_known]]))
+        known = np.where(self.is_known, np.searchsorted(used, self.known), -1)
+        label = np.searchsorted(used, self.label)
+        return self.replace(label=label, known=known, table=self.table[used])
+
+    def unanswered(self, n_questions: int) -> Self:
+        """Return so many questions of the same field, of which nothing is known."""
+        return self.take(slice(0)).replace(known=np.full(n_questions, -1), prior=None)
+
+    def compared(self) -> Self:
+        """Return the questions that have several answers, or an answer and a known value.
+
+        A lone answer cannot tell a worker's habits from its question's truth.
+        """
+        sizes = np.bincount(self.question, minlength=self.n_questions)
+        return self.select(np.flatnonzero(sizes + self.is_known > 1))
 
     def take(self, rows: Ints | Bools | slice) -> Self:
-        """Some of the rows, with questions and workers numbered as before."""
+        """Return some of the rows, with questions and workers numbered as before."""
         return self.replace(
             question=self.question[rows],
             worker=self.worker[rows],
@@ -102,7 +160,7 @@ class Answers:
         )
 
     def select(self, questions: Ints) -> Self:
-        """The answers to these distinct questions, which are renumbered from 0 as listed."""
+        """Return the answers to these distinct questions, which are renumbered from 0 as listed."""
         order, start = self.by_question
         first = start[questions]
         sizes = start[questions + 1] - first
@@ -119,18 +177,22 @@ class Answers:
         )
 
     def followed_by(self, later: "Answers") -> Self:
-        """These rows and then `later`'s, which may have met more workers."""
+        """Return these rows and then `later`'s, which may have met more workers."""
+        table, label = None, later.label
+        if self.table is not None and later.table is not None:
+            table, label = stacked(self.table, later.table), label + len(self.table)
         return self.replace(
             question=np.concatenate([self.question, later.question]),
             worker=np.concatenate([self.worker, later.worker]),
-            label=np.concatenate([self.label, later.label]),
+            label=np.concatenate([self.label, label]),
             confidence=np.concatenate([self.confidence, later.confidence]),
             machine=later.machine,
             distribution=_stacked_distributions(self, later),
+            table=table,
         )
 
     def replace(self, **arrays: Any) -> Self:
-        """A copy with some arrays swapped. It skips validation, as it runs for every HIT."""
+        """Return a copy with some arrays swapped. It runs for every HIT, so it checks nothing."""
         copy = object.__new__(type(self))
         copy.__dict__ = {name: vars(self)[name] for name in (*_ARRAYS, *_OPTIONAL)} | arrays
         return copy
@@ -139,6 +201,8 @@ class Answers:
         own = {name: vars(self)[name] for name in _ARRAYS}
         if (stated := self.distribution) is not None and stated.nnz:
             own |= prefixed("distribution", {name: getattr(stated, name) for name in _SPARSE})
+        if self.table is not None:
+            own |= flattened({"table": self.table})
         return own if self.prior is None else own | prefixed("prior", vars(self.prior))
 
     @classmethod
@@ -150,7 +214,7 @@ class Answers:
             n_workers=len(arrays["machine"]),
             prior=Prior(**prior) if prior else None,
             distribution=tuple(stated[name] for name in _SPARSE) if stated else None,
-        )
+        ).replace(table=unflattened(arrays).get("table"))
 
     def _validate(self, n_questions: int, n_workers: int) -> None:
         columns = self.question, self.worker, self.label, self.confidence

@@ -1,25 +1,31 @@
-"""What is believed of each question: QASCA's distribution matrix, and the result drawn from it."""
+"""What is believed of each question: its likely labels, and the result drawn from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
 from assignment.arrays import Arrays, Floats, Ints, row_sums
+from assignment.tables import Table, flattened, unflattened
 
 
 @dataclass(frozen=True, eq=False)
 class Beliefs:
-    """Each question's few likely labels, all distinct, or every label where there are few.
+    """What is believed of n questions. Each member is a `Table`, and a kind may add more.
 
-    What a row lacks of 1 is spread over the labels that it does not list. Under a metric that
-    looks at subtrees, an inner label's probability includes the unlisted labels below it.
+    For one label, a row lists its few likely labels, all distinct, or every label where there are
+    few: this is QASCA's distribution matrix. What a row lacks of 1 is spread over the labels that
+    it does not list. Under a metric that looks at subtrees, an inner label's probability includes
+    the unlisted labels below it.
+
+    Where a value is a set, a row lists candidates, each with the probability that it belongs. They
+    are ragged if the value is. A rating lists nothing.
     """
 
-    label: Ints  # (n, w)
-    probability: Floats  # (n, w)
-    result: Ints  # (n,) the label to report
+    label: Table  # (n, w)
+    probability: Table  # (n, w)
+    result: Table  # the value to report
     confidence: Floats  # (n,) the probability that the result is right
 
     def __len__(self) -> int:
@@ -27,42 +33,43 @@ class Beliefs:
 
     @property
     def unlisted(self) -> Floats:
-        """(n,) the probability left for the labels that a row does not list."""
+        """The (n,) probabilities left for the labels that a row does not list."""
         return np.maximum(1 - row_sums(self.probability), 0)
 
     def top(self, width: int) -> Self:
-        """At most `width` labels a question, likeliest first."""
+        """Return at most `width` labels a question, likeliest first."""
         return type(self)(
             *likeliest(self.label, self.probability, width), self.result, self.confidence
         )
 
     def select(self, questions: Ints | slice) -> Self:
-        return type(self)(*(array[questions] for array in self.to_arrays().values()))
+        return type(self)(*(array[questions] for array in vars(self).values()))
 
     def overwrite(self, questions: Ints, newer: "Beliefs") -> None:
-        for name, array in self.to_arrays().items():
+        for name, array in vars(self).items():
             array[questions] = getattr(newer, name)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Beliefs"]) -> Self:
-        columns = zip(*(part.to_arrays().values() for part in parts), strict=True)
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
     def to_arrays(self) -> Arrays:
-        return dict(vars(self))
+        return flattened(vars(self))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays["label"], arrays["probability"], arrays["result"], arrays["confidence"])
+        tables = unflattened(dict(arrays))
+        return cls(*(tables[field.name] for field in fields(cls)))
 
 
 def every_label(labels: Ints, n_questions: int) -> Ints:
-    """(n_questions, len(labels)) the `label` of a dense distribution over `labels`."""
+    """Return (n_questions, len(labels)) the `label` of a dense distribution over `labels`."""
     return labels.astype(np.int32)[None].repeat(n_questions, axis=0)
 
 
 def likeliest(label: Ints, probability: Floats, width: int) -> tuple[Ints, Floats]:
-    """The `width` likeliest columns of each row, likeliest first; ties go to the lower label."""
+    """Return the `width` likeliest columns of each row, in order. Ties go to the lower label."""
     rows = np.arange(len(label))[:, None]
     if label.shape[1] > 4 * width:
         # Cutting before sorting is linear. The nudge makes the cut break ties as the sort does.

@@ -1,10 +1,11 @@
-"""Every statistical constant of `auto`, with its reason. See docs/model.md.
+"""The priors and thresholds of the default models and policy, for every kind, with their reasons.
 
-All else is learnt from a project's own answers. `benchmarks.auto_constants` shows what follows
-from changing each. Limits on time and memory stand beside the code that they bound.
+All else is learnt from a project's own answers. See docs/model.md, and `benchmarks.auto_constants`
+for what follows from changing them. Numbers that only trade time or memory against precision stand
+beside their code, as do those of the published methods and of the audit's sample.
 """
 
-# The model
+# A short list of labels
 
 # Before any answers, a worker is taken to know the label this often, and otherwise to guess.
 # Above a half, a lone answer stands as the result however rare its label is.
@@ -45,6 +46,8 @@ FEWEST_ANSWERS = 8
 # The loss in Brier's score, on each of a worker's answers, from a unit of variance in their skill.
 # It is the price of not knowing who is guessing, and anything from 3 to 30 does about as well.
 PROBING = 8.0
+# The share of a HIT's candidates that are there to compare workers on.
+PROBING_SHARE = 0.2
 # A worker is declined if an answer of theirs tells less than this share of what a useful one does,
 WORTH = 0.6
 # even were their skill this many standard deviations higher. More lets guessers stay for longer.
@@ -55,6 +58,21 @@ LAPSE = 9.0
 # A worker who knows the label this often is kept, however good the others are. With two even
 # labels, it is being right 70% of the time.
 ENOUGH_SKILL = 0.4
+# A model that does not know the error in a worker's skill measures it only from this many answers,
+FEWEST_TO_MEASURE = 40
+# and keeps a worker whose answer gains this share of what the median worker's does.
+ENOUGH_GAIN = 0.1
+
+# Stopping and review
+
+# Answers no longer help once it takes this many to put one result right.
+ANSWERS_PER_CORRECTION = 200
+# The latest answers that show this are this share of them all, or enough to expect a correction.
+LATEST_SHARE = 0.2
+# Their workers must be about as accurate as the earlier ones, or they say little of the next.
+COMPARABLE_ACCURACY = 0.9
+# The chance that the model is misled about a question. The plain vote is then the better guide.
+MISLED = 0.1
 
 # Taxonomies
 
@@ -66,3 +84,57 @@ WALK_SPREAD = 1.5
 CORRELATION = 0.15
 # A worker is kept if an answer of theirs earns this many marks, however good the others are.
 ENOUGH_MARKS = 0.2
+# What is assumed of a worker who has not answered yet, and how many answers that is worth. The
+# published methods start from the same.
+NEWCOMER_ACCURACY, NEWCOMER_WEIGHT = 0.7, 2.0
+
+# Tags
+
+# Before any answers, this is how often a label is ticked where it does not apply, and where it
+# does. Labels' and workers' log odds vary about that with a standard deviation of 1.
+FIRST_TICK_RATES = 0.05, 0.8
+
+# Ratings, on a scale from 0 to 1
+
+# The crowd's noise counts as this many answers towards each worker's, and each question's.
+NOISE_WEIGHT = 8
+# Until answers can be compared, a rating is taken to be off by about a tenth of the scale.
+FIRST_NOISE = 0.1**2
+# The most that the prior variance of a worker's offset, or of their scale, may be.
+MOST_VARIANCE = 0.3**2
+
+# Preferences
+
+# Before any answers, a worker is taken to see the true outcome this often.
+FIRST_SKILL = 0.7
+# The crowd counts as this many answers towards each worker's skill and habit.
+HABIT_WEIGHT = 8
+
+# Content
+
+# Content is ignored until it has this many examples, and makes their answers so many nats likelier.
+FEWEST_EXAMPLES, LEAST_EVIDENCE = 8, 6.0
+# However sure the content is, this much doubt is kept, so that people can overrule it. There is
+# more where they agree with each other against it.
+LEAST_DOUBT = 0.02
+# The standard deviations of its calibration's normal priors, for scores that are about 1 in size.
+WEIGHT_SPREAD, BIAS_SPREAD, DOUBT_SPREAD = 3.0, 1.0, 1.0
+# The error rates in a band of its confidence start as those of the next less sure band, which are
+# worth this many questions.
+NEIGHBOUR_WEIGHT = 4.0
+# The most that a direction of the vectors is stretched. With more, labels that lie along another
+# direction would be hard to find.
+MOST_STRETCH = 3.0
+# Near-duplicates are closer than this share of the usual distance between two questions.
+# For centred vectors of equal length, that is a cosine above 0.94.
+DUPLICATE_RADIUS = 0.25
+# What a question is worth while a near-duplicate of it is still to be asked.
+DUPLICATE_WORTH = 0.1
+# The share of the answers that explore, and again of those that give a second opinion.
+EXPLORING = 0.05
+# The scale of the Gumbel noise in the log of a question's worth (Kirsch et al., TMLR 2023).
+TEACHING_NOISE = 0.25
+# The weight that a model's ranking of the other labels gets before any answers have tested it.
+RUNNERS_UP_WEIGHT = 0.5
+# In that ranking, no label counts as less likely than this share of an even split.
+RUNNERS_UP_FLOOR = 0.05

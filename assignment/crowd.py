@@ -1,22 +1,29 @@
 """The library by name: your own questions, workers and labels in, and the same names out."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from assignment.answers import Answers
-from assignment.arrays import Floats
+from assignment.arrays import Floats, Ints
+from assignment.boards.board import Board
+from assignment.content import DECIDERS, Content
 from assignment.content.vectors import by_question
 from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
+from assignment.fitting import Fit, fit
 from assignment.kinds import KINDS, Kind
 from assignment.kinds.field import Cell, LoneField, Name, NamedLabels, natural_order, numbered
+from assignment.kinds.preference.leaderboard import Entry, ranking
+from assignment.kinds.preference.model import PreferenceTask
+from assignment.policies import POLICIES, check
+from assignment.quality.estimate import estimate
 from assignment.replays.replay import Plan, replay
-from assignment.results import Results
 
 
 class Crowd:
@@ -72,7 +79,6 @@ class Crowd:
         self.workers = list(self._workers)
 
         task = self.kind.task()
-        self.task: Any = getattr(task, "task", task)
         machines = set(machines)
         place = {name: row for row, name in enumerate(known, len(label))}
         coded = Answers(
@@ -96,21 +102,20 @@ class Crowd:
             places = np.array([self._questions[name] for name in encoded], np.intp)
             self.vectors = by_question(listed, places, len(self.questions))
 
-    def aggregate(self, method: str = "auto") -> Results:
-        """One result for each question, from all the answers."""
-        fitted = self.field_task(method).fit(self.answers, self.vectors)
+    def aggregate(self, method: str = "auto") -> "Results":
+        """Return one result for each question, from all the answers."""
+        fitted = fit(self.field_task(method), self.answers, vectors=self.vectors)
         return Results(self, self.answers, fitted)
 
-    def replay(self, answers_per_question: float, *, seed: int = 0, **plan: Any) -> Results:
-        """The results had a policy bought only some of the answers. `plan` is `Plan`'s fields.
+    def replay(self, answers_per_question: float, *, seed: int = 0, **plan: Any) -> "Results":
+        """Return the results had a policy bought only some answers. `plan` is `Plan`'s fields.
 
         With vectors, r_min is 0 unless it is given.
         """
         if self.vectors is not None:
             plan.setdefault("r_min", 0)
-        run = replay(
-            self.task, self.answers, Plan(answers_per_question, **plan), seed, vectors=self.vectors
-        )
+        whole = Plan(answers_per_question, **plan)
+        run = replay(self.field_task(whole.method), self.answers, whole, seed, vectors=self.vectors)
         return Results(self, run.answers, run.fit)
 
     def field_task(self, method: str = "auto") -> FieldTask:
@@ -149,6 +154,114 @@ def _cleaned(
         except InputError as error:
             raise InputError(f"{public!r:.80} does not fit {question!r}. {error}") from None
         yield stored
+
+
+class Result(NamedTuple):
+    label: Any  # or a list of labels, or a rating
+    confidence: float
+    answers: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results(Mapping[Any, Result]):
+    """A mapping from each question to its `Result`."""
+
+    crowd: Crowd
+    answers: Answers  # the ones behind these results
+    fit: Fit
+
+    def __len__(self) -> int:
+        return len(self.crowd.questions)
+
+    def __iter__(self) -> Iterator[Name]:
+        return iter(self.crowd.questions)
+
+    def __getitem__(self, question: Name) -> Result:
+        row, beliefs = self.crowd._questions[question], self.fit.beliefs
+        label = self.crowd.value(beliefs.result[row])
+        return Result(label, float(beliefs.confidence[row]), int(self.answers.count[row]))
+
+    def __repr__(self) -> str:
+        return f"<Results of {len(self):,} questions, from {len(self.answers):,} answers>"
+
+    @property
+    def worker_accuracy(self) -> dict[Name, float]:
+        """Each worker's estimated accuracy."""
+        return dict(zip(self.crowd.workers, self.fit.worker_accuracy.tolist(), strict=True))
+
+    @cached_property
+    def estimate(self) -> float | None:
+        """The model's own estimate of the metric. It is no measurement."""
+        return estimate(self.fit, self.answers)
+
+    @property
+    def content(self) -> Content | None:
+        """How well the vectors, if there are any, predict answers that they have not seen."""
+        return self.fit.content
+
+    def decided_by(self, question: Name) -> str:
+        """Return where the result came from: people, content, model, requester or nobody."""
+        return DECIDERS[self._deciders[self.crowd._questions[question]]]
+
+    @property
+    def disputed(self) -> list[Name]:
+        """The questions on which content disagrees with most of the people who answered."""
+        rows = np.flatnonzero(self.fit.disputed(self._with_content))
+        return [self.crowd.questions[row] for row in rows]
+
+    @cached_property
+    def _deciders(self) -> Ints:
+        return self.fit.field.decided_by(self.fit.beliefs, self._with_content)
+
+    @property
+    def _with_content(self) -> Answers:
+        return self.answers.replace(prior=self.fit.prior if self.content else None)
+
+    def distribution(self, question: Name) -> dict[Name, float]:
+        """Return a question's likely labels with their probabilities, likeliest first."""
+        row = self.fit.beliefs.select(np.array([self.crowd._questions[question]]))
+        if not (names := self.crowd.labels):
+            raise InputError("This kind has no distribution over labels.")
+        label, probability, _ = self.crowd.kind.distribution(row)
+        chances = zip(label[0].tolist(), probability[0].tolist(), strict=True)
+        ranked = sorted(chances, key=lambda chance: (-round(chance[1], 11), chance[0]))
+        return {names[number]: chance for number, chance in ranked}
+
+    def standard_error(self, question: Name) -> float:
+        """Return the standard error of a question's rating."""
+        if not hasattr(self.fit.beliefs, "error"):
+            raise InputError("Only a rating has a standard error.")
+        return float(self.fit.beliefs.error[self.crowd._questions[question]])
+
+    def leaderboard(self, systems: Mapping[Any, tuple[Name, Name]]) -> list[Entry]:
+        """Rank the systems by preferences, best first. `systems` names each question's A and B."""
+        if not isinstance(self.fit.field, PreferenceTask):
+            raise InputError("Only preferences rank systems.")
+        return ranking([systems.get(name, ("", "")) for name in self], self.answers)
+
+    def score(self, truth: Mapping[Any, Any], metric: str | None = None) -> float | None:
+        """Return the metric over the questions that `truth` covers, or None if it has no value."""
+        rows = np.array([row for row, name in enumerate(self) if name in truth], np.intp)
+        values = [truth[self.crowd.questions[row]] for row in rows]
+        kind, beliefs = self.crowd.kind, self.fit.beliefs.select(rows)
+        return kind.score(beliefs, values, metric or kind.measure) if values else None
+
+    def next_hit(self, worker: Name, k: int = 4, policy: str = "auto", seed: int = 0) -> list[Name]:
+        """Return the k questions to ask a worker next, best first. The worker may be new."""
+        field, answers = self.fit.field, self.answers
+        check(field, policy)
+        number = self.crowd._workers.get(worker, answers.n_workers)
+        askable = answers.known < 0
+        askable[answers.question[answers.worker == number]] = False
+        if POLICIES[policy].uses_rounds:
+            hit = POLICIES[policy].next_round(field.label_task, answers, askable, 1, k)
+        else:
+            board = Board.prepare(
+                self.fit, answers, policy, open=askable, count=answers.count, r_min=0
+            )
+            held, rng = np.zeros_like(board.count), np.random.default_rng(seed)
+            hit = board.choose(number, k, allowed=held == 0, held=held, r_min=0, spare=k, rng=rng)
+        return [self.crowd.questions[question] for question in hit]
 
 
 def _field(

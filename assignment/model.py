@@ -1,172 +1,127 @@
-"""What the model of a field provides, where a value is more than one label."""
+"""What the model of every kind of field provides: beliefs, gains, and each worker's worth."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Bools, Floats, Ints
-from assignment.content import Content, disputes
-from assignment.prior import Prior
-from assignment.values import Values
+from assignment.arrays import Arrays, Floats, Ints
+from assignment.beliefs import Beliefs
+
+
+class Standing(NamedTuple):
+    """What a model can tell of the workers, by which `policies.declining` judges them."""
+
+    information: Floats  # (n_workers,) what one of their answers tells, in the model's own unit
+    at_best: Floats  # (n_workers,) the same, were their skill as high as it may plausibly be
+    # (answers,) log P(answer | the question's other answers and known value) / P(answer | none)
+    support: Floats
+    # A worker who may tell this much is kept, however much better the others are.
+    enough: float
+
+
+class Acquaintance(NamedTuple):
+    """How well a model knows one worker, for deciding whether to learn more of them."""
+
+    given: int  # answers
+    variance: float  # of their skill
+    frequency: Floats  # (labels,) what an answer to an unknown question is compared with
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
-    """What is believed of each question, as `Beliefs` is for one label.
+class Model(ABC):
+    """A fitted model of one field, frozen.
 
-    A subclass adds arrays with one row a question, among them `result` and `confidence`.
+    A subclass adds its parameters as dataclass fields, each an array or a number, which is all
+    that storing it takes. Per-worker arrays have one more entry than there are workers: the last
+    stands for anyone whom the fit has not met.
     """
 
-    result: NDArray[Any]
-    confidence: Floats
-
-    def __len__(self) -> int:
-        return len(self.confidence)
-
-    def select(self, questions: Ints) -> Self:
-        return type(self)(*(array[questions] for array in vars(self).values()))
-
-    def overwrite(self, questions: Ints, newer: Self) -> None:
-        for name, array in vars(self).items():
-            array[questions] = getattr(newer, name)
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
-
-    def to_arrays(self) -> Arrays:
-        return dict(vars(self))
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(*(arrays[field.name] for field in fields(cls)))
-
-
-@dataclass(frozen=True, eq=False)
-class ValueModel(ABC):
-    """A fitted model of one field, frozen. A subclass adds its parameters as dataclass fields.
-
-    Per-worker arrays have one more entry than there are workers: the last stands for anyone whom
-    the fit has not met.
-    """
+    #: Whether `gain` can show that more answers are not worth buying. See `quality.stopping`.
+    foresees_gain: ClassVar[bool] = True
 
     task: Any
-    accuracy: Floats  # (n_workers + 1,) the mean mark expected; NaN where nothing is known
+    accuracy: Floats  # (n_workers + 1,) the mean mark expected, or NaN where nothing is known
+    #: The probability from which a label is reported, under a metric that needs one cut for all.
+    threshold: float | None = field(default=None, kw_only=True)
+
+    # Beliefs
 
     @classmethod
     @abstractmethod
-    def fit(cls, task: Any, answers: Values) -> Self:
+    def fit(cls, task: Any, answers: Answers) -> Self:
         """Learn the workers, anchored by the known values. There may be no answers at all."""
 
-    @abstractmethod
-    def infer(self, answers: Values) -> Any:
-        """`Estimates` for any questions. A row depends on its own answers only."""
+    def with_threshold(self, answers: Answers) -> Self:
+        """Return the model with the `threshold` that suits these questions, if it needs one."""
+        return self
 
     @abstractmethod
-    def loss(self, estimates: Any) -> Floats:
-        """(n,) the expected squared error, scaled so that an unanswered question has about 1."""
+    def infer(self, answers: Answers) -> Beliefs:
+        """Return beliefs about any questions. A row depends on its own answers and prior only."""
+
+    # The worth of one more answer
 
     @abstractmethod
-    def gain(self, estimates: Any, worker: int) -> Floats:
-        """(n,) how much of the loss one answer by this worker is expected to remove."""
+    def loss(self, beliefs: Any) -> Floats:
+        """Return (n,) what knowing each truth would gain: about 1 for an unanswered question."""
+
+    @abstractmethod
+    def gain(self, beliefs: Any, worker: int) -> Floats:
+        """Return (n,) how much of the loss one answer by this worker is expected to remove."""
+
+    def priority(self, beliefs: Beliefs, count: Ints) -> Floats:
+        """Return (n,) how much questions that have `count` answers deserve one more from anyone."""
+        return self.loss(beliefs)
+
+    def promise(self, count: Ints) -> Floats | float:
+        """Return (n,) the share of a gain that is to be believed after `count` answers."""
+        return 1.0
+
+    @property
+    def candidates(self) -> int:
+        """The number of questions whose `gain` one HIT can afford to work out."""
+        return 500
+
+    @property
+    def comparisons(self) -> float:
+        """The share of the candidates that are there to compare workers on."""
+        return 0
+
+    # The workers
+
+    def acquaintance(self, worker: int) -> Acquaintance | None:
+        """Return None if the model does not know how sure it is of a worker."""
+        return None
+
+    def standing(self, answers: Answers, optimism: float) -> Standing:
+        """Return each worker's worth, as their gain on a question that nobody has answered.
+
+        A model that knows the error in a worker's skill adds `optimism` standard deviations for
+        `at_best`. Without that, a worker has the benefit of the doubt until they have given many
+        answers, and so have two others to compare them with.
+        """
+        given = np.bincount(answers.worker, minlength=answers.n_workers) * ~answers.machine
+        is_measured = (given >= constants.FEWEST_TO_MEASURE) & ~np.isnan(self.accuracy[:-1])
+        at_best, usual = np.full(answers.n_workers, np.inf), 1.0
+        if len(measured := np.flatnonzero(is_measured)) >= 3:
+            unanswered = self.infer(answers.unanswered(1))
+            at_best[measured] = [self.gain(unanswered, worker)[0] for worker in measured]
+            usual = float(np.median(at_best[measured]))
+        information = np.where(np.isinf(at_best), usual, at_best)
+        return Standing(information, at_best, np.zeros(len(answers)), constants.ENOUGH_GAIN * usual)
 
     def slot(self, worker: Ints | int) -> Ints:
+        """Return where a worker's entry is in the per-worker arrays."""
         return np.minimum(worker, len(self.accuracy) - 1)
 
     def to_arrays(self) -> Arrays:
-        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)[1:]}
+        parameters = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
+        return {name: np.asarray(each) for name, each in parameters.items() if each is not None}
 
     @classmethod
     def from_arrays(cls, task: Any, arrays: Arrays) -> Self:
-        return cls(task, **{field.name: arrays[field.name][()] for field in fields(cls)[1:]})
-
-
-class LearningModel(ValueModel):
-    """A model that can take a prior from the questions' content: see `fields.content`."""
-
-    @property
-    @abstractmethod
-    def n_targets(self) -> int: ...
-
-    @abstractmethod
-    def targets(self, examples: Values) -> Floats:
-        """(n, n_targets) what each question's answers suggest, for content to predict."""
-
-    @abstractmethod
-    def calibrated(self, examples: Values, left_out: Floats, share: Floats) -> tuple[Self, float]:
-        """The model that trusts such predictions as far as they deserve, and how much likelier they
-        make the examples' answers, in nats. `share` (n,) is how much of one example each is."""
-
-    @abstractmethod
-    def prior_from(self, predicted: Floats) -> Prior: ...
-
-
-@dataclass(frozen=True, eq=False)
-class ValueFit:
-    """A fitted model with its beliefs about the questions that it was fitted on, as `Fit` is."""
-
-    model: ValueModel
-    beliefs: Any
-    prior: Prior | None = None
-    content: Content | None = None
-    upholds_people: bool = False  # content has yet to earn the right to overturn their answers
-
-    @property
-    def task(self) -> Any:
-        return self.model.task
-
-    @property
-    def worker_accuracy(self) -> Floats:
-        return self.model.accuracy[:-1]
-
-    def infer(self, answers: Answers) -> Any:
-        assert isinstance(answers, Values)
-        estimates = self.model.infer(answers)
-        if self.upholds_people:
-            estimates.overwrite(*self._without_content(estimates, answers))
-        return estimates
-
-    def overturned(self, answers: Answers) -> Bools:
-        """(n,) where content would overturn people's answers, whether or not it is allowed to."""
-        assert isinstance(answers, Values)
-        rows, _ = self._without_content(self.model.infer(answers), answers)
-        return np.isin(np.arange(answers.n_questions), rows)
-
-    def tried(self, answers: Values) -> Self:
-        """The fit in which people's answers stand, unless content has proved to do better."""
-        if disputes.content_does_better(
-            self.task.marks,
-            lambda some: self.task.results(self.infer(some)),
-            answers,
-            answers.table,
-        ):
-            return self
-        fitted = replace(self, upholds_people=True)
-        return replace(fitted, beliefs=fitted.infer(answers))
-
-    def _without_content(self, estimates: Any, answers: Values) -> tuple[Ints, Any]:
-        """The rows in which content overturns the answers, and their estimates without it."""
-        task, results = self.task, self.task.results(estimates)
-        rows = np.flatnonzero(disputes.unbacked(task.marks, results, answers))
-        answers = answers.select(rows)
-        unaided = self.model.infer(answers.replace(prior=None))
-        # A result that blends several answers may agree with none of them, with or without content.
-        is_blend = disputes.unbacked(task.marks, task.results(unaided), answers)
-        is_same = task.marks(task.results(unaided), results[rows]) == 1
-        differs = np.flatnonzero(~(is_blend & is_same))
-        return rows[differs], unaided.select(differs)
-
-    def to_arrays(self) -> Arrays:
-        return self.model.to_arrays() | {"upholds_people": np.array(self.upholds_people)}
-
-    @classmethod
-    def from_arrays(cls, task: Any, arrays: Arrays) -> Self:
-        """Its beliefs cover no questions."""
-        model = task.model.from_arrays(task, arrays)
-        upholds_people = bool(arrays["upholds_people"])
-        return cls(model, model.infer(task.no_answers()), upholds_people=upholds_people)
+        return cls(task, **{name: array[()] for name, array in arrays.items()})

@@ -1,5 +1,6 @@
 """What is believed of each question before any answer, such as from its content."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,6 +38,13 @@ class Prior:
         if matrix.shape[1] > width:
             label, matrix = likeliest(label, matrix, width)
         return cls(label, matrix.astype(np.float32))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Prior"]) -> Self:
+        return cls(
+            np.concatenate([part.label for part in parts]),
+            np.concatenate([part.probability for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.label)

@@ -1,20 +1,22 @@
-"""A shortlist of questions that have one label each, kept up to date for its policy."""
+"""One field's shortlist of questions, kept up to date for its policy."""
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.beliefs import Beliefs
 from assignment.boards.choosing import SHORTLIST, Choosing, shortlisted
-from assignment.boards.shortlist import Shortlist, chance_of_target, sums_outside
-from assignment.content.teaching import EXPLORING, Teaching
+from assignment.content.teaching import Teaching
+from assignment.field_task import FieldTask
 from assignment.fitting import Fit
 from assignment.metrics.expected_fscore import Outside
 from assignment.policies import POLICIES
 from assignment.policies.policy import Visit
+from assignment.policies.shortlist import Shortlist
 from assignment.task import Task
 
 
@@ -33,9 +35,10 @@ class Board(Shortlist, Choosing):
         outside: Outside,
         teaching: Teaching | None = None,
     ) -> None:
-        super().__init__(fit, questions, count, answers, beliefs, priority, outside)
-        self.policy_name, self.policy = policy, POLICIES[policy]
-        self.teaching = teaching
+        super().__init__(fit, questions, count, answers, beliefs)
+        self.policy_name, self.policy, self.teaching = policy, POLICIES[policy], teaching
+        self.priority, self.outside = priority, outside
+        self.target = self.policy.target(fit, beliefs)
 
     @classmethod
     def prepare(
@@ -49,7 +52,7 @@ class Board(Shortlist, Choosing):
         r_min: int,
         size: int = SHORTLIST,
     ) -> Self:
-        """A board of the open questions, or of the best `size` of them. `fit` is of `answers`."""
+        """Return a board of the open questions, or of the best `size`. `fit` is of `answers`."""
         questions, count = np.flatnonzero(open), np.asarray(count, dtype=np.intp)
         beliefs = fit.beliefs.select(questions)
         priority = np.array(POLICIES[policy].priority(fit, beliefs, count[questions]), float)
@@ -57,15 +60,14 @@ class Board(Shortlist, Choosing):
         if teaching:
             priority = teaching.weighed(priority, questions, count[questions])
         if len(questions) > size:
-            share, ranking = POLICIES[policy].comparisons(fit.task), priority.copy()
+            share, ranking = POLICIES[policy].comparisons(fit), priority.copy()
             if teaching:
-                explored = teaching.explore(
-                    questions, count[questions], [int(EXPLORING * size)] * 2
-                )
+                wanted = [int(constants.EXPLORING * size)] * 2
+                explored = teaching.explore(questions, count[questions], wanted)
                 ranking[np.searchsorted(questions, explored)] = np.inf
             kept = shortlisted(ranking, count[questions], r_min, size, share, seed=len(answers))
             questions, beliefs, priority = questions[kept], beliefs.select(kept), priority[kept]
-        own, outside = answers.select(questions), sums_outside(fit, questions)
+        own, outside = answers.select(questions).compact(), POLICIES[policy].outside(fit, questions)
         if fit.prior is not None:
             own = own.replace(prior=fit.prior.select(questions))
         own = own.replace(distribution=None)  # The prior holds what it says.
@@ -75,17 +77,17 @@ class Board(Shortlist, Choosing):
     def add(
         self, question: ArrayLike, worker: ArrayLike, label: ArrayLike, confidence: ArrayLike
     ) -> None:
-        """Fold in new answers by rescoring their rows. Those off the board are ignored."""
-        if len(rows := self._record(question, worker, np.asarray(label, np.intp), confidence)):
+        """Fold in new answers, whose `label` is a table. Those off the board are ignored."""
+        if len(rows := self._record(question, worker, label, confidence)):
             self._rescore(rows)
 
     @property
     def candidates(self) -> int | None:
-        return self.policy.candidates(self.task)
+        return self.policy.candidates(self.fit)
 
     @property
     def comparisons(self) -> float:
-        return self.policy.comparisons(self.task)
+        return self.policy.comparisons(self.fit)
 
     def scores(self, visit: Visit) -> Floats:
         scores = self.policy.scores(self, visit)
@@ -96,7 +98,8 @@ class Board(Shortlist, Choosing):
     def explored(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
         if not self.teaching:
             return rows[:0]
-        wanted = rng.multinomial(k, [EXPLORING, EXPLORING, 1 - 2 * EXPLORING])[:2]
+        share = constants.EXPLORING
+        wanted = rng.multinomial(k, [share, share, 1 - 2 * share])[:2]
         if not wanted.any():
             return rows[:0]
         return self.teaching.explore(rows, self.count[rows] + held[rows], wanted)
@@ -115,12 +118,13 @@ class Board(Shortlist, Choosing):
         }
 
     @classmethod
-    def from_arrays(cls, task: Task, arrays: Arrays) -> Self:
-        """The inverse of `to_arrays`. It copies what `add` changes."""
-        beliefs = Beliefs.from_arrays(unprefixed("beliefs", arrays))
+    def from_arrays(cls, task: Task | FieldTask, arrays: Arrays) -> Self:
+        """Return the board that `to_arrays` stored. It copies what `add` changes."""
+        fit = Fit.from_arrays(task, unprefixed("fit", arrays))
+        beliefs = fit.field.beliefs.from_arrays(unprefixed("beliefs", arrays))
         teaching = unprefixed("teaching", arrays)
         return cls(
-            Fit.from_arrays(task, unprefixed("fit", arrays)),
+            fit,
             str(arrays["policy"]),
             arrays["questions"],
             arrays["count"].copy(),
@@ -135,7 +139,7 @@ class Board(Shortlist, Choosing):
         if self.policy.uses_beliefs:
             beliefs = self.fit.infer(self.answers_to(rows))
             self.beliefs.overwrite(rows, beliefs)
-            self.target[rows] = chance_of_target(self.task, beliefs)
+            self.target[rows] = self.policy.target(self.fit, beliefs)
         else:
             beliefs = self.beliefs.select(rows)
         self.priority[rows] = self.policy.priority(self.fit, beliefs, self.count[rows])

@@ -22,20 +22,20 @@ class Choosing(ABC):
     @property
     @abstractmethod
     def candidates(self) -> int | None:
-        """As `Policy.candidates`."""
+        """The board's own `Policy.candidates`."""
 
     @property
     @abstractmethod
     def comparisons(self) -> float:
-        """As `Policy.comparisons`."""
+        """The board's own `Policy.comparisons`."""
 
     @abstractmethod
     def scores(self, visit: Visit) -> Floats:
-        """As `Policy.scores`."""
+        """Return the board's own `Policy.scores`."""
 
+    @abstractmethod
     def explored(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
-        """Those of these rows that go into a HIT of k for what they teach, whatever their score."""
-        return rows[:0]
+        """Return the rows that go into a HIT of k for what they teach, whatever their score."""
 
     def choose(
         self,
@@ -49,7 +49,7 @@ class Choosing(ABC):
         rng: np.random.Generator,
         reserves: int = 0,
     ) -> Ints:
-        """A HIT of up to k questions, best first, and then up to `reserves` runners-up.
+        """Return a HIT of up to k questions, best first, and then up to `reserves` runners-up.
 
         `held` counts the answers in flight. At most `spare` of the HIT already have r_min
         answers given or held, so that money which others need to reach r_min is kept for them.
@@ -62,7 +62,7 @@ class Choosing(ABC):
             return self.questions[:0]
 
         def best(rows: Ints, scores: Floats, count: int) -> Ints:
-            """The best rows; where spare money is short, also the best of those under r_min."""
+            """Return the best rows, and if spare money is short, also the best under r_min."""
             scores = scores + TIE_NOISE * rng.random(len(rows))
             if not 0 < spare < k:
                 return rows[largest(scores, count)]
@@ -91,7 +91,7 @@ class Choosing(ABC):
 def shortlisted(
     priority: Floats, count: Ints, r_min: int, size: int, comparisons: float, seed: int
 ) -> Ints:
-    """The best `size` rows, sorted. Those under r_min get half the places if they can use them."""
+    """Return the best `size` rows, sorted. Up to half the places go to those under r_min."""
     rng = np.random.default_rng(seed)
     priority = priority + TIE_NOISE * rng.random(len(priority))
     short = np.flatnonzero(count < r_min)

@@ -8,40 +8,43 @@ from numpy.typing import ArrayLike
 
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
+from assignment.boards.board import Board
 from assignment.boards.choosing import SHORTLIST, Choosing
-from assignment.field_task import FieldBoard, FieldFit, FieldTask
+from assignment.errors import InputError
+from assignment.field_task import FieldTask
+from assignment.fitting import Fit, fit
 from assignment.kinds.choice.task import TALLY, tallied
-from assignment.policies import POLICIES
+from assignment.policies import POLICIES, check
 from assignment.policies.policy import Visit
 
 
 class FittedField(NamedTuple):
-    task: FieldTask
-    fit: FieldFit
+    fit: Fit
     answers: Answers  # those that have a value for this field
     weight: float = 1.0
     is_optional: bool = False  # whether a new answer may have no value for it
 
 
 class _Part(NamedTuple):
-    task: FieldTask
-    board: FieldBoard
+    board: Board
     weight: float
     share: float  # of all answers, how many have a value for it; NaN if every new one will
 
 
 def check_form(tasks: Sequence[FieldTask], policy: str, n_questions: int = 0) -> None:
     """Refuse a method that cannot serve its field, or a policy that cannot serve the form."""
-    for task in tasks:
-        task.check(policy if task is tasks[0] else "auto", n_questions)
-    if not tasks:
-        FieldTask.check(TALLY, policy, n_questions)
+    if not tasks and not (POLICIES[policy].weighs_fields or POLICIES[policy].is_blind):
+        raise InputError(
+            f"The policy {policy!r} cannot be used: it needs a first field of one label."
+        )
+    for place, task in enumerate(tasks):
+        check(task, "auto" if place else policy, n_questions=n_questions)
 
 
 class FormBoard(Choosing):
     """A board for each field that the policy looks at, all of the same questions."""
 
-    def __init__(self, tally: FieldBoard, parts: dict[str, _Part]) -> None:
+    def __init__(self, tally: Board, parts: dict[str, _Part]) -> None:
         self._tally, self._parts = tally, parts
         self.questions, self.count = tally.questions, tally.count
         self._weigh()
@@ -58,31 +61,30 @@ class FormBoard(Choosing):
         r_min: int,
         size: int = SHORTLIST,
     ) -> Self:
-        """As `Board.prepare`. `answered` is every answer, whatever its label."""
+        """Return a board as `Board.prepare` does. `answered` is every answer, of any value."""
         keys = [key for key, field in fields.items() if field.weight > 0]
         if not POLICIES[policy].weighs_fields:
             keys = [] if POLICIES[policy].is_blind else list(fields)[:1]
 
-        def board(key: str, open: Bools, count: Ints, size: int) -> FieldBoard:
-            task, fit, answers, *_ = fields[key]
-            return task.board(fit, answers, policy, open, count, r_min, size)
+        def board(field: FittedField, policy: str, open: Bools, count: Ints, size: int) -> Board:
+            return Board.prepare(
+                field.fit, field.answers, policy, open=open, count=count, r_min=r_min, size=size
+            )
 
         if keys and open.sum() > size:  # Each field picks an equal share of the shortlist.
-            picked = np.zeros_like(open)
+            picked, places = np.zeros_like(open), max(size // len(keys), 1)
             for key in keys:
-                picked[board(key, open & ~picked, count, max(size // len(keys), 1)).questions] = (
-                    True
-                )
+                picked[board(fields[key], policy, open & ~picked, count, places).questions] = True
             open = picked
         parts = {}
         for key in keys:
-            task, _, answers, weight, is_optional = fields[key]
+            _, answers, weight, is_optional = field = fields[key]
             share = (len(answers) + 1) / (len(answered) + 1) if is_optional else np.nan
-            parts[key] = _Part(task, board(key, open, answers.count, size), weight, share)
+            parts[key] = _Part(board(field, policy, open, answers.count, size), weight, share)
 
         plain = tallied(answered)
         blind = policy if POLICIES[policy].is_blind else "uniform"
-        return cls(TALLY.board(TALLY.fit(plain), plain, blind, open, count, r_min, size), parts)
+        return cls(board(FittedField(fit(TALLY, plain), plain), blind, open, count, size), parts)
 
     def add(
         self,
@@ -97,7 +99,7 @@ class FormBoard(Choosing):
         for key, part in self._parts.items():
             rows = [row for row, value in enumerate(values[key]) if value is not None]
             question, worker, confidence = (column[rows] for column in columns)
-            table = part.task.table([values[key][row] for row in rows])
+            table = part.board.fit.field.table([values[key][row] for row in rows])
             part.board.add(question, worker, table, confidence)
         self._weigh()
 
@@ -120,7 +122,7 @@ class FormBoard(Choosing):
         return np.sum([self._weight(p, visit.rows) * p.board.scores(visit) for p in parts], axis=0)
 
     def explored(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
-        """By the first field."""
+        """The first field alone decides what is explored."""
         first = next((part.board for part in self._parts.values()), self._tally)
         return first.explored(rows, held, k, rng)
 
@@ -138,8 +140,8 @@ class FormBoard(Choosing):
         parts = {}
         for number, key in enumerate(arrays["keys"].tolist()):
             own = unprefixed(str(number), arrays)
-            parts[key] = _Part(tasks[key], tasks[key].load_board(own), *own["weight"].tolist())
-        return cls(TALLY.load_board(unprefixed("tally", arrays)), parts)
+            parts[key] = _Part(Board.from_arrays(tasks[key], own), *own["weight"].tolist())
+        return cls(Board.from_arrays(TALLY, unprefixed("tally", arrays)), parts)
 
     def _weigh(self) -> None:
         parts = self._parts.values()
@@ -147,7 +149,7 @@ class FormBoard(Choosing):
         self.priority = np.sum(weighted, axis=0) if weighted else self._tally.priority
 
     def _weight(self, part: _Part, rows: Ints | slice) -> Floats:
-        """The field's weight, times the chance that an answer to each question has a value for it.
+        """Return the field's weight, times the chance that an answer has a value for it.
 
         Otherwise a question to which an optional field does not apply would never look done.
         """

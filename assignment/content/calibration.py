@@ -13,13 +13,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from assignment import constants
 from assignment.arrays import Floats, row_sums, softmax
-
-# However sure the content is, this much doubt is kept, so that people can overrule it. There is
-# more where they agree with each other against it.
-LEAST_DOUBT = 0.02
-# The standard deviations of the normal priors, for scores that are about 1 in size.
-WEIGHT_SPREAD, BIAS_SPREAD, DOUBT_SPREAD = 3.0, 1.0, 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +36,13 @@ class Calibration:
         """
         f, _, c = scores.shape
         sizes, total = [f, c, 1], max(len(share), 1)
-        precision = np.repeat([WEIGHT_SPREAD, BIAS_SPREAD, DOUBT_SPREAD], sizes) ** -2.0
-        start = np.concatenate([expected, np.zeros(c), [logit(LEAST_DOUBT)]])
+        precision = (
+            np.repeat(
+                [constants.WEIGHT_SPREAD, constants.BIAS_SPREAD, constants.DOUBT_SPREAD], sizes
+            )
+            ** -2.0
+        )
+        start = np.concatenate([expected, np.zeros(c), [logit(constants.LEAST_DOUBT)]])
         if_doubted = row_sums(softmax(offset) * likelihood)
 
         def loss(parameters: Floats) -> tuple[float, Floats]:

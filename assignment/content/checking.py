@@ -7,6 +7,7 @@ only sorts the questions into bands, since a policy asks far more often about th
 
 import numpy as np
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, places_in_groups, sum_by
 from assignment.content.verdicts import agree, guess
@@ -14,8 +15,6 @@ from assignment.prior import Prior
 from assignment.tree import Tree
 
 BANDS = 6
-# A band's rates start as those of the next less sure band, which are worth this many questions.
-NEIGHBOUR_WEIGHT = 4.0
 
 
 def checked_prior(tree: Tree, answers: Answers) -> Prior:
@@ -44,7 +43,7 @@ def checked_prior(tree: Tree, answers: Answers) -> Prior:
 
 def _opinions(answers: Answers) -> tuple[Ints, Ints]:
     """(n,) each question's first and second answer by a person, or -1. A known label is both."""
-    people = answers.take(~answers.machine[answers.worker])
+    people = answers.by_people
     place, opinions = places_in_groups(people.question), np.full((2, answers.n_questions), -1)
     early = place < 2
     opinions[place[early], people.question[early]] = people.label[early]
@@ -56,5 +55,7 @@ def _rates(band: Ints, hits: Bools, tries: Bools) -> Floats:
     """(BANDS,) hits over tries, starting from an even chance."""
     rates = [0.5]
     for hit, tried in zip(sum_by(band, hits, BANDS), sum_by(band, tries, BANDS), strict=True):
-        rates.append((hit + NEIGHBOUR_WEIGHT * rates[-1]) / (tried + NEIGHBOUR_WEIGHT))
+        rates.append(
+            (hit + constants.NEIGHBOUR_WEIGHT * rates[-1]) / (tried + constants.NEIGHBOUR_WEIGHT)
+        )
     return np.array(rates[1:])

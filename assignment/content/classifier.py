@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats
 from assignment.content import predictions
@@ -12,9 +13,6 @@ from assignment.content.calibration import Calibration
 from assignment.content.classes import Classes
 from assignment.content.regression import Regression
 from assignment.prior import Prior
-
-# The weight that a model's ranking of the other labels gets before any answers have tested it.
-RUNNERS_UP_WEIGHT = 0.5
 
 
 class Evidence(NamedTuple):
@@ -43,7 +41,9 @@ class Classifier:
         shape = answers.n_questions, len(self.classes)
         scores = [(np.broadcast_to(np.log(self.frequency), shape), 1.0)]
         if self.uses_runners_up:
-            scores.append((predictions.runners_up(answers, self.classes), RUNNERS_UP_WEIGHT))
+            scores.append(
+                (predictions.runners_up(answers, self.classes), constants.RUNNERS_UP_WEIGHT)
+            )
         if self.regression and predicted is not None:
             lift = (predicted - self.regression.mean) / self.regression.spread
             scores.append((lift, 0))

@@ -6,18 +6,16 @@ So a person's answer stands until second opinions or known labels show that cont
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, places_in_groups, sum_by
 from assignment.beliefs import Beliefs
+from assignment.tables import Table
 
-Table = NDArray[Any]
 #: How well each row of one table of values agrees with the same row of another, from 0 to 1.
 Agreement = Callable[[Table, Table], Floats]
 
@@ -35,15 +33,14 @@ def unbacked(agreement: Agreement, results: Table, answers: Answers) -> Bools:
 
 
 def content_does_better(
-    agreement: Agreement, decide: Callable[[Answers], Table], answers: Answers, values: Table
+    agreement: Agreement, decide: Callable[[Answers], Table], answers: Answers
 ) -> bool:
     """Whether witnesses side with content where it would overturn a question's first answer.
 
     A witness is the known label, or else the second person to answer, and the test is the sign
-    test. `decide` gives the results of some answers, and `values` is the table that their labels
-    are rows of.
+    test. `decide` gives the results of some answers.
     """
-    people = answers.take(~answers.machine[answers.worker])
+    people = answers.by_people
     witnessed = (people.count > 0) & (people.count + (people.known >= 0) > 1)
     people = people.select(np.flatnonzero(witnessed)[:MOST_TRIALS])
     if not len(people):
@@ -54,7 +51,8 @@ def content_does_better(
 
     first = people.take(place == 0).replace(known=np.full_like(witness, -1))
     results = decide(first)
-    margin = agreement(results, values[witness]) - agreement(first.given, values[witness])
+    testimony = people.values(witness)
+    margin = agreement(results, testimony) - agreement(first.given, testimony)
     margin = margin[unbacked(agreement, results, first)]
     wins, losses = (margin > 0).sum(), (margin < 0).sum()
     return bool(wins and bdtrc(wins - 1, wins + losses, 0.5) < constants.FALSE_ALARM)
@@ -62,7 +60,7 @@ def content_does_better(
 
 def upheld(beliefs: Beliefs, answers: Answers) -> Beliefs:
     """The beliefs with the likeliest label that a person gave as each result, at even odds."""
-    people = answers.take(~answers.machine[answers.worker])
+    people = answers.by_people
     is_said = beliefs.label[people.question] == people.label[:, None]
     chance = (beliefs.probability[people.question] * is_said).sum(axis=1)
     order = np.lexsort((-chance, people.question))

@@ -2,12 +2,10 @@
 
 import numpy as np
 
+from assignment import constants
 from assignment.arrays import Floats, Ints, places_in_groups
 from assignment.content.vectors import squared_lengths
 
-# Near-duplicates are closer than this share of the usual distance between two questions.
-# For centred vectors of equal length, that is a cosine above 0.94.
-RADIUS = 0.25
 # A random projection to this many dimensions keeps distances to within about 10%.
 DIMENSIONS = 48
 BLOCK = 256
@@ -32,7 +30,7 @@ def _first_near(points: Floats) -> Ints:
         points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)
     half = squared_lengths(points) / 2
     # |a − b|² ≤ r² where a·b − |b|²/2 ≥ |a|²/2 − r²/2, and the mean of |a − b|² is 4 mean(half).
-    least = half - 2 * RADIUS**2 * half.mean()
+    least = half - 2 * constants.DUPLICATE_RADIUS**2 * half.mean()
     left, right = np.column_stack([points, np.ones_like(half)]), np.column_stack([points, -half])
     first = np.arange(len(points))
     for start in range(0, len(points), BLOCK):

@@ -7,12 +7,10 @@ ranks the other labels, and that goes into the question's prior.
 import numpy as np
 from scipy import sparse
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, row_sums
 from assignment.content.classes import Classes
-
-# No label counts as less likely than this share of an even split.
-FLOOR = 0.05
 
 
 def ranks_other_labels(answers: Answers, classes: Classes) -> bool:
@@ -34,7 +32,7 @@ def runners_up(answers: Answers, classes: Classes) -> Floats:
     unlisted = np.maximum(1 - row_sums(listed), 1e-6)[:, None]
     others = listed * is_other + unlisted * even
     lift = others / np.maximum(row_sums(others)[:, None] * even, 1e-300)
-    odds = np.log(FLOOR + (1 - FLOOR) * lift) * is_other
+    odds = np.log(constants.RUNNERS_UP_FLOOR + (1 - constants.RUNNERS_UP_FLOOR) * lift) * is_other
 
     question = answers.question[rows]
     weight, cells = 1 / np.bincount(question)[question], (question, np.arange(len(rows)))

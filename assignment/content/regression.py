@@ -110,16 +110,11 @@ class Regression:
         """The root mean square distance of a prediction from the mean."""
         return float(np.sqrt(squared_lengths(self.left_out - self.mean).mean())) or 1.0
 
-    def predict(self, vectors: Floats) -> tuple[Floats, Floats]:
-        """(predicted (n, k), novelty (n,)) for every question. One with no vector gets the mean."""
-        parts = list(self.in_blocks(vectors))
-        return np.concatenate([p[1] for p in parts]), np.concatenate([p[2] for p in parts])
-
     def in_blocks(self, vectors: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
-        """`predict` for each run of rows, with where it stands.
+        """Yield each run of rows, with its predictions (b, k) and their novelty (b,).
 
         Novelty is the variance of a prediction, in units of the targets' noise. It is high for
-        a question unlike any example, and 0 for one with no vector.
+        a question unlike any example, and 0 for one with no vector, which gets the mean.
         """
         design, k = self.design, len(self.mean)
         weights = design.axes @ self.weights

@@ -9,12 +9,11 @@ from typing import Self
 
 import numpy as np
 
+from assignment import constants
 from assignment.arrays import Floats
 from assignment.content.vectors import is_encoded, rows_of
 
 DIRECTIONS = 64
-# Any more, and labels that lie along another direction would be hard to find.
-MOST_STRETCH = 3.0
 SAMPLE = 4_000
 POWER_STEPS = 3
 
@@ -42,7 +41,7 @@ class Stretch:
             basis = np.linalg.qr(points.T @ (points @ basis)).Q
         along = points @ basis
         variance, turn = np.linalg.eigh(along.T @ along)
-        factors = np.sqrt((variance / max(variance[0], 1e-9)).clip(1, MOST_STRETCH**2))
+        factors = np.sqrt((variance / max(variance[0], 1e-9)).clip(1, constants.MOST_STRETCH**2))
         return cls(basis @ turn, factors)
 
     def applied(self, rows: Floats) -> Floats:

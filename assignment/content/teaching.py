@@ -12,6 +12,7 @@ from typing import Self
 
 import numpy as np
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, largest, places_in_groups, row_maxima
 from assignment.content.duplicates import group_duplicates
@@ -19,14 +20,8 @@ from assignment.content.vectors import rows_of
 from assignment.content.verdicts import disputed
 from assignment.tree import Tree
 
-# The share of the answers that explore, and again of those that give a second opinion.
-EXPLORING = 0.05
-# The scale of the Gumbel noise in the log of a question's worth (Kirsch et al., TMLR 2023).
-NOISE = 0.25
 # Near-duplicates are looked for among this many of the most doubtful questions.
 DOUBTFUL = 2_000
-# What a question is worth while a near-duplicate of it is still to be asked.
-REPEAT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +35,7 @@ class Teaching:
         """`answers` carry content's prior, if it has one. `novelty` is the regression's."""
         n, prior = answers.n_questions, answers.prior
         rng = np.random.default_rng([len(answers), int(answers.question.sum())])
-        noise = np.exp(NOISE * rng.gumbel(size=(2, n)).astype(np.float32))
+        noise = np.exp(constants.TEACHING_NOISE * rng.gumbel(size=(2, n)).astype(np.float32))
         weight, doubt = np.ones(n, np.float32), noise[0]
         if prior is not None:
             weight, doubt = noise[0], noise[0] * (1 - row_maxima(prior.probability))
@@ -49,7 +44,7 @@ class Teaching:
         if len(rows := rows[largest(doubt[rows], DOUBTFUL)]):
             points = rows_of(vectors, rows)
             group = group_duplicates(points - points.mean(axis=0), len(rows))
-            weight[rows[places_in_groups(group) > 0]] *= REPEAT
+            weight[rows[places_in_groups(group) > 0]] *= constants.DUPLICATE_WORTH
         interest = np.column_stack([novelty, disputed(tree, answers)]) * noise[1, :, None]
         return cls(weight, interest)
 

@@ -1,58 +1,67 @@
-"""Learning each question's prior from the answers to other questions, for tags and ratings.
+"""Content for a field whose own model turns predictions into a prior, such as tags or a rating."""
 
-The model says what each example's answers suggest. A regression predicts that from the vectors, and
-the model turns the predictions into a prior, as far as they foretell answers that they never saw.
-"""
+from abc import abstractmethod
+from typing import Self
 
 import numpy as np
 
-from assignment.arrays import Floats
-from assignment.content import Content
+from assignment.answers import Answers
+from assignment.arrays import Bools, Floats, Ints
 from assignment.content.examples import choose_examples
-from assignment.content.learning import FEWEST_EXAMPLES, LEAST_EVIDENCE
-from assignment.content.regression import Design
-from assignment.content.teaching import Teaching
-from assignment.content.vectors import is_encoded, rows_of
-from assignment.model import LearningModel
+from assignment.content.learning import Learner
+from assignment.content.regression import Design, Regression
+from assignment.model import Model
 from assignment.prior import Prior
-from assignment.values import Values
 
 
-def learn(
-    model: LearningModel, answers: Values, vectors: Floats
-) -> tuple[LearningModel, Prior | None, Content]:
-    """The model to use with the prior, the prior if content says anything, and the report."""
-    n = answers.n_questions
-    teaching = Teaching(np.ones(n), np.zeros((n, 2)))
-    rows = choose_examples(answers.replace(label=np.zeros_like(answers.label)), model.n_targets)
-    rows = rows[is_encoded(rows_of(vectors, rows))]
-    # Predictions teach nothing here: content would learn a model's mistakes, and confirm them.
-    examples = answers.select(rows)
-    examples = examples.take(~examples.machine[examples.worker])
-    if len(rows) < FEWEST_EXAMPLES:
-        return model, None, Content(False, 0, None, None, teaching)
+class LearningModel(Model):
+    """A model that can take a prior from the questions' content."""
 
-    design = Design.of(vectors, rows)
-    regression = design.regress(model.targets(examples))
-    sighted, evidence = model.calibrated(examples, regression.left_out, design.share)
-    agreement = _foreseen(sighted, examples, sighted.prior_from(regression.left_out))
-    chance = _foreseen(model, examples, None)
-    is_used = evidence >= LEAST_EVIDENCE
-    content = Content(is_used, len(examples), agreement, chance, teaching)
-    if not is_used:
-        return model, None, content
-    predicted, novelty = regression.predict(vectors)
-    prior = sighted.prior_from(predicted)
-    prior.probability[novelty == 0] = 0  # These have no vector.
-    return sighted, prior, content
+    @property
+    @abstractmethod
+    def n_targets(self) -> int: ...
+
+    @abstractmethod
+    def targets(self, examples: Answers) -> Floats:
+        """Return (n, n_targets) what each question's answers suggest, for content to predict."""
+
+    @abstractmethod
+    def calibrated(self, examples: Answers, left_out: Floats, share: Floats) -> tuple[Self, float]:
+        """Return the model that trusts such predictions as far as they deserve, and how much
+        likelier they make the examples' answers, in nats. `share` (n,) weighs each example.
+        """
+
+    @abstractmethod
+    def prior_from(self, predicted: Floats) -> Prior: ...
 
 
-def _foreseen(model: LearningModel, examples: Values, prior: Prior | None) -> float | None:
-    """The mean mark of the examples' answers against what the prior alone would report."""
-    if not len(examples):
-        return None
-    unanswered = examples.take(slice(0)).replace(
-        known=np.full_like(examples.known, -1), prior=prior
-    )
-    results = model.task.results(model.infer(unanswered))
-    return float(model.task.marks(examples.given, results[examples.question]).mean())
+class ValueLearner(Learner):
+    def __init__(self, model: LearningModel, answers: Answers) -> None:
+        self.blind = self.sighted = model
+        # Predictions teach nothing here: content would learn a model's mistakes, and confirm them.
+        self.answers = answers.by_people
+
+    def examples(self) -> Ints:
+        alike = self.answers.replace(label=np.zeros_like(self.answers.label))
+        return choose_examples(alike, self.blind.n_targets)
+
+    def study(self, examples: Answers, design: Design) -> tuple[Regression, float]:
+        regression = design.regress(self.blind.targets(examples))
+        self.sighted, evidence = self.blind.calibrated(examples, regression.left_out, design.share)
+        self._held_out = self.sighted.prior_from(regression.left_out)
+        return regression, evidence
+
+    def prior(self, block: slice, predicted: Floats, lacks_vector: Bools) -> Prior:
+        prior = self.sighted.prior_from(predicted)
+        prior.probability[lacks_vector] = 0
+        return prior
+
+    def foreseen(self, examples: Answers) -> tuple[int, float | None, float | None]:
+        def mean_mark(model: Model, prior: Prior | None) -> float:
+            unanswered = examples.unanswered(examples.n_questions).replace(prior=prior)
+            results = model.infer(unanswered).result
+            return float(model.task.marks(examples.given, results[examples.question]).mean())
+
+        if not len(examples):
+            return 0, None, None
+        return len(examples), mean_mark(self.sighted, self._held_out), mean_mark(self.blind, None)

@@ -18,14 +18,13 @@ def guess(prior: Prior) -> tuple[Ints, Floats]:
     return np.where(probability > 0, prior.label[rows, column], -1), probability
 
 
-def decided_by(tree: Tree, result: Ints, answers: Answers) -> Ints:
-    """(n,) where each result came from, as a place in `DECIDERS`. `answers` carry their prior.
+def decided_by(answers: Answers, backs: Bools) -> Ints:
+    """Return (n,) each result's place in `DECIDERS`. `answers` carry their prior.
 
-    It is people if a person gave that label, or one above or below it; failing that a model,
-    if one did; and failing that, content.
+    `backs` marks the answers that have a part in their question's result. People decided it if
+    a person gave one of those; failing that a model, if one did; and failing that, content.
     """
     n, by_machine = answers.n_questions, answers.machine[answers.worker]
-    backs = agree(tree, answers.label, result[answers.question])
     has_content = np.zeros(n, bool) if answers.prior is None else guess(answers.prior)[0] >= 0
 
     def any_of(rows: Bools) -> Bools:
@@ -47,7 +46,7 @@ def disputed(tree: Tree, answers: Answers) -> Bools:
     if answers.prior is None:
         return np.zeros(answers.n_questions, bool)
     label, probability = guess(answers.prior)
-    people = answers.take(~answers.machine[answers.worker])
+    people = answers.by_people
     against = ~agree(tree, people.label, label[people.question])
     outvoted = 2 * sum_by(people.question, against, len(label)) > answers.count
     return outvoted & (probability > 0.5) & (answers.known < 0)

@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, row_sums, softmax
 from assignment.beliefs import every_label
 from assignment.inference.method import (
     CONVERGED,
     MAX_PASSES,
-    NEWCOMER_ACCURACY,
     Distribution,
     Method,
     refuse_above,
@@ -76,7 +76,9 @@ class DawidSkene(Method):
             posterior = softmax(logits)
 
         right = np.bincount(worker, counts[np.arange(len(pairs)), said], slots)
-        accuracy = (right + ROW_WEIGHT * NEWCOMER_ACCURACY) / (row_sums(totals) + ROW_WEIGHT)
+        accuracy = (right + ROW_WEIGHT * constants.NEWCOMER_ACCURACY) / (
+            row_sums(totals) + ROW_WEIGHT
+        )
         pairs, counts = np.append(pairs, slots * size), np.vstack([counts, np.zeros(size)])
         return cls(task, accuracy, prior, pairs, counts, totals)
 
@@ -105,8 +107,8 @@ class DawidSkene(Method):
 
 
 def starting_counts(said: Ints, truth: Ints, size: int) -> Floats:
-    wrong = (1 - NEWCOMER_ACCURACY) / max(size - 1, 1)
-    return ROW_WEIGHT * np.where(said == truth, NEWCOMER_ACCURACY, wrong)
+    wrong = (1 - constants.NEWCOMER_ACCURACY) / max(size - 1, 1)
+    return ROW_WEIGHT * np.where(said == truth, constants.NEWCOMER_ACCURACY, wrong)
 
 
 def worker_label_pairs(answers: Answers, size: int) -> tuple[Ints, Ints]:

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats
 from assignment.inference.method import (
     CONVERGED,
     MAX_PASSES,
-    NEWCOMER_ACCURACY,
     Distribution,
     Method,
     estimate_accuracy,
@@ -34,7 +34,7 @@ class OneCoin(Method):
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
         tally = Tally(answers, task.tree.size, answers.prior)
-        model = cls(task, np.full(answers.n_workers + 1, NEWCOMER_ACCURACY))
+        model = cls(task, np.full(answers.n_workers + 1, constants.NEWCOMER_ACCURACY))
         for _ in range(MAX_PASSES):
             probability = tally.anchor(model._posterior(tally, answers))
             previous, model = model, cls(task, estimate_accuracy(answers, probability[tally.pair]))

@@ -1,7 +1,8 @@
 """The assignment policies. A new one is a file here and a line in `POLICIES`."""
 
 from assignment.errors import InputError, unknown_name
-from assignment.fitting import check_method
+from assignment.field_task import FieldTask
+from assignment.kinds.choice.task import as_field
 from assignment.policies import rivals, rounds
 from assignment.policies.auto import Auto
 from assignment.policies.policy import Policy
@@ -25,19 +26,22 @@ POLICIES: dict[str, Policy] = {
 }
 
 
-def check(task: Task, policy: str, method: str, n_questions: int = 0) -> None:
+def check(task: Task | FieldTask, policy: str, method: str = "auto", n_questions: int = 0) -> None:
     """Refuse an unknown name, an unfit pairing or too large a job, listing the choices."""
+    field = as_field(task, method)
     if policy not in POLICIES:
         raise unknown_name("policy", policy, POLICIES)
-    if reason := _objection(task, policy):
-        able = ", ".join(name for name in POLICIES if not _objection(task, name))
+    if reason := _objection(field, policy):
+        able = ", ".join(name for name in POLICIES if not _objection(field, name))
         raise InputError(f"The policy {policy!r} cannot be used: {reason}. Choose from: {able}.")
-    check_method(task, method, n_questions)
+    field.check(n_questions)
 
 
-def _objection(task: Task, policy: str) -> str | None:
+def _objection(field: FieldTask, name: str) -> str | None:
+    policy = POLICIES[name]
     try:
-        POLICIES[policy].check(task)
+        if not (policy.weighs_fields or policy.is_blind):
+            policy.check(field.label_task)
     except InputError as error:
         return str(error)
     return None

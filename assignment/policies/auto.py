@@ -3,11 +3,10 @@
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.boards.shortlist import Shortlist
 from assignment.fitting import Fit
-from assignment.policies import declining, flat_gain, probing, tree_gain
+from assignment.policies import declining, probing
 from assignment.policies.policy import Policy, Visit, discounted
-from assignment.task import Task
+from assignment.policies.shortlist import Shortlist
 
 
 class Auto(Policy):
@@ -16,28 +15,18 @@ class Auto(Policy):
     weighs_fields = True
 
     def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:
-        regret = fit.task.scoring.regret(beliefs, fit.threshold)
-        return regret if fit.task.tree.is_short_list else regret * tree_gain.promise(count)
+        return fit.model.priority(beliefs, count)
 
-    def candidates(self, task: Task) -> int:
-        return (
-            flat_gain.candidates(task.tree.size)
-            if task.tree.is_short_list
-            else tree_gain.CANDIDATES
-        )
+    def candidates(self, fit: Fit) -> int:
+        return fit.model.candidates
 
-    def comparisons(self, task: Task) -> float:
-        return probing.SHARE if task.tree.is_short_list else 0
+    def comparisons(self, fit: Fit) -> float:
+        return fit.model.comparisons
 
     def scores(self, shortlist: Shortlist, visit: Visit) -> Floats:
-        fit = shortlist.fit
-        if fit.has_joint:
-            gain = flat_gain.gain(fit, fit.joint(shortlist.answers_to(visit.rows), visit.worker))
-            gain += probing.worth(shortlist, visit)
-        else:
-            gain = tree_gain.gain(fit, shortlist.beliefs.select(visit.rows), visit.worker)
-            gain *= tree_gain.promise(shortlist.count[visit.rows])
-        return discounted(gain, visit.held)
+        model, beliefs = shortlist.fit.model, shortlist.beliefs.select(visit.rows)
+        gain = model.gain(beliefs, visit.worker) * model.promise(shortlist.count[visit.rows])
+        return discounted(gain + probing.worth(shortlist, visit), visit.held)
 
     def declined(self, fit: Fit, answers: Answers) -> dict[int, str]:
         return declining.declined(fit, answers)

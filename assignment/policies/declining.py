@@ -1,4 +1,4 @@
-"""Which workers add too little to be asked any more.
+"""Which workers add too little to be asked any more. The rule is the same for every kind.
 
 Nothing is remembered: each refit weighs all the evidence again, so a worker whom later answers
 bear out is taken back.
@@ -9,11 +9,11 @@ import numpy as np
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints
-from assignment.fitting import Fit, fit
+from assignment.fitting import Fit
 
 
 def declined(fitted: Fit, answers: Answers) -> dict[int, str]:
-    """Each worker to decline, with the reason. Rows are in time order.
+    """Return each worker to decline, with the reason. Rows are in time order.
 
     Where content is used, a worker must fail both with it and without it. It may be wrong where
     they are right; and people overlap mostly where it is in doubt, which makes anyone look poor.
@@ -30,9 +30,8 @@ def _failing(fitted: Fit, answers: Answers) -> dict[int, str]:
     judged = given >= constants.FEWEST_ANSWERS
     if not judged.any():
         return {}
-    judge = fitted if fitted.method == "auto" else fit(fitted.task, answers, prior=fitted.prior)
-    if (standing := judge.standing(answers, constants.OPTIMISM)) is None:
-        return {}
+    answers = answers.replace(prior=fitted.prior)
+    standing = fitted.judge(answers).model.standing(answers, constants.OPTIMISM)
 
     reasons = {}
     usual = _usual(standing.information, given)
@@ -49,13 +48,13 @@ def _failing(fitted: Fit, answers: Answers) -> dict[int, str]:
 
 
 def _usual(information: Floats, given: Ints) -> float:
-    """What a useful answer tells: the mean of those no worse than half of the overall mean."""
+    """Return what a useful answer tells: the mean of those that reach half the overall mean."""
     useful = information >= np.average(information, weights=given) / 2
     return float(np.average(information, weights=given * useful))
 
 
 def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Ints]:
-    """(odds, length), both (n_workers,), of the latest run of answers that most looks guessed.
+    """Return the odds and the length of each worker's latest run that most looks guessed.
 
     This is Page's cumulative sum: the log-odds of guessing against answering as the model expects.
     """

@@ -9,8 +9,9 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.boards.shortlist import Shortlist
 from assignment.fitting import Fit
+from assignment.metrics.expected_fscore import Outside
+from assignment.policies.shortlist import Shortlist
 from assignment.task import Task
 
 
@@ -45,39 +46,47 @@ class Policy(ABC):
         return not (self.uses_beliefs or self.uses_rounds)
 
     def check(self, task: Task) -> None:  # noqa: B027
-        """Raise InputError, with the reason, if the policy cannot serve this task."""
+        """Raise InputError, with the reason, if the policy cannot serve these labels or metric."""
 
     @abstractmethod
     def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:
-        """(n,) how much each question deserves an answer from anyone; never negative.
+        """Return (n,) how much each question deserves an answer from anyone; never negative.
 
         A row may depend only on its own beliefs and count. The board caches it, picks its
         shortlist by it, and recomputes it for the rows that new answers touch.
         """
 
-    def candidates(self, task: Task) -> int | None:
-        """How many rows of highest priority `scores` can afford to look at; None for all."""
+    def candidates(self, fit: Fit) -> int | None:
+        """Return how many rows of highest priority `scores` can afford, or None for all."""
         return None
 
-    def comparisons(self, task: Task) -> float:
-        """The share of a shortlist, and of the candidates, kept for questions that have answers.
+    def comparisons(self, fit: Fit) -> float:
+        """Return the share of a shortlist, and of the candidates, kept for answered questions.
 
         They are drawn at random, whatever their priority, to compare workers on.
         """
         return 0
 
+    def target(self, fit: Fit, beliefs: Beliefs) -> Floats:
+        """Return (n,) each question's chance of being F-score's target, if `scores` needs it."""
+        return np.zeros(len(beliefs))
+
+    def outside(self, fit: Fit, questions: Ints) -> Outside:
+        """Return F-score's sums over all questions but these, if `scores` needs them."""
+        return 0, 0
+
     def scores(self, shortlist: Shortlist, visit: Visit) -> Floats:
-        """(c,) the worth of asking this worker each of `visit.rows`. The highest are asked."""
+        """Return the worth of asking this worker each of `visit.rows`. The highest are asked."""
         return discounted(shortlist.priority[visit.rows], visit.held)
 
     def declined(self, fit: Fit, answers: Answers) -> dict[int, str]:
-        """The workers who should get no more HITs, each with a reason for the requester."""
+        """Return the workers who should get no more HITs, each with a reason for the requester."""
         return {}
 
     def next_round(
         self, task: Task, answers: Answers, eligible: Bools, round_alpha: float, affordable: int
     ) -> Ints:
-        """The questions that get one more answer each."""
+        """Return the questions that get one more answer each."""
         raise NotImplementedError("This policy does not use rounds.")
 
 
@@ -89,5 +98,5 @@ def discounted(worth: Floats, held: Ints) -> Floats:
 
 
 def round_size(n_questions: int, round_alpha: float) -> int:
-    """⌈round_alpha × n⌉ and at least 1, unmoved by the rounding in 0.1 × 30."""
+    """Return ⌈round_alpha × n⌉ and at least 1, unmoved by the rounding in 0.1 × 30."""
     return max(int(np.ceil(round_alpha * n_questions - 1e-9)), 1)

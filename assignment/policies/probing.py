@@ -8,21 +8,20 @@ import numpy as np
 
 from assignment import constants
 from assignment.arrays import Floats, row_sums
-from assignment.boards.shortlist import Shortlist
 from assignment.policies.policy import Visit
-
-# The share of the candidates that are there to compare workers on.
-SHARE = 0.2
+from assignment.policies.shortlist import Shortlist
 
 
 def worth(shortlist: Shortlist, visit: Visit) -> Floats | float:
-    """(c,) the fall in the variance of the worker's skill, times the answers that rest on it.
+    """Return (c,) the fall in the variance of the worker's skill, times the answers at stake.
 
     The fall is variance² × the question's Fisher information, which is 1 where its label is sure.
     """
-    known, since = shortlist.fit.acquaintance(visit.worker), shortlist.answered_since(visit.worker)
+    if (known := shortlist.fit.model.acquaintance(visit.worker)) is None:
+        return 0
+    since = shortlist.answered_since(visit.worker)
     # A worker is expected to give about as many answers again, beyond a passing visit.
-    if known is None or (at_stake := known.given + len(since) - constants.FEWEST_ANSWERS) <= 0:
+    if (at_stake := known.given + len(since) - constants.FEWEST_ANSWERS) <= 0:
         return 0
     # Until the next refit, each comparison made since is taken to have told all that it could.
     compared = np.count_nonzero(shortlist.count[since] > 1)

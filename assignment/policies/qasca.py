@@ -3,17 +3,19 @@
 Imagine the worker's answer to each question, and ask the k that would raise the metric most.
 """
 
+from typing import cast
+
 import numpy as np
 
 from assignment.arrays import TOLERANCE, Floats, Ints, largest, row_maxima, row_sums
 from assignment.beliefs import Beliefs
-from assignment.boards.shortlist import Shortlist
 from assignment.errors import InputError
 from assignment.fitting import Fit
 from assignment.inference.method import Method
 from assignment.metrics.decisions import target_probability
 from assignment.metrics.expected_fscore import MAX_STEPS, Outside, reported, terms
 from assignment.policies.policy import Policy, Visit, discounted
+from assignment.policies.shortlist import Shortlist
 from assignment.task import Task
 
 # How many (question, label) cells one visit may score: a full board of two labels.
@@ -28,20 +30,33 @@ class Qasca(Policy):
             raise InputError(f"it is defined for accuracy and F-score, not for {task.metric}")
 
     def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:
-        """What learning the truth would gain, which bounds what an answer can be expected to."""
+        """It is what learning the truth would gain, which bounds an answer's expected gain."""
         if fit.threshold is None:
             return 1 - np.minimum(row_maxima(beliefs.probability), 1)
-        return fit.task.scoring.regret(beliefs, fit.threshold)
+        return fit.model.loss(beliefs)
 
-    def candidates(self, task: Task) -> int:
-        return VISIT_CELLS // min(task.tree.size, Method.width)
+    def candidates(self, fit: Fit) -> int:
+        return VISIT_CELLS // min(fit.task.tree.size, Method.width)
+
+    def target(self, fit: Fit, beliefs: Beliefs) -> Floats:
+        task = fit.task
+        if not task.scoring.needs_target:
+            return super().target(fit, beliefs)
+        return target_probability(task.tree, task.target, beliefs.label, beliefs.probability)
+
+    def outside(self, fit: Fit, questions: Ints) -> Outside:
+        task = fit.task
+        if not task.scoring.needs_target:
+            return super().outside(fit, questions)
+        target = np.delete(self.target(fit, fit.beliefs), questions)
+        chosen = task.tree.covers(task.target, np.delete(fit.beliefs.result, questions))
+        return terms(target, chosen, task.f_alpha)
 
     def scores(self, shortlist: Shortlist, visit: Visit) -> Floats:
-        task, now = shortlist.task, shortlist.beliefs.select(visit.rows)
-        imagined = imagine_answer(shortlist.fit, visit.worker, now, visit.rng)
+        task, now = shortlist.fit.task, shortlist.beliefs.select(visit.rows)
+        imagined = imagine_answer(cast(Method, shortlist.fit.model), visit.worker, now, visit.rng)
         if not task.scoring.needs_target:
             return discounted(accuracy_benefit(now.probability, imagined), visit.held)
-        assert task.target is not None
         after = target_probability(task.tree, task.target, now.label, imagined)
         # Any start reaches the optimum, and the last fit's value is usually a step from it.
         start = (shortlist.fit.threshold or 0) / max(task.f_alpha, TOLERANCE)
@@ -51,15 +66,15 @@ class Qasca(Policy):
         return discounted(benefit, visit.held)
 
 
-def imagine_answer(fit: Fit, worker: int, now: Beliefs, rng: np.random.Generator) -> Floats:
-    """Qʷ, (c, w): each row after one answer drawn from what this worker is likely to say.
+def imagine_answer(model: Method, worker: int, now: Beliefs, rng: np.random.Generator) -> Floats:
+    """Return Qʷ, (c, w): each row after one answer drawn from what this worker is likely to say.
 
     Drawing a truth and then an answer given it is the paper's draw, in w steps instead of w².
     """
     label, rows = now.label, np.arange(len(now))
     truth = label[rows, _draw(now.probability, rng)]
-    said = label[rows, _draw(fit.likelihood(worker, label, truth[:, None]), rng)]
-    likelihood = fit.likelihood(worker, said[:, None], label)
+    said = label[rows, _draw(model.likelihood(worker, label, truth[:, None]), rng)]
+    likelihood = model.likelihood(worker, said[:, None], label)
     joint = now.probability * likelihood
     # A label too unlikely to be listed is taken to explain the answer as badly as any does.
     total = row_sums(joint) - now.unlisted * row_maxima(-likelihood)
@@ -67,7 +82,7 @@ def imagine_answer(fit: Fit, worker: int, now: Beliefs, rng: np.random.Generator
 
 
 def accuracy_benefit(current: Floats, imagined: Floats) -> Floats:
-    """(c,) the rise in each row's top probability. The k largest are the best HIT."""
+    """Return (c,) the rise in each row's top probability. The k largest are the best HIT."""
     return row_maxima(imagined) - row_maxima(current)
 
 
@@ -101,7 +116,7 @@ def fscore_benefit(
 
 
 def _best_ratio(b: Floats, d: Floats, beta: float, gamma: float, k: int, ratio: float) -> float:
-    """The highest (Σb + β) / (Σd + γ) over any k rows, by Dinkelbach's iteration from `ratio`."""
+    """Maximise (Σb + β) / (Σd + γ) over any k rows, by Dinkelbach's iteration from `ratio`."""
     for _ in range(MAX_STEPS):
         top = largest(b - ratio * d, k)
         previous, ratio = ratio, (b[top].sum() + beta) / max(d[top].sum() + gamma, TOLERANCE)
@@ -111,7 +126,7 @@ def _best_ratio(b: Floats, d: Floats, beta: float, gamma: float, k: int, ratio: 
 
 
 def _draw(weights: Floats, rng: np.random.Generator) -> Ints:
-    """(c,) one column of each row, in proportion to its weight."""
+    """Draw one column of each row, in proportion to its weight."""
     remaining = rng.random(len(weights)) * row_sums(weights)
     column = np.zeros(len(weights), np.intp)
     for weight in weights.T[:-1]:

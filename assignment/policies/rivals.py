@@ -44,7 +44,7 @@ class MaxMargin(Policy):
 
         Only an answer that overturns the leading label adds anything to that difference.
         """
-        size, accuracy = fit.task.tree.size, fit.mean_accuracy
+        size, accuracy = fit.task.tree.size, float(fit.model.accuracy.mean())
         accuracy = max(accuracy, 1 / size)
         to_beat = row_maxima(beliefs.probability) * (1 - accuracy) / max(size - 1, 1)
         listed = np.maximum(beliefs.probability * accuracy - to_beat[:, None], 0)

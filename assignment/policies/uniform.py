@@ -2,9 +2,9 @@
 
 from assignment.arrays import Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.boards.shortlist import Shortlist
 from assignment.fitting import Fit
 from assignment.policies.policy import Policy, Visit
+from assignment.policies.shortlist import Shortlist
 
 
 class FewestFirst(Policy):

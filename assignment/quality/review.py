@@ -3,25 +3,21 @@
 A review puts one question right, so its expected help is the chance that the result is wrong.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.field_task import FieldTask
-
-# The chance that the model is misled about a question. The plain vote is then the better guide.
-MISLED = 0.1
+from assignment.tables import Table
 
 
-def dissent(task: FieldTask, results: NDArray[Any], answers: Answers) -> Floats:
+def dissent(task: FieldTask, results: Table, answers: Answers) -> Floats:
     """(n,) the share of people's answers that contradict each row of the table of results.
 
     An answer that is only more general, or more specific, does not contradict.
     """
-    people = answers.take(~answers.machine[answers.worker])
+    people = answers.by_people
     if not len(people):
         return np.zeros(len(results))
     given, result = people.given, results[people.question]
@@ -37,7 +33,7 @@ def doubt(confidence: Floats, dissent: Floats, is_disputed: Bools) -> Floats:
     content disputes the crowd, it has as many votes as all the people together.
     """
     against = np.where(is_disputed, (1 + dissent) / 2, dissent)
-    return (1 - MISLED) * (1 - confidence) + MISLED * against
+    return (1 - constants.MISLED) * (1 - confidence) + constants.MISLED * against
 
 
 def with_flags(doubt: Floats, flags: Ints, answers: Ints) -> Floats:

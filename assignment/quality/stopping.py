@@ -2,18 +2,12 @@
 
 import numpy as np
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools
 from assignment.fitting import Fit
 from assignment.quality.audit import Audit
-from assignment.quality.estimate import judge, sample_of
-
-# Answers no longer help once it takes this many to put one result right.
-ANSWERS_PER_CORRECTION = 200
-# The latest answers that show this: a share of them all, and enough to expect a correction.
-LATEST_SHARE = 0.2
-# Their workers must be about as accurate as the earlier ones, or they say little of the next.
-COMPARABLE = 0.9
+from assignment.quality.estimate import sample_of
 
 
 def reached(target: float, estimate: float | None, audit: Audit | None = None) -> bool:
@@ -23,27 +17,35 @@ def reached(target: float, estimate: float | None, audit: Audit | None = None) -
 
 
 def exhausted(fitted: Fit, answers: Answers, open: Bools) -> bool:
-    """Whether the latest answers did next to nothing for the results. Rows are in time order.
-
-    It compares today's results with those that the same model gives without these answers.
-    """
+    """Return whether more answers would do next to nothing for the results."""
     if not open.any():
         return True
+    if not fitted.model.foresees_gain:
+        return _latest_did_nothing(fitted, answers, open)
+    gain = fitted.model.gain(fitted.beliefs.select(np.flatnonzero(open)), answers.n_workers)
+    return bool(gain.max() * constants.ANSWERS_PER_CORRECTION < 1)
+
+
+def _latest_did_nothing(fitted: Fit, answers: Answers, open: Bools) -> bool:
+    """Compare today's labels with those that the same model gives without the latest answers.
+
+    The rows of `answers` are in time order.
+    """
     paid = np.flatnonzero(~answers.machine[answers.worker] & (answers.known[answers.question] < 0))
-    size = max(int(LATEST_SHARE * len(paid)), ANSWERS_PER_CORRECTION)
+    size = max(int(constants.LATEST_SHARE * len(paid)), constants.ANSWERS_PER_CORRECTION)
     unanswered = np.diff(answers.by_question[1]) == 0
     if len(paid) < 2 * size or (unanswered & open).any():
         return False
     accuracy = fitted.worker_accuracy[answers.worker[paid]]
-    if accuracy[-size:].mean() < COMPARABLE * accuracy[:-size].mean():
+    if accuracy[-size:].mean() < constants.COMPARABLE_ACCURACY * accuracy[:-size].mean():
         return False
 
     questions, answers = sample_of(answers), answers.replace(prior=fitted.prior)
     earlier = answers.take(np.delete(np.arange(len(answers)), paid[-size:])).select(questions)
     selected = answers.select(questions)
-    beliefs = judge(fitted, selected).infer(selected)
+    beliefs = fitted.judge(selected).infer(selected)
     now = fitted.task.scoring.expected(fitted.beliefs.result[questions], beliefs)
     before = fitted.task.scoring.expected(fitted.infer(earlier).result, beliefs)
     if now is None or before is None:
         return False
-    return (now - before) * answers.n_questions * ANSWERS_PER_CORRECTION < size
+    return (now - before) * answers.n_questions * constants.ANSWERS_PER_CORRECTION < size

@@ -11,11 +11,13 @@ import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools, Ints
-from assignment.boards.board import SHORTLIST
+from assignment.boards.board import Board
+from assignment.boards.choosing import SHORTLIST
 from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
-from assignment.kinds.choice.task import TALLY, ChoiceTask, tallied
-from assignment.policies import POLICIES
+from assignment.fitting import Fit, fit
+from assignment.kinds.choice.task import TALLY, as_field, tallied
+from assignment.policies import POLICIES, check
 from assignment.policies.policy import round_size
 from assignment.replays.market import Market
 from assignment.task import Task
@@ -65,7 +67,7 @@ class Plan:
 class Replay:
     bought: Ints  # rows of the record, in the order bought
     answers: Answers  # those given free, then those bought
-    fit: Any  # of all of `answers`: a `Fit`, or its like for another kind of field
+    fit: Fit  # of all of `answers`
     declined: dict[int, str]  # the workers being turned away at the end
 
 
@@ -76,7 +78,7 @@ def replay(
     seed: int = 0,
     *,
     free: Bools | None = None,
-    stop: Callable[[Any, Answers, Bools], bool] | None = None,
+    stop: Callable[[Fit, Answers, Bools], bool] | None = None,
     progress: Callable[[int], object] | None = None,
     vectors: Any = None,
 ) -> Replay:
@@ -87,8 +89,8 @@ def replay(
     to finish early, and `progress` is told the size of each purchase. With `vectors`, each refit
     learns from them, as `fit` does.
     """
-    field = task if isinstance(task, FieldTask) else ChoiceTask(task, plan.method)
-    field.check(plan.policy, record.n_questions)
+    field = as_field(task, plan.method)
+    check(field, plan.policy, n_questions=record.n_questions)
     if seed < 0:
         raise InputError("The seed cannot be negative.")
     policy = POLICIES[plan.policy]
@@ -100,7 +102,7 @@ def replay(
     else:
         run.in_recorded_order()
     answers = market.answers()
-    fitted = field.fit(answers, vectors)
+    fitted = fit(field, answers, vectors=vectors)
     return Replay(market.bought, answers, fitted, run.declined)
 
 
@@ -111,7 +113,7 @@ class _Run:
         plan: Plan,
         market: Market,
         rng: np.random.Generator,
-        stop: Callable[[Any, Answers, Bools], bool] | None,
+        stop: Callable[[Fit, Answers, Bools], bool] | None,
         vectors: Any,
     ) -> None:
         self.field, self.plan, self.market, self.rng, self.stop = field, plan, market, rng, stop
@@ -155,9 +157,12 @@ class _Run:
     def _next_round(self) -> Ints:
         market, plan = self.market, self.plan
         if self.policy.uses_rounds:
-            assert isinstance(self.field, ChoiceTask)
             return self.policy.next_round(
-                self.field.task, market.answers(), market.open(), plan.round_alpha, market.left
+                self.field.label_task,
+                market.answers(),
+                market.open(),
+                plan.round_alpha,
+                market.left,
             )
         # Who will answer is not known yet, so the policy chooses as it would for a newcomer.
         n = market.record.n_questions
@@ -214,9 +219,9 @@ class _Run:
         """Do what the site's background task does: refit, open a round, prepare a board."""
         market, plan = self.market, self.plan
         field, answers = self.field if self.needs_model else TALLY, self._as_seen(market.answers())
-        fitted = field.fit(answers, self.vectors if self.needs_model else None)
+        fitted = fit(field, answers, vectors=self.vectors if self.needs_model else None)
         if plan.decline and plan.order == "arrival":
-            self.declined = field.declined(plan.policy, fitted, answers)
+            self.declined = self.policy.declined(fitted, answers)
         if self.stop and not market.needy().any():
             self.stopped = self.stop(fitted, answers, market.open())
         if self.policy.uses_rounds:
@@ -225,8 +230,14 @@ class _Run:
             self.goal = np.maximum(market.floor, market.count + 1)
 
         size = shortlist or plan.shortlist
-        self.board = field.board(
-            fitted, answers, plan.policy, self.wanted, market.count, market.r_min, size
+        self.board = Board.prepare(
+            fitted,
+            answers,
+            plan.policy,
+            open=self.wanted,
+            count=market.count,
+            r_min=market.r_min,
+            size=size,
         )
         self.on_board = len(self.board.questions)
         self.none_held = np.zeros(self.on_board, np.intp)

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from assignment import Fit, fit, tables
 from assignment.arrays import unprefixed
-from assignment.field_task import FieldFit
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Answer, Field, Project, Question
 from crowdplatform.results import overviews, snapshots
@@ -92,9 +92,9 @@ class Results:
         return columns
 
     def _blank_columns(self) -> dict[str, NDArray]:
-        count, none = self.project.question_count, self.field.task.results(self._model.beliefs)
+        count = self.project.question_count
         return {
-            "result": np.full((count, *none.shape[1:]), reporting.NO_RESULT, none.dtype),
+            "result": tables.blank(self._model.beliefs.result, count),
             "confidence": np.zeros(count),
             "decider": np.zeros(count, np.int8),
             "is_disputed": np.zeros(count, bool),
@@ -107,7 +107,7 @@ class Results:
         is_unread = np.arange(count) < snapshot.question_count
         pages = snapshot.pages.filter(field=self.field.key)
         for number, packed in pages.values_list("number", "results").iterator(8):
-            if page := snapshots.opened(snapshot.pk, packed):
+            if page := tables.unflattened(snapshots.opened(snapshot.pk, packed) or {}):
                 rows = slice(number * PAGE, number * PAGE + len(page["result"]))
                 is_unread[rows] = False
                 for name, column in columns.items():
@@ -143,12 +143,12 @@ class Results:
         return np.unique(np.array(numbers, int))
 
     @cached_property
-    def _model(self) -> FieldFit:
+    def _model(self) -> Fit:
         """The snapshot's model, or else the one that has seen no answers."""
         task, snapshot = self.field.task, self._snapshot
         if arrays := snapshot and snapshots.opened(snapshot.pk, snapshot.model):
-            return task.load_fit(unprefixed(self.field.key, arrays))
-        return task.fit(task.no_answers())
+            return Fit.from_arrays(task, unprefixed(self.field.key, arrays))
+        return fit(task, task.no_answers())
 
     def _stored(self, number: int) -> Reported | None:
         """None where a newer snapshot has replaced ours meanwhile, or the page is damaged."""
@@ -176,9 +176,9 @@ class Results:
         prior = snapshots.prior_of(project, field, evidence.numbers)
         answers = FieldEvidence.of(evidence, field).answers.replace(prior=prior)
         summary = Summary.from_json(snapshot.summary[field.key]) if snapshot else Summary()
-        fit = self._model
+        model = self._model
         own = reporting.reported(
-            field, fit, fit.infer(answers), answers, summary.calibration, summary.uses_content
+            field, model, model.infer(answers), answers, summary.calibration, summary.uses_content
         )
         keys = [field.shown_if["field"]] if field.shown_if else []
         earlier = {key: Results(project, project.fields[key])._inferred(evidence) for key in keys}

@@ -17,7 +17,6 @@ from crowdplatform.projects.models import AuditLabel, Hit, Project, Question
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.quality.measuring import as_labels
 from crowdplatform.results.reading import Results
-from crowdplatform.results.refit.reporting import NO_RESULT
 
 MAX_SIZE = 2000
 _SMALLEST_HIT = 10
@@ -44,7 +43,7 @@ def draw(project: Project, actor: User, size: int = 100) -> int:
         admitted[Question.objects.deleted_numbers(project)] = False
         strata, sample = sampling.draw(
             read.main_field.task.audited_task.scoring,
-            np.pad(result, added, constant_values=NO_RESULT),
+            np.pad(result, added, constant_values=-1),
             np.pad(guess, added),
             size,
             np.random.default_rng(),

@@ -11,7 +11,6 @@ from assignment.inference.auto_tree.block import Block
 from assignment.inference.auto_tree.concentration import concentration
 from assignment.inference.auto_tree.learning import Expectation, climb, learn, start
 from assignment.inference.auto_tree.paths import paths_of
-from assignment.policies import tree_gain
 from benchmarks.taxonomy_crowds import Crowd, grow
 from tests.assignment.crowds import PETS, listed
 
@@ -87,7 +86,7 @@ def blocks_of(model, answers):
 def test_a_workers_chances_are_those_of_the_walk():
     answers, labels = tiny(PETS), np.arange(PETS.size)
     fitted = fit(Task(PETS), answers)
-    found = fitted.likelihood(1, labels, labels[:, None])
+    found = fitted.model.likelihood(1, labels, labels[:, None])
     assert found == pytest.approx(table(fitted.model, answers, 1))
     assert found.sum(axis=1) == pytest.approx(1)
 
@@ -219,7 +218,7 @@ def test_the_gain_is_the_expected_rise_over_every_answer(metric):
         for now, result in zip(beliefs.probability, beliefs.result, strict=True)
     ]
     assert max(expected) > 0.01
-    assert tree_gain.gain(fitted, beliefs, 1) == pytest.approx(expected)
+    assert fitted.model.gain(beliefs, 1) == pytest.approx(expected)
 
 
 def test_the_estimate_gives_full_marks_to_an_inner_label_that_is_the_truth():

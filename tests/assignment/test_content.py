@@ -17,7 +17,8 @@ from assignment import (
     replay,
     score,
 )
-from assignment.content import DECIDERS, classes, decided_by, disputed, examples, guess
+from assignment.content import DECIDERS, classes, examples, guess
+from assignment.content.verdicts import agree, decided_by, disputed
 from assignment.prior import Prior
 from tests.assignment.contents import answered, clustered
 from tests.assignment.crowds import PETS, listed
@@ -121,7 +122,8 @@ def test_who_decided_and_what_is_disputed():
     prior = Prior(np.full((9, 1), 3), np.array([[0.9]] * 8 + [[0.0]]))
     known = [-1] * 6 + [5, -1, -1]
     answers = listed(rows, 9, known=known, machine=[False, False, True], prior=prior)
-    deciders = decided_by(PETS, np.array([3, 3, 3, 3, 4, 3, 5, 3, 3]), answers)
+    results = np.array([3, 3, 3, 3, 4, 3, 5, 3, 3])
+    deciders = decided_by(answers, agree(PETS, answers.label, results[answers.question]))
     assert " ".join(DECIDERS[at] for at in deciders) == (
         "people content model people people content requester people nobody"
     )

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from assignment import Answers, Task, Tree
+from assignment import Answers, Fit, Task, Tree, fit
 from assignment.kinds.choice.task import ChoiceTask
 from assignment.kinds.multi.model import MultiTask
 from assignment.kinds.rating.model import RatingTask
@@ -44,13 +44,13 @@ def outcome(kind, first, looks, witness=None):
     elif witness == "gold":
         coded = coded.replace(known=np.where(len(half) > EVERY, TRUTH, -1))
     answers = task.answers(coded, table)
-    fitted = task.fit(answers, clustered(looks, 0.4))
+    fitted = fit(task, answers, vectors=clustered(looks, 0.4))
     answers = answers.replace(prior=fitted.prior)
-    stored = task.load_fit(fitted.to_arrays()).infer(answers)
-    np.testing.assert_array_equal(task.results(stored), task.results(fitted.beliefs))
+    stored = Fit.from_arrays(task, fitted.to_arrays()).infer(answers)
+    np.testing.assert_array_equal(stored.result, fitted.beliefs.result)
     np.testing.assert_allclose(stored.confidence, fitted.beliefs.confidence, rtol=1e-5)
-    is_right = task.marks(task.results(fitted.beliefs), table[TRUTH]) == 1
-    return is_right, task.disputed(fitted, answers), fitted
+    is_right = task.marks(fitted.beliefs.result, table[TRUTH]) == 1
+    return is_right, fitted.disputed(answers), fitted
 
 
 @pytest.mark.parametrize("witness", [None, "second opinions", "gold"])
@@ -68,7 +68,7 @@ def test_lone_answers_stand_and_are_disputed_where_good_content_contradicts_them
     task, values = kind
     lone = Answers(EVERY, np.zeros(N), OTHER, n_questions=N, n_workers=2, prior=fitted.prior)
     lone = task.answers(lone, task.table(values))
-    unchecked = task.results(replace(fitted, upholds_people=False).infer(lone))
+    unchecked = replace(fitted, upholds_people=False).infer(lone).result
     would_overturn = task.marks(unchecked, lone.given) < 1
     assert would_overturn.sum() > 15
     assert is_disputed[would_overturn].all()

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import norm
 
-from assignment import Answers, Plan, Task, Tree, replay
+from assignment import POLICIES, Answers, Fit, Plan, Task, Tree, fit, replay
 from assignment.boards.form_board import FittedField, FormBoard
 from assignment.content import DECIDERS
 from assignment.kinds.choice.task import ChoiceTask
@@ -69,18 +69,18 @@ def preferred(questions=600):
 
 def test_tags_find_who_ticks_too_much_and_who_too_little():
     answers, truth = tagged()
-    fit = TAGS.fit(answers)
-    model = fit.model
+    fitted = fit(TAGS, answers)
+    model = fitted.model
     false, true = expit(model.label_effect.mean(axis=1)[:, None] + model.worker_effect)
     np.testing.assert_allclose(false[:3], [0.5, 0.02, 0.08], atol=0.05)
     np.testing.assert_allclose(true[:3], [0.95, 0.3, 0.8], atol=0.08)
     votes = TAGS.ticks(answers.given).toarray().reshape(400, 4, 3).mean(axis=1) > 0.5
-    found = TAGS.ticks(TAGS.results(fit.beliefs)).toarray()
+    found = TAGS.ticks(fitted.beliefs.result).toarray()
     assert (found != truth).sum() < 0.9 * (votes != truth).sum()
 
 
 def test_a_tags_posterior_and_gain_are_those_of_bayes_rule():
-    model = TAGS.fit(tagged()[0]).model
+    model = fit(TAGS, tagged()[0]).model
     rate = expit(model.label_effect[:, None] + model.worker_effect[:, :, None])
 
     def joint(rows):
@@ -106,7 +106,7 @@ def test_no_tag_is_a_result_and_a_taxonomy_reports_the_deepest_that_is_likely():
     task = MultiTask(Tree([-1, 0, 0, 0, -1], ["dog", "pug", "beagle", "whippet", "cat"]))
     said = [[[], [], []], [[1], [1, 4], [1, 4]], [[1], [2], [3]], [[0], [0], [0]]] * 10
     rows = [(q, (w + q) % 3, tags) for q, each in enumerate(said) for w, tags in enumerate(each)]
-    results = task.results(task.fit(given(task, rows)).beliefs)[:4]
+    results = fit(task, given(task, rows)).beliefs.result[:4]
     assert [sorted(row[row >= 0]) for row in results] == [[], [1, 4], [0], [0]]
 
 
@@ -114,17 +114,17 @@ def test_ratings_find_each_workers_offset_scale_and_noise():
     rng = np.random.default_rng(0)
     offset, scale, noise = [0.6, -0.6, 0, 0, 0], [1, 1, 1.4, 0.6, 1], [0.3, 0.3, 0.3, 0.3, 0.9]
     truth = rng.normal(3, 0.6, 800)
-    fit = STARS.fit(rated(rng, truth, offset, scale, noise))
-    np.testing.assert_allclose(fit.model.offset[:5] * 4, offset, atol=0.1)
-    np.testing.assert_allclose(fit.model.scale[:5], scale, atol=0.15)
-    np.testing.assert_allclose(np.sqrt(fit.model.noise[:5]) * 4, noise, atol=0.1)
-    covered = np.abs(fit.beliefs.result - truth) < 1.96 * fit.beliefs.error
+    fitted = fit(STARS, rated(rng, truth, offset, scale, noise))
+    np.testing.assert_allclose(fitted.model.offset[:5] * 4, offset, atol=0.1)
+    np.testing.assert_allclose(fitted.model.scale[:5], scale, atol=0.15)
+    np.testing.assert_allclose(np.sqrt(fitted.model.noise[:5]) * 4, noise, atol=0.1)
+    covered = np.abs(fitted.beliefs.result - truth) < 1.96 * fitted.beliefs.error
     assert 0.9 < covered.mean() < 0.98
 
 
 def test_a_ratings_posterior_is_that_of_bayes_rule():
     rng = np.random.default_rng(1)
-    model = STARS.fit(rated(rng, rng.normal(3, 1, 99), [0.5, 0, 0], [1, 1.3, 1], [0.5] * 3)).model
+    model = fit(STARS, rated(rng, rng.normal(3, 1, 99), [0.5, 0, 0], [1, 1.3, 1], [0.5] * 3)).model
     t = np.linspace(-2, 2, 40_001)
     weight = norm.pdf(t, 0, np.sqrt(model.spread))
     for w, x in [(0, 0.75), (1, 0.25)]:
@@ -148,32 +148,34 @@ def test_ratings_are_no_worse_than_the_mean_where_all_workers_are_alike(low, hig
     ]
     answers = given(task, rows)
     by_mean = np.sqrt(np.mean((answers.given.reshape(-1, each).mean(axis=1) - truth) ** 2))
-    assert task.score(task.fit(answers).beliefs, truth) < 1.04 * by_mean
+    assert task.score(fit(task, answers).beliefs, truth) < 1.04 * by_mean
 
 
 def test_known_ratings_correct_a_crowd_that_rates_everything_too_high():
     rng = np.random.default_rng(0)
     truth = rng.normal(2.5, 0.5, 300)
     rows = [(q, w, truth[q] + 1 + rng.normal(0, 0.3)) for q, w in pairs(rng, 300, 6, 3)]
-    beliefs = STARS.fit(given(STARS, rows, known=dict(enumerate(truth[:60])))).beliefs
+    beliefs = fit(STARS, given(STARS, rows, known=dict(enumerate(truth[:60])))).beliefs
     assert abs((beliefs.result - truth)[60:].mean()) < 0.25
     assert (beliefs.result[0], beliefs.error[0], beliefs.confidence[0]) == (truth[0], 0, 1)
 
 
 def test_preferences_find_a_worker_who_favours_the_left():
     answers, truth = preferred()
-    fit = PAIR.fit(answers)
-    assert fit.model.position_bias[0] > 0.5
-    assert np.abs(fit.model.position_bias[1:5]).max() < 0.1
-    assert (fit.beliefs.result == truth).mean() == pytest.approx(
-        fit.beliefs.confidence.mean(), abs=0.04
+    fitted = fit(PAIR, answers)
+    assert fitted.model.position_bias[0] > 0.5
+    assert np.abs(fitted.model.position_bias[1:5]).max() < 0.1
+    assert (fitted.beliefs.result[:, 0] == truth).mean() == pytest.approx(
+        fitted.beliefs.confidence.mean(), abs=0.04
     )
-    left, right = (fit.infer(given(PAIR, [(0, 0, (0, side))])).probability[0, 0] for side in (0, 1))
+    left, right = (
+        fitted.infer(given(PAIR, [(0, 0, (0, side))])).probability[0, 0] for side in (0, 1)
+    )
     assert right > left + 0.2
 
 
 def test_a_preferences_gain_is_the_expected_fall_in_its_loss():
-    model = PAIR.fit(preferred()[0]).model
+    model = fit(PAIR, preferred()[0]).model
     rows, after = [(0, 1, (0, 0))], 0
     now = model.infer(given(PAIR, rows))
     for said, swapped in itertools.product(range(3), range(2)):
@@ -203,13 +205,13 @@ def test_a_leaderboards_intervals_hold_though_answers_to_one_question_agree():
 
 @pytest.mark.parametrize(("task", "value"), [(TAGS, [1]), (STARS, 4), (PAIR, (1, 1)), (YES_NO, 1)])
 def test_every_kind_copes_with_few_answers_and_survives_being_stored(task, value):
-    assert len(task.fit(task.no_answers()).beliefs) == 0
+    assert len(fit(task, task.no_answers()).beliefs) == 0
     answers = given(task, [(0, 0, value)], n=3, known={2: value})
-    fit = task.fit(answers)
-    assert task.marks(task.results(fit.beliefs)[[0, 2]], task.table([value] * 2)).tolist() == [1, 1]
-    assert fit.beliefs.confidence[2] == 1
-    again = task.load_fit(fit.to_arrays()).infer(answers)
-    np.testing.assert_allclose(again.confidence, fit.beliefs.confidence)
+    fitted = fit(task, answers)
+    assert task.marks(fitted.beliefs.result[[0, 2]], task.table([value] * 2)).tolist() == [1, 1]
+    assert fitted.beliefs.confidence[2] == 1
+    again = Fit.from_arrays(task, fitted.to_arrays()).infer(answers)
+    np.testing.assert_allclose(again.confidence, fitted.beliefs.confidence)
 
 
 def test_a_replay_of_ratings_asks_the_careful_and_declines_a_clicker():
@@ -219,7 +221,7 @@ def test_a_replay_of_ratings_asks_the_careful_and_declines_a_clicker():
     auto, uniform = (replay(STARS, record, Plan(3, policy)) for policy in ("auto", "uniform"))
     assert len(auto.bought) == len(uniform.bought) == 600
     assert STARS.score(auto.fit.beliefs, truth) < STARS.score(uniform.fit.beliefs, truth)
-    assert list(STARS.declined("auto", STARS.fit(record), record)) == [5]
+    assert list(POLICIES["auto"].declined(fit(STARS, record), record)) == [5]
 
 
 @pytest.mark.parametrize("task", [TAGS, STARS])
@@ -234,19 +236,19 @@ def test_content_decides_unanswered_questions_only_if_it_foretells_answers(task,
     answers = given(task, [(q, q % 4, truth[q]) for q in range(200)], n=600)
     vectors = vectors if is_telling else rng.normal(size=(600, 12))
     vectors[-1] = 0
-    fit = task.fit(answers, vectors)
-    assert fit.content.is_used == is_telling
-    deciders = task.decided_by(fit.beliefs, answers.replace(prior=fit.prior))[[0, 300, -1]]
+    fitted = fit(task, answers, vectors=vectors)
+    assert fitted.content.is_used == is_telling
+    deciders = task.decided_by(fitted.beliefs, answers.replace(prior=fitted.prior))[[0, 300, -1]]
     assert [DECIDERS[n] for n in deciders] == [
         "people",
         "content" if is_telling else "nobody",
         "nobody",
     ]
-    marks = task.marks(task.results(fit.beliefs), task.table(truth))
+    marks = task.marks(fitted.beliefs.result, task.table(truth))
     assert marks[:200].mean() > 0.97
     assert (marks[200:].mean() > 0.85) == is_telling
-    again = task.load_fit(fit.to_arrays()).infer(answers.replace(prior=fit.prior))
-    np.testing.assert_allclose(again.confidence, fit.beliefs.confidence)
+    again = Fit.from_arrays(task, fitted.to_arrays()).infer(answers.replace(prior=fitted.prior))
+    np.testing.assert_allclose(again.confidence, fitted.beliefs.confidence)
 
 
 def form(rows, weights, policy="auto", size=100):
@@ -255,7 +257,7 @@ def form(rows, weights, policy="auto", size=100):
     for at, (key, task) in enumerate({"stars": STARS, "tags": TAGS}.items()):
         own = [(q, w, values[at]) for q, w, *values in rows if values[at] is not None]
         answers = given(task, own, n)
-        fields[key] = FittedField(task, task.fit(answers), answers, weights[at], is_optional=True)
+        fields[key] = FittedField(fit(task, answers), answers, weights[at], is_optional=True)
     answered = given(YES_NO, [(q, w, 0) for q, w, *_ in rows])
     everything = {"open": np.ones(n, bool), "count": answered.count, "r_min": 0, "size": size}
     board = FormBoard.prepare(fields, answered, policy, **everything)

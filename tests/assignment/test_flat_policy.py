@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import entropy
 
 from assignment import POLICIES, Board, Task, Tree, constants, fit
-from assignment.policies import flat_gain
 from assignment.policies.policy import Visit
 from tests.assignment.crowds import listed, simulated
 
@@ -29,7 +28,7 @@ def slow_gain(fitted, answers, question, worker):
     now, after = fitted.infer(own).probability[0], 0
     for said in range(3):
         answer = listed([(0, worker, said)]).replace(machine=answers.machine)
-        chance = now @ fitted.likelihood(worker, said, np.arange(3))
+        chance = now @ fitted.model.likelihood(worker, said, np.arange(3))
         after += chance * brier(fitted.infer(own.followed_by(answer)).probability[0])
     return after - brier(now)
 
@@ -39,13 +38,13 @@ def test_the_gain_is_the_expected_rise_in_briers_score(task):
     answers, _ = plain(30, 2)
     fitted = fit(task, answers)
     gains = [slow_gain(fitted, answers, question, 3) for question in range(30)]
-    assert flat_gain.gain(fitted, fitted.joint(answers, 3)) == pytest.approx(gains)
+    assert fitted.model.gain(fitted.beliefs, 3) == pytest.approx(gains)
 
 
 def test_an_unanswered_question_is_valued_by_its_prior():
     answers = listed([(0, 0, 0), (0, 1, 0)], n_questions=3)
     fitted = fit(Task(TREE), answers, prior=[[0, 0, 0], [0.98, 0, 0], [0.5, 0.5, 0]])
-    _, sure, open = flat_gain.gain(fitted, fitted.joint(answers.replace(prior=fitted.prior), 0))
+    _, sure, open = fitted.model.gain(fitted.beliefs, 0)
     assert open > 20 * sure
 
 
@@ -56,7 +55,7 @@ def test_a_score_is_the_gain_plus_what_the_answer_shows_of_a_regular_worker(n_qu
     board = Board.prepare(fitted, answers, "auto", open=rows >= 0, count=answers.count, r_min=1)
     scores = POLICIES["auto"].scores(board, Visit(3, 4, rows, 0 * rows, np.random.default_rng(0)))
 
-    given, variance, frequency = fitted.acquaintance(3)
+    given, variance, frequency = fitted.model.acquaintance(3)
     at_stake = max(given - constants.FEWEST_ANSWERS, 0)
     assert (at_stake > 0) == (n_questions == 90)
     distance = ((fitted.beliefs.probability - frequency) ** 2).sum(axis=1)
@@ -68,7 +67,7 @@ def test_a_score_is_the_gain_plus_what_the_answer_shows_of_a_regular_worker(n_qu
 def test_the_variance_of_a_skill_falls_only_with_answers_that_can_be_compared():
     def variance(per_question):
         answers, _ = plain(600 // per_question, per_question, accuracy=[0.7] * 6)
-        return fit(Task(TREE), answers).acquaintance(0).variance
+        return fit(Task(TREE), answers).model.acquaintance(0).variance
 
     assert variance(1) > 5 * variance(6)
 
@@ -77,15 +76,15 @@ def test_a_workers_standing_is_their_information_and_how_others_bear_out_each_an
     answers, truth = plain(20, 3)
     answers = answers.replace(known=np.where(np.arange(20) < 3, truth, -1))
     fitted, labels = fit(Task(TREE), answers), np.arange(3)
-    standing, frequency = fitted.standing(answers, 1.0), fitted.model.frequency
+    standing, frequency = fitted.model.standing(answers, 1.0), fitted.model.frequency
 
-    joint = frequency[:, None] * fitted.likelihood(0, labels, labels[:, None])
+    joint = frequency[:, None] * fitted.model.likelihood(0, labels, labels[:, None])
     mutual = entropy(joint.sum(axis=0)) + entropy(frequency) - entropy(joint.ravel())
     assert standing.information[0] == pytest.approx(mutual)
     assert (standing.at_best > standing.information).all()
     for row, question in enumerate(answers.question):
         others = fitted.infer(answers.take(np.arange(len(answers)) != row)).probability[question]
-        likelihood = fitted.likelihood(answers.worker[row], answers.label[row], labels)
+        likelihood = fitted.model.likelihood(answers.worker[row], answers.label[row], labels)
         ratio = others @ likelihood / (frequency @ likelihood)
         assert standing.support[row] == pytest.approx(np.log(ratio))
 

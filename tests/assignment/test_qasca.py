@@ -1,5 +1,6 @@
 """The worked examples of QASCA's slides, and its two assignment algorithms against brute force."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from assignment import Beliefs, Board, Fit, Task, Tree, score
 from assignment.arrays import largest
 from assignment.inference.one_coin import OneCoin
+from assignment.kinds.choice.task import ChoiceTask
 from assignment.metrics.decisions import by_threshold, likeliest_label
 from assignment.metrics.expected_fscore import best_fscore, fscore_star
 from assignment.policies.qasca import accuracy_benefit, fscore_benefit, imagine_answer
@@ -128,7 +130,8 @@ def test_the_boards_hit_is_the_best_of_all_subsets(metric, seed):
     task = Task(TWO.tree, metric, target=0, f_alpha=f_alpha)
     current, model = beliefs(rng.random(n)), OneCoin(task, rng.uniform(0.55, 0.95, 1))
     # A threshold that has gone stale must not matter.
-    fitted = Fit("one-coin", model, rng.random() if metric == "fscore" else None, current)
+    model = replace(model, threshold=rng.random() if metric == "fscore" else None)
+    fitted = Fit(ChoiceTask(task, "one-coin"), model, current)
     offered, none = np.sort(rng.choice(n, 6, replace=False)), np.zeros(n, int)
     board = Board.prepare(fitted, listed([], n), "qasca", open=none == 0, count=none, r_min=0)
     allowed = np.isin(np.arange(n), offered)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit, softmax
 
-from assignment.content import calibration, similar, vectors
+from assignment import constants
+from assignment.content import similar, vectors
 from assignment.content.calibration import Calibration
 from assignment.content.duplicates import group_duplicates
 from assignment.content.regression import Design
@@ -29,7 +30,7 @@ def test_predictions_are_those_of_refitting_without_each_group(dimensions, monke
     assert design.group.max() == 33
 
     regression = design.regress(targets)
-    predicted, _ = regression.predict(rows)
+    predicted = np.concatenate([block for _, block, _ in regression.in_blocks(rows)])
     points = design.stretch.applied(rows) / design.scale
     centres, pooled = design.averaging @ points[:40], design.averaging @ targets
     everyone = ridge(centres, pooled, regression.penalty)
@@ -52,7 +53,7 @@ def test_novelty_is_highest_where_no_example_has_been_and_nil_without_a_vector()
     rows = np.random.default_rng(0).normal(size=(200, 10))
     rows[:198, 5:], rows[199] = 0, 0
     regression = Design.of(rows, np.arange(100)).regress(rows[:100, :1])
-    predicted, novelty = regression.predict(rows)
+    ((_, predicted, novelty),) = regression.in_blocks(rows)
     assert novelty.argmax() == 198
     assert (novelty[199], predicted[199]) == (0, regression.mean)
 
@@ -75,16 +76,16 @@ def test_the_calibration_maximises_its_stated_objective():
     def objective(x):
         chance = softmax(x[0] * scores[0] + x[1] * scores[1] + x[2:5] + offset, axis=1)
         prior = (1 - expit(x[5])) * chance + expit(x[5]) * softmax(offset, axis=1)
-        penalty = (x[:2] ** 2).sum() / calibration.WEIGHT_SPREAD**2
-        penalty += (x[2:5] ** 2).sum() / calibration.BIAS_SPREAD**2
-        penalty += (x[5] - logit(calibration.LEAST_DOUBT)) ** 2 / calibration.DOUBT_SPREAD**2
+        penalty = (x[:2] ** 2).sum() / constants.WEIGHT_SPREAD**2
+        penalty += (x[2:5] ** 2).sum() / constants.BIAS_SPREAD**2
+        penalty += (x[5] - logit(constants.LEAST_DOUBT)) ** 2 / constants.DOUBT_SPREAD**2
         return share @ np.log((prior * likelihood).sum(axis=1)) - penalty / 2
 
     found = Calibration.fit(scores, np.zeros(2), likelihood, share, offset)
     best = np.concatenate([found.weights, found.bias, [logit(found.doubt)]])
     assert found.evidence == pytest.approx(objective(best))
     assert found.weights[0] > 1 > 0.3 > found.weights[1]
-    assert found.doubt > 2 * calibration.LEAST_DOUBT
+    assert found.doubt > 2 * constants.LEAST_DOUBT
     for step in np.vstack([np.eye(6), -np.eye(6)[[0, 2, 3, 4, 5]]]):
         assert objective(best + 0.1 * step) < objective(best) + 1e-3
 

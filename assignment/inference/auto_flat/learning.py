@@ -18,7 +18,6 @@ from assignment.inference.auto_flat.evidence import Evidence
 from assignment.inference.auto_flat.objective import expect, maximise
 from assignment.inference.auto_flat.spreads import observed_information, updated
 from assignment.inference.blocs import ALONE, shares
-from assignment.quality.comparisons import compared_answers
 
 # The most steps of each search. The spreads are updated between searches. More change few results.
 STEPS = 6, 6, 12
@@ -74,7 +73,7 @@ def _freedom(answers: Answers) -> Floats:
     cannot tell whose fault a disagreement is. Until there is more, a person is taken as typical.
     """
     given = np.bincount(answers.worker, minlength=answers.n_workers)
-    share = compared_answers(answers) / given.clip(1, constants.FEWEST_ANSWERS)
+    share = answers.n_compared / given.clip(1, constants.FEWEST_ANSWERS)
     return np.append(np.where(answers.machine, 1, share), 0).clip(1e-9, 1)
 
 

@@ -10,13 +10,13 @@ from scipy.special import rel_entr
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, softmax, sum_by
-from assignment.beliefs import every_label
+from assignment.beliefs import Beliefs, every_label
 from assignment.inference.auto_flat.effects import Effects, log_softmax, prior_mean
 from assignment.inference.auto_flat.evidence import LEVELS, level_of, relative_confidence
 from assignment.inference.auto_flat.learning import learn, merit
 from assignment.inference.blocs import ALONE, find_blocs, shares
 from assignment.inference.method import Distribution, Method
-from assignment.inference.standing import Acquaintance, Standing
+from assignment.model import Acquaintance, Standing
 from assignment.prior import question_priors
 from assignment.task import Task
 
@@ -32,7 +32,6 @@ class AutoFlat(Method):
     """
 
     summary = "Learns who is reliable at which labels."
-    has_joint = True
 
     parameters: Floats  # `Effects.vector()`
     usual_level: Floats  # (n_workers + 1,) of stated confidence
@@ -72,14 +71,24 @@ class AutoFlat(Method):
 
     def distribution(self, answers: Answers) -> Distribution:
         label = every_label(np.arange(self.task.tree.size), answers.n_questions)
-        return label, self._posterior(answers)
+        evidence = self._weighed(answers, self._log_likelihoods(answers))
+        return label, softmax(self._logits(answers, evidence))
 
     def likelihood(self, worker: int, said: Ints, truth: Ints) -> Floats:
         return np.exp(self.log_confusion[self.slot(worker)])[truth, said]
 
-    def joint(self, answers: Answers, worker: int) -> Floats:
+    def gain(self, beliefs: Beliefs, worker: int) -> Floats:
+        """Return (n,) the expected rise in Brier's score from one answer, at the metric's stakes.
+
+        The metric itself would value only an answer that could change the result at once.
+        """
         confusion = np.exp(self.log_confusion[self.slot(worker)])
-        return confusion[:, :, None] * self._posterior(answers).T[:, None]
+        joint = confusion[:, :, None] * beliefs.probability.T[:, None]  # (truth, said, n)
+        stakes = self.task.scoring.stakes(joint, self.threshold)
+        return _brier(stakes).sum(axis=0) - _brier(stakes.sum(axis=1))
+
+    def promise(self, count: Ints) -> float:
+        return 1.0
 
     def acquaintance(self, worker: int) -> Acquaintance:
         slot = self.slot(worker)
@@ -131,11 +140,6 @@ class AutoFlat(Method):
         likelihood = np.exp(evidence)
         return np.log(np.einsum("iy,iy->i", others, likelihood) / (likelihood @ self.frequency))
 
-    def _posterior(self, answers: Answers) -> Floats:
-        return softmax(
-            self._logits(answers, self._weighed(answers, self._log_likelihoods(answers)))
-        )
-
     def _log_likelihoods(self, answers: Answers) -> Floats:
         """(answers, L) log P(the answer | each truth), at the confidence that it stated."""
         worker = self.slot(answers.worker)
@@ -161,3 +165,8 @@ class AutoFlat(Method):
     def _logits(self, answers: Answers, evidence: Floats) -> Floats:
         totals = [sum_by(answers.question, column, answers.n_questions) for column in evidence.T]
         return np.column_stack(totals) + np.log(question_priors(answers.prior, self.frequency))
+
+
+def _brier(stakes: Floats) -> Floats:
+    """Return the stake won by reporting each result in proportion to its stake."""
+    return (stakes**2).sum(axis=0) / (stakes.sum(axis=0) + 1e-300)

@@ -18,8 +18,8 @@ from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Paths, paths_of
 from assignment.inference.auto_tree.walks import Walks, partings
 from assignment.inference.blocs import find_blocs
-from assignment.inference.method import NEWCOMER_ACCURACY, NEWCOMER_WEIGHT, Distribution, Method
-from assignment.inference.standing import Standing
+from assignment.inference.method import Distribution, Method
+from assignment.model import Standing
 from assignment.task import Task
 
 
@@ -56,7 +56,7 @@ class AutoTree(Method):
         bloc = find_blocs(task.tree, answers)
         blocks = [Block(tree, run, habits, usual, bloc) for run in in_runs(tree, answers)]
         at, priors, seen = learn(tree, answers, blocks)
-        accuracy = _pooled(seen.right, answers, NEWCOMER_ACCURACY)
+        accuracy = _pooled(seen.right, answers, constants.NEWCOMER_ACCURACY)
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
         learnt = tree.under(at.frequency), *at.stray, *at.stop, deviation
         return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values())
@@ -147,5 +147,7 @@ def _pooled(total: Floats, answers: Answers, start: float) -> Floats:
     """(n_workers + 1,) each worker's mean, drawn towards that of all people, which comes last."""
     given = np.bincount(answers.worker, minlength=len(total))
     people = np.append(~answers.machine, False)
-    crowd = (total @ people + NEWCOMER_WEIGHT * start) / (given @ people + NEWCOMER_WEIGHT)
-    return (total + NEWCOMER_WEIGHT * crowd) / (given + NEWCOMER_WEIGHT)
+    crowd = (total @ people + constants.NEWCOMER_WEIGHT * start) / (
+        given @ people + constants.NEWCOMER_WEIGHT
+    )
+    return (total + constants.NEWCOMER_WEIGHT * crowd) / (given + constants.NEWCOMER_WEIGHT)

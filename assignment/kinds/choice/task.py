@@ -1,110 +1,136 @@
-"""One label from a list or a taxonomy, as a kind of field."""
+"""One label from a list or a taxonomy. Its models are the methods in `assignment.inference`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from assignment import content
 from assignment.agreement.levels import Level, nominal
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints
 from assignment.beliefs import Beliefs
-from assignment.boards.board import Board
-from assignment.field_task import FieldTask
-from assignment.fitting import Fit, fit
+from assignment.content import disputes, verdicts
+from assignment.content.checking import checked_prior
+from assignment.content.judging import comparable
+from assignment.content.labels import LabelLearner, learn_from_predictions
+from assignment.content.learning import learn_from_content
+from assignment.errors import InputError
+from assignment.field_task import FieldTask, Learnt
+from assignment.inference import METHODS, check_method
 from assignment.kinds.choice.confusions import confusions
-from assignment.policies import POLICIES, check
-from assignment.quality import estimate as quality
-from assignment.quality import stopping
+from assignment.kinds.choice.shared_errors import misleading_share
+from assignment.model import Model
+from assignment.prior import Prior
+from assignment.tables import Table
 from assignment.task import Task, score
 from assignment.tree import Tree
 
 
 @dataclass(frozen=True)
 class ChoiceTask(FieldTask):
-    """A value is a label's number."""
+    """A value is a label's number, so answers need no table."""
 
     task: Task
     method: str = "auto"
 
-    estimates = Beliefs
+    @property
+    def model(self) -> type[Model]:
+        return METHODS[self.method].for_task(self.task)
 
     def table(self, values: Sequence[Any]) -> Ints:
         return np.array(values, np.intp)
 
-    def answers(self, coded: Answers, table: NDArray[Any]) -> Answers:
-        return coded.replace(label=table[coded.label], known=np.append(table, -1)[coded.known])
-
-    def results(self, estimates: Beliefs) -> Ints:
-        return estimates.result
-
-    def marks(self, given: NDArray[Any], truth: NDArray[Any]) -> Floats:
+    def marks(self, given: Table, truth: Table) -> Floats:
         """A label is right if it is the true one or below it."""
         return self.task.tree.covers(truth, given).astype(float)
 
-    def score(self, estimates: Beliefs, truth: NDArray[Any]) -> float | None:
-        return score(self.task, estimates.result, truth)
-
-    def fit(self, answers: Answers, vectors: Floats | None = None) -> Fit:
-        return fit(self.task, answers, self.method, vectors=vectors)
-
-    def load_fit(self, arrays: Arrays) -> Fit:
-        return Fit.from_arrays(self.task, arrays)
-
-    def board(
-        self,
-        fit: Any,
-        answers: Answers,
-        policy: str,
-        open: Bools,
-        count: Ints,
-        r_min: int,
-        size: int,
-    ) -> Board:
-        return Board.prepare(fit, answers, policy, open=open, count=count, r_min=r_min, size=size)
-
-    def load_board(self, arrays: Arrays) -> Board:
-        return Board.from_arrays(self.task, arrays)
-
-    def check(self, policy: str, n_questions: int) -> None:
-        check(self.task, policy, self.method, n_questions)
-
-    def decided_by(self, estimates: Beliefs, answers: Answers) -> Ints:
-        return content.decided_by(self.task.tree, estimates.result, answers)
-
-    def disputed(self, fit: Fit, answers: Answers) -> Bools:
-        return super().disputed(fit, answers) | content.disputed(self.task.tree, answers)
-
-    def estimate(self, fit: Fit, answers: Answers) -> float | None:
-        return quality.estimate(fit, answers)
-
-    def levels(self, given: NDArray[Any]) -> list[Level]:
-        """In a taxonomy also by the number of steps from one label to the other."""
+    def levels(self, given: Table) -> list[Level]:
+        """In a taxonomy, labels are also as far apart as the steps from one to the other."""
         tree = self.task.tree
         exact = Level("nominal", nominal(given, tree.size), has_labels=True)
         return [exact] if tree.is_flat else [exact, Level("hierarchical", tree.ancestry[given])]
 
-    def confusions(self, answers: Answers, results: NDArray[Any], most: int) -> Ints:
+    @property
+    def label_task(self) -> Task:
+        return self.task
+
+    def answers(self, coded: Answers, table: Table) -> Answers:
+        return coded.replace(label=table[coded.label], known=np.append(table, -1)[coded.known])
+
+    def check(self, n_questions: int) -> None:
+        check_method(self.task, self.method, n_questions)
+
+    def learn(self, answers: Answers, vectors: Floats | None) -> Learnt:
+        """The prior comes first here, since it lets the workers be learnt from lone answers."""
+        _check_labels(self.task.tree, answers)
+        prior, content = answers.prior, None
+        if vectors is not None:
+            prior, content = learn_from_content(LabelLearner(self.task.tree, answers), vectors)
+        if prior is None:
+            prior = learn_from_predictions(self.task.tree, answers)
+        if prior is not answers.prior or answers.distribution is not None:
+            answers = answers.replace(prior=prior, distribution=None)
+        is_aided = content is not None and content.is_used
+        unaided = self.model.fit(self.task, comparable(answers)) if is_aided else None
+        return Learnt(self.model.fit(self.task, answers), prior, content, unaided)
+
+    def load_model(self, arrays: Arrays) -> Model:
+        return self.model.from_arrays(self.task, arrays)
+
+    def concord(self, one: Table, other: Table) -> Floats:
+        """Two labels agree if either is above the other."""
+        return verdicts.agree(self.task.tree, one, other).astype(float)
+
+    def upheld(self, model: Model, beliefs: Beliefs, answers: Answers) -> tuple[Ints, Beliefs]:
+        rows = np.flatnonzero(disputes.unbacked(self.concord, beliefs.result, answers))
+        return rows, disputes.upheld(beliefs.select(rows), answers.select(rows))
+
+    def contested(self, answers: Answers) -> Bools:
+        return verdicts.disputed(self.task.tree, answers)
+
+    def checked_prior(self, answers: Answers) -> Prior:
+        return checked_prior(self.task.tree, answers)
+
+    def score(self, beliefs: Beliefs, truth: Table) -> float | None:
+        return score(self.task, beliefs.result, truth)
+
+    def expected(self, results: Table, beliefs: Beliefs, answers: Answers) -> float | None:
+        """It is the metric's expectation, less an allowance for errors that workers share."""
+        misled = misleading_share(self.task.tree, answers, beliefs) * ~answers.is_known
+        return self.task.scoring.expected(results, beliefs, misled)
+
+    def decided_by(self, beliefs: Beliefs, answers: Answers) -> Ints:
+        """An answer has a part in the result if it is that label, or one above or below it."""
+        backs = verdicts.agree(self.task.tree, answers.label, beliefs.result[answers.question])
+        return verdicts.decided_by(answers, backs)
+
+    def confusions(self, answers: Answers, results: Table, most: int) -> Ints:
         return confusions(self.task.tree, answers, results, most)
-
-    def declined(self, policy: str, fit: Fit, answers: Answers) -> dict[int, str]:
-        return POLICIES[policy].declined(fit, answers)
-
-    def exhausted(self, fit: Fit, answers: Answers, open: Bools) -> bool:
-        return stopping.exhausted(fit, answers, open)
 
     @property
     def audited_task(self) -> Task:
         return self.task
 
-    def audited_results(self, results: NDArray[Any], has_result: Bools) -> Ints:
+    def audited_results(self, results: Table, has_result: Bools) -> Ints:
         return np.where(has_result, results, -1)
 
-    def audited_truth(self, results: NDArray[Any], truth: NDArray[Any]) -> Ints:
+    def audited_truth(self, results: Table, truth: Table) -> Ints:
         return truth
+
+
+def as_field(task: Task | FieldTask, method: str) -> FieldTask:
+    """Translate the library's shorthand: a `Task` and a method are a field of one label."""
+    return ChoiceTask(task, method) if isinstance(task, Task) else task
+
+
+def _check_labels(tree: Tree, answers: Answers) -> None:
+    if answers.prior is not None:
+        answers.prior.check(answers.n_questions, tree.size)
+    if max(answers.label.max(initial=0), answers.known.max(initial=0)) >= tree.size:
+        raise InputError(f"Labels must be numbered from 0 to {tree.size - 1}.")
+    if answers.distribution is not None and answers.distribution.shape[1] > tree.size:
+        raise InputError(f"A distribution has a column for each of the {tree.size} labels.")
 
 
 #: Who has answered what, as a field to which everyone gives the same label. It serves the policies
@@ -113,7 +139,7 @@ TALLY = ChoiceTask(Task(Tree.flat(2)), "mv")
 
 
 def tallied(answers: Answers) -> Answers:
-    """Any kind's answers as answers to `TALLY`."""
+    """Return any kind's answers as answers to `TALLY`."""
     sizes: dict[str, Any] = {"n_questions": answers.n_questions, "n_workers": answers.n_workers}
     label, known = np.zeros_like(answers.label), answers.known.clip(max=0)
     return Answers(

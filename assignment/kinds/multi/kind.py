@@ -145,7 +145,7 @@ class Multi(Kind):
         task, names = self.task(), set(self.label_names())
         true = [set(_listed(each)) for each in truth]
         listed = task.table([self.numeric(self.clean(each & names)) for each in true])
-        found, real = task.ticks(task.results(beliefs)), task.ticks(listed)
+        found, real = task.ticks(beliefs.result), task.ticks(listed)
         if (target := self.field.labels.number.get(self.field.target_label_id)) is not None:
             is_found, is_real = (ticks[:, [target]].toarray()[:, 0] for ticks in (found, real))
             return score(Task(Tree.flat(2), "fscore", 1, self.field.f_alpha), is_found, is_real)

@@ -14,48 +14,35 @@ from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
+from assignment import constants
 from assignment.agreement.levels import Level, nominal
-from assignment.arrays import Bools, Floats, Ints, largest, sum_by
-from assignment.beliefs import every_label, likeliest
-from assignment.content.calibration import LEAST_DOUBT
-from assignment.field_task import ValueTask
-from assignment.model import Estimates, LearningModel
+from assignment.answers import Answers
+from assignment.arrays import Floats, Ints, largest, sum_by
+from assignment.beliefs import Beliefs, every_label, likeliest
+from assignment.content.values import LearningModel
+from assignment.field_task import FieldTask
 from assignment.prior import Prior
+from assignment.tables import Table
 from assignment.tree import Tree
-from assignment.values import Values
 
 PASSES = 30
 # How many labels an answer may tick, and a question keeps a probability for.
 MOST_TAGS = 50
 
-# Before any answers, a label that applies is ticked four times in five, and one that does not, once
-# in twenty. Labels' and workers' log odds vary about that with a standard deviation of 1.
-FIRST_ODDS = logit(np.array([0.05, 0.8]))
 # Questions are worked on in blocks of about this many (answer, label) cells. The workers are
 # learnt from a random sample of questions that fills at most `MOST_BLOCKS`.
 BLOCK_CELLS, MOST_BLOCKS = 1_000_000, 8
 
 
-@dataclass(frozen=True, eq=False)
-class Tags(Estimates):
-    result: Bools  # (n, w) which of the listed labels are reported
-    confidence: Floats  # (n,) the probability that the whole set is right
-    label: Ints  # (n, w) the likeliest labels
-    probability: Floats  # (n, w) that each applies
-
-
 @dataclass(frozen=True)
-class MultiTask(ValueTask):
+class MultiTask(FieldTask):
     """Any number of the tree's labels, or none. A value is a sequence of label numbers."""
 
     tree: Tree
-
-    estimates = Tags
 
     @property
     def model(self) -> type["MultiModel"]:
@@ -67,16 +54,13 @@ class MultiTask(ValueTask):
             row[: len(tags)] = tags
         return table
 
-    def results(self, estimates: Tags) -> Ints:
-        return np.where(estimates.result, estimates.label, -1)
-
-    def marks(self, given: NDArray[Any], truth: NDArray[Any]) -> Floats:
-        """The F-score of one set against the other. Two empty sets earn 1."""
+    def marks(self, given: Table, truth: Table) -> Floats:
+        """Return the F-score of one set against the other. Two empty sets earn 1."""
         ours, true = self.ticks(given), self.ticks(truth)
         sizes = ours.sum(axis=1) + true.sum(axis=1)
         return np.where(sizes > 0, 2 * (ours * true).sum(axis=1) / np.maximum(sizes, 1), 1.0)
 
-    def levels(self, given: NDArray[Any]) -> list[Level]:
+    def levels(self, given: Table) -> list[Level]:
         """Two sets are as far apart as the number of labels that only one of them has."""
         ticks = self.ticks(given)
         # Random weights give each distinct set a sum of its own.
@@ -87,7 +71,7 @@ class MultiTask(ValueTask):
         return [Level("set", ticks, has_labels=True), Level("nominal", nominal(which, len(sets)))]
 
     def ticks(self, table: Ints) -> sparse.csr_array:
-        """(rows, labels) 1 for each label that is ticked, or is above one that is."""
+        """Return (rows, labels) 1 for each label that is ticked, or is above one that is."""
         row, column = np.nonzero(table >= 0)
         cells = np.ones(len(row)), (row, table[row, column])
         own = sparse.csr_array(cells, shape=(len(table), self.tree.size))
@@ -104,11 +88,11 @@ class MultiModel(LearningModel):
     calibration: Floats = field(default_factory=lambda: np.zeros(1))
 
     @classmethod
-    def fit(cls, task: MultiTask, answers: Values) -> Self:
+    def fit(cls, task: MultiTask, answers: Answers) -> Self:
         size, slots = task.tree.size, answers.n_workers + 1
         ticked = task.ticks(answers.given).sum(axis=0)
         frequency = (ticked + 1 / size) / (len(answers) + 2)
-        label_effect = FIRST_ODDS[:, None].repeat(size, axis=1)
+        label_effect = logit(np.array(constants.FIRST_TICK_RATES))[:, None].repeat(size, axis=1)
         # Nobody ticks a label by mistake more often than it is ticked at all.
         label_effect[0] = np.minimum(label_effect[0], logit(frequency / 4))
         model = cls(task, np.full(slots, np.nan), frequency, label_effect, np.zeros((2, slots)))
@@ -121,8 +105,8 @@ class MultiModel(LearningModel):
             model = model._improved(sample, start)
         return model._with_accuracy(sample)
 
-    def posterior(self, answers: Values) -> Floats:
-        """(n, labels) the probability that each label applies."""
+    def posterior(self, answers: Answers) -> Floats:
+        """Return (n, labels) the probability that each label applies."""
         slots, worker = np.unique(self.slot(answers.worker), return_inverse=True)
         odds = self._odds(slots)
         by_question = _grouping(answers.question, answers.n_questions)
@@ -138,17 +122,17 @@ class MultiModel(LearningModel):
         applies[answers.is_known] = self.task.ticks(answers.known_values).toarray()
         return applies
 
-    def infer(self, answers: Values) -> Tags:
+    def infer(self, answers: Answers) -> Beliefs:
         blocks = _blocks(self.task, answers, np.arange(answers.n_questions))
-        return Tags.concatenate([self._decide(self.posterior(block)) for block in blocks])
+        return Beliefs.concatenate([self._decide(self.posterior(block)) for block in blocks])
 
-    def loss(self, estimates: Tags) -> Floats:
-        return (estimates.probability * (1 - estimates.probability)).sum(axis=1) / self._first_loss
+    def loss(self, beliefs: Beliefs) -> Floats:
+        return (beliefs.probability * (1 - beliefs.probability)).sum(axis=1) / self._first_loss
 
-    def gain(self, estimates: Tags, worker: int) -> Floats:
+    def gain(self, beliefs: Beliefs, worker: int) -> Floats:
         """The variance of each label's next probability is the fall in its Brier score."""
-        p = estimates.probability
-        false, true = expit(self._odds(np.array([self.slot(worker)]))[:, 0, estimates.label])
+        p = beliefs.probability
+        false, true = expit(self._odds(np.array([self.slot(worker)]))[:, 0, beliefs.label])
         ticked = p * true + (1 - p) * false
         moved = (p * (1 - p) * (true - false)) ** 2 / (ticked * (1 - ticked))
         return moved.sum(axis=1) / self._first_loss
@@ -157,11 +141,11 @@ class MultiModel(LearningModel):
     def n_targets(self) -> int:
         return len(self._commonest)
 
-    def targets(self, examples: Values) -> Floats:
+    def targets(self, examples: Answers) -> Floats:
         blocks = _blocks(self.task, examples, np.arange(examples.n_questions))
         return np.concatenate([self.posterior(block)[:, self._commonest] for block in blocks])
 
-    def calibrated(self, examples: Values, left_out: Floats, share: Floats) -> tuple[Self, float]:
+    def calibrated(self, examples: Answers, left_out: Floats, share: Floats) -> tuple[Self, float]:
         applies, frequency = self.targets(examples), self.frequency[self._commonest]
         if_true, if_false = applies / frequency, (1 - applies) / (1 - frequency)
         lift = self._lift(left_out)
@@ -182,10 +166,10 @@ class MultiModel(LearningModel):
         return replace(self, calibration=best.x), blind.fun - best.fun
 
     def prior_from(self, predicted: Floats) -> Prior:
-        """Each label's own probability, so a row need not add up to 1."""
+        """Return each label's own probability, so a row need not add up to 1."""
         frequency, (trust, *bias) = self.frequency[self._commonest], self.calibration
         chance = expit(logit(frequency) + trust * self._lift(predicted) + bias)
-        chance = (1 - LEAST_DOUBT) * chance + LEAST_DOUBT * frequency
+        chance = (1 - constants.LEAST_DOUBT) * chance + constants.LEAST_DOUBT * frequency
         return Prior(every_label(self._commonest, len(chance)), chance.astype(np.float32))
 
     @property
@@ -194,28 +178,31 @@ class MultiModel(LearningModel):
         return largest(self.frequency, MOST_TAGS)
 
     def _lift(self, predicted: Floats) -> Floats:
-        """Predicted probabilities as changes of log odds, to the first order."""
+        """Return predicted probabilities as changes of log odds, to the first order."""
         frequency = self.frequency[self._commonest]
         return (predicted - frequency) / np.maximum(frequency * (1 - frequency), 0.01)
 
     def slips(self, worker: int) -> tuple[float, float]:
-        """How many wrong labels they tick on a question, and the share of true ones they miss."""
+        """Return a worker's wrong ticks on a question, and the share of true labels missed."""
         false, true = expit(self._odds(np.array([self.slot(worker)]))[:, 0])
         applies = self.frequency
         return float((1 - applies) @ false), float(applies @ (1 - true) / applies.sum())
 
     @property
     def _first_loss(self) -> float:
-        """Of an unanswered question, but at least that of one even chance."""
+        """The loss of an unanswered question, but at least that of one even chance."""
         return max(float(self.frequency @ (1 - self.frequency)), 0.25)
 
     def _odds(self, slots: Ints) -> Floats:
-        """(2, workers, labels) the log odds of a tick. A tick never speaks against a label."""
+        """Return (2, workers, labels) the log odds of a tick, which never counts against."""
         false, true = self.label_effect[:, None] + self.worker_effect[:, slots, None]
         return np.stack([false, np.maximum(true, false)])
 
-    def _decide(self, applies: Floats) -> Tags:
-        """Report the labels that more likely apply than not, without those above them."""
+    def _decide(self, applies: Floats) -> Beliefs:
+        """Report the labels that more likely apply than not, without those above them.
+
+        The confidence is the probability that the whole set is right.
+        """
         tree = self.task.tree
         for depth in range(2, tree.depth.max() + 1):
             level = np.flatnonzero(tree.depth == depth)
@@ -230,14 +217,12 @@ class MultiModel(LearningModel):
         # Adding `reported` keeps the results among the listed labels, however many are likely.
         every = every_label(np.arange(tree.size), len(applies))
         label, _ = likeliest(every, applies + reported, MOST_TAGS)
-        result, probability = (
-            np.take_along_axis(reported, label, 1),
-            np.take_along_axis(applies, label, 1),
-        )
-        return Tags(result, (1 - doubt).prod(axis=1), label, probability.astype(np.float32))
+        result = np.where(np.take_along_axis(reported, label, 1), label, -1)
+        probability = np.take_along_axis(applies, label, 1).astype(np.float32)
+        return Beliefs(label, probability, result, (1 - doubt).prod(axis=1))
 
-    def _improved(self, sample: list[Values], start: Floats) -> Self:
-        """One pass of EM, whose M-step is one Newton step for the labels and for the workers."""
+    def _improved(self, sample: list[Answers], start: Floats) -> Self:
+        """Make one pass of EM, whose M-step is a Newton step for the labels and the workers."""
         slots, size = self.worker_effect.shape[1], len(self.frequency)
         by_label, by_worker = np.zeros((2, 2, size)), np.zeros((2, 2, slots))
         applied = np.zeros(size)
@@ -265,11 +250,11 @@ class MultiModel(LearningModel):
             worker_effect=self.worker_effect + _newton_step(by_worker, self.worker_effect),
         )
 
-    def _with_accuracy(self, sample: list[Values]) -> Self:
+    def _with_accuracy(self, sample: list[Answers]) -> Self:
         slots = len(self.accuracy)
         earned, count = np.zeros(slots), np.zeros(slots)
         for answers in sample:
-            results = self.task.results(self._decide(self.posterior(answers)))
+            results = self._decide(self.posterior(answers)).result
             marks = self.task.marks(answers.given, results[answers.question])
             earned += sum_by(answers.worker, marks, slots)
             count += np.bincount(answers.worker, minlength=slots)
@@ -277,19 +262,19 @@ class MultiModel(LearningModel):
 
 
 def _newton_step(slope_and_curvature: Floats, effect: Floats) -> Floats:
-    """Under a standard normal prior. It is halved, since labels and workers both take one."""
+    """Return half a step under a standard normal prior, as labels and workers both take one."""
     slope, curvature = slope_and_curvature
     return ((slope - effect) / (curvature + 1)).clip(-2, 2) / 2
 
 
 def _grouping(group: Ints, size: int) -> sparse.csr_array:
-    """(size, m) sums the rows of each group."""
+    """Return the (size, m) matrix that sums the rows of each group."""
     rows = np.arange(len(group))
     return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(size, len(group)))
 
 
-def _blocks(task: MultiTask, answers: Values, questions: Ints) -> Iterator[Values]:
-    """At least one block, which may be empty."""
+def _blocks(task: MultiTask, answers: Answers, questions: Ints) -> Iterator[Answers]:
+    """Yield the answers to these questions in blocks: at least one, which may be empty."""
     rows = np.bincount(answers.question, minlength=answers.n_questions)[questions].clip(min=1)
     block = rows.cumsum() * task.tree.size // BLOCK_CELLS
     for part in np.split(questions, np.flatnonzero(np.diff(block)) + 1):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from assignment.errors import InputError
@@ -85,11 +84,6 @@ class Preference(Kind):
     def result(self, row: Any) -> Stored:
         return [OUTCOMES[row[0]], False]
 
-    def details(self, beliefs: Any, row: int) -> dict[str, Any]:
-        chances = zip(beliefs.probability[row].tolist(), OUTCOMES, strict=True)
-        ranked = sorted(chances, key=lambda chance: -chance[0])
-        return {"distribution": [{"label": name, "probability": p} for p, name in ranked if p]}
-
     def filters(self) -> list[tuple[Stored, str]]:
         return [(self.clean(outcome), meaning) for outcome, meaning in self.outcomes.items()]
 
@@ -110,7 +104,3 @@ class Preference(Kind):
 
     def label_names(self) -> Sequence[str]:
         return OUTCOMES
-
-    def distribution(self, beliefs: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        shares = beliefs.probability
-        return np.indices(shares.shape)[1], shares, np.zeros(len(shares))

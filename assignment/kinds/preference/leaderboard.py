@@ -11,7 +11,6 @@ from scipy.special import expit, ndtri
 
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, sum_by
-from assignment.values import Values
 
 #: What the first system earns for each of `preference.OUTCOMES`: a tie is half a win.
 WINS = np.array([1.0, 0.0, 0.5])
@@ -49,7 +48,6 @@ def ranking(pairs: Sequence[Sequence[Any]], answers: Answers) -> list[Entry]:
 
     A known value is its question's one answer, and models count only where no person has answered.
     """
-    assert isinstance(answers, Values)
     is_outranked = answers.machine[answers.worker] & (answers.count > 0)[answers.question]
     votes = answers.take(~answers.is_known[answers.question] & ~is_outranked)
     question = np.concatenate([votes.question, np.flatnonzero(answers.is_known)])

@@ -9,35 +9,25 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from assignment import constants
 from assignment.agreement.levels import Level, nominal, ordinal
+from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, softmax, sum_by
-from assignment.field_task import ValueTask
-from assignment.model import Estimates, ValueModel
-from assignment.values import Values
+from assignment.beliefs import Beliefs, every_label
+from assignment.field_task import FieldTask
+from assignment.model import Model
+from assignment.tables import Table
 
 OUTCOMES = ("A", "B", "tie")
 #: For each outcome, the place where it was shown (left, right, tie): unswapped, and swapped.
 PLACE = np.array([[0, 1, 2], [1, 0, 2]])
 PASSES = 40
-# The crowd counts as this many answers towards each worker's skill and habit.
-CROWD_WEIGHT = 8
-FIRST_SKILL = 0.7
-
-
-@dataclass(frozen=True, eq=False)
-class Preferences(Estimates):
-    result: Ints  # (n,) a position in `OUTCOMES`
-    confidence: Floats  # (n,)
-    probability: Floats  # (n, 3)
 
 
 @dataclass(frozen=True)
-class PreferenceTask(ValueTask):
+class PreferenceTask(FieldTask):
     """A value is (a position in `OUTCOMES`, whether B was shown on the left)."""
-
-    estimates = Preferences
 
     @property
     def model(self) -> type["PreferenceModel"]:
@@ -46,13 +36,10 @@ class PreferenceTask(ValueTask):
     def table(self, values: Sequence[Any]) -> Ints:
         return np.array(values, np.int32).reshape(-1, 2)
 
-    def results(self, estimates: Preferences) -> Ints:
-        return np.column_stack([estimates.result, np.zeros_like(estimates.result)])
-
-    def marks(self, given: NDArray[Any], truth: NDArray[Any]) -> Floats:
+    def marks(self, given: Table, truth: Table) -> Floats:
         return (given[:, 0] == truth[:, 0]).astype(float)
 
-    def levels(self, given: NDArray[Any]) -> list[Level]:
+    def levels(self, given: Table) -> list[Level]:
         """At the ordinal level, a tie lies between A and B."""
         outcome = given[:, 0]
         return [
@@ -62,24 +49,24 @@ class PreferenceTask(ValueTask):
 
 
 @dataclass(frozen=True, eq=False)
-class PreferenceModel(ValueModel):
+class PreferenceModel(Model):
     task: PreferenceTask
     frequency: Floats  # (3,)
     skill: Floats  # (n_workers + 1,)
     habit: Floats  # (n_workers + 1, 3) over the places
 
     @classmethod
-    def fit(cls, task: PreferenceTask, answers: Values) -> Self:
+    def fit(cls, task: PreferenceTask, answers: Answers) -> Self:
         slots, even = answers.n_workers + 1, np.full(3, 1 / 3)
-        skill, habit = np.full(slots, FIRST_SKILL), np.tile(even, (slots, 1))
+        skill, habit = np.full(slots, constants.FIRST_SKILL), np.tile(even, (slots, 1))
         model = cls(task, np.full(slots, np.nan), even, skill, habit)
         compared = answers.compared()
         for _ in range(PASSES if len(compared) else 0):
             model = model._improved(compared)
         return model
 
-    def posterior(self, answers: Values) -> Floats:
-        """(n, 3)."""
+    def posterior(self, answers: Answers) -> Floats:
+        """Return (n, 3) the probability of each outcome."""
         n, said = answers.n_questions, answers.given[:, 0]
         by_skill, by_habit = self._causes(answers)
         votes = sum_by(answers.question * 3 + said, np.log1p(by_skill / by_habit), n * 3)
@@ -87,15 +74,17 @@ class PreferenceModel(ValueModel):
         probability[answers.is_known] = np.eye(3)[answers.known_values[:, 0]]
         return probability
 
-    def infer(self, answers: Values) -> Preferences:
+    def infer(self, answers: Answers) -> Beliefs:
         probability = self.posterior(answers)
-        return Preferences(probability.argmax(axis=1), probability.max(axis=1), probability)
+        outcome, label = probability.argmax(axis=1), every_label(np.arange(3), len(probability))
+        result = np.column_stack([outcome, np.zeros_like(outcome)])
+        return Beliefs(label, probability, result, probability.max(axis=1))
 
-    def loss(self, estimates: Preferences) -> Floats:
-        return (1 - (estimates.probability**2).sum(axis=1)).clip(min=0) * 1.5
+    def loss(self, beliefs: Beliefs) -> Floats:
+        return (1 - (beliefs.probability**2).sum(axis=1)).clip(min=0) * 1.5
 
-    def gain(self, estimates: Preferences, worker: int) -> Floats:
-        slot, p = self.slot(worker), estimates.probability
+    def gain(self, beliefs: Beliefs, worker: int) -> Floats:
+        slot, p = self.slot(worker), beliefs.probability
         # (side, truth, said), and each side is as likely as the other.
         channel = (
             self.skill[slot] * np.eye(3) + (1 - self.skill[slot]) * self.habit[slot][PLACE][:, None]
@@ -106,32 +95,34 @@ class PreferenceModel(ValueModel):
 
     @property
     def position_bias(self) -> Floats:
-        """(n_workers + 1,) how much more often each picks the left than the right, by habit."""
+        """The (n_workers + 1,) excess of each worker's picks of the left over the right."""
         return (1 - self.skill) * (self.habit[:, 0] - self.habit[:, 1])
 
-    def _causes(self, answers: Values) -> tuple[Floats, Floats]:
-        """(m,) each answer's probability through skill if it is the truth, and through habit."""
+    def _causes(self, answers: Answers) -> tuple[Floats, Floats]:
+        """Return (m,) each answer's probability through skill, if it is true, and by habit."""
         slot, (said, swapped) = self.slot(answers.worker), answers.given.T
         return self.skill[slot], (1 - self.skill[slot]) * self.habit[slot, PLACE[swapped, said]]
 
-    def _improved(self, answers: Values) -> Self:
-        """One pass of EM."""
+    def _improved(self, answers: Answers) -> Self:
+        """Make one pass of EM."""
         slots, worker, (said, swapped) = len(self.skill), answers.worker, answers.given.T
         probability, (by_skill, by_habit) = self.posterior(answers), self._causes(answers)
         right = probability[answers.question, said]
         skilled = right * by_skill / (by_skill + by_habit)
         count = np.bincount(worker, minlength=slots)
-        crowd_skill = (skilled.sum() + CROWD_WEIGHT * FIRST_SKILL) / (len(said) + CROWD_WEIGHT)
+        crowd_skill = (skilled.sum() + constants.HABIT_WEIGHT * constants.FIRST_SKILL) / (
+            len(said) + constants.HABIT_WEIGHT
+        )
         habits = sum_by(worker * 3 + PLACE[swapped, said], 1 - skilled, slots * 3).reshape(-1, 3)
         crowd_habit = (habits.sum(axis=0) + 1) / (habits.sum() + 3)
-        habits += CROWD_WEIGHT * crowd_habit
+        habits += constants.HABIT_WEIGHT * crowd_habit
         earned = sum_by(worker, right, slots) / np.maximum(count, 1)
         return replace(
             self,
             accuracy=np.where(count > 0, earned, np.nan),
-            frequency=(probability.sum(axis=0) + CROWD_WEIGHT / 3)
-            / (len(probability) + CROWD_WEIGHT),
-            skill=(sum_by(worker, skilled, slots) + CROWD_WEIGHT * crowd_skill)
-            / (count + CROWD_WEIGHT),
+            frequency=(probability.sum(axis=0) + constants.HABIT_WEIGHT / 3)
+            / (len(probability) + constants.HABIT_WEIGHT),
+            skill=(sum_by(worker, skilled, slots) + constants.HABIT_WEIGHT * crowd_skill)
+            / (count + constants.HABIT_WEIGHT),
             habit=habits / habits.sum(axis=1, keepdims=True),
         )

@@ -13,45 +13,39 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import erf
 
+from assignment import constants
 from assignment.agreement.levels import Level, interval, ordinal
 from assignment.answers import Answers
-from assignment.arrays import Floats, sum_by
-from assignment.beliefs import every_label
+from assignment.arrays import Bools, Floats, sum_by
+from assignment.beliefs import Beliefs, every_label
+from assignment.content.values import LearningModel
 from assignment.errors import InputError
-from assignment.field_task import ValueTask
-from assignment.model import Estimates, LearningModel
+from assignment.field_task import FieldTask
 from assignment.prior import Prior
-from assignment.values import Values
+from assignment.tables import Table
 
 PASSES = 40
-# The crowd's noise counts as this many answers towards each worker's, and each question's.
-NOISE_WEIGHT = 8
-# Until answers can be compared, a rating is taken to be off by about a tenth of the scale.
-FIRST_NOISE = 0.1**2
-# The most that the prior variance of a worker's offset, or of their scale, may be.
-MOST_VARIANCE = 0.3**2
 _TINY = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Ratings(Estimates):
-    result: Floats  # (n,)
-    confidence: Floats  # (n,) the probability that the truth is within the task's tolerance
+class Ratings(Beliefs):
+    """A confidence is the probability that the truth is within the task's tolerance."""
+
     error: Floats  # (n,) the standard error
 
 
 @dataclass(frozen=True)
-class RatingTask(ValueTask):
+class RatingTask(FieldTask):
     """A number from `low` to `high`. `step` is the gap between two choices, or 0 for none."""
 
     low: float
     high: float
     step: float = 0
 
-    estimates = Ratings
+    beliefs = Ratings
 
     def __post_init__(self) -> None:
         if not -np.inf < self.low < self.high < np.inf:
@@ -73,22 +67,19 @@ class RatingTask(ValueTask):
     def table(self, values: Sequence[Any]) -> Floats:
         return np.array(values, float)
 
-    def results(self, estimates: Ratings) -> Floats:
-        return estimates.result
-
-    def levels(self, given: NDArray[Any]) -> list[Level]:
+    def levels(self, given: Table) -> list[Level]:
         return [Level("interval", interval(given)), Level("ordinal", ordinal(given))]
 
-    def marks(self, given: NDArray[Any], truth: NDArray[Any]) -> Floats:
+    def marks(self, given: Table, truth: Table) -> Floats:
         return (np.abs(given - truth) <= self.tolerance * (1 + 1e-6)).astype(float)
 
-    def score(self, estimates: Ratings, truth: NDArray[Any]) -> float:
-        """The root mean squared error."""
-        return float(np.sqrt(np.mean((estimates.result - truth) ** 2)))
+    def score(self, beliefs: Beliefs, truth: Table) -> float:
+        """Return the root mean squared error."""
+        return float(np.sqrt(np.mean((beliefs.result - truth) ** 2)))
 
 
 class Posterior(NamedTuple):
-    """Of each question's truth, less the crowd's mean."""
+    """The distribution of each question's truth, less the crowd's mean."""
 
     centre: Floats
     variance: Floats
@@ -107,7 +98,7 @@ class RatingModel(LearningModel):
     residual: float = 1.0
 
     @classmethod
-    def fit(cls, task: RatingTask, answers: Values) -> Self:
+    def fit(cls, task: RatingTask, answers: Answers) -> Self:
         x, slots = _rescaled(task, answers.given), answers.n_workers + 1
         noise, *variances = _disagreement(answers, x)
         # One imagined answer at each end keeps the first guesses wide.
@@ -120,7 +111,7 @@ class RatingModel(LearningModel):
             model = model._improved(compared, *variances)
         return model._with_crowd_of(answers)._with_accuracy(compared)
 
-    def posterior(self, answers: Values) -> Posterior:
+    def posterior(self, answers: Answers) -> Posterior:
         n, slot = answers.n_questions, self.slot(answers.worker)
         weight = self.scale[slot] / self.noise[slot]
         shifted = _rescaled(self.task, answers.given) - self.mean - self.offset[slot]
@@ -131,33 +122,36 @@ class RatingModel(LearningModel):
         variance[answers.is_known] = 0
         return Posterior(centre, variance)
 
-    def infer(self, answers: Values) -> Ratings:
+    def infer(self, answers: Answers) -> Ratings:
         task, (centre, variance) = self.task, self.posterior(answers)
         # Some questions divide people more than others, which widens their error.
         slot, n = self.slot(answers.worker), answers.n_questions
         misfit = sum_by(answers.question, self._squared_misses(answers) / self.noise[slot], n)
         sizes = np.bincount(answers.question, minlength=n)
-        error = task.span * np.sqrt(variance * (NOISE_WEIGHT + misfit) / (NOISE_WEIGHT + sizes))
+        error = task.span * np.sqrt(
+            variance * (constants.NOISE_WEIGHT + misfit) / (constants.NOISE_WEIGHT + sizes)
+        )
         result = task.low + task.span * (self.mean + centre).clip(0, 1)
         result[answers.is_known] = answers.known_values
-        return Ratings(result, _within(task.tolerance, error), error)
+        no_labels = np.empty((n, 0), np.int8), np.empty((n, 0))
+        return Ratings(*no_labels, result, _within(task.tolerance, error), error)
 
-    def loss(self, estimates: Ratings) -> Floats:
-        return (estimates.error / self.task.span) ** 2 / self.spread
+    def loss(self, beliefs: Ratings) -> Floats:
+        return (beliefs.error / self.task.span) ** 2 / self.spread
 
-    def gain(self, estimates: Ratings, worker: int) -> Floats:
-        slot, variance = self.slot(worker), (estimates.error / self.task.span) ** 2
+    def gain(self, beliefs: Ratings, worker: int) -> Floats:
+        slot, variance = self.slot(worker), (beliefs.error / self.task.span) ** 2
         signal = variance * self.scale[slot] ** 2
-        return self.loss(estimates) * signal / (signal + self.noise[slot])
+        return self.loss(beliefs) * signal / (signal + self.noise[slot])
 
     n_targets = 1
 
-    def targets(self, examples: Values) -> Floats:
-        """Each question's estimate with its shrinkage undone."""
+    def targets(self, examples: Answers) -> Floats:
+        """Return each question's estimate with its shrinkage undone."""
         centre, variance = self.posterior(examples)
         return (centre / np.maximum(1 - variance / self.spread, 0.1))[:, None]
 
-    def calibrated(self, examples: Values, left_out: Floats, share: Floats) -> tuple[Self, float]:
+    def calibrated(self, examples: Answers, left_out: Floats, share: Floats) -> tuple[Self, float]:
         pairs = np.cov(left_out[:, 0], self.targets(examples)[:, 0], aweights=share, ddof=0)
         trust = max(pairs[0, 1], 0) / (pairs[0, 0] + _TINY)
         explained = trust * pairs[0, 1]
@@ -166,29 +160,29 @@ class RatingModel(LearningModel):
         return replace(self, trust=trust, residual=residual), evidence
 
     def prior_from(self, predicted: Floats) -> Prior:
-        """A distribution over the two ends of the scale, whose mean is the rating expected."""
+        """Return distributions over the scale's two ends, whose means are the ratings expected."""
         high = (self.mean + self.trust * predicted).clip(0, 1)
         ends = every_label(np.arange(2), len(high))
         return Prior(ends, np.hstack([1 - high, high]).astype(np.float32))
 
     def _prior(self, prior: Prior | None) -> tuple[Floats | float, Floats | float]:
-        """The mean, less the crowd's, and the variance of each question's truth."""
+        """Return the mean, less the crowd's, and the variance of each question's truth."""
         if prior is None:
             return 0.0, self.spread
         is_given = prior.probability.any(axis=1)
         expected = np.where(is_given, prior.probability[:, 1] - self.mean, 0)
         return expected, np.where(is_given, self.residual, self.spread)
 
-    def _squared_misses(self, answers: Values) -> Floats:
-        """(m,) the expected square of each answer's distance from what its worker should say."""
+    def _squared_misses(self, answers: Answers) -> Floats:
+        """Return (m,) each answer's expected squared distance from what its worker should say."""
         slot = self.slot(answers.worker)
         centre, variance = (part[answers.question] for part in self.posterior(answers))
         expected = self.mean + self.offset[slot] + self.scale[slot] * centre
         miss = _rescaled(self.task, answers.given) - expected
         return miss**2 + self.scale[slot] ** 2 * variance
 
-    def _improved(self, answers: Values, offset_variance: float, scale_variance: float) -> Self:
-        """One pass of EM."""
+    def _improved(self, answers: Answers, offset_variance: float, scale_variance: float) -> Self:
+        """Make one pass of EM."""
         worker, slots = answers.worker, len(self.noise)
         t, variance = (part[answers.question] for part in self.posterior(answers))
         x, count = _rescaled(self.task, answers.given) - self.mean, np.bincount(worker, None, slots)
@@ -205,18 +199,20 @@ class RatingModel(LearningModel):
         scale = shrunk(along, sum_by(worker, t**2 + variance, slots), crowd_scale, scale_variance)
         misses = (x - offset[worker] - scale[worker] * t) ** 2 + scale[worker] ** 2 * variance
         own = sum_by(worker, misses, slots)
-        typical = (own.sum() + FIRST_NOISE) / (count.sum() + 1)
-        noise = np.maximum((own + NOISE_WEIGHT * typical) / (count + NOISE_WEIGHT), _TINY)
+        typical = (own.sum() + constants.FIRST_NOISE) / (count.sum() + 1)
+        noise = np.maximum(
+            (own + constants.NOISE_WEIGHT * typical) / (count + constants.NOISE_WEIGHT), _TINY
+        )
         return replace(self, offset=offset, scale=scale, noise=noise)._with_crowd_of(answers)
 
-    def _with_crowd_of(self, answers: Values) -> Self:
-        """With the spread of the truths that these answers suggest."""
+    def _with_crowd_of(self, answers: Answers) -> Self:
+        """Return the model with the spread of the truths that these answers suggest."""
         centre, variance = self.posterior(answers)
         seen = np.bincount(answers.question, minlength=answers.n_questions) > 0
         total = (centre[seen] ** 2 + variance[seen]).sum() + self.spread
         return replace(self, spread=max(total / (seen.sum() + 1), _TINY))
 
-    def _with_accuracy(self, compared: Values) -> Self:
+    def _with_accuracy(self, compared: Answers) -> Self:
         """A worker's accuracy is the chance that their rating is within the tolerance."""
         miss = np.sqrt(self.offset**2 + (self.scale - 1) ** 2 * self.spread + self.noise)
         is_compared = np.bincount(compared.worker, minlength=len(miss)) > 0
@@ -233,7 +229,7 @@ def _within(tolerance: float, deviation: Floats) -> Floats:
 
 
 def _disagreement(answers: Answers, x: Floats) -> tuple[float, float, float]:
-    """The variances of answers to one question, of the workers' offsets and of their scales.
+    """Return the variances of answers to one question, of workers' offsets and of their scales.
 
     All come from differences within questions, so it does not matter who was asked what.
     """
@@ -244,23 +240,23 @@ def _disagreement(answers: Answers, x: Floats) -> tuple[float, float, float]:
     weight = 1 / np.maximum(np.bincount(worker, minlength=slots), 1)
 
     def over_pairs(terms: Floats) -> float:
-        """The products of two terms of one worker, summed with about equal weight for each term."""
+        """Sum the products of two terms of one worker, with about equal weight for each term."""
         products = sum_by(worker, terms, slots) ** 2 - sum_by(worker, terms**2, slots)
         return float(weight @ products)
 
     def variance_along(direction: Floats) -> float:
         """Two misses by one worker are alike only through that worker's own effect."""
         alike, possible = over_pairs(apart * direction), over_pairs(share * direction**2)
-        return float(np.clip(alike / (possible + _TINY), _TINY, MOST_VARIANCE))
+        return float(np.clip(alike / (possible + _TINY), _TINY, constants.MOST_VARIANCE))
 
-    noise = float((apart @ apart + FIRST_NOISE) / (share.sum() + 1))
+    noise = float((apart @ apart + constants.FIRST_NOISE) / (share.sum() + 1))
     centred = level - x.sum() / max(len(x), 1)
     return noise, variance_along(np.ones(len(x))), variance_along(centred)
 
 
-def _against_known(x: Floats, t: Floats, is_known: NDArray[np.bool_]) -> tuple[float, float]:
-    """The crowd's offset and scale on the known ratings, shrunk towards 0 and 1."""
+def _against_known(x: Floats, t: Floats, is_known: Bools) -> tuple[float, float]:
+    """Return the crowd's offset and scale on the known ratings, shrunk towards 0 and 1."""
     design = np.column_stack([np.ones(is_known.sum()), t[is_known]])
-    ridge = NOISE_WEIGHT * np.diag([1, t.var() + _TINY])
+    ridge = constants.NOISE_WEIGHT * np.diag([1, t.var() + _TINY])
     change = np.linalg.solve(design.T @ design + ridge, design.T @ (x - t)[is_known])
     return float(change[0]), 1 + float(change[1])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from assignment import Replay, Results
+from assignment import Replay, Results, fit
 from assignment.arrays import Floats
 from crowdplatform.exchange.offline.job import Job
 
@@ -22,7 +22,7 @@ def curve(job: Job, run: Replay, method: str) -> Floats:
     quality = []
     for count in bought:
         answers = run.answers.take(slice(free + count))
-        fitted = job.crowd.field_task(method).fit(answers, job.crowd.vectors)
+        fitted = fit(job.crowd.field_task(method), answers, vectors=job.crowd.vectors)
         results = Results(job.crowd, answers, fitted)
         quality.append(results.score(job.truth) if job.truth else results.estimate)
     return np.array([bought, quality], dtype=float)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from assignment import tables
 from assignment.content.verdicts import DECIDERS, NOBODY, REQUESTER
 from crowdplatform.projects import feed
 from crowdplatform.results.refit.evidence import Evidence
-from crowdplatform.results.refit.reporting import NO_RESULT, Reported
+from crowdplatform.results.refit.reporting import Reported
 
 
 def applied(live: Reported, evidence: Evidence) -> Reported:
@@ -21,16 +22,13 @@ def applied(live: Reported, evidence: Evidence) -> Reported:
         is_requesters = result is not None and result["decided_by"] == feed.BY_REQUESTER
         if row is None or is_requesters or live.decider[row] == REQUESTER:
             continue
-        own.result[row], own.confidence[row], own.decider[row] = NO_RESULT, 0, NOBODY
+        own.confidence[row], own.decider[row] = 0, NOBODY
         if result and (value := field.type.numeric(result["value"])) is not None:
             own.confidence[row] = result["confidence"]
             own.decider[row] = DECIDERS.index(result["decided_by"])
             rows.append(row)
             values.append(value)
     table = field.task.table(values)
-    if table.ndim == 1:
-        own.result[rows] = table
-    else:
-        width = min(table.shape[1], own.result.shape[1])
-        own.result[rows, :width] = table[:, :width]
+    tables.clear(own.result, ~own.has_result)
+    tables.put(own.result, np.array(rows, int), table)
     return own

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment import Beliefs, Task
-from assignment.field_task import FieldFit, FieldTask
+from assignment import Beliefs, Fit, Task
+from assignment.field_task import FieldTask
 from assignment.quality.audit import NOT_ASKED, Audit, Calibration, calibrate, measure
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.fields.values import ruled_out
@@ -35,7 +35,7 @@ class Unaided(NamedTuple):
 
 def unaided(
     project: Project,
-    fit: FieldFit,
+    fit: Fit,
     evidence: FieldEvidence,
     own: Reported,
     uses_content: bool,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from assignment import Fit
 from assignment.arrays import unprefixed
-from assignment.field_task import FieldFit
 from crowdplatform.projects.kinds.kind import Habit
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
@@ -30,10 +30,10 @@ class WorkerQuality:
         return self.gold_right / self.gold_seen if self.gold_seen else None
 
 
-def measure(fit: FieldFit, evidence: FieldEvidence, results: NDArray) -> dict[str, NDArray]:
+def measure(fit: Fit, evidence: FieldEvidence, results: NDArray) -> dict[str, NDArray]:
     task, everything, size = evidence.field.task, evidence.everything, evidence.everything.n_workers
     gold = everything.take(evidence.is_gold[everything.question] & ~evidence.is_reviewed)
-    right = task.marks(gold.given, gold.replace(label=gold.known[gold.question]).given) == 1
+    right = task.marks(gold.given, gold.values(gold.known[gold.question])) == 1
     compared = evidence.compared(has_prior=fit.prior is not None) > 0
     return {
         "accuracy": np.where(compared, fit.worker_accuracy, np.nan),
@@ -84,6 +84,6 @@ def habits(project: Project, of: Field, workers: list[int]) -> dict[int, list[Ha
     stored = snapshots.in_force(project).values_list("pk", "model").first()
     if not (arrays := stored and snapshots.opened(*stored)):
         return {}
-    fit = of.task.load_fit(unprefixed(of.key, arrays))
+    fit = Fit.from_arrays(of.task, unprefixed(of.key, arrays))
     compared = set(np.flatnonzero(~np.isnan(fit.worker_accuracy)).tolist())
     return {number: of.type.habits(fit.model, number) for number in workers if number in compared}

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from assignment import Answers
-from assignment.quality.comparisons import compared_answers
 from crowdplatform.projects.models import Field
 from crowdplatform.results.refit.evidence import Evidence
 
@@ -84,7 +83,7 @@ class FieldEvidence:
         """(n_workers,) how many of their answers can be compared with anything."""
         if has_prior:
             return np.bincount(self.training.worker, minlength=self.training.n_workers)
-        return compared_answers(self.training.replace(prior=None))
+        return self.training.replace(prior=None).n_compared
 
     def unaided(self, questions: NDArray) -> Answers:
         """What the crowd had said of these questions when the requester stepped in, if they did."""

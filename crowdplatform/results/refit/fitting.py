@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from assignment.field_task import FieldFit
+from assignment import POLICIES, Fit, fitting
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import leaderboard
 from crowdplatform.results.feed import frozen
@@ -23,7 +23,7 @@ from crowdplatform.results.refit.summary import Summary
 class Fitted:
     field: Field
     evidence: FieldEvidence
-    fit: FieldFit
+    fit: Fit
     reported: Reported
     summary: Summary
     declined: dict[int, str]
@@ -39,11 +39,12 @@ def fit_field(
 ) -> Fitted:
     """`vectors` has rows of zeros after the real questions: see `FieldEvidence.training`."""
     evidence = FieldEvidence.of(whole, field, distributions(project, field, whole.ids))
-    task, training = field.task, evidence.training
+    training = evidence.training
     # The copies get no vector, or a question's prior would see its own answers through them.
-    fit = task.fit(training, None if vectors is None else vectors[: training.n_questions])
+    vectors = None if vectors is None else vectors[: training.n_questions]
+    fit = fitting.fit(field.task, training, vectors=vectors)
     may_decline = project.decline_workers and field.weight > 0
-    declined = task.declined(project.policy, fit, training) if may_decline else {}
+    declined = POLICIES[project.policy].declined(fit, training) if may_decline else {}
     fit = _without_copies(fit, len(whole.numbers))
 
     answers = evidence.answers.replace(prior=fit.prior)
@@ -66,12 +67,15 @@ def fit_field(
     return Fitted(field, evidence, fit, reported, summary, declined, unaided)
 
 
-def _without_copies(fit: FieldFit, n_questions: int) -> FieldFit:
+def _without_copies(fit: Fit, n_questions: int) -> Fit:
     """Drop the copies that `FieldEvidence.training` numbers after the real questions."""
     real: Any = slice(n_questions)
+    content = fit.content
+    if content and content.teaching:
+        content = replace(content, teaching=content.teaching.select(real))
     return replace(
         fit,
         beliefs=fit.beliefs.select(real),
         prior=fit.prior and fit.prior.select(real),
-        content=fit.content and replace(fit.content, teaching=fit.content.teaching.select(real)),
+        content=content,
     )

@@ -12,7 +12,7 @@ from assignment import POLICIES
 from assignment.arrays import Arrays, prefixed
 from assignment.boards.choosing import SHORTLIST
 from assignment.boards.form_board import FittedField, FormBoard
-from assignment.quality.stopping import reached
+from assignment.quality.stopping import exhausted, reached
 from crowdplatform.background.jobs import LARGE
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending
@@ -105,7 +105,6 @@ def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> F
         )
     fields = {
         key: FittedField(
-            each.field.task,
             each.fit,
             each.evidence.answers,
             each.field.weight,
@@ -152,7 +151,7 @@ def _early_ending(
     if project.settle_at is not None and not with_room.any():
         return None  # It waits for more questions.
     if project.stop_when_no_gain and all(
-        each.field.task.exhausted(each.fit, each.evidence.answers, with_room) for each in fitted
+        exhausted(each.fit, each.evidence.answers, with_room) for each in fitted
     ):
         return Project.Ending.NO_GAIN
     return None

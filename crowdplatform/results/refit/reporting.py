@@ -7,17 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment import Answers
+from assignment import Answers, Beliefs, Fit, tables
 from assignment.arrays import Arrays, prefixed, unprefixed
 from assignment.content.verdicts import NOBODY, REQUESTER
-from assignment.field_task import FieldFit
 from assignment.quality.audit import Calibration
 from assignment.quality.review import dissent
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field
 
-#: What fills `Reported.result` for a question that has none.
-NO_RESULT = -1
 #: The arrays that are small enough to filter a whole project by.
 COLUMNS = ("result", "confidence", "decider", "is_disputed", "dissent")
 
@@ -27,8 +24,8 @@ class Reported:
     """One field's results for some questions, with where each came from."""
 
     field: Field
-    beliefs: Any  # the `estimates` of the field's task
-    result: NDArray  # a table of the field's task
+    beliefs: Beliefs
+    result: NDArray  # a table of the field's values, with a blank row where there is none
     confidence: NDArray  # (n,) calibrated by the audit, where there is one
     decider: NDArray  # (n,) a place in `assignment.content.DECIDERS`
     is_disputed: NDArray  # (n,) content disagrees with the crowd
@@ -67,18 +64,19 @@ class Reported:
     def to_arrays(self) -> tuple[Arrays, Arrays]:
         """The `COLUMNS`, and the rest."""
         columns = {name: getattr(self, name) for name in COLUMNS}
-        return columns, prefixed("beliefs", self.beliefs.to_arrays())
+        return tables.flattened(columns), prefixed("beliefs", self.beliefs.to_arrays())
 
     @classmethod
     def from_arrays(cls, field: Field, arrays: Arrays) -> Self:
-        beliefs = field.task.estimates.from_arrays(unprefixed("beliefs", arrays))
-        return cls(field, beliefs, *(arrays[name] for name in COLUMNS))
+        beliefs = field.task.beliefs.from_arrays(unprefixed("beliefs", arrays))
+        columns = tables.unflattened({k: v for k, v in arrays.items() if "." not in k})
+        return cls(field, beliefs, *(columns[name] for name in COLUMNS))
 
 
 def reported(
     field: Field,
-    fit: FieldFit,
-    beliefs: Any,
+    fit: Fit,
+    beliefs: Beliefs,
     answers: Answers,
     calibration: Calibration | None,
     uses_content: bool,
@@ -88,9 +86,9 @@ def reported(
     decider = task.decided_by(beliefs, answers).astype(np.int8)
     confidence = calibration(beliefs.confidence) if calibration else beliefs.confidence
     confidence = np.where(decider == REQUESTER, 1.0, confidence)
-    results = task.results(beliefs)
+    results = beliefs.result
     against = dissent(task, results, answers).astype(np.float32)
-    is_disputed = task.disputed(fit, answers)
+    is_disputed = fit.disputed(answers)
     whole = Reported(field, beliefs, results, confidence, decider, is_disputed, against)
     return _without(whole, decider == NOBODY)
 
@@ -105,6 +103,6 @@ def where_asked(own: Reported, earlier: Mapping[str, Reported]) -> Reported:
 
 def _without(whole: Reported, dropped: NDArray) -> Reported:
     result = whole.result.copy()
-    result[dropped] = NO_RESULT
+    tables.clear(result, dropped)
     confidence, decider = whole.confidence * ~dropped, np.where(dropped, NOBODY, whole.decider)
     return replace(whole, result=result, confidence=confidence, decider=decider)

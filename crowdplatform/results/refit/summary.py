@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from assignment import Fit
 from assignment.content import DECIDERS, Content
-from assignment.field_task import FieldFit
 from assignment.quality.audit import Audit, Calibration
+from assignment.quality.estimate import estimate
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
@@ -57,7 +58,7 @@ class Summary:
     @classmethod
     def of(
         cls,
-        fit: FieldFit,
+        fit: Fit,
         evidence: FieldEvidence,
         reported: Reported,
         audited: tuple[Audit, Calibration] | None,
@@ -71,7 +72,7 @@ class Summary:
         deciders = np.bincount(reported.decider, minlength=len(DECIDERS)).tolist()
         has_comparisons = evidence.compared(has_prior=fit.prior is not None).any()
         return cls(
-            estimate=task.estimate(fit, evidence.answers) if has_comparisons else None,
+            estimate=estimate(fit, evidence.answers) if has_comparisons else None,
             lacks_comparisons=len(evidence.answers) > 0 and not has_comparisons,
             audit=audited and audited[0],
             calibration=audited and audited[1],

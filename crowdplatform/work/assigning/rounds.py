@@ -8,7 +8,6 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from assignment import POLICIES
-from assignment.kinds.choice.task import ChoiceTask
 from crowdplatform import background
 from crowdplatform.background.models import Lease
 from crowdplatform.projects.locking import locked
@@ -59,10 +58,9 @@ def advance(project_id: int) -> None:
     affordable = Ledger.read(project, now).spare(project.question_count)
     if affordable and eligible.any():
         field = project.main_field
-        assert isinstance(field.task, ChoiceTask), "No other kind passes the check of the policy."
         answers = FieldEvidence.of(evidence, field).answers
         chosen = POLICIES[project.policy].next_round(
-            field.task.task, answers, eligible, project.round_alpha, affordable
+            field.task.label_task, answers, eligible, project.round_alpha, affordable
         )
         _open(project, RoundTargets.one_more_each(chosen, evidence.count), int(unfilled.sum()))
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 from tqdm import tqdm
 
-from assignment import POLICIES, Plan, Replay, Results, replay
+from assignment import POLICIES, Plan, Replay, Results, check, replay
 from assignment.arrays import Floats
 from assignment.replays.replay import ORDERS
 from crowdplatform.exchange.offline import plot
@@ -78,7 +78,7 @@ class Command(OfflineCommand):
         listed = ",".join(options["policy"] or [plan.policy]).split(",")
         policies = list(dict.fromkeys(name.strip() for name in listed))
         for policy in policies:
-            crowd.field_task(plan.method).check(policy, len(crowd.questions))
+            check(crowd.field_task(plan.method), policy, n_questions=len(crowd.questions))
         if options["repeats"] < 1:
             raise CommandError("--repeats must be at least 1.")
         _check_outputs(options, len(policies))
@@ -95,7 +95,7 @@ class Command(OfflineCommand):
                 for seed in seeds:
                     own = replace(plan, policy=policy)
                     run = replay(
-                        crowd.task,
+                        crowd.field_task(plan.method),
                         crowd.answers,
                         own,
                         seed,

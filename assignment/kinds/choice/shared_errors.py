@@ -19,7 +19,7 @@ WIDTH = 4
 
 def misleading_share(tree: Tree, answers: Answers, beliefs: Beliefs) -> float:
     """The share of questions on which the answers are thought to say nothing of the truth."""
-    answers = answers.take(~answers.machine[answers.worker])
+    answers = answers.by_people
     top, question = beliefs.top(WIDTH), answers.question
     truth, weight = top.label[question], top.probability[question]
     right = tree.covers(answers.label[:, None], truth)
