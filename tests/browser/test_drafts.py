@@ -190,7 +190,7 @@ def test_a_drafted_label_that_has_gone_is_named(page, open_hit):
     label_edits.retire(project, project.owner, rabbit)
     page.reload()
     see(page, "Question 2 of 3")
-    see(page, "“Rabbit” is no longer a label")
+    see(page, "“Rabbit” is no longer offered")
 
 
 def test_a_browser_that_keeps_nothing_warns_before_leaving(page, open_hit):

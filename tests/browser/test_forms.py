@@ -1,7 +1,5 @@
 """Labelling where a question is asked several things."""
 
-import json
-
 import pytest
 
 from crowdplatform.projects.fields import field_edits
@@ -118,15 +116,11 @@ def test_a_half_answered_question_is_drafted_and_holds_back_the_submit(page, ope
     ]
 
 
-def test_a_draft_of_1_0_0_opens_after_a_field_is_added(page, open_hit):
+def test_a_draft_opens_after_a_field_is_added(page, open_hit):
     project = running()
     open_hit(page, project)
     hit = Hit.objects.get()
-    dog = {"label": str(project.labels.find_id("Dog")), "shown": "Dog", "note": ""}
-    flag = {"label": "flag", "shown": "Flag as broken", "note": "Blank"}
-    name = f"crowdplatform draft {project.pk}-{hit.worker.user_id} {page.url}"
-    draft = json.dumps({"answers": dict(zip(hit.keys, [dog, flag], strict=False))})
-    page.evaluate("([name, draft]) => localStorage.setItem(name, draft)", [name, draft])
+    press(page, "2 ! B l a n k")
     field_edits.add(project, project.owner, {"key": "size", "kind": "rating"})
     page.reload()
     see(page, "Question 3 of 3")

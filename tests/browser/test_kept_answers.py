@@ -119,6 +119,7 @@ def test_a_hit_whose_questions_were_all_deleted_pays_for_those_answered(page, op
     delete_from_the_hit(project, 0, 1, 2)
     page.reload()
     see(page, "removed or changed")
+    page.goto(reverse("work:hit", args=[project.pk]))
     click(page, "Continue")
     see(page, "Question 1 of 1")
     assert earned(project) == paid * PRICE

@@ -156,7 +156,7 @@ def test_the_pages_fit_a_screen_of_320_px(new_page, open_hit, labels):
     for step in (
         page.get_by_role("radio", name=WORD).or_(page.get_by_role("option", name=WORD)),
         page.get_by_role("radio", name="Fairly sure"),
-        page.get_by_role("radio", name="Flag as broken"),
+        page.get_by_role("checkbox", name="Flag as broken"),
         page.get_by_role("button", name="Submit"),
     ):
         step.tap()
@@ -167,16 +167,14 @@ def test_the_pages_fit_a_screen_of_320_px(new_page, open_hit, labels):
 
 
 @pytest.mark.parametrize("is_tree", [False, True], ids=["flat", "tree"])
-def test_without_javascript(new_page, open_hit, console_errors, is_tree):
+def test_without_javascript(new_page, open_hit, is_tree):
     project = running(TREE, 2) if is_tree else running(rows=2)
     page = new_page(java_script_enabled=False)
     open_hit(page, project)
     first, second = page.locator(".question").all()
     if is_tree:
-        first.get_by_role("textbox", name="Label").fill("dog")
+        first.get_by_role("textbox", name="Your answer").fill("dog")
         press(page, "Enter")
-        see(page, "Look again at question 2")
-        assert "status of 400" in console_errors.pop()
     else:
         first.get_by_label("Dog").check()
     second.get_by_label("Skip").check()

@@ -4,7 +4,6 @@ import { countDown } from "./clock.js";
 import { listen } from "./controls.js";
 import { Draft } from "./draft.js";
 import { element } from "./element.js";
-import { claimRemoved } from "./removed.js";
 import { post, postUntilAnswered, requestPage, stateOf } from "./sending.js";
 import { Stepper } from "./stepper.js";
 import { prefer, preferences } from "./storage.js";
@@ -78,7 +77,11 @@ function warn(form, name) {
 }
 
 async function send(form, draft) {
-  if (draft) claimRemoved(form, draft);
+  // An answer to a question that has been removed since is still paid.
+  for (const box of form.querySelectorAll("[name=answered]")) {
+    const state = draft.answers[box.value];
+    if (state && !state.passed) box.checked = true;
+  }
   form.ariaBusy = "true";
   const reply = await postUntilAnswered(form, () => warn(form, "retrying"));
   form.ariaBusy = null;

@@ -76,12 +76,10 @@ export class Question {
     return { values, passed: this.passed, confidence: this.confidence?.value, note: this.note?.value };
   }
 
-  set state(draft) {
-    const { values, passed, confidence, note } = draft.values ? draft : fromOneLabel(draft);
+  set state({ values = {}, passed, confidence, note }) {
     for (const [key, entries] of Object.entries(values)) {
       for (const { shown } of this.#field(key)?.restore(entries) ?? []) {
-        if (key === "label") this.#warn(gettext("Your answer “%(shown)s” is no longer a label. Choose another.", { shown }));
-        else this.#warn(gettext("Your answer “%(shown)s” is no longer offered. Choose another.", { shown }));
+        this.#warn(gettext("Your answer “%(shown)s” is no longer offered. Choose another.", { shown }));
       }
     }
     for (const option of this.passes) option.checked = option.value === passed;
@@ -189,10 +187,4 @@ export class Question {
   #warn(text) {
     this.section.querySelector(".answer").prepend(element("p", { className: "notice warn" }, text));
   }
-}
-
-/** A draft as version 1.0.0 wrote it. */
-function fromOneLabel({ label, shown, ...rest }) {
-  if (["skip", "flag"].includes(label)) return { ...rest, values: {}, passed: label };
-  return { ...rest, values: { label: [{ value: label, shown }] } };
 }

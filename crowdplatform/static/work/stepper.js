@@ -2,7 +2,6 @@
 
 import { element } from "./element.js";
 import { Question } from "./question.js";
-import { isRemoved } from "./removed.js";
 import { preferences } from "./storage.js";
 import { noteChange } from "./taps.js";
 import { gettext, ngettext } from "./text.js";
@@ -100,7 +99,7 @@ export class Stepper {
   #restore() {
     for (const [key, state] of Object.entries(this.draft?.answers ?? {})) {
       const question = this.questions.find((each) => each.key === key);
-      if (isRemoved(this.form, key)) continue;
+      if (this.form.querySelector(`[name=answered][value="${key}"]`)) continue;
       if (!question) {
         this.form.querySelector("[data-released]")?.removeAttribute("hidden");
         this.draft.save(key, undefined);

@@ -43,10 +43,12 @@ def hit_for(user: User, hit_id: int) -> Hit:
     return hit
 
 
-def next_hit(worker: Worker) -> Hit | Reason:
+def next_hit(worker: Worker, *, even_if_emptied: bool = False) -> Hit | Reason:
     """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh.
 
     Afterwards `worker.project` is no older than the HIT, so it has every field that the HIT needs.
+    With `even_if_emptied`, an open HIT whose questions were all removed is returned too, so that
+    a page can claim the pay for those that were answered.
     """
     project = worker.project
     for attempt in range(_ATTEMPTS):
@@ -54,7 +56,7 @@ def next_hit(worker: Worker) -> Hit | Reason:
         # In this order, so that a HIT which their other tab takes meanwhile is never in their way.
         ledger, held = Ledger.read(project, now), _open_hit(worker)
         if held and held.is_held(now) and not worker.blocked:
-            if held.asked:
+            if held.asked or (even_if_emptied and held.removed):
                 worker.project = selectors.project.get(project.pk)
                 return held
             _end_empty_hit(held, now)

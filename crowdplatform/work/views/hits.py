@@ -33,7 +33,7 @@ def _next_page(request: HttpRequest, project_id: int) -> HttpResponse:
         raise Http404 from None
     if practice.is_due(worker.project, worker):
         return redirect("work:practice", project_id)
-    outcome = handout.next_hit(worker)
+    outcome = handout.next_hit(worker, even_if_emptied=True)
     if isinstance(outcome, Hit):
         outcome.project, outcome.worker = worker.project, worker
         return hit_page.show_hit(request, outcome)
