@@ -15,7 +15,7 @@ TOLERANCE = 1e-9
 
 
 def sum_by(group: Ints, values: Floats | Bools, size: int) -> Floats:
-    """(size,) the sum of the values in each group."""
+    """Return (size,) the sum of the values in each group."""
     return np.bincount(group, values, size).astype(float, copy=False)
 
 
@@ -34,7 +34,7 @@ def row_maxima(matrix: Floats) -> Floats:
 
 
 def softmax(logits: Floats) -> Floats:
-    """(n, w) log-weights as rows that sum to 1."""
+    """Return (n, w) log-weights as rows that sum to 1."""
     weights = logits - row_maxima(logits)[:, None]
     np.exp(weights, out=weights)
     weights /= row_sums(weights)[:, None]
@@ -42,7 +42,7 @@ def softmax(logits: Floats) -> Floats:
 
 
 def largest(scores: Floats, count: int) -> Ints:
-    """The positions of the `count` highest scores, highest first, in linear time."""
+    """Return the positions of the `count` highest scores, highest first, in linear time."""
     if count >= len(scores):
         return np.argsort(-scores)
     leaders = np.argpartition(-scores, count)[:count]
@@ -50,7 +50,7 @@ def largest(scores: Floats, count: int) -> Ints:
 
 
 def places_in_groups(group: Ints) -> Ints:
-    """For each entry, how many earlier ones are in its group."""
+    """Return, for each entry, how many earlier ones are in its group."""
     order = np.argsort(group, kind="stable")
     place = np.empty(len(group), np.intp)
     place[order] = np.arange(len(group)) - np.searchsorted(group[order], group[order])

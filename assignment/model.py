@@ -109,7 +109,7 @@ class Model(ABC):
         at_best, usual = np.full(answers.n_workers, np.inf), 1.0
         if len(measured := np.flatnonzero(is_measured)) >= 3:
             unanswered = self.infer(answers.unanswered(1))
-            at_best[measured] = [self.gain(unanswered, worker)[0] for worker in measured]
+            at_best[measured] = [self.gain(unanswered, each)[0] for each in measured.tolist()]
             usual = float(np.median(at_best[measured]))
         information = np.where(np.isinf(at_best), usual, at_best)
         return Standing(information, at_best, np.zeros(len(answers)), constants.ENOUGH_GAIN * usual)
@@ -124,4 +124,5 @@ class Model(ABC):
 
     @classmethod
     def from_arrays(cls, task: Any, arrays: Arrays) -> Self:
-        return cls(task, **{name: array[()] for name, array in arrays.items()})
+        parameters: dict[str, Any] = {name: array[()] for name, array in arrays.items()}
+        return cls(task, **parameters)

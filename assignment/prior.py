@@ -29,7 +29,7 @@ class Prior:
 
     @classmethod
     def of(cls, probabilities: ArrayLike, width: int = 16) -> Self:
-        """From an (n, labels) matrix, keeping the `width` likeliest labels of each row."""
+        """Return the prior that keeps the `width` likeliest labels of an (n, labels) matrix."""
         matrix = np.asarray(probabilities, dtype=float)
         if matrix.ndim != 2:
             raise InputError("A prior needs a row for each question and a column for each label.")
@@ -54,11 +54,11 @@ class Prior:
 
     @property
     def rest(self) -> Floats:
-        """(n,) the probability that each row leaves to the labels' frequencies."""
+        """The (n,) probabilities that the rows leave to the labels' frequencies."""
         return np.maximum(1 - self.probability.sum(axis=1, dtype=float), LEAST_REST)
 
     def listed(self, n_labels: int) -> Floats:
-        """(n, labels) the rows as a dense matrix."""
+        """Return (n, labels) the rows as a dense matrix."""
         cell = np.arange(len(self))[:, None] * n_labels + self.label
         total = sum_by(cell.ravel(), self.probability.ravel(), len(self) * n_labels)
         return total.reshape(len(self), n_labels)
@@ -74,7 +74,7 @@ class Prior:
 
 
 def question_priors(prior: Prior | None, frequency: Floats) -> Floats:
-    """(n, labels) each question's prior, or just `frequency`, (labels,), where there is none."""
+    """Return (n, labels) each question's prior, or just `frequency` where there is none."""
     if prior is None:
         return frequency
     return prior.listed(len(frequency)) + prior.rest[:, None] * frequency

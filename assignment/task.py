@@ -44,7 +44,7 @@ class Task:
 
 
 def score(task: Task, result: ArrayLike, truth: ArrayLike) -> float | None:
-    """The task's metric over the questions whose truth is not -1, or None where it has no value.
+    """Return the metric over the questions whose truth is not -1, or None if it has no value.
 
     A truth of `tree.size` stands for a label outside the tree, which no result can match.
     """

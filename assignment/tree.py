@@ -49,7 +49,7 @@ class Tree:
         return cls(np.full(len(names_or_count), -1), names_or_count)
 
     def covers(self, upper: ArrayLike, lower: ArrayLike) -> Bools:
-        """Whether `upper` is `lower` or an ancestor of it (BTSK's M). The two broadcast."""
+        """Return whether `upper` is `lower` or an ancestor of it (BTSK's M). The two broadcast."""
         upper, lower = np.asarray(upper), np.asarray(lower)
         if self.is_flat:
             return upper == lower
@@ -58,7 +58,7 @@ class Tree:
 
     @cached_property
     def ancestry(self) -> sparse.csr_array:
-        """Sparse (size, size): row i holds a 1 for label i and for each of its ancestors."""
+        """The sparse (size, size) matrix whose row i has a 1 for label i and for its ancestors."""
         lower: list[Ints] = [np.arange(self.size)]
         upper = lower.copy()
         while (above := self.parent[upper[-1]] >= 0).any():
@@ -69,11 +69,11 @@ class Tree:
 
     @cached_property
     def leaf_count(self) -> Floats:
-        """(size,) how many leaves each label covers."""
+        """The (size,) numbers of leaves that each label covers."""
         return self.is_leaf.astype(float) @ self.ancestry
 
     def _walk(self) -> Ints:
-        """The labels in depth-first order, in which every subtree is one run."""
+        """Return the labels in depth-first order, in which every subtree is one run."""
         children: list[list[int]] = [[] for _ in range(self.size + 1)]
         for label, parent in enumerate(self.parent.tolist()):
             children[parent].append(label)

@@ -29,7 +29,7 @@ class Alpha:
 
 
 def krippendorff_alpha(answers: Answers) -> float | None:
-    """Krippendorff's alpha for nominal labels, over people's answers: 1 is perfect, 0 is chance.
+    """Return Krippendorff's alpha for people's nominal labels: 1 is perfect, and 0 is chance.
 
     It is None until some question has two answers and two different labels have been given.
     """
@@ -38,7 +38,7 @@ def krippendorff_alpha(answers: Answers) -> float | None:
 
 
 def pairable(answers: Answers) -> Answers:
-    """People's answers to the questions that have at least two."""
+    """Return people's answers to the questions that have at least two."""
     return answers.take(~answers.machine[answers.worker] & (answers.count[answers.question] > 1))
 
 
@@ -60,14 +60,14 @@ class Squares:
         return float(1 - (self.n - 1) / self.n * self._within.sum() / total)
 
     def by_dimension(self) -> Floats:
-        """(dimensions,) the alpha of each alone, or NaN where all the answers are alike."""
+        """Return (dimensions,) the alpha of each alone, or NaN where all the answers are alike."""
         size, n = self.size, max(self.n, 1)
         within = size / (size - 1) @ self.squares - 1 / (size - 1) @ self.sums.power(2)
         total = self.squares.sum(axis=0) - self._sum**2 / n
         return 1 - (n - 1) / n * within / np.where(total > 0, total, np.nan)
 
     def with_interval(self) -> Alpha:
-        """By the jackknife over questions, on the scale of log(1 − alpha), which keeps it below 1.
+        """Return alpha with an interval, by the jackknife over questions on log(1 − alpha).
 
         There is none without any disagreement, or where one question holds all the variety.
         """
@@ -93,5 +93,5 @@ class Squares:
 
     @cached_property
     def _within(self) -> Floats:
-        """(questions,) m / (m − 1) · SS_u."""
+        """The (questions,) terms m / (m − 1) · SS_u."""
         return (self.size * self.squares.sum(axis=1) - self._lengths).clip(0) / (self.size - 1)

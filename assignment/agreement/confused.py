@@ -22,7 +22,7 @@ class Confused(NamedTuple):
 
 
 def confused(question: Ints, ticks: Points, most: int) -> list[Confused]:
-    """The commonest first. `ticks` is (answers, labels)."""
+    """Return the most confused pairs of labels, commonest first. `ticks` is (answers, labels)."""
     rows = np.flatnonzero(places_in_groups(question) < MOST_ANSWERS)
     rows = rows[np.argsort(question[rows], kind="stable")]
     question, ticks = question[rows], ticks[rows]

@@ -45,7 +45,7 @@ class Agreement:
 
 
 def measure(answers: Answers, levels: Levels) -> Agreement:
-    """`answers` are in the order in which they were given."""
+    """Return every figure of agreement. `answers` are in the order in which they were given."""
     paired = pairable(answers)
     level, *others = levels(paired.given)
     squares = Squares(paired.question, level.points)
@@ -68,7 +68,7 @@ def measure(answers: Answers, levels: Levels) -> Agreement:
 
 
 def _by_label(squares: Squares) -> list[OfLabel]:
-    """The most given first."""
+    """Return each label's own alpha, with the most given label first."""
     given, alphas = squares.sums.sum(axis=0), squares.by_dimension()
     return [
         OfLabel(label, int(given[label]), None if np.isnan(alphas[label]) else float(alphas[label]))

@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 
 def pairs(answers: Answers, points: Points) -> list[Pair]:
-    """Those with the most questions in common, of which they need two."""
+    """Return the pairs of workers with the most questions in common. A pair needs two."""
     if not len(answers):
         return []
     # One more than each answer's row, since a sparse array keeps no zero.

@@ -17,17 +17,17 @@ class Level(NamedTuple):
 
 
 def nominal(labels: NDArray[Any], size: int) -> Points:
-    """Any two labels are equally far apart."""
+    """Return points at which any two labels are equally far apart."""
     rows = np.arange(len(labels) + 1)
     return Points((np.ones(len(labels)), labels, rows), shape=(len(labels), size))
 
 
 def interval(numbers: NDArray[Any]) -> Points:
-    """Measured from the first, so that large numbers lose no precision when they are squared."""
+    """Return the numbers less the first, so that large ones lose no precision when squared."""
     return Points((numbers - numbers[:1]).astype(float)[:, None])
 
 
 def ordinal(numbers: NDArray[Any]) -> Points:
-    """Krippendorff's ordinal distance is the difference of mid-ranks."""
+    """Return the mid-ranks, whose difference is Krippendorff's ordinal distance."""
     _, which, counts = np.unique(numbers, return_inverse=True, return_counts=True)
     return interval((counts.cumsum() - counts / 2)[which])

@@ -28,7 +28,7 @@ class Calibration:
     def fit(
         cls, scores: Floats, expected: Floats, likelihood: Floats, share: Floats, offset: Floats
     ) -> Self:
-        """From scores (f, m, c), the weights `expected` (f,) of them, and each example's
+        """Fit it to scores (f, m, c), the weights `expected` (f,) of them, and each example's
         likelihood (m, c) and `share` (m,) of a vote.
 
         `offset` (m, c) is the log-likelihood of the models' predictions. They are counted
@@ -64,6 +64,6 @@ class Calibration:
         return cls(best.x[:f], best.x[f:-1], float(expit(best.x[-1])), -best.fun * total)
 
     def probabilities(self, scores: Floats) -> Floats:
-        """(m, c) from scores (f, m, c)."""
+        """Return (m, c) probabilities from scores (f, m, c)."""
         chance = softmax(np.tensordot(self.weights, scores, 1) + self.bias)
         return (1 - self.doubt) * chance + self.doubt / len(self.bias)

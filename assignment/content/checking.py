@@ -18,7 +18,7 @@ BANDS = 6
 
 
 def checked_prior(tree: Tree, answers: Answers) -> Prior:
-    """The answers' prior, made no surer in any band than people's answers bear out."""
+    """Return the answers' prior, made no surer in any band than people's answers bear out."""
     assert answers.prior is not None
     label, confidence = guess(answers.prior)
     if not (guessed := label >= 0).any():
@@ -42,7 +42,7 @@ def checked_prior(tree: Tree, answers: Answers) -> Prior:
 
 
 def _opinions(answers: Answers) -> tuple[Ints, Ints]:
-    """(n,) each question's first and second answer by a person, or -1. A known label is both."""
+    """Return each question's first and second answer by a person, or -1. A known label is both."""
     people = answers.by_people
     place, opinions = places_in_groups(people.question), np.full((2, answers.n_questions), -1)
     early = place < 2
@@ -52,7 +52,7 @@ def _opinions(answers: Answers) -> tuple[Ints, Ints]:
 
 
 def _rates(band: Ints, hits: Bools, tries: Bools) -> Floats:
-    """(BANDS,) hits over tries, starting from an even chance."""
+    """Return (BANDS,) hits over tries, starting from an even chance."""
     rates = [0.5]
     for hit, tried in zip(sum_by(band, hits, BANDS), sum_by(band, tries, BANDS), strict=True):
         rates.append(

@@ -40,27 +40,27 @@ class Classes:
 
     @property
     def sizes(self) -> Ints:
-        """(classes,) how many labels each stands for."""
+        """The (classes,) numbers of labels that each class stands for."""
         return np.bincount(self.of_label)
 
     def summed(self, row: Ints, label: Ints, weight: Floats, n_rows: int) -> Floats:
-        """(n_rows, classes) the weights of these (row, label) entries."""
+        """Return (n_rows, classes) the weights of these (row, label) entries."""
         cell = row * len(self) + self.of_label[label]
         return sum_by(cell.ravel(), weight.ravel(), n_rows * len(self)).reshape(n_rows, len(self))
 
     def of_beliefs(self, beliefs: Beliefs) -> Floats:
-        """(n, classes) probabilities. What a row leaves unlisted is spread as the votes are."""
+        """Return (n, classes) probabilities. What a row leaves unlisted follows the votes."""
         n = len(beliefs)
         listed = self.summed(np.arange(n)[:, None], beliefs.label, beliefs.probability, n)
         others = self.votes * ((listed == 0) | (self.sizes > 1))
         return listed + others * (beliefs.unlisted / np.maximum(row_sums(others), 0.5))[:, None]
 
     def of_relatives(self, weights: Floats) -> Floats:
-        """(n, classes) for each class, the weight under each inner label at or above it, summed."""
+        """Return (n, classes) the summed weight under each inner label at or above each class."""
         return weights @ self._kinship
 
     def as_prior(self, probability: Floats) -> Prior:
-        """From (n, classes). What the last class holds for many labels is left unlisted."""
+        """Return (n, classes) as a prior. What the last class holds for many labels is unlisted."""
         label = every_label(self.labels, len(probability))
         probability = probability[:, : len(self.labels)]
         if len(self.labels) > WIDTH:
@@ -69,6 +69,6 @@ class Classes:
 
     @cached_property
     def _kinship(self) -> Floats:
-        """(classes, classes) how many inner labels cover both."""
+        """The (classes, classes) numbers of inner labels that cover both."""
         above = self.tree.ancestry[self.labels][:, np.flatnonzero(~self.tree.is_leaf)]
         return np.pad((above @ above.T).toarray(), (0, len(self) - len(self.labels)))

@@ -37,7 +37,7 @@ class Classifier:
         return self.calibration.evidence
 
     def scores(self, answers: Answers, predicted: Floats | None) -> tuple[Floats, Floats]:
-        """The scores (f, n, classes) of these questions, and the weight expected of each."""
+        """Return the scores (f, n, classes) of these questions, and the weight expected of each."""
         shape = answers.n_questions, len(self.classes)
         scores = [(np.broadcast_to(np.log(self.frequency), shape), 1.0)]
         if self.uses_runners_up:

@@ -24,7 +24,7 @@ MOST_TRIALS = 20_000
 
 
 def unbacked(agreement: Agreement, results: Table, answers: Answers) -> Bools:
-    """(n,) where people have answered, content has a say, and no answer agrees with the result."""
+    """Return (n,) where people answered, content has a say, and no answer backs the result."""
     if answers.prior is None:
         return np.zeros(answers.n_questions, bool)
     backs = agreement(answers.given, results[answers.question]) >= 1
@@ -35,7 +35,7 @@ def unbacked(agreement: Agreement, results: Table, answers: Answers) -> Bools:
 def content_does_better(
     agreement: Agreement, decide: Callable[[Answers], Table], answers: Answers
 ) -> bool:
-    """Whether witnesses side with content where it would overturn a question's first answer.
+    """Return whether witnesses side with content where it would overturn a first answer.
 
     A witness is the known label, or else the second person to answer, and the test is the sign
     test. `decide` gives the results of some answers.
@@ -59,7 +59,7 @@ def content_does_better(
 
 
 def upheld(beliefs: Beliefs, answers: Answers) -> Beliefs:
-    """The beliefs with the likeliest label that a person gave as each result, at even odds."""
+    """Return beliefs whose result is the likeliest label that a person gave, at even odds."""
     people = answers.by_people
     is_said = beliefs.label[people.question] == people.label[:, None]
     chance = (beliefs.probability[people.question] * is_said).sum(axis=1)

@@ -12,7 +12,7 @@ BLOCK = 256
 
 
 def group_duplicates(points: Floats, largest: int) -> Ints:
-    """(m,) a group for each of the centred points (m, d), numbered from 0.
+    """Return (m,) a group for each of the centred points (m, d), numbered from 0.
 
     A point joins the group of the first point near it. Vectors that tell the labels apart
     perfectly put a whole label in one spot, and that is no duplicate, so a group of more than
@@ -24,7 +24,7 @@ def group_duplicates(points: Floats, largest: int) -> Ints:
 
 
 def _first_near(points: Floats) -> Ints:
-    """(m,) the first point within the radius of each, which is itself if no earlier one is."""
+    """Return (m,) the first point within the radius of each, or itself if no earlier one is."""
     if points.shape[1] > DIMENSIONS:
         shape = points.shape[1], DIMENSIONS
         points = points @ np.random.default_rng(0).standard_normal(shape, np.float32)

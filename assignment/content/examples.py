@@ -12,7 +12,7 @@ EXAMPLES_PER_LABEL = 20
 
 
 def choose_examples(answers: Answers, n_classes: int) -> Ints:
-    """The questions with a person's answer or a known label, sorted; of very many, a sample.
+    """Return the questions with a person's answer or a known label, or a sample of very many.
 
     Predictions teach nothing here: content would learn a model's mistakes, and then confirm them.
     """

@@ -14,7 +14,7 @@ LATEST = 300
 
 
 def comparable(answers: Answers) -> Answers:
-    """Without a prior, the questions on which workers' latest answers can be checked."""
+    """Return the questions on which workers' latest answers can be checked, without a prior."""
     witnesses = np.diff(answers.by_question[1]) + (answers.known >= 0)
     rows = np.flatnonzero(witnesses[answers.question] > 1)[::-1]
     latest = rows[places_in_groups(answers.worker[rows]) < LATEST]

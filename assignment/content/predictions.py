@@ -14,12 +14,12 @@ from assignment.content.classes import Classes
 
 
 def ranks_other_labels(answers: Answers, classes: Classes) -> bool:
-    """With two labels, the top one's probability says all."""
+    """Return whether predictions say more than their top label, which with two labels is all."""
     return answers.distribution is not None and answers.distribution.nnz > 0 and len(classes) > 2
 
 
 def runners_up(answers: Answers, classes: Classes) -> Floats:
-    """(n, classes) the log of each other label's probability over an even split among them.
+    """Return (n, classes) the log of each other label's probability over an even split among them.
 
     It is 0 for the top label, and the mean over a question's models.
     """

@@ -50,7 +50,7 @@ class Design:
 
     @classmethod
     def of(cls, vectors: Floats, examples: Ints) -> Self:
-        """There must be at least one example, and each must have a vector."""
+        """Return the design of these examples. There must be one at least, each with a vector."""
         points = rows_of(vectors, examples)
         largest = max(int(GROUP_SHARE * len(points)), GROUP_SIZE)
         group = group_duplicates(points - points.mean(axis=0), largest)
@@ -71,7 +71,7 @@ class Design:
 
     @property
     def share(self) -> Floats:
-        """(m,) how much of one example each is."""
+        """The (m,) weights by which a group of near-duplicates counts as one example."""
         return 1 / np.bincount(self.group)[self.group]
 
     def regress(self, targets: Floats) -> "Regression":
@@ -84,7 +84,7 @@ class Design:
         leverages = shrinkages @ np.square(self.centres).T + 1 / max(len(pooled), 2)
 
         def errors(at: int) -> Floats:
-            """(g, k) how far each group's target is from what the other groups predict."""
+            """Return (g, k) how far each group's target is from what the other groups predict."""
             fitted = self.centres @ (shrinkages[at, :, None] * moments)
             return (pooled - fitted) / (1 - leverages[at, :, None])
 
@@ -130,7 +130,7 @@ class Regression:
             yield rows, predicted, squared_lengths(projected[:, k:])
 
     def _probes(self) -> Floats:
-        """(d, PROBES) such that |x @ probes|² is about x (XᵀX + penalty I)⁻¹ xᵀ."""
+        """Return (d, PROBES) probes such that |x @ probes|² is about x (XᵀX + penalty I)⁻¹ xᵀ."""
         design = self.design
         rng = np.random.default_rng(len(design.examples))
         random = rng.standard_normal((len(design.origin), PROBES)) / np.sqrt(PROBES * self.penalty)
@@ -139,7 +139,7 @@ class Regression:
 
 
 def _principal_axes(points: Floats) -> tuple[Floats, Floats]:
-    """(variation (r,), axes (d, r)), from whichever of the two Gram matrices is smaller."""
+    """Return the variation (r,) and the axes (d, r), from the smaller of the two Gram matrices."""
     wide = points.shape[1] > len(points)
     variation, axes = np.linalg.eigh(points @ points.T if wide else points.T @ points)
     kept = variation > 1e-3 * PENALTIES[0]

@@ -27,7 +27,7 @@ class Stretch:
 
     @classmethod
     def of(cls, vectors: Floats) -> Self:
-        """By subspace iteration (Halko, Martinsson and Tropp, 2011) on a sample."""
+        """Find the directions in a sample, by subspace iteration (Halko et al., 2011)."""
         rng, (n, d) = np.random.default_rng(0), vectors.shape
         points = rows_of(vectors, np.sort(rng.choice(n, min(n, SAMPLE), replace=False)))
         points = points[is_encoded(points)]
@@ -45,5 +45,5 @@ class Stretch:
         return cls(basis @ turn, factors)
 
     def applied(self, rows: Floats) -> Floats:
-        """(m, d) stretched."""
+        """Return the (m, d) points, stretched along the directions."""
         return rows + rows @ self.directions * (self.factors - 1) @ self.directions.T

@@ -32,7 +32,7 @@ class Teaching:
 
     @classmethod
     def of(cls, tree: Tree, answers: Answers, vectors: Floats, novelty: Floats) -> Self:
-        """`answers` carry content's prior, if it has one. `novelty` is the regression's."""
+        """Return what answers would teach. `answers` carry content's prior, if it has one."""
         n, prior = answers.n_questions, answers.prior
         rng = np.random.default_rng([len(answers), int(answers.question.sum())])
         noise = np.exp(constants.TEACHING_NOISE * rng.gumbel(size=(2, n)).astype(np.float32))
@@ -52,11 +52,11 @@ class Teaching:
         return type(self)(self.weight[questions], self.interest[questions])
 
     def weighed(self, worth: Floats, rows: Ints | slice, count: Ints) -> Floats:
-        """The `worth` of these rows, which have `count` answers, with what they teach."""
+        """Return the `worth` of these rows, which have `count` answers, with what they teach."""
         return np.where(count == 0, worth * self.weight[rows], worth)
 
     def explore(self, rows: Ints, count: Ints, wanted: Iterable[int]) -> Ints:
-        """Of these rows, which have `count` answers, some for a first and some for a second."""
+        """Choose among these rows, which have `count` answers, for first and second answers."""
         chosen = []
         for given, size in enumerate(wanted):
             eligible = rows[(count == given) & (self.interest[rows, given] > 0)]

@@ -16,7 +16,7 @@ BLOCK_CELLS = 500_000
 
 
 def check_vectors(vectors: ArrayLike, n_questions: int) -> Floats:
-    """The vectors as an array, if there is a row for each question. `blocks` checks the values."""
+    """Return the vectors as an array with a row for each question. `blocks` checks the values."""
     try:
         array = np.asarray(vectors)
     except ValueError:
@@ -32,7 +32,7 @@ def check_vectors(vectors: ArrayLike, n_questions: int) -> Floats:
 
 
 def by_question(vectors: ArrayLike, questions: Ints, n_questions: int) -> Floats:
-    """(n_questions, d) from the vectors of these questions, in their order."""
+    """Return an (n_questions, d) array that holds these questions' vectors, and zeros elsewhere."""
     listed = check_vectors(vectors, len(questions))
     if np.array_equal(questions, np.arange(n_questions)):
         return listed
@@ -42,7 +42,7 @@ def by_question(vectors: ArrayLike, questions: Ints, n_questions: int) -> Floats
 
 
 def rows_of(vectors: Floats, rows: Ints | slice) -> Floats:
-    """Some rows as a new array at single precision."""
+    """Return some rows as a new array at single precision."""
     with np.errstate(over="ignore", invalid="ignore"):
         block = vectors[rows].astype(np.float32)
         if not np.isfinite(squared_lengths(block)).all():
@@ -51,7 +51,7 @@ def rows_of(vectors: Floats, rows: Ints | slice) -> Floats:
 
 
 def blocks(vectors: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Each run of rows, with where it stands."""
+    """Yield each run of rows, with where it stands."""
     step = max(BLOCK_CELLS // vectors.shape[1], 1)
     for first in range(0, len(vectors), step):
         rows = slice(first, min(first + step, len(vectors)))
@@ -67,7 +67,7 @@ def is_encoded(block: Floats) -> Bools:
 
 
 def similar(vectors: Floats, question: int, count: int) -> Ints:
-    """Up to `count` other questions, nearest first by the cosine between their vectors."""
+    """Return up to `count` other questions, nearest first by the cosine between their vectors."""
     own = rows_of(vectors, np.array([question]))[0]
     cosine = np.full(len(vectors), -np.inf)
     if own.any():

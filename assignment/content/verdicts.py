@@ -12,7 +12,7 @@ NOBODY, PEOPLE, CONTENT, MODEL, REQUESTER = range(len(DECIDERS))
 
 
 def guess(prior: Prior) -> tuple[Ints, Floats]:
-    """Content's likeliest label and its probability, both (n,). The label is -1 if it has none."""
+    """Return (n,) content's likeliest label, or -1 where it has none, and (n,) its probability."""
     rows, column = np.arange(len(prior)), prior.probability.argmax(axis=1)
     probability = prior.probability[rows, column]
     return np.where(probability > 0, prior.label[rows, column], -1), probability
@@ -42,7 +42,7 @@ def decided_by(answers: Answers, backs: Bools) -> Ints:
 
 
 def disputed(tree: Tree, answers: Answers) -> Bools:
-    """(n,) where content holds one label likelier than not, and most people gave another."""
+    """Return (n,) where content holds one label likelier than not, and most people gave another."""
     if answers.prior is None:
         return np.zeros(answers.n_questions, bool)
     label, probability = guess(answers.prior)

@@ -20,7 +20,7 @@ MAX_TESTED = 200
 
 
 def find_blocs(tree: Tree, answers: Answers) -> Ints:
-    """(n_workers + 1,) each worker's bloc, or ALONE. Imported models are always one bloc.
+    """Return (n_workers + 1,) each worker's bloc, or ALONE. Imported models are one bloc.
 
     Two independent workers disagree at least as often as the better of them is wrong. People who
     disagree less often than gold shows them, or the majority, to be wrong are therefore joined.
@@ -53,7 +53,7 @@ def find_blocs(tree: Tree, answers: Answers) -> Ints:
 
 
 def shares(answers: Answers, bloc: Ints, merit: Floats | None = None) -> Floats:
-    """(answers,) 1, but a bloc's answers to a question share 1, by `merit` (n_workers + 1,)."""
+    """Return each answer's vote: 1, except that a bloc shares 1 on a question, by `merit`."""
     share, slot = np.ones(len(answers)), np.minimum(answers.worker, len(bloc) - 1)
     of_answer = np.where(answers.machine[answers.worker], MODELS, bloc[slot])
     rows = np.flatnonzero(of_answer != ALONE)
@@ -66,13 +66,13 @@ def shares(answers: Answers, bloc: Ints, merit: Floats | None = None) -> Floats:
 
 
 def _at_least(count: Floats, trials: Floats | Ints, tries: int = 1) -> Floats:
-    """Clopper and Pearson's lower bound on a rate, with Bonferroni's allowance for `tries`."""
+    """Return Clopper and Pearson's lower bound on a rate, with Bonferroni's rule for `tries`."""
     bound = betaincinv(np.maximum(count, 1), trials - count + 1, constants.FALSE_ALARM / tries)
     return np.where(count > 0, bound, 0)
 
 
 def _majority_error(gold: Answers, is_right: Bools) -> Floats:
-    """A lower bound on how often more answers give one wrong label than are right."""
+    """Return a lower bound on how often more answers give one wrong label than are right."""
     _, question = np.unique(gold.question, return_inverse=True)
     _, pair = np.unique(question * (gold.label.max() + 1) + gold.label, return_inverse=True)
     outvotes = np.bincount(pair, ~is_right)[pair] > np.bincount(question, is_right)[question]
@@ -81,13 +81,13 @@ def _majority_error(gold: Answers, is_right: Bools) -> Floats:
 
 
 def _best_accuracy(right: Floats, seen: Ints) -> float:
-    """A lower bound for these workers together, or for the best of them, who may be lucky."""
+    """Return a lower bound for these workers together, or for their best, who may be lucky."""
     together = _at_least(right.sum(keepdims=True), seen.sum(keepdims=True))
     return float(np.append(together, _at_least(right, seen, tries=max(len(seen), 1))).max())
 
 
 def _agreement(answers: Answers, workers: Ints, n_labels: int) -> tuple[Floats, Floats]:
-    """(agreed, shared), both (workers, workers): counts of questions for each pair."""
+    """Count, for each pair of workers, the questions that they agree on and that they share."""
     place = np.full(answers.n_workers, -1)
     place[workers] = np.arange(len(workers))
     theirs = answers.take(place[answers.worker] >= 0)

@@ -49,7 +49,7 @@ class DawidSkene(Method):
 
     @classmethod
     def fit(cls, task: Task, answers: Answers, passes: int | None = None) -> Self:
-        """`passes` asks for exactly that many, for comparing speeds."""
+        """Learn the matrices by EM. `passes` asks for exactly that many, for comparing speeds."""
         size, slots = task.tree.size, answers.n_workers + 1
         pairs, pair = worker_label_pairs(answers, size)
         worker, said = np.divmod(pairs, size)
@@ -112,7 +112,7 @@ def starting_counts(said: Ints, truth: Ints, size: int) -> Floats:
 
 
 def worker_label_pairs(answers: Answers, size: int) -> tuple[Ints, Ints]:
-    """The distinct worker × size + label among the answers, and which of them each answer is."""
+    """Return the distinct values of worker × size + label, and which of them each answer has."""
     keys = answers.worker * size + answers.label
     present = np.bincount(keys) > 0
     return np.flatnonzero(present), (present.cumsum() - 1)[keys]
@@ -124,7 +124,7 @@ def incidence(row: Ints, column: Ints, shape: tuple[int, int]) -> sparse.csr_arr
 
 
 def sum_rows(table: Floats, row: Ints, group: Ints, n_groups: int) -> Floats:
-    """(n_groups, w) the sum of table[row] over each group."""
+    """Return (n_groups, w) the sum of table[row] over each group."""
     if len(row) > 500:
         return incidence(group, row, (n_groups, len(table))) @ table
     # For one HIT's answers, building the sparse matrix would cost more than the sum.

@@ -67,7 +67,7 @@ class Glad(Method):
 def _posterior(
     tally: Tally, answers: Answers, ability: Floats, slot: Ints
 ) -> tuple[Floats, Floats]:
-    """(levels, pairs) P(label | ease), and (n, levels) P(ease)."""
+    """Return (levels, pairs) P(label | ease), and (n, levels) P(ease)."""
     by_ease = np.empty((len(EASE), len(tally.label)))
     logits = np.empty((answers.n_questions, len(EASE)))
     for level, ease in enumerate(EASE):

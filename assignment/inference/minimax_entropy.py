@@ -109,7 +109,7 @@ class _Scores:
 
 
 def _expected(scores: Floats) -> Floats:
-    """(answers, truth, said) P(said | truth)."""
+    """Return (answers, truth, said) P(said | truth)."""
     return softmax(scores.reshape(-1, scores.shape[2])).reshape(scores.shape)
 
 
@@ -120,7 +120,7 @@ def _posterior(expected: Floats, answers: Answers, questions: _Scores) -> Floats
 
 
 def _surprise(expected: Floats, said: Ints, weight: Floats) -> Floats:
-    """(answers, truth × said) what was said less what was expected, weighted by P(truth)."""
+    """Return (answers, truth × said) what was said less what was expected, times P(truth)."""
     surprise = expected * -weight[:, :, None]
     surprise[np.arange(len(said)), :, said] += weight
     return surprise.reshape(len(said), weight.shape[1] ** 2)

@@ -69,7 +69,7 @@ class ProFull(Method):
         return every_label(tree.leaves, answers.n_questions), softmax(logits)
 
     def decide(self, label: Ints, probability: Floats, threshold: float | None) -> Decision:
-        """The likeliest node of the lowest height at which one holds probability σ or more."""
+        """Return the likeliest node of the lowest height at which one has a chance of σ or more."""
         height = self.task.tree.height
         subtrees = Subtrees.of(self.task.tree, label, probability)
         sure = subtrees.probability >= self.task.sigma - TOLERANCE
@@ -99,7 +99,7 @@ class _Evidence:
             self._constant += np.log(listed + prior.rest[:, None] / len(tree.leaves))
 
     def logits(self, hit_rate: Floats) -> Floats:
-        """(n, leaves) from the π of each answer's worker."""
+        """Return the (n, leaves) posterior, from the π of each answer's worker."""
         return self._constant + self._over_hits(np.log(hit_rate / (1 - hit_rate)))
 
     def _over_hits(self, weight: Floats) -> Floats:
@@ -110,7 +110,7 @@ class _Evidence:
 
 
 def _starting_hit_rate(tree: Tree) -> float:
-    """The paper's 0.5, unless the tree is so small that a guess hits as often.
+    """Return the paper's 0.5, unless the tree is so small that a guess hits as often.
 
     With two flat labels, EM started at 0.5 would never move.
     """

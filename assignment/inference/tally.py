@@ -42,14 +42,14 @@ class Tally:
         self._is_known = self.label[self._settled] == known[self._settled]
 
     def total(self, per_answer: Floats) -> Floats:
-        """(pairs,) the sum over each pair's answers."""
+        """Return (pairs,) the sum over each pair's answers."""
         return sum_by(self.pair, per_answer, len(self.label))
 
     def per_question(self, per_pair: Floats) -> Floats:
         return sum_by(self.question, per_pair, self.n_questions)
 
     def ancestors(self, tree: Tree) -> sparse.csr_array:
-        """Sparse (pairs, pairs): 1 where the column is an ancestor of the row, on one question."""
+        """Return sparse (pairs, pairs): 1 where the column is above the row, on one question."""
         keys = self.question * self.n_labels + self.label
         pair, label = np.arange(len(keys)), self.label
         lower, upper = [pair[:0]], [pair[:0]]
@@ -69,7 +69,7 @@ class Tally:
         return probability
 
     def posterior(self, evidence: Floats) -> tuple[Floats, Floats]:
-        """Bayes' rule, given each pair's log-likelihood over that of a label nobody gave.
+        """Apply Bayes' rule, given each pair's log-likelihood over that of a label nobody gave.
 
         Without a prior, labels are equally likely. Returns each pair's probability, and
         the log of each question's normalising sum.
@@ -82,7 +82,7 @@ class Tally:
         return weight / total[self.question], highest + np.log(total)
 
     def distribution(self, probability: Floats, width: int) -> Distribution:
-        """Rows of the likeliest pairs, filled up with labels that nobody gave.
+        """Return rows of the likeliest pairs, filled up with labels that nobody gave.
 
         Those share equally what the pairs leave of 1.
         """
@@ -104,7 +104,7 @@ class Tally:
         return self.n_labels - np.bincount(self.question, minlength=self.n_questions)
 
     def _fillers(self, width: int) -> Ints:
-        """(n, width) the first labels, each row's own moved to the front to be overwritten."""
+        """Return (n, width) the first labels, with each row's own in front, to be overwritten."""
         free = np.ones((self.n_questions, width + 1), bool)
         free[self.question, np.minimum(self.label, width)] = False
         # Backwards, so that the last labels are the ones to make room.

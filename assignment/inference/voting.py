@@ -31,7 +31,7 @@ class MajorityVote(Method):
         return cls(task, estimate_accuracy(answers, agreement[tally.pair]))
 
     def scores(self, tally: Tally, answers: Answers) -> Floats:
-        """(pairs,) the votes for each label that a question was given."""
+        """Return (pairs,) the votes for each label that a question was given."""
         return tally.total(np.ones(len(answers)))
 
     def distribution(self, answers: Answers) -> Distribution:
@@ -64,6 +64,6 @@ class ConfidenceVote(MajorityVote):
 
 
 def shares(tally: Tally, scores: Floats) -> Floats:
-    """(pairs,) scores scaled to sum to 1 on each question, and equal where all are zero."""
+    """Return (pairs,) scores scaled to sum to 1 on each question, and equal where all are zero."""
     scores = np.maximum(scores, 1e-300)
     return scores / tally.per_question(scores)[tally.question]

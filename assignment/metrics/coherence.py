@@ -38,7 +38,7 @@ class Coherence(Metric):
         return np.maximum(1 - earned - self._rest_of_full_marks(beliefs.result, beliefs), 0)
 
     def _rest_of_full_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
-        """(n,) an inner result earns 1, and not just its specificity, where it is the truth."""
+        """Return (n,) what inner results add by earning 1, not their specificity, if exact."""
         exact = chance_of_inner_truth(self.tree, result, beliefs)
         return (1 - self.tree.specificity[result]) * exact
 

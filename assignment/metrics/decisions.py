@@ -18,7 +18,7 @@ NO_LABEL = np.iinfo(np.int32).max
 
 
 def likeliest_label(label: Ints, probability: Floats) -> Decision:
-    """QASCA's Theorem 1. Ties go to the lower label."""
+    """Return each row's likeliest label (QASCA's Theorem 1). Ties go to the lower label."""
     highest = row_maxima(probability)
     tied = probability >= highest[:, None] - TOLERANCE
     return np.where(tied, label, NO_LABEL).min(axis=1), highest
@@ -27,7 +27,7 @@ def likeliest_label(label: Ints, probability: Floats) -> Decision:
 def by_threshold(
     tree: Tree, target: int, label: Ints, probability: Floats, threshold: float
 ) -> Decision:
-    """QASCA's Theorem 2 picks the side, target or rest; the result is its likeliest label."""
+    """Return the likeliest label on the side, target or rest, that QASCA's Theorem 2 picks."""
     chance = target_probability(tree, target, label, probability)
     positive = reported(chance, threshold)
     on_side = tree.covers(target, label) == positive[:, None]
@@ -42,7 +42,7 @@ def by_threshold(
 
 
 def target_probability(tree: Tree, target: int, label: Ints, probability: Floats) -> Floats:
-    """(n,) the probability that the truth is the target label or lies below it."""
+    """Return (n,) the probability that the truth is the target label or lies below it."""
     inside = tree.covers(target, label)
     listed = row_sums(probability * inside)
     if label.shape[1] == tree.size:
@@ -52,7 +52,7 @@ def target_probability(tree: Tree, target: int, label: Ints, probability: Floats
 
 
 def unlisted_share(tree: Tree, label: Ints, probability: Floats) -> Floats:
-    """(n,) the probability of each leaf that a row does not list."""
+    """Return (n,) the probability of each leaf that a row does not list."""
     unlisted = len(tree.leaves) - tree.is_leaf[label].sum(axis=1)
     return np.maximum(1 - row_sums(probability), 0) / np.maximum(unlisted, 1)
 
@@ -82,7 +82,7 @@ class Subtrees:
         return cls(under.indptr, under.indices, np.minimum(under.data + spread, 1))
 
     def best(self, value: Floats) -> Decision:
-        """Each question's entry of highest value. Ties go to the lower label."""
+        """Return each question's entry of highest value. Ties go to the lower label."""
         first, sizes = self.start[:-1], np.diff(self.start)
         tied = value >= np.maximum.reduceat(value, first).repeat(sizes) - TOLERANCE * 1e-3
         result = np.minimum.reduceat(np.where(tied, self.label, NO_LABEL), first)

@@ -9,7 +9,7 @@ from assignment.tree import Tree
 
 
 def chance_of_hit(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-    """The probability that the truth is the result or lies below it."""
+    """Return the probability that the truth is the result or lies below it."""
     share, excess = _split(tree, beliefs)
     hit = row_sums(excess * tree.covers(result[:, None], beliefs.label))
     listed = sum_by(beliefs.label.ravel(), excess.ravel(), tree.size) @ tree.ancestry
@@ -18,7 +18,7 @@ def chance_of_hit(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats | f
 
 
 def chance_of_match(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-    """The probability that the truth is exactly the result."""
+    """Return the probability that the truth is exactly the result."""
     share, excess = _split(tree, beliefs)
     match = row_sums(excess * (result[:, None] == beliefs.label))
     listed = sum_by(beliefs.label.ravel(), excess.ravel(), tree.size)
@@ -27,7 +27,7 @@ def chance_of_match(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats |
 
 
 def chance_of_inner_truth(tree: Tree, result: Ints, beliefs: Beliefs) -> Floats:
-    """The probability that the result is an inner label and exactly right, at the least.
+    """Return the probability that the result is an inner label and exactly right, at the least.
 
     Where a metric looks at subtrees, an inner label's entry also holds the unlisted leaves below
     it. None of those is likelier than a listed one, which bounds their part.
@@ -43,6 +43,6 @@ def chance_of_inner_truth(tree: Tree, result: Ints, beliefs: Beliefs) -> Floats:
 
 
 def _split(tree: Tree, beliefs: Beliefs) -> tuple[Floats, Floats]:
-    """Each row as a share for every leaf, (n,), and what its labels have beyond that, (n, w)."""
+    """Split each row into a share for every leaf, (n,), and its labels' excess, (n, w)."""
     share = unlisted_share(tree, beliefs.label, beliefs.probability)
     return share, beliefs.probability - share[:, None] * tree.is_leaf[beliefs.label]

@@ -15,12 +15,12 @@ Outside = tuple[float, float]
 
 
 def reported(target: Floats, threshold: float) -> Bools:
-    """Which questions are reported as the target (Theorem 2). One that cannot be it never is."""
+    """Return which questions are reported as the target (Theorem 2), of those that can be it."""
     return target >= max(threshold - TOLERANCE, TOLERANCE)
 
 
 def terms(target: Floats, chosen: Bools, f_alpha: float) -> tuple[float, float]:
-    """F-score*'s numerator and denominator when `chosen` are reported as the target."""
+    """Return F-score*'s numerator and denominator when `chosen` are reported as the target."""
     size = np.count_nonzero(chosen)
     return float(target @ chosen), float(f_alpha * size + (1 - f_alpha) * target.sum())
 
@@ -31,7 +31,7 @@ def fscore_star(target: Floats, chosen: Bools, f_alpha: float, outside: Outside 
 
 
 def best_fscore(target: Floats, f_alpha: float, outside: Outside = (0, 0)) -> float:
-    """λ*, the highest F-score* of any results (Algorithm 1). Their threshold is λ* × f_alpha."""
+    """Return λ*, the highest F-score* of any results (Algorithm 1). The cut is λ* × f_alpha."""
     best = 0.0
     for _ in range(MAX_STEPS):
         previous = best

@@ -36,7 +36,7 @@ class FScore(Metric):
         return found, self.f_alpha * sizes[0] + (1 - self.f_alpha) * (found + missed)
 
     def threshold(self, beliefs: Beliefs) -> float:
-        """The probability from which reporting the target raises the F-score."""
+        """Return the probability from which reporting the target raises the F-score."""
         return best_fscore(self._chance(beliefs), self.f_alpha) * self.f_alpha
 
     def decide(self, label: Ints, probability: Floats, threshold: float | None) -> Decision:

@@ -42,21 +42,21 @@ class Metric(ABC):
 
     @abstractmethod
     def marks(self, result: Ints, truth: Ints) -> Floats:
-        """(n,) what each question adds to its side's total."""
+        """Return (n,) what each question adds to its side's total."""
 
     def is_right(self, result: Ints, truth: Ints) -> Bools:
-        """The event that a result's confidence is the chance of."""
+        """Return the event that a result's confidence is the chance of."""
         return hits(self.tree, result, truth)
 
     def sides(self, result: Ints) -> Ints:
         return np.zeros(len(result), np.intp)
 
     def ratio(self, totals: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-        """The numerator and denominator, from `totals` (sides, ...) and `sizes` (sides,)."""
+        """Return the numerator and denominator, from `totals` (sides, ...) and `sizes` (sides,)."""
         return totals[0], sizes[0]
 
     def value(self, result: Ints, marks: Floats) -> float | None:
-        """The metric of results that earn these marks, or None where it has no value."""
+        """Return the metric of results that earn these marks, or None where it has no value."""
         side, count = self.sides(result), len(self.rises)
         sizes = np.bincount(side, minlength=count)
         numerator, denominator = self.ratio(sum_by(side, marks, count), sizes)
@@ -68,16 +68,16 @@ class Metric(ABC):
     # Against beliefs
 
     def threshold(self, beliefs: Beliefs) -> float | None:
-        """What `decide` must know of all the questions together, if anything."""
+        """Return what `decide` must know of all the questions together, if anything."""
         return None
 
     def decide(self, label: Ints, probability: Floats, threshold: float | None) -> Decision:
-        """The best result for each row of a distribution."""
+        """Return the best result for each row of a distribution."""
         return likeliest_label(label, probability)
 
     @abstractmethod
     def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-        """(n,) with the truth drawn from the beliefs, or with chance `misled` from their mean."""
+        """Return (n,) marks if the truth follows the beliefs, or if `misled`, their mean."""
 
     def expected(
         self, result: Ints, beliefs: Beliefs, misled: Floats | float = 0.0
@@ -87,19 +87,19 @@ class Metric(ABC):
     # For audits
 
     def guess_marks(self, beliefs: Beliefs) -> Floats:
-        """(n,) the marks that an audit's sample is stratified by.
+        """Return (n,) the marks that an audit's sample is stratified by.
 
         Equal guesses give a simple random sample, whose figure is the plain mean of its marks.
         """
         return np.full(len(beliefs), 0.5)
 
     def is_mistake(self, result: Ints, truth: Ints) -> Bools:
-        """Whether reporting the truth in place of the result would change the metric."""
+        """Return whether reporting the truth in place of the result would change the metric."""
         moves = self.sides(result) != self.sides(truth)
         return moves | (self.marks(result, truth) != self.marks(truth, truth))
 
     def quotient(self, totals: Floats, sizes: Ints) -> Floats:
-        """The `ratio` worked out for each of many totals, and 0 where it has no value."""
+        """Return the `ratio` worked out for each of many totals, and 0 where it has no value."""
         numerator, denominator = self.ratio(totals, sizes)
         return numerator / np.maximum(denominator, 1e-9)
 
@@ -107,17 +107,17 @@ class Metric(ABC):
 
     @abstractmethod
     def payoff(self, result: Ints, truth: Ints, threshold: float | None) -> Floats:
-        """What reporting `result` is worth to the metric. The two broadcast."""
+        """Return what reporting `result` is worth to the metric. The two broadcast."""
 
     @abstractmethod
     def regret(self, beliefs: Beliefs, threshold: float | None) -> Floats:
-        """(n,) what knowing the truth would add to each question's expected payoff."""
+        """Return (n,) what knowing the truth would add to each question's expected payoff."""
 
     def stakes(self, joint: Floats, threshold: float | None) -> Floats:
-        """(labels, ...) probabilities of a flat list as the stake on each result that differs."""
+        """Turn (labels, ...) probabilities of a flat list into the stake on each result."""
         return joint
 
 
 def hits(tree: Tree, upper: Ints | int, truth: Ints) -> Bools:
-    """Whether `upper` is the truth or an ancestor of it."""
+    """Return whether `upper` is the truth or an ancestor of it."""
     return (truth < tree.size) & tree.covers(upper, np.minimum(truth, tree.size - 1))

@@ -95,7 +95,7 @@ def fscore_benefit(
     outside: Outside = (0, 0),
     start: float = 0,
 ) -> tuple[Floats, float]:
-    """Algorithms 2 and 3: scores whose k largest are the best HIT, and that HIT's F-score*.
+    """Return scores whose k largest are the best HIT, and its F-score* (Algorithms 2 and 3).
 
     `current` (n,) is each question's chance of being the target, and `imagined` (c,) is the
     same for `rows` after the worker's answer.

@@ -40,7 +40,7 @@ class MaxMargin(Policy):
     summary = "Asks where an average worker's answer would raise the top probability most."
 
     def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:
-        """Σ over answers a of max_y Q_y P(a | y), less max Q, for a one-coin worker.
+        """Return Σ over answers a of max_y Q_y P(a | y), less max Q, for a one-coin worker.
 
         Only an answer that overturns the leading label adds anything to that difference.
         """

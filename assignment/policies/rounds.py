@@ -22,16 +22,16 @@ class Rounds(FewestFirst):
 
     @abstractmethod
     def weights(self, tree: Tree, answers: Answers) -> Floats:
-        """γ, one for each answer."""
+        """Return the weight γ of each answer."""
 
     def quality(self, tree: Tree, answers: Answers) -> Floats:
-        """(n,) Eq. 12."""
+        """Return (n,) the sum of each question's weights (Eq. 12)."""
         return sum_by(answers.question, self.weights(tree, answers), answers.n_questions)
 
     def next_round(
         self, task: Task, answers: Answers, eligible: Bools, round_alpha: float, affordable: int
     ) -> Ints:
-        """Algorithm 2, clipped to the budget. Ties go to the earlier question."""
+        """Choose by Algorithm 2, within the budget. Ties go to the earlier question."""
         questions = np.flatnonzero(eligible)
         quality = self.quality(task.tree, answers)[questions].round(9)
         size = min(round_size(answers.n_questions, round_alpha), max(affordable, 0))
@@ -63,7 +63,7 @@ class QuadraticForm(SpecificityConfidenceWeight):
     summary = "BTSK's rounds: ask again where the answers support each other least."
 
     def quality(self, tree: Tree, answers: Answers) -> Floats:
-        """Eq. 14: γγ' over the ordered pairs in which one answer covers the other, or is it."""
+        """Sum γγ' over the ordered pairs in which one answer covers the other (Eq. 14)."""
         tally = Tally(answers, tree.size)
         weight = tally.total(self.weights(tree, answers))
         return tally.per_question(weight * (weight + tally.ancestors(tree) @ weight))

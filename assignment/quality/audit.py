@@ -103,7 +103,7 @@ def measure(
 
 
 def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> Calibration:
-    """The likeliest calibration. It never reorders results, and a small sample moves it little."""
+    """Return the likeliest calibration. It keeps the order, and a small sample moves it little."""
     sample, truth, is_asked = _labelled(beliefs, sample, truth)
     result, claimed = beliefs.result[sample], _log_odds(beliefs.confidence[sample])
     is_right = task.scoring.is_right(result, truth) & is_asked
@@ -124,7 +124,7 @@ def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike)
 def _estimate(
     metric: Metric, sizes: Floats, seen: Floats, marks: Floats, draws: int
 ) -> tuple[float | None, float | None, float | None]:
-    """(value, low, high) from each cell's results, audited results and marks: (sides, strata)."""
+    """Return (value, low, high) from each cell's results, audited results and marks."""
     whole = sizes.sum(axis=1).astype(np.intp)
     if not metric.ratio(marks.sum(axis=1), whole)[1]:
         return None, None, None
@@ -152,7 +152,7 @@ def _estimate(
 def _possible_totals(
     sizes: Floats, seen: Floats, marks: Floats, extra: float, draws: int, rng: np.random.Generator
 ) -> Floats:
-    """(2, draws) what one side's marks may add up to. The arrays are (strata,).
+    """Return (2, draws) what one side's marks may add up to. The arrays are (strata,).
 
     The first row supposes that `extra` more questions were audited and earned 0; the second, that
     they earned 1. For one stratum and one question, that is Clopper and Pearson's interval. Strata

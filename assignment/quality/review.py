@@ -13,7 +13,7 @@ from assignment.tables import Table
 
 
 def dissent(task: FieldTask, results: Table, answers: Answers) -> Floats:
-    """(n,) the share of people's answers that contradict each row of the table of results.
+    """Return (n,) the share of people's answers that contradict each row of the table of results.
 
     An answer that is only more general, or more specific, does not contradict.
     """
@@ -27,7 +27,7 @@ def dissent(task: FieldTask, results: Table, answers: Answers) -> Floats:
 
 
 def doubt(confidence: Floats, dissent: Floats, is_disputed: Bools) -> Floats:
-    """(n,) the chance that each result is wrong.
+    """Return (n,) the chance that each result is wrong.
 
     Many answers make a model surer than it should be, and dissent orders what it cannot. Where
     content disputes the crowd, it has as many votes as all the people together.
@@ -37,6 +37,6 @@ def doubt(confidence: Floats, dissent: Floats, is_disputed: Bools) -> Floats:
 
 
 def with_flags(doubt: Floats, flags: Ints, answers: Ints) -> Floats:
-    """(n,) a broken question has no right result. Those who met it have voted on whether it is."""
+    """Return (n,) the doubt with flags counted as votes that a question has no right result."""
     broken = flags / np.maximum(flags + answers, 1)
     return broken + (1 - broken) * doubt

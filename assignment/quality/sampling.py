@@ -31,7 +31,7 @@ def draw(
     drawn: Ints,
     admitted: Bools,
 ) -> tuple[Ints, Ints]:
-    """(strata, sample): up to `size` questions more than those `drawn`, in the order to label them.
+    """Return the strata, and up to `size` questions beyond those `drawn`, in labelling order.
 
     `result` (n,) is -1 where there is none, and `guess` (n,) is `metric.guess_marks`. Questions
     that are `admitted` and still outside form new strata. Those with no result are drawn last.
@@ -52,7 +52,7 @@ def draw(
 
 
 def _spread(metric: Metric, side: Ints, guess: Floats) -> Floats:
-    """(n,) in proportion to the standard deviation that each question's mark gives the metric."""
+    """Return (n,) in proportion, the standard deviation that each mark gives the metric."""
     inside, count = side >= 0, len(metric.rises)
     totals = sum_by(side[inside], guess[inside], count)
     sizes = np.bincount(side[inside], minlength=count)
@@ -64,7 +64,7 @@ def _spread(metric: Metric, side: Ints, guess: Floats) -> Floats:
 
 
 def _bands(guess: Floats, spread: Floats) -> Ints:
-    """(n,) runs of `guess` that have equal sums of `spread`. Equal guesses are never parted."""
+    """Return (n,) runs of `guess` with equal sums of `spread`. Equal guesses stay together."""
     if not spread.any():
         return np.zeros(len(guess), np.intp)
     cuts = np.quantile(guess, np.arange(1, BANDS) / BANDS, weights=spread, method="inverted_cdf")
@@ -72,7 +72,7 @@ def _bands(guess: Floats, spread: Floats) -> Ints:
 
 
 def _in_turn(strata: Ints, spread: Floats, drawn: Ints, rng: np.random.Generator) -> Ints:
-    """The questions not yet drawn, so ordered that the sample is well allocated wherever it stops.
+    """Order the questions not yet drawn so that the sample is well allocated wherever it stops.
 
     A stratum's share is its sum of `spread`, and its k-th question is due at about k / share. Each
     stratum's first is due at once. The jitter keeps an auditor from telling strata by the order.

@@ -11,7 +11,7 @@ from assignment.quality.estimate import sample_of
 
 
 def reached(target: float, estimate: float | None, audit: Audit | None = None) -> bool:
-    """Where an audit has measured less than the model claims, the audit wins."""
+    """Return whether the target is met, by the lower of the estimate and the audit's figure."""
     figures = [estimate, audit.value if audit else None]
     return min((figure for figure in figures if figure is not None), default=-1) >= target
 

@@ -58,7 +58,7 @@ class Market:
         return self._log[: self._sold]
 
     def answers(self) -> Answers:
-        """All that the policy may see."""
+        """Return all that the policy may see."""
         return self.record.take(np.concatenate([self._given, self.bought]))
 
     def open(self) -> Bools:
@@ -68,11 +68,11 @@ class Market:
         return self.count < self.floor
 
     def next_rows(self, questions: Ints) -> Ints:
-        """Each question's next recorded answer, provided that all were bought in this way."""
+        """Return each question's next recorded answer, if all were bought in this way."""
         return self._queue[self._queue_start[questions] + self.count[questions]]
 
     def rows_by_worker(self) -> list[Ints]:
-        """Each worker's rows for sale, sorted by question."""
+        """Return each worker's rows for sale, sorted by question."""
         rows = self._queue[np.argsort(self.record.worker[self._queue], kind="stable")]
         sizes = np.bincount(self.record.worker[rows], minlength=self.record.n_workers)
         return np.split(rows, sizes.cumsum()[:-1])
@@ -90,5 +90,5 @@ class Market:
             self._progress(len(rows))
 
     def _cost(self, level: int) -> int:
-        """What it takes to bring every question to `level` answers, as far as the record allows."""
+        """Return what it takes to give every question `level` answers, if the record has them."""
         return int(np.maximum(np.minimum(self.ceiling, level) - self.count, 0).sum())

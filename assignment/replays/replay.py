@@ -126,7 +126,7 @@ class _Run:
         self.wanted = market.needy() if self.policy.uses_rounds else market.open()
 
     def in_recorded_order(self) -> None:
-        """BTSK's protocol: rounds, in which each chosen question gets its next recorded answer."""
+        """Follow BTSK's protocol: in a round, a chosen question gets its next recorded answer."""
         market = self.market
         while len(needy := np.flatnonzero(market.needy())):
             market.buy(market.next_rows(needy))
@@ -134,7 +134,7 @@ class _Run:
             market.buy(market.next_rows(self._next_round()))
 
     def in_arrival_order(self) -> None:
-        """QASCA's protocol: workers visit in a random order, each as often as they once did."""
+        """Follow QASCA's protocol: workers visit in a random order, as often as they once did."""
         market = self.market
         rows_of = market.rows_by_worker()
         visits = np.repeat(

@@ -28,7 +28,7 @@ class Effects(NamedTuple):
         return self.skill[worker] + (self.common_slope + self.slope[worker]) * relative_confidence
 
     def log_confusion(self, worker: Ints, skill: Floats) -> Floats:
-        """(k, truth, said) the log confusion matrix of each of k workers, at these skills."""
+        """Return (k, truth, said) the log confusion matrix of k workers, at these skills."""
         logits = self.own[worker] + skill[:, None, None] * self.crowd
         logits += (self.habit + self.leaning[worker])[:, None]
         return log_softmax(logits)
@@ -37,7 +37,7 @@ class Effects(NamedTuple):
         return np.concatenate([part.ravel() for part in self])
 
     def with_vector(self, vector: Floats) -> Self:
-        """The inverse of `vector`, in these shapes."""
+        """Return effects of these shapes, from the numbers that `vector` gives."""
         parts, start = [], 0
         for part in self:
             parts.append(vector[start : start + part.size].reshape(part.shape))
@@ -60,7 +60,7 @@ class Spreads(NamedTuple):
 
 
 def prior_mean(votes: Floats, n_workers: int) -> Effects:
-    """Everyone knows the label with chance NEWCOMER_SKILL, or else guesses like `votes` (L,)."""
+    """Return the effects of workers who know with chance NEWCOMER_SKILL, or guess like `votes`."""
     size, knows = len(votes), constants.NEWCOMER_SKILL
     return Effects(
         frequency=np.log(votes),
@@ -75,7 +75,7 @@ def prior_mean(votes: Floats, n_workers: int) -> Effects:
 
 
 def prior_precision(mean: Effects, spreads: Spreads, machine: Bools, freedom: Floats) -> Effects:
-    """`freedom` (W,) is the share of the usual variances that each worker's effects get."""
+    """Return the priors' variances. Each worker's effects get `freedom` (W,) of the usual ones."""
     skill = np.where(machine, constants.MODEL_SPREAD, spreads.skill)
     # Errors even out the votes, so the more uneven they are, the further off the truth may be.
     uneven = mean.frequency - mean.frequency.mean()
@@ -92,6 +92,6 @@ def prior_precision(mean: Effects, spreads: Spreads, machine: Bools, freedom: Fl
 
 
 def log_softmax(logits: Floats) -> Floats:
-    """Along the last axis. The priors keep logits far too small to overflow."""
+    """Normalise logits along the last axis. The priors keep them far too small to overflow."""
     totals = row_sums(np.exp(logits).reshape(-1, logits.shape[-1]))
     return logits - np.log(totals).reshape(*logits.shape[:-1], 1)

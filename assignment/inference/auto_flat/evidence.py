@@ -38,7 +38,7 @@ class Evidence:
 
     @classmethod
     def of(cls, answers: Answers, n_labels: int, share: Floats) -> Self:
-        """`share` is (answers,). The last of the W workers stands for a newcomer."""
+        """Arrange the answers, each with its `share`. The last of the W workers is a newcomer."""
         slots, level = answers.n_workers + 1, level_of(answers.confidence)
         keys = answers.worker * len(LEVELS) + level
         present = np.bincount(keys) > 0
@@ -71,12 +71,12 @@ def level_of(confidence: Floats) -> Ints:
 
 
 def relative_confidence(level: Ints, usual_level: Floats) -> Floats:
-    """How far above a worker's usual level, in standard units: always claiming 1 gains nothing."""
+    """Return how far a level is above the worker's usual, so always claiming 1 gains nothing."""
     return (level - usual_level) / LEVELS.std()
 
 
 def _votes(answers: Answers, n_labels: int) -> Floats:
-    """Each question has one vote, as a policy asks more often about some labels than others."""
+    """Return the labels' votes. A question has one, as a policy asks more about some labels."""
     counts = ~answers.machine[answers.worker] & (answers.known < 0)[answers.question]
     votes = sum_by(answers.label, counts / np.maximum(answers.count, 1)[answers.question], n_labels)
     # Each label starts with a few, so that the first answers set no trend.

@@ -67,7 +67,7 @@ def learn(answers: Answers, n_labels: int, bloc: Ints) -> Learnt:
 
 
 def _freedom(answers: Answers) -> Floats:
-    """(W,) from next to 0 to 1, by how many of a person's answers can be compared with anything.
+    """Return (W,) numbers from about 0 to 1, by how many of a person's answers can be compared.
 
     Lone answers cannot tell a person's leaning from the truths that they met, and a model's word
     cannot tell whose fault a disagreement is. Until there is more, a person is taken as typical.
@@ -78,5 +78,5 @@ def _freedom(answers: Answers) -> Floats:
 
 
 def merit(skill: Floats) -> Floats:
-    """(W,) a worker's claim on their bloc's vote. An answer's information grows as skill²."""
+    """Return (W,) each worker's claim on their bloc's vote. Information grows as skill²."""
     return skill**2 + 1e-9

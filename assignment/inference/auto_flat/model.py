@@ -66,7 +66,7 @@ class AutoFlat(Method):
 
     @cached_property
     def log_confusion(self) -> Floats:
-        """(n_workers + 1, truth, said) at each worker's usual confidence."""
+        """The (n_workers + 1, truth, said) log matrices, at each worker's usual confidence."""
         return self.effects.log_confusion(np.arange(len(self.given)), self.effects.skill)
 
     def distribution(self, answers: Answers) -> Distribution:
@@ -96,7 +96,7 @@ class AutoFlat(Method):
 
     @cached_property
     def _variance(self) -> Floats:
-        """(n_workers + 1,) of the chance that each worker knows the label."""
+        """The (n_workers + 1,) variances of the chance that each worker knows the label."""
         low, high = (self._knows(self._confusion_at(side)) for side in (-1, 1))
         return ((high - low) / 2) ** 2 + 1e-9
 
@@ -116,22 +116,22 @@ class AutoFlat(Method):
         )
 
     def _confusion_at(self, deviations: float) -> Floats:
-        """(n_workers + 1, truth, said) were each skill so many standard deviations higher."""
+        """Return the confusion matrices, were each skill so many standard deviations higher."""
         skill = self.effects.skill + deviations * np.sqrt(self.skill_variance)
         return np.exp(self.effects.log_confusion(np.arange(len(skill)), skill))
 
     def _knows(self, confusion: Floats) -> Floats:
-        """(k,) how far above chance each matrix is, from 0 for any guesser to 1."""
+        """Return (k,) how far above chance each matrix is, from 0 for any guesser to 1."""
         return (np.einsum("jyy->j", confusion) - 1) / (confusion.shape[1] - 1)
 
     def _information(self, confusion: Floats) -> Floats:
-        """(k,) in nats, between the truth and an answer. Being wrong on purpose earns none."""
+        """Return (k,) the nats that an answer tells. Being wrong on purpose earns none."""
         says = self.frequency @ confusion
         nats = rel_entr(confusion, says[:, None]).sum(axis=2) @ self.frequency
         return np.where(self._knows(confusion) > 0, nats, 0)
 
     def _support(self, answers: Answers) -> Floats:
-        """(answers,) log P(answer | all else that is known of its question) / P(answer)."""
+        """Return (answers,) log P(answer | all else that is known of its question) / P(answer)."""
         evidence, size = self._log_likelihoods(answers), self.task.tree.size
         weighed = self._weighed(answers, evidence)
         others = softmax(self._logits(answers, weighed)[answers.question] - weighed)
@@ -141,7 +141,7 @@ class AutoFlat(Method):
         return np.log(np.einsum("iy,iy->i", others, likelihood) / (likelihood @ self.frequency))
 
     def _log_likelihoods(self, answers: Answers) -> Floats:
-        """(answers, L) log P(the answer | each truth), at the confidence that it stated."""
+        """Return (answers, L) log P(the answer | each truth), at the confidence that it stated."""
         worker = self.slot(answers.worker)
         if not self._reads_confidence:
             return self.log_confusion[worker, :, answers.label]

@@ -29,7 +29,7 @@ class Expectation:
 
     @cached_property
     def fitted(self) -> Floats:
-        """(S, truth, said) the counts that the confusion matrices would give on the same truths."""
+        """The (S, truth, said) counts that the confusion matrices would give on the same truths."""
         return np.einsum("sya->sy", self.counts)[:, :, None] * self.confusion
 
 
@@ -60,7 +60,7 @@ def expect(evidence: Evidence, effects: Effects) -> Expectation:
 
 
 def gradient(evidence: Evidence, effects: Effects, expected: Expectation) -> Effects:
-    """Of the log-likelihood. By Fisher's identity it is made of expected less fitted counts."""
+    """Return the log-likelihood's gradient: expected less fitted counts (Fisher's identity)."""
     size, slots = len(effects.habit), len(effects.skill)
     surplus = (expected.counts - expected.fitted).reshape(-1, size**2)
     by_skill = surplus @ effects.crowd.ravel()
@@ -81,7 +81,7 @@ def gradient(evidence: Evidence, effects: Effects, expected: Expectation) -> Eff
 
 
 def curvature(evidence: Evidence, effects: Effects, expected: Expectation) -> Effects:
-    """The information on each parameter alone, were the truths known."""
+    """Return the information on each parameter alone, were the truths known."""
     size, slots = len(effects.habit), len(effects.skill)
     cells = (expected.fitted * (1 - expected.confusion)).reshape(-1, size**2)
     by_skill = np.einsum("sya,sya->s", expected.fitted, skill_scores(effects, expected) ** 2)
@@ -100,7 +100,7 @@ def curvature(evidence: Evidence, effects: Effects, expected: Expectation) -> Ef
 
 
 def skill_scores(effects: Effects, expected: Expectation) -> Floats:
-    """(S, truth, said) the derivative of each log confusion with respect to skill."""
+    """Return (S, truth, said) the derivative of each log confusion with respect to skill."""
     return effects.crowd - np.einsum("sya,ya->sy", expected.confusion, effects.crowd)[:, :, None]
 
 
@@ -112,7 +112,7 @@ def maximise(
     precision: Effects,
     steps: int,
 ) -> Effects:
-    """By L-BFGS, whose line search never lets the objective fall.
+    """Climb by L-BFGS, whose line search never lets the objective fall.
 
     Each parameter is measured in its own standard errors, since some rest on a million answers
     and some on one.

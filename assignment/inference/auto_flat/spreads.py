@@ -13,7 +13,7 @@ from assignment.inference.auto_flat.objective import Expectation, skill_scores
 
 
 def observed_information(evidence: Evidence, effects: Effects, expected: Expectation) -> Floats:
-    """(S,) on each source's skill: that with known truths, less what not knowing them loses.
+    """Return (S,) the information on each source's skill, less what unknown truths lose of it.
 
     The loss is the variance of each answer's score over its question's posterior (Louis, 1982).
     It leaves nothing of an answer that cannot be compared.
@@ -35,7 +35,7 @@ def updated(
     spreads: Spreads,
     people: Bools,
 ) -> Spreads:
-    """MacKay's update: a variance is the sum of squared effects over how many are determined.
+    """Make MacKay's update: a variance is the squared effects over how many are determined.
 
     An effect with information h and prior variance v is determined to the share h v / (1 + h v).
     Only the workers marked in `people` (W,) count towards how far workers differ.
@@ -81,7 +81,7 @@ def updated(
 def _cell_information(
     evidence: Evidence, effects: Effects, expected: Expectation, observed: Floats
 ) -> Floats:
-    """(W, truth, said) fitted counts, cut in the same ratio as the information on skill."""
+    """Return (W, truth, said) fitted counts, cut in the same ratio as the information on skill."""
     size = len(effects.habit)
     complete = np.einsum("sya,sya->s", expected.fitted, skill_scores(effects, expected) ** 2)
     kept = np.minimum(observed / (complete + 1e-9), 1)

@@ -55,7 +55,7 @@ class Block:
             self._listed = sum_by(cell.ravel(), odds.ravel(), len(cells))
 
     def lift(self, frequency: Floats) -> Floats | float:
-        """(cells,) each question's prior, as a multiple of what it leaves to the frequencies."""
+        """Return (cells,) each prior, as a multiple of what it leaves to the frequencies."""
         return 1.0 if self._listed is None else 1 + self._listed / frequency[self.cells.node]
 
     def posterior(
@@ -68,7 +68,7 @@ class Block:
 
 
 def in_runs(tree: Paths, answers: Answers) -> Iterator[Answers]:
-    """The questions that have answers, a block's worth at a time."""
+    """Yield the questions that have answers, a block's worth at a time."""
     size = BLOCK_STEPS // len(tree.path)
     sizes = np.diff(answers.by_question[1])
     asked = np.flatnonzero(sizes)

@@ -11,7 +11,7 @@ MULTIPLES = np.geomspace(1e-4, 1e2, 19)
 
 
 def concentration(counts: sparse.coo_array, shares: Floats, n_labels: int) -> Floats:
-    """(rows,) each row's likeliest weight w, if its chances were drawn from Dirichlet(w × shares).
+    """Return each row's likeliest weight w, if its chances come from Dirichlet(w × shares).
 
     The logarithm of w is standard normal about one count for each label, which decides where the
     counts cannot.

@@ -25,7 +25,7 @@ class FrequencyPrior(NamedTuple):
 
     @classmethod
     def first(cls, tree: Paths, answers: Answers) -> tuple[Self, Floats]:
-        """The prior that EM starts from, and each label's share of people's votes, in questions.
+        """Return the prior that EM starts from, and each label's votes, counted in questions.
 
         On a hard question many workers stop at the same node, which looks like an inner truth.
         So CORRELATION of the inner votes are discounted. The more that is, the nearer to nothing
@@ -41,7 +41,7 @@ class FrequencyPrior(NamedTuple):
         return cls(group, votes, groups, least).learn(votes), votes
 
     def learn(self, counts: Floats) -> Self:
-        """From the number of questions that each label is expected to be the truth of."""
+        """Return the prior that suits the number of questions expected to have each label."""
         pseudocount = np.empty(len(counts))
         for members in (self.group == group for group in range(len(self.group_pseudocount))):
             size = int(members.sum())
@@ -50,7 +50,7 @@ class FrequencyPrior(NamedTuple):
         return self._replace(pseudocount=pseudocount)
 
     def best(self, counts: Floats) -> Floats:
-        """(labels,) the frequencies of highest posterior, given these counts."""
+        """Return (labels,) the frequencies of highest posterior, given these counts."""
         groups = np.maximum(np.bincount(self.group, counts) + self.group_pseudocount, 0)
         shares = np.clip(groups / groups.sum(), self.least, 1 - self.least)
         smoothed = counts + self.pseudocount

@@ -32,7 +32,7 @@ class Habits:
         return cls(key, np.append(under.data, 0).astype(np.float32), crowd, weight)
 
     def guess(self, worker: Ints, path: Ints, machine: Bools | None = None) -> Floats:
-        """(levels, answers) P(the path's label | the worker guesses under that step's node).
+        """Return (levels, answers) P(the path's label | the worker guesses under the node).
 
         For answers already given, say which are a `machine`'s. Each is then left out of the
         counts, or a rare label would look like a habit.

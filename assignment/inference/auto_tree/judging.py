@@ -12,7 +12,7 @@ TRUTHS = 32
 
 
 def worth(tree: Paths, frequency: Floats, stray: Odds, stop: Odds, exact: bool) -> Floats:
-    """(workers + 1,) the marks that one answer earns by itself, beyond those of a blind guess.
+    """Return (workers + 1,) the marks that one answer earns beyond those of a blind guess.
 
     Where results must be `exact`, knowing the truth's branch earns the chance of guessing the label
     within it. Otherwise it earns the branch's specificity.

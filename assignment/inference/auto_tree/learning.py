@@ -67,7 +67,7 @@ class Priors(NamedTuple):
     machine: Bools  # (workers + 1,)
 
     def objective(self, at: Parameters, seen: Expectation) -> float:
-        """The log posterior of the parameters, with the truths summed out."""
+        """Return the log posterior of the parameters, with the truths summed out."""
         return (
             seen.log_likelihood
             + self.frequency.log_density(at.frequency)
@@ -76,7 +76,7 @@ class Priors(NamedTuple):
         )
 
     def step(self, at: Parameters, seen: Expectation) -> Parameters:
-        """The M step: exact for the frequencies, and one of Newton's for the odds."""
+        """Make the M step, which is exact for the frequencies and one of Newton's for the odds."""
         return Parameters(
             self.frequency.best(seen.counts),
             at.stray.step(seen.stray, self.stray_spread, self.machine),
@@ -84,7 +84,7 @@ class Priors(NamedTuple):
         )
 
     def learn(self, at: Parameters, seen: Expectation) -> Self:
-        """Empirical Bayes: the spreads and weights that suit these parameters."""
+        """Return the spreads and weights that suit these parameters, by empirical Bayes."""
         return self._replace(
             frequency=self.frequency.learn(seen.counts),
             stray_spread=at.stray.learn_spread(seen.stray.information, self.stray_spread),
@@ -93,7 +93,7 @@ class Priors(NamedTuple):
 
 
 def start(tree: Paths, answers: Answers) -> tuple[Parameters, Priors]:
-    """Every worker is a newcomer, and the labels are as common as people's votes for them."""
+    """Return the start, where all workers are newcomers and labels are as common as their votes."""
     frequency, votes = FrequencyPrior.first(tree, answers)
     odds, spread = Odds.zero(answers.n_workers + 1, len(tree.path)), constants.WALK_SPREAD
     priors = Priors(frequency, spread, spread, np.append(answers.machine, False))
@@ -103,7 +103,7 @@ def start(tree: Paths, answers: Answers) -> tuple[Parameters, Priors]:
 def climb(
     tree: Paths, blocks: Sequence[Block], priors: Priors, at: Parameters, seen: Expectation
 ) -> tuple[Parameters, Expectation]:
-    """One pass of EM. Newton's step can overshoot, so it is halved if the objective would fall."""
+    """Make one pass of EM. Newton's step can overshoot, so it is halved if the objective falls."""
     proposed = priors.step(at, seen)
     for _ in range(MAX_HALVINGS):
         then = Expectation.of(tree, blocks, proposed)
@@ -133,6 +133,6 @@ def learn(
 
 
 def _any_comparable(answers: Answers) -> bool:
-    """Whether any answer has another, a known label or a prior to be compared with."""
+    """Return whether any answer has another, a known label or a prior to be compared with."""
     witnesses = np.diff(answers.by_question[1]) + (answers.known >= 0)
     return answers.prior is not None or bool((witnesses > 1).any())

@@ -29,7 +29,7 @@ class Listing:
         self._near[wide] = ranked[below.indices[first[wide, None] + columns]]
 
     def of(self, cells: Partition, density: Floats, *, with_branches: bool) -> Distribution:
-        """The likeliest labels. `with_branches` adds to inner labels the unlisted ones below.
+        """Return the likeliest labels. `with_branches` gives inner ones the unlisted below.
 
         Without that, "some kind of hound" would be lost among a hundred hounds.
         """
@@ -72,7 +72,7 @@ class Listing:
 
 
 def _merged(label: Ints, probability: Floats, width: int) -> Distribution:
-    """The likeliest `width` distinct labels of each row, each with the sum of its entries."""
+    """Return the likeliest `width` distinct labels of each row, with their entries summed."""
     rows, order = np.arange(len(label))[:, None], np.argsort(label, axis=1)
     label, probability = label[rows, order], probability[rows, order]
     first = _is_first(label)
@@ -82,5 +82,5 @@ def _merged(label: Ints, probability: Floats, width: int) -> Distribution:
 
 
 def _is_first(label: Ints) -> Bools:
-    """Of rows that are sorted, where each label first stands."""
+    """Return where each label first stands in rows that are sorted."""
     return np.diff(label, axis=1, prepend=-1) > 0

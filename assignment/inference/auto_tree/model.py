@@ -71,7 +71,7 @@ class AutoTree(Method):
         return self._listing.of(block.cells, posterior.density, with_branches=not self._is_exact)
 
     def likelihood(self, worker: int, said: Ints, truth: Ints) -> Floats:
-        """At the worker's usual confidence."""
+        """The worker is taken to state their usual confidence."""
         tree = self._tree
         labels, column = np.unique(said, return_inverse=True)
         path, slot = tree.path[:, labels], np.full(len(labels), self.slot(worker))
@@ -105,14 +105,14 @@ class AutoTree(Method):
         return Standing(estimated, at_best, support, constants.ENOUGH_MARKS)
 
     def _by_others(self, block: Block, likelihood: Floats) -> Floats:
-        """Each answer's `partings`, with its own evidence divided out of the posterior."""
+        """Return each answer's `partings`, with its own evidence divided out of the posterior."""
         weight = self._tempered(block)
         under = block.posterior(likelihood, weight, self.frequency, use_known=True).under
         parting = partings(under[block.cells.step]) / likelihood**weight
         return parting / parting.sum(axis=0)
 
     def _tempered(self, block: Block) -> Floats:
-        """(answers,) weights over Kish's design effect, to which poor workers hardly add."""
+        """Return (answers,) weights over Kish's design effect, to which poor workers hardly add."""
         skill, weight = self.accuracy[block.said.worker], block.weight
         question, n = block.cells.step[0], block.cells.n_questions
         total, squares = sum_by(question, weight * skill, n), sum_by(question, weight * skill**2, n)
@@ -144,7 +144,7 @@ class AutoTree(Method):
 
 
 def _pooled(total: Floats, answers: Answers, start: float) -> Floats:
-    """(n_workers + 1,) each worker's mean, drawn towards that of all people, which comes last."""
+    """Return each worker's mean, drawn towards that of all people, which comes last."""
     given = np.bincount(answers.worker, minlength=len(total))
     people = np.append(~answers.machine, False)
     crowd = (total @ people + constants.NEWCOMER_WEIGHT * start) / (

@@ -30,7 +30,7 @@ class Derivatives(NamedTuple):
 
     @classmethod
     def of(cls, said: Said, chance: Floats, events: Floats, trials: Floats, slots: int) -> Self:
-        """From the expected events and trials at each step, all (levels, answers)."""
+        """Sum the expected events and trials at each step, which are all (levels, answers)."""
 
         def by_worker(steps: Floats, relative_confidence: Floats) -> Floats:
             rows = (*steps, steps.sum(axis=0) * relative_confidence)
@@ -63,7 +63,7 @@ class Odds(NamedTuple):
         return cls(np.zeros(slots), np.zeros((levels, 2)), np.zeros(2))
 
     def chance(self, share: Floats, said: Said) -> Floats:
-        """(levels, answers) the probability at each step, given each node's `share`, (nodes,)."""
+        """Return (levels, answers) the probability at each step, given each node's `share`."""
         # A newcomer strays and stops at equal odds, and knows the label if they do neither.
         newcomer = constants.NEWCOMER_SKILL**-0.5 - 1
         own = np.exp(self.worker[said.worker] + self.slope[said.kind] * said.relative_confidence)
@@ -75,7 +75,7 @@ class Odds(NamedTuple):
         return -float(self.worker @ self.worker / spread**2 + shared) / 2
 
     def step(self, derivatives: Derivatives, spread: float, machine: Bools) -> Self:
-        """One Newton step up the log posterior.
+        """Make one Newton step up the log posterior.
 
         Workers and levels can explain the same, so they move together: the workers are eliminated,
         and a small system is solved for the levels.
@@ -100,7 +100,7 @@ class Odds(NamedTuple):
         return type(self)(*((here + there) / 2 for here, there in zip(self, other, strict=True)))
 
     def learn_spread(self, information: Floats, spread: float) -> float:
-        """MacKay's update: the workers' mean square, among those whom the answers have measured."""
+        """Make MacKay's update: the mean square of the workers whom the answers have measured."""
         measured = 1 - 1 / (1 + information * spread**2)
         squares = self.worker @ self.worker + constants.SPREAD_WEIGHT * constants.WALK_SPREAD**2
         return float(np.sqrt(squares / (measured.sum() + constants.SPREAD_WEIGHT)))

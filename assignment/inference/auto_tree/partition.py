@@ -53,12 +53,12 @@ class Partition:
         return len(self.node)
 
     def own_share(self, subtree: Floats) -> Floats:
-        """(cells,) the part of each node's subtree total, (nodes,), that no deeper cell takes."""
+        """Return (cells,) the part of each node's subtree total that no deeper cell takes."""
         total, below = subtree[self.node], slice(self.n_questions, None)
         return np.maximum(total - sum_by(self.parent[below], total[below], len(self)), 0)
 
     def evidence(self, likelihood: Floats, weight: Floats) -> Floats:
-        """(cells,) the log-likelihood of a question's answers, each raised to its `weight`.
+        """Return (cells,) the log-likelihood of a question's answers, each raised to its `weight`.
 
         `likelihood` (levels, answers) is P(answer | the truth leaves its path after that step).
         """
@@ -70,7 +70,7 @@ class Partition:
         return total
 
     def posterior(self, evidence: Floats, frequency: Floats) -> Posterior:
-        """`frequency` (nodes,) is that of each subtree."""
+        """Apply Bayes' rule to the cells. `frequency` (nodes,) is that of each subtree."""
         evidence = np.where(self.has_labels, evidence, -np.inf)
         highest = np.full(self.n_questions, -np.inf)
         np.maximum.at(highest, self.question, evidence)
@@ -82,13 +82,13 @@ class Partition:
         return Posterior(density / total, under / total, log_total)
 
     def rise_by_node(self, values: Floats, n_nodes: int) -> Floats:
-        """(nodes,) summed down a label's path, it gives the total value of the label's cells."""
+        """Return (nodes,) terms whose sum down a label's path is the total value of its cells."""
         rise = values.copy()
         rise[self.n_questions :] -= values[self.parent[self.n_questions :]]
         return sum_by(self.node, rise, n_nodes)
 
     def leading(self, score: Floats, width: int) -> Ints:
-        """(n, width) each question's cells of highest score, made up with its top."""
+        """Return (n, width) each question's cells of highest score, made up with its top."""
         order = np.lexsort((-score.round(11), self.question))
         question = self.question[order]
         sizes = np.bincount(question, minlength=self.n_questions)

@@ -42,7 +42,7 @@ class Paths(Tree):
         self.path: Ints = np.array(rows[::-1], dtype=np.int32)
 
     def under(self, by_label: Floats) -> Floats:
-        """(nodes,) the sum of the labels' values over each node's subtree."""
+        """Return (nodes,) the sum of the labels' values over each node's subtree."""
         return sum_by(self.end, by_label, self.size) @ self.ancestry
 
 

@@ -34,7 +34,7 @@ class Walks:
         self.likelihood = running_sums(self.guessed + self.named)
 
     def derivatives(self, under: Floats, weight: Floats) -> tuple[Derivatives, Derivatives]:
-        """For straying and for stopping, from the steps that the walks are expected to have made.
+        """Return the counts for straying and for stopping, from the walks' expected steps.
 
         `under` is the posterior probability that the truth is under each step's node.
         """
@@ -49,7 +49,7 @@ class Walks:
 
 
 def partings(under: Floats) -> Floats:
-    """(levels, answers) P(the truth leaves the path after each step), from P(it is under it)."""
+    """Return (levels, answers) P(the truth leaves the path at a step), from P(it is under it)."""
     parting = under.copy()
     parting[:-1] -= under[1:]
     return np.maximum(parting, 0)

@@ -8,7 +8,7 @@ from assignment.tree import Tree
 
 
 def confusions(tree: Tree, answers: Answers, result: NDArray, most: int) -> NDArray:
-    """Rows of (worker, result, label given instead, answers): each worker's `most` commonest.
+    """Return each worker's `most` commonest (worker, result, label given instead, answers).
 
     An answer above or below the result in a taxonomy is vaguer or bolder, not confused.
     """

@@ -18,7 +18,7 @@ WIDTH = 4
 
 
 def misleading_share(tree: Tree, answers: Answers, beliefs: Beliefs) -> float:
-    """The share of questions on which the answers are thought to say nothing of the truth."""
+    """Return the share of questions whose answers are thought to say nothing of the truth."""
     answers = answers.by_people
     top, question = beliefs.top(WIDTH), answers.question
     truth, weight = top.label[question], top.probability[question]
@@ -27,7 +27,7 @@ def misleading_share(tree: Tree, answers: Answers, beliefs: Beliefs) -> float:
     spread = np.sqrt(accuracy * (1 - accuracy))
 
     def over_pairs(values: Floats) -> float:
-        """The expected sum of products over each ordered pair of a question's answers."""
+        """Return the expected sum of products over each ordered pair of a question's answers."""
         totals = np.column_stack([sum_by(question, column, len(top)) for column in values.T])
         return float((top.probability * totals**2).sum() - (weight * values**2).sum())
 
@@ -42,7 +42,7 @@ def misleading_share(tree: Tree, answers: Answers, beliefs: Beliefs) -> float:
 
 
 def _alike(label: Ints, truth: Ints, wrong: Floats) -> float:
-    """The chance that two wrong answers to one truth agree. Scattered ones mislead nobody."""
+    """Return the chance that two wrong answers to one truth agree. Only those can mislead."""
     size = label.max(initial=0) + 1
     keys, cell = np.unique(truth * size + label[:, None], return_inverse=True)
     counts = sum_by(cell.ravel(), wrong.ravel(), len(keys))
@@ -51,7 +51,7 @@ def _alike(label: Ints, truth: Ints, wrong: Floats) -> float:
 
 
 def _accuracy(worker: Ints, truth: Ints, right: Bools, weight: Floats) -> Floats:
-    """(answers, w) how often the worker is right on that truth, drawn to their overall rate."""
+    """Return (answers, w) the worker's accuracy on that truth, drawn to their overall rate."""
 
     def pooled(group: Ints, start: Floats | float) -> Floats:
         earned = np.bincount(group.ravel(), (weight * right).ravel())[group]

@@ -151,7 +151,7 @@ class MultiModel(LearningModel):
         lift = self._lift(left_out)
 
         def loss(calibration: Floats) -> tuple[float, Floats]:
-            """Minus the log-likelihood of the answers, under standard normal priors."""
+            """Return minus the log-likelihood of the answers, under standard normal priors."""
             chance = expit(logit(frequency) + calibration[0] * lift + calibration[1:])
             total = if_false + chance * (if_true - if_false)
             pull = share[:, None] * chance * (1 - chance) * (if_true - if_false) / total

@@ -44,7 +44,7 @@ class Leaderboard(NamedTuple):
 
 
 def ranking(pairs: Sequence[Sequence[Any]], answers: Answers) -> list[Entry]:
-    """Best first. `pairs` names each question's two systems, and "" is none.
+    """Rank the systems, best first. `pairs` names each question's two, and "" is none.
 
     A known value is its question's one answer, and models count only where no person has answered.
     """
@@ -63,7 +63,7 @@ def ranking(pairs: Sequence[Sequence[Any]], answers: Answers) -> list[Entry]:
 
 
 def leaderboard(first: Ints, second: Ints, question: Ints, outcome: Ints, size: int) -> Leaderboard:
-    """`first` and `second` (n,) are each question's systems, numbered below `size`. `question`
+    """Score the systems. `first` and `second` (n,) are each question's, below `size`. `question`
     and `outcome` (m,) are the answers.
 
     Answers to one question judge the same two outputs, so the 95% intervals take the question as
