@@ -10,14 +10,15 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from crowdplatform import extras
-from crowdplatform.learning import progress
+from crowdplatform.learning import encoding, progress
 from crowdplatform.learning.encoders import PICTURE_MODEL, pretrained
 from crowdplatform.learning.models import Encoding
 from crowdplatform.projects.lifecycle import setup
+from crowdplatform.results.refit import refitting, summary
 from tests import factories
 from tests.api.client import Api, file
 from tests.exchange.files import image
-from tests.learning.scenes import catch_up, headlines, learning
+from tests.learning.scenes import catch_up, headlines, learning, topic
 from tests.work.scenes import signed_in
 
 pytestmark = pytest.mark.django_db
@@ -76,3 +77,12 @@ def test_vectors_of_an_unrecorded_revision_are_not_mixed_with_new_ones(requester
     factories.add_questions(project, headlines(1, 4))
     remade = catch_up(project).encoding
     assert (remade.key != key, remade.revision, remade.vector_count) == (True, revision, 5)
+
+
+def test_content_still_decides_where_encoding_came_after_the_finish(requester):
+    project = learning(requester, budget=60, price=1)
+    for name in ("first", "second", "third"):
+        factories.work(factories.worker(project, name), topic, hits=1)
+    refitting.refit(project.pk)
+    assert encoding.due().get().state == "finished"
+    assert summary.read(catch_up(project)).decided_by["content"] >= 100

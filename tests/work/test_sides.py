@@ -135,6 +135,7 @@ def test_the_order_and_the_key_to_a_comment_go_wherever_it_is_read():
     swapped = Answer.objects.order_by("number")[shown.index("BA")]
     page = client.get(reverse("admin:question", args=[project.pk, swapped.question_id])).text
     assert comments["BA"] in page
+    assert "Saw <bdi>new</bdi> as A, <bdi>old</bdi> as B" in page
     assert FieldValues(project).read("A", {"reason": comments["BA"]}, 1)["reason"] == comments["BA"]
 
 

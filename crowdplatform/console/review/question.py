@@ -83,7 +83,7 @@ class QuestionPage(FormPage, OfQuestion):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project, question = self.project, self.question
         answers = Answer.objects.to(project, [question.pk]).consented()
-        answers = answers.select_related("worker").order_by("pk")
+        answers = answers.select_related("worker", "hit", "question").order_by("pk")
         plain_skips = question.skips.filter(flagged=False)
         return super().get_context_data(
             title=question.name,

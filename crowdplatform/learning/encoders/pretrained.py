@@ -81,7 +81,8 @@ def _revision(name: str, asked_for: str | None) -> str:
         from huggingface_hub import try_to_load_from_cache
 
         # The cache keeps a commit's files in a folder of that name.
-        return Path(try_to_load_from_cache(name, "config.json", revision=asked_for)).parent.name
+        cached = try_to_load_from_cache(name, "config.json", revision=asked_for)
+        return Path(str(cached)).parent.name
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*")):
         if path.suffix in (".json", ".safetensors"):
