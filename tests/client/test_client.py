@@ -126,6 +126,13 @@ def test_it_sends_in_batches_and_reads_in_pages_even_while_deleting(project, mon
     assert sum(project.delete_questions(row["id"]) for row in project.rows("questions")) == 7
 
 
+def test_a_prediction_is_replaced_only_on_request(project):
+    project.add_questions(texts(1))
+    for label, replace, kept in [("no", False, "no"), ("yes", False, "no"), ("yes", True, "yes")]:
+        project.add_predictions([{"question": "q0", "label": label}], replace=replace)
+        assert [row["label"] for row in project.rows("answers")] == [kept]
+
+
 def test_the_feed_goes_on_after_a_cursor(project):
     project.update(r_min=0)
     project.add_questions(texts(1005))

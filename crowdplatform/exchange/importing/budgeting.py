@@ -4,12 +4,15 @@ from django.utils import timezone
 
 from crowdplatform.exchange.importing.plans import ImportPlan
 from crowdplatform.exchange.importing.staging.stage import in_steps
-from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.questions import QuestionRow, Role
 from crowdplatform.exchange.readers.tables.cells import content_id
+from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import counted
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.questions.decisions import needs_crowd
 
 #: A preview reads a table up to this size to its end. Of a larger one, every row is taken as new.
 _COUNTED_BYTES = 2_000_000
@@ -35,13 +38,20 @@ def warning(plan: ImportPlan) -> str:
     )
 
 
+def _gold(plan: ImportPlan, row: QuestionRow) -> Values:
+    try:
+        return plan.values.known(row.gold, row.other_gold, row.row)
+    except BadRow:  # The preview tells of it.
+        return {}
+
+
 def _new_questions(plan: ImportPlan) -> int:
-    """Gold needs no answers."""
+    """Gold needs no answers, unless it leaves a required field unknown."""
     shown = [name for name, role in plan.roles.items() if role is Role.SHOWN]
     names = {
         row.id or content_id({name: row.data[name] for name in shown})
         for row in plan.questions()
-        if not row.gold
+        if needs_crowd(plan.project, _gold(plan, row))
     }
     present = Question.objects.visible(plan.project)
     return len(names) - sum(present.filter(name__in=step).count() for step in in_steps(names))
