@@ -111,7 +111,7 @@ def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
         settling.run(project.pk)
 
     project.refresh_from_db()
-    feed = events.public(project, events.after(project, "", record.n_questions))
+    feed = events.public(events.after(project, "", record.n_questions))
     truths = [(each["label"], data.truth[int(each["question"])]) for each in feed]
     right = [label == names[truth] for label, truth in truths if truth >= 0]
     share = f"{np.mean(right):.3f}" if right else "none"

@@ -3,6 +3,7 @@
 These functions save the feed's own counters. After taking a result back, the caller recounts.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypedDict
 
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from assignment.content.verdicts import DECIDERS, REQUESTER
 from crowdplatform import background, sql
+from crowdplatform.projects import feed_messages
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Project, Question, Settlement
@@ -39,7 +41,6 @@ def settle(project: Project, decisions: Sequence[Decision]) -> None:
     """Freeze these results. The questions must have been read under the lock."""
     if not decisions:
         return
-    project.settled_count += sum(each.question.settlement is None for each in decisions)
     latest = Settlement.objects.filter(question=OuterRef("pk")).order_by("-number")
     _append(project, decisions).update(
         settlement=Subquery(latest.values("number")[:1]), judged_answers=None
@@ -61,6 +62,44 @@ def reopen(project: Project, questions: QuerySet[Question]) -> None:
             crowds = crowds.filter(counted_answers__lt=project.r_max)
         crowds.update(wanted_answers=F("counted_answers") + 1)
         take_back(project, questions, Settlement.Reason.REOPENED)
+
+
+def follow_answers(project: Project, questions: QuerySet[Question]) -> None:
+    """Unsettle what the crowd had decided of these questions, whose answers now count otherwise.
+
+    Each settles again without a new answer, if those that count are enough.
+    """
+    for step in _with_events(project, questions) if project.settled_count else ():
+        crowds = [
+            question
+            for question, event in step
+            if question.is_open
+            or any(each["decided_by"] != BY_REQUESTER for each in event.results.values())
+        ]
+        _take_back(project, crowds, Settlement.Reason.REOPENED)
+
+
+def follow_fields(project: Project) -> None:
+    """Bring the feed in line with the fields and their labels, which just changed.
+
+    A result that now reads otherwise is told again, for the same reason. A question that lacks a
+    field which is now required of it is unsettled, unless it had settled for want of answers.
+    """
+    every = Question.objects.visible(project)
+    for step in _with_events(project, every) if project.settled_count else ():
+        told_again, reopened = [], []
+        for question, event in step:
+            asked = _asked(project, event.results)
+            results = {key: each for key, each in event.results.items() if key in asked}
+            lacks = any(project.fields[key].required for key in asked - results.keys())
+            is_full = project.r_max is not None and question.counted_answers >= project.r_max
+            told, now = event.message["values"], feed_messages.public_values(project, results)
+            if lacks and not (is_full and event.reason == Settlement.Reason.R_MAX):
+                reopened.append(question)
+            elif any(told.get(key) != value for key, value in now.items()):
+                told_again.append(Decision(question, Settlement.Reason(event.reason), results))
+        _take_back(project, reopened, Settlement.Reason.REOPENED)
+        settle(project, told_again)
 
 
 def follow_requester(project: Project, questions: QuerySet[Question]) -> None:
@@ -125,13 +164,12 @@ def _asked(project: Project, results: Frozen) -> set[str]:
 
 def _take_back(project: Project, questions: list[Question], reason: Settlement.Reason) -> None:
     if questions:
-        project.settled_count -= len(questions)
         _append(project, [Decision(each, reason, {}) for each in questions]).update(settlement=None)
 
 
 def _append(project: Project, decisions: Sequence[Decision]) -> QuerySet[Question]:
     now = timezone.now()
-    Settlement.objects.bulk_create(
+    events = [
         Settlement(
             project=project,
             number=number,
@@ -143,11 +181,33 @@ def _append(project: Project, decisions: Sequence[Decision]) -> QuerySet[Questio
             created_at=now,
         )
         for number, (question, reason, results) in enumerate(decisions, project.last_settlement + 1)
-    )
+    ]
+    feed_messages.compose(project, events)
+    Settlement.objects.bulk_create(events)
+
+    replaced = _events_in_force(project, [each.question for each in decisions])
+    tally = Counter(project.settled_by_reason)
+    tally.update(str(event.reason) for event in events if event.settles)
+    tally.subtract(replaced.values_list("reason", flat=True))
+    project.settled_by_reason, project.settled_count = dict(+tally), tally.total()
     project.last_settlement += len(decisions)
-    sql.update(project, "last_settlement", "settled_count")
+    sql.update(project, "last_settlement", "settled_count", "settled_by_reason")
     background.wake()
     return Question.objects.filter(pk__in=[each.question.pk for each in decisions])
+
+
+def _events_in_force(project: Project, questions: Sequence[Question]) -> QuerySet[Settlement]:
+    numbers = [question.settlement for question in questions if question.settlement]
+    return project.settlements.filter(number__in=numbers)
+
+
+def _with_events(
+    project: Project, questions: QuerySet[Question]
+) -> Iterator[list[tuple[Question, Settlement]]]:
+    """Yield those that are settled, each with its latest event, a step at a time."""
+    for step in _in_steps(questions.filter(settlement__isnull=False)):
+        events = {event.question_id: event for event in _events_in_force(project, step)}
+        yield [(question, events[question.pk]) for question in step]
 
 
 def _in_steps(questions: QuerySet[Question]) -> Iterator[list[Question]]:

@@ -18,7 +18,7 @@ def payload(project: Project, delivery: Delivery) -> dict[str, Any]:
     data = {"project": project.pk, **(delivery.notice.data if delivery.notice else {})}
     if delivery.type == RESULTS_SETTLED:
         own = project.settlements.filter(number__gt=delivery.after, number__lte=delivery.up_to)
-        data["results"] = events.public(project, list(own.order_by("number")))
+        data["results"] = events.public(list(own.order_by("number")))
     return {"type": delivery.type, "timestamp": events.iso(delivery.happened_at), "data": data}
 
 

@@ -44,7 +44,7 @@ def settled_project(owner, label=factories.careful, **settings):
 def feed_of(project, after=""):
     project = Project.objects.get(pk=project.pk)
     assert verifying.faults(project) == []
-    return events.public(project, events.after(project, after, 10_000))
+    return events.public(events.after(project, after, 10_000))
 
 
 def question(project, name):

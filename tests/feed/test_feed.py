@@ -94,8 +94,12 @@ def test_undoing_an_import_takes_back_what_rested_on_it(requester):
             lambda: Question.objects.update(role="withdrawn", is_open=False),
             "withdrawn, but settled",
         ),
+        (lambda: Project.objects.update(settled_by_reason={"r_max": 2}), "settled questions as"),
         (lambda: Settlement.objects.update(results={}), "lacks the requester's decision"),
-        (lambda: Settlement.objects.update(name="q0", reason="r_max"), "settled twice"),
+        (
+            lambda: Settlement.objects.filter(number=2).update(name="q0", reason="r_max"),
+            "settled twice",
+        ),
     ],
 )
 def test_verify_finds_a_damaged_feed(requester, damage, fault):

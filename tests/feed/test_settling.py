@@ -202,7 +202,7 @@ def test_what_is_settled_stays_so_without_settle_at(requester):
     assert len(feed_of(project)) == 20
 
 
-def test_the_feed_follows_a_merged_label_and_keeps_it_from_being_deleted(requester):
+def test_a_past_event_keeps_a_merged_label_and_keeps_it_from_being_deleted(requester):
     project = settling_project(requester, labels=["yes", "no", "maybe"])
     decisions.overrule(
         project, requester, question(project, "q0"), factories.value(project, "maybe")
@@ -212,7 +212,7 @@ def test_the_feed_follows_a_merged_label_and_keeps_it_from_being_deleted(request
     with pytest.raises(ValidationError, match="in use"):
         label_edits.delete(project, requester, maybe)
     label_edits.merge(project, requester, maybe, factories.label(project, "no").pk)
-    assert [each["label"] for each in feed_of(project)] == ["no", None]
+    assert [each["label"] for each in feed_of(project)] == ["maybe", None]
 
 
 def test_the_job_is_due_only_while_there_is_something_to_judge(requester, project):

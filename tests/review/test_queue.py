@@ -16,6 +16,7 @@ from crowdplatform.projects.models import Feedback, Review
 from crowdplatform.projects.questions import decisions
 from crowdplatform.projects.review import reviews
 from crowdplatform.results.feed import settling
+from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits
 from crowdplatform.work.assigning import handout
 from tests import factories
@@ -222,6 +223,7 @@ def test_the_feed_follows_a_settled_question_that_is_sent_back_or_corrected(requ
     assert sent.question.number in hit.questions
 
     again = reviews.undo(sent, requester)
+    refitting.refit(project.pk)
     settling.run(project.pk)
     reviews.decide(again, requester, factories.value(project, "no"))
     events = project.settlements.filter(question=sent.question).order_by("number")

@@ -48,7 +48,7 @@ class Settling(Scene):
     def follow_the_feed(self):
         """The model takes what is settled from the feed alone. Returns the new events."""
         project = self.project
-        new = events.public(project, events.after(project, self.cursor, 1000))
+        new = events.public(events.after(project, self.cursor, 1000))
         for event in new:
             if event["reason"] in ("reopened", "withdrawn", "deleted"):
                 del self.told[event["question"]]

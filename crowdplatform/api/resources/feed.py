@@ -54,11 +54,11 @@ class Feed(ProjectRoute):
     def get(self, query: dict[str, Any]) -> dict[str, Any]:
         """The feed of settled results. With `settle_at`, it gives each event once and in order.
 
-        A question comes again if it is overruled or taken back, and its latest event holds.
+        A question comes again if it is overruled, relabelled or taken back. The latest event holds.
         """
         found = events.after(self.project, query["after"], query["limit"])
         return {
-            "results": events.public(self.project, found),
+            "results": events.public(found),
             "cursor": found[-1].cursor if found else query["after"] or events.START,
             "more": bool(found) and found[-1].number < self.project.last_settlement,
         }

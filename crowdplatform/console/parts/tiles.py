@@ -10,10 +10,10 @@ from assignment.content import DECIDERS
 from assignment.content.verdicts import NOBODY
 from crowdplatform.console.parts.charts import Bar, Bars, bars
 from crowdplatform.console.parts.figures import percent
+from crowdplatform.projects.fields import collected
 from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.questions import content
-from crowdplatform.results import collected
 from crowdplatform.results.reading import Results
 
 LIKELIEST = 6

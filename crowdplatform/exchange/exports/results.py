@@ -11,8 +11,8 @@ from assignment.content import DECIDERS
 from crowdplatform.exchange.exports import cell_types, distributions, naming
 from crowdplatform.exchange.exports.options import DIGITS, Options, Table, rounded
 from crowdplatform.exchange.question_pages import in_pages
+from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Field, Project, Question
-from crowdplatform.results import collected
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.results.refit.reporting import Reported

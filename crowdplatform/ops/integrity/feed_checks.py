@@ -1,5 +1,6 @@
 """The feed, checked against the questions. Each check yields what it finds broken."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from django.db.models import Count, F, Max, OuterRef, Q, Subquery
@@ -21,12 +22,14 @@ def feed_ends_in_what_is_settled(project: Project) -> Iterator[str]:
     questions = Question.objects.of(project)
     settled = dict(questions.filter(settlement__isnull=False).values_list("name", "settlement"))
     told: dict[str, int] = {}
+    reasons: dict[str, str] = {}
     events = project.settlements.order_by("number").values_list("name", "number", "reason")
     for name, number, reason in events.iterator():
         if reason in Settlement.SETTLING:
-            if name in told and reason != Settlement.Reason.REQUESTER:
+            # A result whose label has changed its name is told again, for the same reason.
+            if name in told and reason not in (Settlement.Reason.REQUESTER, reasons[name]):
                 yield f"Question “{name}” was settled twice, in events {told[name]} and {number}."
-            told[name] = number
+            told[name], reasons[name] = number, reason
         elif told.pop(name, None) is None:
             yield f"Event {number} takes back “{name}”, which was not settled."
     for name in sorted(settled.keys() | told.keys()):
@@ -37,6 +40,8 @@ def feed_ends_in_what_is_settled(project: Project) -> Iterator[str]:
             )
     if len(settled) != project.settled_count:
         yield f"The project counts {project.settled_count} settled questions, of {len(settled)}."
+    elif (found := dict(Counter(reasons[name] for name in told))) != project.settled_by_reason:
+        yield f"The project counts settled questions as {project.settled_by_reason}, not {found}."
 
 
 def feed_follows_the_requester(project: Project) -> Iterator[str]:

@@ -38,7 +38,8 @@ def question_counters(project: Project) -> Iterator[str]:
     if project.imports.filter(state=Import.State.RUNNING, footprint__isnull=False).exists():
         return  # It is bringing these up to date.
     models = list(project.workers.filter(kind=Worker.Kind.MODEL).values_list("pk", flat=True))
-    peoples = Q(answers__batch__lte=project.last_batch) & ~Q(answers__worker__in=models)
+    withdrawn = list(project.workers.filter(answers_withdrawn=True).values_list("pk", flat=True))
+    peoples = Q(answers__batch__lte=project.last_batch) & ~Q(answers__worker__in=models + withdrawn)
     questions = Question.objects.of(project).only("name", "answer_count", "counted_answers")
     left_out = list(project.workers.filter(left_out=True).values_list("pk", flat=True))
     recounted = questions.annotate(

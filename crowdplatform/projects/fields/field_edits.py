@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from assignment.kinds.kind import Stored
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import history
+from crowdplatform.projects import feed, history
 from crowdplatform.projects.fields import field_specs
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
@@ -56,7 +56,7 @@ def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
         field.save()
         history.log(project, actor, f"Added the field “{field}”.")
         refresh(project)
-        decisions.realign(project)
+        follow(project)
         ending.reconsider(project)
         counters.save_revised(project)
         return project.fields[field.key]
@@ -67,7 +67,7 @@ def change(project: Project, actor: User, key: str, **settings: Any) -> Field:
         if changed := apply(project, actor, key, settings):
             refresh(project)
             if _WHEN_NEEDED & set(changed):
-                decisions.realign(project)
+                follow(project)
             if {"metric", *_WHEN_NEEDED} & set(changed):
                 ending.reconsider(project)
             counters.save_revised(project)
@@ -129,7 +129,7 @@ def remove(project: Project, actor: User, key: str) -> None:
         delete_labels([taxonomy_id] if taxonomy_id else [])
         history.log(project, actor, f"Removed the field “{field}”.")
         refresh(project)
-        decisions.realign(project)
+        follow(project)
         ending.finish_if_done(project)
         counters.save_revised(project)
 
@@ -139,6 +139,16 @@ def refresh(project: Project) -> None:
     project.fields_version = uuid.uuid4()
     project.columns = content.with_secrets_hidden(project)
     checks.check_settings(project)
+
+
+def follow(project: Project) -> None:
+    """Bring the decisions and the feed in line with changed fields or labels, after `refresh`."""
+    shortfall = project.shortfall
+    decisions.realign(project)
+    feed.follow_fields(project)
+    counters.recount(project)
+    if project.shortfall > shortfall:
+        ending.reconsider(project)
 
 
 def delete_labels(taxonomy_ids: Sequence[int]) -> None:

@@ -15,8 +15,8 @@ from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import decisions
 from taxonomy import editing
+from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
 
 
@@ -24,16 +24,28 @@ from taxonomy.models import Label, Taxonomy
 def editing_labels(project: Project, field: Field, actor: User, message: str) -> Iterator[Taxonomy]:
     """Wrap an edit. It is undone if the project's settings no longer work after it."""
     with locked(project.pk) as current:
+        before = current.fields[field.key].labels
         yield Taxonomy.objects.get(field=field)
         field_edits.refresh(current)
         labels = current.fields[field.key].labels
         if len(labels) - len(labels.retired) < 2:
             raise ValidationError("Workers need at least two labels to choose from.")
         history.log(current, actor, message)
-        if any(each.shown_if for each in current.fields.values()):
-            decisions.realign(current)  # A label that moved or merged may now meet a condition.
+        if not _read_alike(before, labels):
+            field_edits.follow(current)
         counters.save_revised(current)
     project.fields_version, project.revision = current.fields_version, current.revision
+
+
+def _read_alike(before: LabelSet, after: LabelSet) -> bool:
+    """Whether the labels that both have keep their names, their places and their order."""
+    kept = before.number.keys() & after.number.keys()
+
+    def read(labels: LabelSet) -> list[tuple[int, str, str]]:
+        in_order = sorted(kept, key=lambda pk: (labels.number[pk], pk))
+        return [(pk, labels.shown(pk), labels.names.paths[labels.number[pk]]) for pk in in_order]
+
+    return read(before) == read(after)
 
 
 def field_of(project: Project, label: Label) -> Field:

@@ -35,6 +35,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
         project.state = Project.State.DRAFT
         project.question_count = project.shortfall = project.gold_count = 0
         project.last_settlement = project.settled_count = project.deleted_count = 0
+        project.settled_by_reason = {}
         project.webhooks.all().delete()
         project.has_webhooks = False
         project.revision += 1

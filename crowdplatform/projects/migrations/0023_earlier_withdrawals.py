@@ -11,9 +11,10 @@ def withdraw(apps, schema_editor):
     )
     for worker in workers.filter(consent_version__gt=0, consented=False, answer_count__gt=0):
         project = projects.get(pk=worker.project_id)
+        theirs = worker.answers.filter(batch__lte=project.last_batch).values("question")
+        answered = questions.filter(pk__in=theirs)
+        answered.update(answer_count=F("answer_count") - 1)
         if not worker.left_out:
-            theirs = worker.answers.filter(batch__lte=project.last_batch).values("question")
-            answered = questions.filter(pk__in=theirs)
             answered.update(counted_answers=F("counted_answers") - 1)
             undecided = answered.filter(role="open", settlement=None)
             project.shortfall += undecided.filter(counted_answers__lt=project.r_min).count()

@@ -33,6 +33,8 @@ class Settlement(models.Model):
     #: `{"value": stored, "confidence": float, "decided_by": str}` by field key. A field that had
     #: no result is absent.
     results = models.JSONField(default=dict)
+    #: The results and comments as readers were told them: see `projects.feed_messages`.
+    message = models.JSONField(default=dict)
     #: How many people had answered.
     answers = models.PositiveIntegerField()
     created_at = models.DateTimeField()

@@ -120,6 +120,8 @@ class Project(models.Model):
     #: The number of the feed's latest event.
     last_settlement = models.PositiveBigIntegerField(default=0, editable=False)
     settled_count = models.PositiveIntegerField(default=0, editable=False)
+    #: `settled_count`, by the reason that each question's latest event gives.
+    settled_by_reason = models.JSONField(default=dict, editable=False)
     has_webhooks = models.BooleanField(default=False, editable=False)
     round_number = models.PositiveIntegerField(default=0, editable=False)
     #: Raised by every change but a new answer that could change a result or a ranking.

@@ -76,7 +76,7 @@ class Question(models.Model):
     known = models.JSONField(null=True)
     #: A `Decision` for each key of `known`. Change both through `questions.decisions`.
     decisions = models.JSONField(null=True)
-    #: People's answers, imported ones included.
+    #: People's answers, with imported ones and without those that were withdrawn with consent.
     answer_count = models.PositiveIntegerField(default=0)
     #: Those of workers who are not left out: what r_min and r_max count.
     counted_answers = models.PositiveIntegerField(default=0)

@@ -17,7 +17,7 @@ from crowdplatform.projects.steps import Steps
 def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
     """The project must be locked. Its shortfall follows, for the caller to save."""
     questions = Question.objects.filter(pk__in=question_ids, number__lt=project.question_count)
-    peoples = Answer.objects.filter(batch__lte=project.last_batch)
+    peoples = Answer.objects.filter(batch__lte=project.last_batch).consented()
     peoples = peoples.exclude(worker__kind=Worker.Kind.MODEL)
     project.shortfall -= counters.shortfall_of(project, questions)
     questions.update(

@@ -6,16 +6,16 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import history
+from crowdplatform.projects import feed, feed_messages, history
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Hit, Invitation, Project, Worker
+from crowdplatform.projects.models import Answer, Hit, Invitation, Project, Question, Worker
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.panels import panel_links
 
@@ -156,7 +156,7 @@ def change(
                 setattr(worker, name, value)
                 history.log(project, actor, _SWITCHES[name][not value], worker)
         worker.save(update_fields=list(wanted))
-        if worker.left_out != was_left_out and worker.kind != Worker.Kind.MODEL:
+        if worker.left_out != was_left_out:
             _recount_answers(project, worker)
         counters.save_revised(project)
     return worker
@@ -174,16 +174,26 @@ def set_answers_withdrawn(project: Project, worker: Worker, is_withdrawn: bool) 
     worker.save(update_fields=["answers_withdrawn", "left_out"])
     said = "Withdrew their consent, and their answers." if is_withdrawn else "Consented again."
     history.log(project, None, said, worker)
-    if worker.left_out != was_left_out:
-        _recount_answers(project, worker)
+    if is_withdrawn:
+        feed_messages.erase_comments(project, _answered_by(project, worker), worker)
+    _recount_answers(project, worker, counts_otherwise=worker.left_out != was_left_out)
     counters.save_revised(project)
 
 
-def _recount_answers(project: Project, worker: Worker) -> None:
-    """What r_min and r_max count has changed."""
+def _recount_answers(project: Project, worker: Worker, *, counts_otherwise: bool = True) -> None:
+    """Count the worker's questions anew, and unsettle those whose evidence has changed."""
     if worker.answer_count:
-        answer_counts.recount(project, Answer.objects.filter(worker=worker).values("question"))
-        ending.reconsider(project)
+        questions = _answered_by(project, worker)
+        answer_counts.recount(project, questions.values("pk"))
+        if counts_otherwise:
+            feed.follow_answers(project, questions)
+            counters.recount(project)
+            ending.reconsider(project)
+
+
+def _answered_by(project: Project, worker: Worker) -> QuerySet[Question]:
+    answers = Answer.objects.filter(worker=worker, batch__lte=project.last_batch)
+    return Question.objects.filter(pk__in=answers.values("question"))
 
 
 @transaction.atomic

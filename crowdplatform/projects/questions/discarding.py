@@ -9,7 +9,7 @@ from collections.abc import Collection
 from django.db.models import F, QuerySet
 
 from crowdplatform import sql
-from crowdplatform.projects import feed
+from crowdplatform.projects import feed, feed_messages
 from crowdplatform.projects.models import (
     Answer,
     DiscardedAnswer,
@@ -44,6 +44,7 @@ def start_afresh(project: Project, question: Question) -> None:
 def empty(project: Project, questions: QuerySet[Question]) -> None:
     """For questions that are being deleted."""
     _discard(project, questions, Settlement.Reason.DELETED)
+    feed_messages.erase_comments(project, questions)
     project.audit_labels.filter(question__in=questions).delete()
     questions.update(
         role=Question.Role.WITHDRAWN, is_open=False, known=None, decisions=None, wanted_answers=None

@@ -83,7 +83,9 @@ def _candidates(project: Project, snapshot: Snapshot) -> QuerySet[Question]:
         found = Question.objects.visible(project)
     if project.r_min:
         found = found.filter(Q(counted_answers__gt=0) | Q(known__isnull=False))
-    return found.filter(role__in=roles, settlement=None)
+    # The snapshot's model has learnt from whatever these were reopened for. They wait for the next.
+    told = project.settlements.filter(number__gt=snapshot.last_settlement, question=OuterRef("pk"))
+    return found.filter(~Exists(told), role__in=roles, settlement=None)
 
 
 def _judge(judged: Project, step: QuerySet[Question]) -> bool:
@@ -94,11 +96,14 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
     read = Project.objects.get(pk=judged.pk)
     if not (questions and _same(read, judged, _OF_PROJECT)):
         return False
+    left_out = _left_out(read)
     results = {field.key: Results(read, field).of(questions) for field in read.inferred_fields}
     is_sure = _are_sure(read, questions, results)
 
     with locked(read.pk) as project:
         if project.state == Project.State.DRAFT or not _same(project, read, _OF_PROJECT):
+            return False
+        if _left_out(project) != left_out:
             return False
         now = step.in_bulk()
         decisions, unsure = [], []
@@ -156,6 +161,10 @@ def _frozen(results: Mapping[str, Reported], row: int) -> feed.Frozen:
         for key, each in results.items()
         if (value := each.stored(row)) is not None
     }
+
+
+def _left_out(project: Project) -> set[int]:
+    return set(project.workers.filter(left_out=True).values_list("pk", flat=True))
 
 
 def _same(one: object, other: object, names: tuple[str, ...]) -> bool:

@@ -11,6 +11,7 @@ from crowdplatform.projects.models import Answer, Project
 class Collected(NamedTuple):
     worker: str
     value: Stored
+    worker_id: int
 
 
 def of(project: Project, question_ids: list[int]) -> dict[str, dict[int, list[Collected]]]:
@@ -20,10 +21,10 @@ def of(project: Project, question_ids: list[int]) -> dict[str, dict[int, list[Co
     if keys:
         answers = Answer.objects.to(project, question_ids).filter(worker__left_out=False)
         rows = answers.order_by("pk").values_list(
-            "question", "worker__name", "values", *sides.SHOWING
+            "question", "worker", "worker__name", "values", *sides.SHOWING
         )
-        for question_id, worker, stored, *showing in rows:
+        for question_id, worker_id, worker, stored, *showing in rows:
             values = sides.as_read(project, stored, sides.order_of(project, *showing))
             for key in found.keys() & values.keys():
-                found[key][question_id].append(Collected(worker, values[key]))
+                found[key][question_id].append(Collected(worker, values[key], worker_id))
     return found

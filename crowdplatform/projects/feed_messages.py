@@ -1,0 +1,64 @@
+"""What the feed tells its readers. It is worked out when an event is written, and kept with it.
+
+So renaming a label, adding a field or a late comment changes no event that someone may have read.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import QuerySet
+
+from crowdplatform import sql
+from crowdplatform.projects.fields import collected
+from crowdplatform.projects.models import Project, Question, Settlement, Worker
+
+#: The part of a message that readers do not get: by field key, the id of each comment's worker.
+WRITERS = "writers"
+_DETAILS = ("confidence", "decided_by")
+
+
+def compose(project: Project, events: Sequence[Settlement]) -> None:
+    """Fill in the `message` of these new events, with today's fields, names and comments."""
+    comments = collected.of(project, [each.question_id or 0 for each in events if each.settles])
+    main = project.main_field.key
+    for event in events:
+        values = public_values(project, event.results)
+        details = {
+            key: {name: event.results.get(key, {}).get(name) for name in _DETAILS} for key in values
+        }
+        own = {key: by_question[event.question_id or 0] for key, by_question in comments.items()}
+        texts = {key: [each.value for each in said] for key, said in own.items()}
+        event.message = {
+            "label": values.get(main),
+            **details.get(main, dict.fromkeys(_DETAILS)),
+            "values": {key: (values | texts)[key] for key in project.fields},
+            "details": details,
+            WRITERS: {key: [each.worker_id for each in said] for key, said in own.items()},
+        }
+
+
+def public_values(project: Project, results: Mapping[str, Any]) -> dict[str, Any]:
+    """Return each inferred field's frozen result under today's names, or None."""
+    return {
+        field.key: field.type.public(results[field.key]["value"]) if field.key in results else None
+        for field in project.inferred_fields
+    }
+
+
+def erase_comments(
+    project: Project, questions: QuerySet[Question], writer: Worker | None = None
+) -> None:
+    """Erase from past events all comments on these questions, or one writer's.
+
+    This is the only change that an event can see. What is deleted or withdrawn must be gone.
+    """
+    if not project.last_settlement:
+        return
+    past = Settlement.objects.filter(question__in=questions).only("message")
+    events = [event for event in past if any(event.message[WRITERS].values())]
+    for event in events:
+        values, writers = event.message["values"], event.message[WRITERS]
+        for key, ids in writers.items():
+            kept = [at for at, pk in enumerate(ids) if writer and pk != writer.pk]
+            values[key], writers[key] = [values[key][at] for at in kept], [ids[at] for at in kept]
+    sql.update_all(events, "message")
