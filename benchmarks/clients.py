@@ -47,7 +47,7 @@ class Api:
 
     def start_project(self, questions: Mapping[str, Json], **settings: Any) -> int:
         """`questions` has each one's data by its id. Returns the project's id."""
-        project = self.post("projects/", settings)["id"]
+        project = self.post("projects/", {"learn": False} | settings)["id"]
         rows = [{"id": name, "data": data} for name, data in questions.items()]
         for start in range(0, len(rows), 10_000):
             self.post(f"projects/{project}/questions/", rows[start : start + 10_000])

@@ -70,12 +70,12 @@ def on_the_site(model: str, name: str, upload: bytes) -> Callable[[], object]:
     from crowdplatform.exchange.readers.uploads.source import Source
     from crowdplatform.learning import encoding, progress
     from crowdplatform.learning.models import Encoding
-    from crowdplatform.projects.lifecycle import setup
+    from crowdplatform.projects.lifecycle import shorthand
     from taxonomy.building import NewLabel
 
     owner = User.objects.create(username=name, is_staff=True)
     labels = [NewLabel("a"), NewLabel("b")]
-    project = setup.create(owner, labels, name=name, budget=1, learn=True, encoder=model)
+    project = shorthand.create(owner, labels, name=name, budget=1, learn=True, encoder=model)
     job = imports.upload(project, owner, [Source.from_bytes(name, upload)])
     running.run(imports.start(job, owner, kind="questions").pk)
     project.refresh_from_db()

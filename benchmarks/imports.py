@@ -19,19 +19,20 @@ from benchmarks.servers import Server, Site, children_of, peak_megabytes, wait_f
 from benchmarks.tables import table
 
 WORDS = "the soup was cold and our waiter kind but slow café prices fair we would go again".split()  # noqa: SIM905
-SETTINGS = {"name": "Imports", "labels": ["yes", "no"], "budget": 10**7}
+SETTINGS = {"name": "Imports", "labels": ["yes", "no"], "budget": 10**7, "learn": False}
 
 # What Turkle's figure covers too: from a file to committed rows, in a process that is running.
 IN_PROCESS = """
 import time
 from crowdplatform.accounts.models import User
-from crowdplatform.exchange import imports, running
-from crowdplatform.exchange.readers.source import Source
-from crowdplatform.projects import setup
+from crowdplatform.exchange.importing import imports, running
+from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.projects.lifecycle import shorthand
 from taxonomy.names import NewLabel
 
 user = User.objects.create_user("importer", is_staff=True)
-project = setup.create(user, [NewLabel("yes"), NewLabel("no")], name="Imports", budget=1)
+labels = [NewLabel("yes"), NewLabel("no")]
+project = shorthand.create(user, labels, name="Imports", budget=1, learn=False)
 start = time.perf_counter()
 job = imports.start(imports.upload(project, user, [Source.from_path({path!r})]), user, "questions")
 running.run(job.pk)

@@ -23,12 +23,12 @@ def build(size: int) -> int:
     from crowdplatform.accounts.models import User
     from crowdplatform.exchange.importing import adding
     from crowdplatform.learning import own_vectors
-    from crowdplatform.projects.lifecycle import setup
+    from crowdplatform.projects.lifecycle import setup, shorthand
     from taxonomy.building import NewLabel
 
     rng, owner = np.random.default_rng(0), User.objects.create(username="owner", is_staff=True)
     labels, ids = [NewLabel(str(n)) for n in range(LABELS)], list(map(str, range(size)))
-    project = setup.create(owner, labels, name="Large", budget=size, learn=True)
+    project = shorthand.create(owner, labels, name="Large", budget=size, learn=True)
     adding.add_questions(project, owner, ((name, {"text": name}) for name in ids))
     values = [{"label": label_id} for label_id in project.main_field.labels.ids]
     truth = rng.integers(LABELS, size=size)

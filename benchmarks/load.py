@@ -51,6 +51,7 @@ class Stage:
         self._numbers = itertools.count()
         self.api = Api(self.web.url, site.token())
         body = {"name": "Load", "labels": labels, "budget": 3 * questions + 100_000, **settings}
+        body.setdefault("learn", False)
         body["decline_workers"] = False  # The load is to stay the same throughout.
         project_id = self.api.post("projects/", body)["id"]
         self.project = f"projects/{project_id}/"

@@ -73,7 +73,7 @@ def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
     """Answers an item, the share that settled, and the share of those that are right."""
     from crowdplatform.accounts.models import User
     from crowdplatform.exchange.importing import adding
-    from crowdplatform.projects.lifecycle import setup
+    from crowdplatform.projects.lifecycle import setup, shorthand
     from crowdplatform.projects.models import Question
     from crowdplatform.results.feed import events, settling
     from crowdplatform.results.refit import refitting
@@ -82,7 +82,9 @@ def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
     record, names, rng = data.answers, data.task.tree.names, np.random.default_rng(0)
     owner, _ = User.objects.get_or_create(username="owner", is_staff=True)
     labels = [NewLabel(name) for name in names]
-    project = setup.create(owner, labels, name=data.name, budget=10**6, settle_at=settle_at)
+    project = shorthand.create(
+        owner, labels, name=data.name, budget=10**6, settle_at=settle_at, learn=False
+    )
     values = [{"label": project.labels.find_id(name)} for name in names]
     unused: dict[str, list[int]] = {}
     for at in rng.permutation(len(record)):

@@ -17,7 +17,8 @@ from crowdplatform.client import Client, Error
 
 
 def label(folder, results, labels, answers_per_image):
-    project = Client().create_project(folder.resolve().name, labels=labels, budget=0)
+    # People label every image. Without `learn=False`, a model would label those that it can.
+    project = Client().create_project(folder.resolve().name, labels=labels, budget=0, learn=False)
     images = project.import_files(folder)["added"]  # Each question's id is its path in the folder.
 
     # An answer costs 1 unless you set a price, so the budget counts answers.

@@ -7,11 +7,11 @@ from django.utils import timezone
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.fields import values
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import setup, shorthand
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Question, Worker
 from crowdplatform.projects.money import payouts
-from crowdplatform.projects.people import members
+from crowdplatform.projects.people import members, sharing
 from crowdplatform.projects.questions import batches
 from crowdplatform.results.refit import refitting
 from crowdplatform.work import intake
@@ -44,8 +44,8 @@ def project(owner, labels=("yes", "no"), questions=10, start=True, **settings):
     for spec in settings.get("specs", ()):
         if "labels" in spec:
             spec["labels"] = _new_labels(spec["labels"])
-    defaults = {"name": "Test project", "budget": Decimal(100), "hit_size": 3}
-    made = setup.create(owner, _new_labels(labels), **defaults | settings)
+    defaults = {"name": "Test project", "budget": Decimal(100), "hit_size": 3, "learn": False}
+    made = shorthand.create(owner, _new_labels(labels), **defaults | settings)
     if questions:
         add_questions(made, questions)
     return setup.start(made, owner) if start and questions else made
@@ -144,3 +144,7 @@ def team_and_clicker(owner):
 def pay(project, actor, key, amounts=None):
     """List what is owed, and mark the list as paid."""
     return payouts.confirm(payouts.draw(project, actor, key, amounts), actor)
+
+
+def share(project, actor, managers):
+    sharing.replace(project, actor, {sharing.Colleague.MANAGER: managers})

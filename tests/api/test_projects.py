@@ -90,3 +90,19 @@ def test_a_hidden_column_leaves_the_hit_in_progress(requester):
     assert "hint" in worker.post("hits/")["hit"]["questions"][0]["data"]
     Api.of(requester, project).patch("columns/", [{"name": "hint", "hidden": True}])
     assert worker.post("hits/")["hit"]["questions"][0]["data"] == {"text": "t"}
+
+
+@pytest.mark.parametrize(
+    ("body", "defaults"),
+    [
+        ({"labels": ["a", "b"]}, (True, 0)),
+        ({"labels": ["a", "b"], "r_min": 2}, (True, 2)),
+        ({"labels": ["a", "b"], "learn": False}, (False, 1)),
+        ({"fields": [{"key": "stars", "kind": "rating"}]}, (True, 0)),
+        ({"fields": [{"key": "better", "kind": "preference", "between": ["a", "b"]}]}, (False, 1)),
+        ({"fields": [{"key": "caption", "kind": "text"}]}, (False, 1)),
+    ],
+)
+def test_a_project_learns_by_default_where_content_can_help(requester, body, defaults):
+    made = Api.of(requester).post("projects/", {"name": "New", "budget": 5} | body, 201)
+    assert (made["learn"], made["r_min"]) == defaults

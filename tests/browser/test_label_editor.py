@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import shorthand
 from tests.taxonomy.trees import NATURE, assert_sound, new_labels, paths_of, photograph
 
 pytestmark = pytest.mark.browser
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser
 def open_editor(page, sign_in):
     def with_labels(paths):
         owner = User.objects.create_user("requester", is_staff=True)
-        project = setup.create(owner, new_labels(paths), name="Nature", budget=Decimal(10))
+        project = shorthand.create(owner, new_labels(paths), name="Nature", budget=Decimal(10))
         sign_in(page, owner)
         page.goto(reverse("admin:labels", args=[project.pk]))
         return project

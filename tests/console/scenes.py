@@ -110,7 +110,7 @@ class Busy:
         factories.submit(audits.next_hit(project, owner), yes)
         self.worker = members.change(crowd[-1], owner, always_serve=True)
         self.colleague = factories.user(f"colleague-{project.pk}{text}", is_staff=True)
-        setup.share(project, owner, [self.colleague])
+        factories.share(project, owner, [self.colleague])
         refit(project)
         self.project = project
 

@@ -101,7 +101,7 @@ def test_a_project_without_questions_says_what_to_do_next(console, requester):
 
 
 def test_pages_stand_while_a_change_of_method_awaits_its_refit(console, busy):
-    setup.update(busy.project, busy.project.owner, method="mv")
+    setup.update(busy.project, busy.project.owner, {"label": {"method": "mv"}})
     pages = {page: words(console.get(busy.url(page))) for page in PAGES if page not in NOT_HTML}
     assert "The results are being worked out" in pages["dashboard"]
     refit(busy.project)

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import shorthand
 from tests.taxonomy.trees import (
     NATURE,
     assert_sound,
@@ -25,7 +25,7 @@ def owner(db, client):
 
 
 def make(owner, labels=None):
-    return setup.create(owner, labels or new_labels(NATURE), name="Nature", budget=Decimal(10))
+    return shorthand.create(owner, labels or new_labels(NATURE), name="Nature", budget=Decimal(10))
 
 
 @pytest.fixture

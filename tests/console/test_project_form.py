@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from crowdplatform.console.project_form import wording
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import setup, shorthand
 from crowdplatform.projects.lifecycle.cloning import copy_labels
 from crowdplatform.projects.models import Answer, Project
 from taxonomy.models import Taxonomy
@@ -36,7 +36,7 @@ def create(console, **typed):
 
 
 def test_every_setting_is_explained_on_the_form():
-    assert sorted(wording.SETTINGS) == sorted(setup.SETTINGS)
+    assert sorted(wording.SETTINGS) == sorted(shorthand.SETTINGS)
 
 
 def test_a_name_labels_and_a_budget_are_enough(console, requester):
@@ -48,11 +48,11 @@ def test_a_name_labels_and_a_budget_are_enough(console, requester):
         30,
         ["Cat", "Dog"],
     )
-    untouched = set(setup.SETTINGS) - {"name", "budget", "learn", "r_min"}
+    untouched = set(shorthand.SETTINGS) - {"name", "budget"}
     own, plain = (
-        setup.settings_of(project),
-        setup.settings_of(
-            setup.create(requester, copy_labels(project.main_field), name="Plain", budget=1)
+        shorthand.settings_of(project),
+        shorthand.settings_of(
+            shorthand.create(requester, copy_labels(project.main_field), name="Plain", budget=1)
         ),
     )
     assert all(own[name] == plain[name] for name in untouched)

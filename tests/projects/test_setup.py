@@ -40,7 +40,8 @@ def test_a_budget_below_r_min_for_all_cannot_start(requester):
     project = factories.project(requester, start=False, r_min=3, price=Decimal("0.05"), budget=1)
     assert setup.problems(project) == [
         "A budget of 1.00 is too small: r_min is 3, so the questions still need 30 answers at 0.05 "
-        "each. Raise the budget to 1.50, or lower r_min or the price."
+        "each. Raise the budget to 1.50, or lower r_min or the price. "
+        "With learning on and r_min at 0, content labels what the budget cannot."
     ]
     with pytest.raises(ValidationError, match="too small"):
         setup.start(project, requester)
@@ -86,11 +87,11 @@ def test_requesters_manage_their_own_and_shared_projects(
 ):
     assert not Project.objects.managed_by(other_requester)
     assert not Project.objects.managed_by(worker.user)
-    setup.share(project, project.owner, [other_requester])
+    factories.share(project, project.owner, [other_requester])
     for user in (project.owner, other_requester, superuser):
         assert list(Project.objects.managed_by(user)) == [project]
     with pytest.raises(ValidationError, match="not a requester"):
-        setup.share(project, project.owner, [worker.user])
+        factories.share(project, project.owner, [worker.user])
 
 
 def test_a_clone_is_a_draft_with_its_own_labels(requester, other_requester):

@@ -8,7 +8,6 @@ from django.core.files.storage import default_storage
 from django.urls import URLResolver, get_resolver
 
 from crowdplatform.projects.access import rule
-from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Hit, Media, Question
 from crowdplatform.projects.people import members
 from tests import factories
@@ -50,7 +49,7 @@ class Scene:
         made = scene.build(owner)
         self.project = project = made.project
         self.manager = factories.user("manager", is_staff=True)
-        setup.share(project, owner, [self.manager])
+        factories.share(project, owner, [self.manager])
         self.hit = Hit.objects.get(pk=made.ids["hit_id"])
         file = default_storage.save("picture.png", ContentFile(b"picture"))
         media = Media.objects.create(project=project, file=file, content_type="image/png")

@@ -9,7 +9,6 @@ from django.urls import path, resolve, reverse
 
 from crowdplatform.accounts import tokens
 from crowdplatform.projects.access.roles import Can, Site
-from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.people import members, sharing
 from crowdplatform.projects.review import auditing
 from crowdplatform.work import audits
@@ -48,7 +47,7 @@ def user_in(role, scene):
         case "worker":
             return scene.hit.worker.user
         case "former manager":
-            setup.share(project, project.owner, [])
+            factories.share(project, project.owner, [])
             return scene.manager
         case "manager":
             return scene.manager
@@ -169,7 +168,7 @@ def test_a_colleague_who_is_removed_loses_their_open_audit_hit(client, requester
     client.force_login(scene.manager)
     assert client.get(page).status_code == 200
 
-    setup.share(scene.project, requester, [])
+    factories.share(scene.project, requester, [])
     answers = {"answers": [{"key": key, "label": "Cat"} for key in hit.keys]}
     replies = [
         client.get(page),

@@ -10,7 +10,7 @@ from crowdplatform.api.resources.fields import FieldSerializer, MetricSettings, 
 from crowdplatform.api.resources.taxonomies import Taxonomy
 from crowdplatform.api.routes import ProjectRoute, Route, operation
 from crowdplatform.projects.fields.field_edits import MOST_FIELDS
-from crowdplatform.projects.lifecycle import cloning, deleting, setup
+from crowdplatform.projects.lifecycle import cloning, deleting, setup, shorthand
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
@@ -22,7 +22,8 @@ class Settings(MetricSettings, serializers.ModelSerializer):
     policy = Choice(list(POLICIES), required=False)
     learn = serializers.BooleanField(
         required=False,
-        help_text="Learn from the questions' text or pictures. A new project's r_min is then 0.",
+        help_text="Learn from the questions' text or pictures. It is on in a new project that "
+        "compares nothing, whose r_min is then 0.",
     )
     encoder = Text(
         required=False,
@@ -48,7 +49,7 @@ class Settings(MetricSettings, serializers.ModelSerializer):
 
     class Meta:
         model = Project
-        fields: tuple[str, ...] = setup.SETTINGS
+        fields: tuple[str, ...] = shorthand.SETTINGS
 
 
 class NewProject(Settings):
@@ -61,7 +62,7 @@ class NewProject(Settings):
     )
 
     class Meta(Settings.Meta):
-        fields = (*setup.SETTINGS, "labels", "labels_from", "fields")
+        fields = (*shorthand.SETTINGS, "labels", "labels_from", "fields")
 
 
 class Column(Body):
@@ -94,7 +95,7 @@ class ProjectSerializer(Settings):
     class Meta(Settings.Meta):
         fields = (
             "id",
-            *setup.SETTINGS,
+            *shorthand.SETTINGS,
             *("state", "ending", "spent", "question_count", "gold_count", "columns"),
             *("owner", "shared_with", "created_at"),
             "settled_count",
@@ -106,7 +107,7 @@ class ProjectSerializer(Settings):
         own = {name: getattr(project, name, None) for name in self.Meta.fields if name != "fields"}
         own["question_total"] = project.question_total
         own["fields"] = specs(project)
-        return super().to_representation(own | setup.settings_of(project))
+        return super().to_representation(own | shorthand.settings_of(project))
 
 
 class ProjectQuery(paging.PageQuery):
@@ -144,7 +145,7 @@ class Projects(Route):
                 {"labels": "Give one of labels, labels_from and fields."}
             )
         if "fields" in body:
-            return setup.create(self.user, specs=body.pop("fields"), **body)
+            return shorthand.create(self.user, specs=body.pop("fields"), **body)
         if "labels" in body:
             labels = body.pop("labels")
         else:
@@ -152,7 +153,7 @@ class Projects(Route):
             if not source.main_field.type.has_labels:
                 raise serializers.ValidationError({"labels_from": "Its first field has no labels."})
             labels = cloning.copy_labels(source.main_field)
-        return setup.create(self.user, labels, **body)
+        return shorthand.create(self.user, labels, **body)
 
 
 class OneProject(ProjectRoute):
@@ -164,7 +165,7 @@ class OneProject(ProjectRoute):
     @operation("changeProject", body=Settings, reply=ProjectSerializer)
     def patch(self, body: dict[str, Any]) -> Project:
         """Change some settings. They govern new work at once."""
-        return setup.update(self.project, self.user, **body)
+        return shorthand.update(self.project, self.user, **body)
 
     @operation("deleteProject", query=DeleteQuery, status=204)
     def delete(self, query: dict[str, Any]) -> None:

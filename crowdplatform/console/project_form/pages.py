@@ -10,7 +10,7 @@ from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.project_form.new import NewProjectForm
 from crowdplatform.console.project_form.settings import SettingsForm
 from crowdplatform.console.project_form.templates import DEFAULT, TEMPLATES
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import counters
 
@@ -28,7 +28,7 @@ class NewProject(FormPage):
 
     def save(self, form: NewProjectForm) -> HttpResponse:
         specs = form.template.specs(form.new_labels)
-        project = setup.create(self.user, form.new_labels, specs=specs, **form.changes)
+        project = shorthand.create(self.user, form.new_labels, specs=specs, **form.changes)
         if specs:
             messages.success(self.request, "The project is created. Make these fields your own.")
             return redirect("admin:fields", project.pk)
@@ -51,7 +51,7 @@ class Settings(FormPage, ProjectPage):
         return super().get_context_data(buys=what_it_buys(self.project), **context)
 
     def save(self, form: SettingsForm) -> HttpResponse:
-        setup.update(self.project, self.user, **form.changes)
+        shorthand.update(self.project, self.user, **form.changes)
         messages.success(self.request, "The settings are saved. They govern new work at once.")
         return self.go_to("dashboard")
 

@@ -9,13 +9,13 @@ from assignment import METHODS, METRICS, POLICIES
 from crowdplatform.console.parts.figures import metric_title
 from crowdplatform.console.project_form import wording
 from crowdplatform.learning.encoders import pretrained
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import setup, shorthand
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.models.money import format_money
 
 
 def _column(name: str) -> Any:
-    return (Project if name in setup.OWN_SETTINGS else Field)._meta.get_field(name)
+    return (Project if name in setup.SETTINGS else Field)._meta.get_field(name)
 
 
 def _summaries(name: str) -> dict[str, str]:
@@ -28,7 +28,7 @@ def _summaries(name: str) -> dict[str, str]:
 
 
 def form_field(name: str, *, required: bool) -> forms.Field:
-    """For one of `setup.SETTINGS`. One that may be empty is never required."""
+    """For one of `shorthand.SETTINGS`. One that may be empty is never required."""
     column = _column(name)
     field: forms.Field
     if summaries := _summaries(name):
@@ -70,8 +70,8 @@ class SettingsForm(forms.Form):
     ) -> None:
         """`with_metric` adds the settings of a project's only field. Other fields have a page."""
         super().__init__(*args, **kwargs)
-        self.names = setup.SETTINGS if with_metric else setup.OWN_SETTINGS
-        current = setup.settings_of(project) if project else {}
+        self.names = shorthand.SETTINGS if with_metric else setup.SETTINGS
+        current = shorthand.settings_of(project) if project else {}
         for name in self.names:
             column = _column(name)
             # A setting that was not sent keeps its value, but one that was emptied is a mistake.

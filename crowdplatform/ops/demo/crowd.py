@@ -10,7 +10,6 @@ import numpy as np
 
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Hit, Project, Worker
-from crowdplatform.projects.models.fields import PLAIN_KEY
 from crowdplatform.projects.people import members
 from crowdplatform.results.refit import refitting
 from crowdplatform.work import intake
@@ -30,7 +29,7 @@ class Truth:
     @property
     def public(self) -> dict[str, Any]:
         """The right value of each field."""
-        return {PLAIN_KEY: self.label}
+        return {"label": self.label}
 
     def answer(self, project: Project, skill: float, rng: np.random.Generator) -> Values:
         """A worker who cannot tell names the wider label, or guesses within it."""

@@ -66,12 +66,13 @@ def create(owner: User) -> Project:
     ]
     return setup.create(
         owner,
-        specs=specs,
+        specs,
         name="Demo: moderating a forum",
         instructions=INSTRUCTIONS,
         budget=Decimal(12),
         price=Decimal("0.05"),
         r_max=7,
+        learn=False,
     )
 
 

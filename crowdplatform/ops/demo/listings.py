@@ -11,7 +11,7 @@ import numpy as np
 
 from crowdplatform.accounts.models import User
 from crowdplatform.ops.demo.crowd import Truth
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
 from taxonomy.building import NewLabel
 
@@ -55,7 +55,7 @@ class Product:
 
 
 def create(owner: User) -> Project:
-    return setup.create(
+    return shorthand.create(
         owner,
         [
             NewLabel(SAME, description="One product, however it is worded."),

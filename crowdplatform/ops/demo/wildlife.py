@@ -12,7 +12,7 @@ from crowdplatform.ops.demo import animals, plants
 from crowdplatform.ops.demo.crowd import Truth
 from crowdplatform.ops.demo.pictures import MEADOW, WATER, Drawing, picture
 from crowdplatform.projects.fields import labels
-from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
 from taxonomy import examples
 from taxonomy.building import NewLabel
@@ -63,7 +63,7 @@ DRAWINGS: dict[str, Drawing] = {
 
 def create(owner: User, rng: np.random.Generator) -> Project:
     names = list(TAXONOMY)
-    project = setup.create(
+    project = shorthand.create(
         owner,
         [
             NewLabel(name, names.index(parent) if parent else -1, description, synonyms)

@@ -89,7 +89,7 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
     if fixed and is_in_use(project, old):
         raise ValidationError({fixed.pop(): "It cannot change once the field has values."})
     for name in changed:
-        what = name if project.is_plain else f"{name} of “{old}”"
+        what = name if len(project.fields) == 1 else f"{name} of “{old}”"
         history.log(project, actor, history.change_in_words(what, before[name], after[name]))
     if _WHEN_NEEDED & set(changed):
         field.asked_since = timezone.now()
@@ -186,5 +186,7 @@ def _get(project: Project, key: str) -> Field:
 
 
 def _titled(spec: Mapping[str, Any]) -> dict[str, Any]:
-    title = str(spec.get("key", "")).replace("_", " ").capitalize()
+    """A missing title is made from the key. `label` gets none, so that pages can translate it."""
+    key = str(spec.get("key", ""))
+    title = "" if key == "label" else key.replace("_", " ").capitalize()
     return {**spec, "title": spec.get("title") or title}

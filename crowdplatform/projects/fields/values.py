@@ -42,7 +42,7 @@ def public(project: Project, stored: Values | None) -> dict[str, Any]:
 def in_words(project: Project, stored: Values) -> str:
     """For the log."""
     return "; ".join(
-        f"{'' if project.is_plain else f'{field}: '}“{field.type.text(stored[key])}”"
+        f"{'' if len(project.fields) == 1 else f'{field}: '}“{field.type.text(stored[key])}”"
         for key, field in project.fields.items()
         if key in stored
     )

@@ -82,6 +82,8 @@ def check_budget(project: Project) -> None:
             f"{format_money(project.price)} each. Raise the budget to "
             f"{format_money(committed + ledger.reserved_money)}, or lower r_min or the price."
         )
+        if not project.learn:
+            reason += " With learning on and r_min at 0, content labels what the budget cannot."
     else:
         return
     budget = format_money(project.budget)

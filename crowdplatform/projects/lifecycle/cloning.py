@@ -27,11 +27,7 @@ def copy_labels(field: Field) -> list[NewLabel]:
 def clone(project: Project, actor: User) -> Project:
     settings = setup.settings_of(project)
     settings["name"] = f"Copy of {project.name}"[:200]
-    if project.is_plain:
-        copy = setup.create(actor, copy_labels(project.main_field), **settings)
-    else:
-        specs = [_spec(project, field) for field in project.fields.values()]
-        copy = setup.create(actor, specs=specs, **settings)
+    copy = setup.create(actor, [_spec(project, f) for f in project.fields.values()], **settings)
     for original, copied in zip(project.fields.values(), copy.fields.values(), strict=True):
         if original.type.has_labels:
             _copy_extras(original, copied)

@@ -1,6 +1,6 @@
 """Creating a project, changing its settings, starting and pausing it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,27 +9,19 @@ from django.db import transaction
 from crowdplatform import background
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history, notices
-from crowdplatform.projects.fields import field_edits, field_specs
+from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.models.fields import PLAIN_KEY
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.people import consent, sharing
+from crowdplatform.projects.people import consent
 from crowdplatform.projects.questions import content
-from taxonomy.building import NewLabel
 
 SETTINGS = (
     "name",
     "instructions",
-    "metric",
-    "target_label",
-    "f_alpha",
-    "sigma",
-    "beta",
     "policy",
-    "method",
     "round_alpha",
     "budget",
     "price",
@@ -54,64 +46,68 @@ SETTINGS = (
     "keep_withdrawn_answers",
     "show_standing",
 )
-#: The project's own. The others are its main field's.
-OWN_SETTINGS = tuple(name for name in SETTINGS if name not in field_specs.METRIC_SETTINGS)
 _MONEY = {"budget", "price", "r_min"}
 _REOPENING = _MONEY | {"r_max", "target_quality", "stop_when_no_gain", "metric", "settle_at"}
 
 
 @transaction.atomic
-def create(
-    owner: User,
-    labels: Sequence[NewLabel] = (),
-    *,
-    specs: Sequence[Mapping[str, Any]] | None = None,
-    **settings: Any,
-) -> Project:
-    """From `labels`, or from the `specs` of its fields. `target_label` is a name or a path."""
+def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> Project:
+    """Make a draft with the fields that `specs` describe.
+
+    Unless `settings` say otherwise, it learns from its questions' content where that can help, and
+    then needs no answer to a question that content decides.
+    """
     project = Project(owner=owner)
-    if settings.get("learn"):
-        project.r_min = 0  # Unless told otherwise: content can decide a question with no answer.
-    of_field = _apply(project, settings)
+    _apply(project, settings)
     project.save()
     consent.keep_version(project)
-    if specs is None:
-        field_specs.build(project, {"key": PLAIN_KEY, "labels": labels} | of_field, {}).save()
-    else:
-        field_edits.create_all(project, specs)
-        field_edits.apply(project, owner, project.main_field.key, of_field)
+    field_edits.create_all(project, specs)
+    if "learn" not in settings:
+        project.learn = _content_can_help(project)
+    if project.learn and "r_min" not in settings:
+        project.r_min = 0
     field_edits.refresh(project)
     project.save()
     history.log(project, owner, f"Created, with a budget of {format_money(project.budget)}.")
     return project
 
 
+def _content_can_help(project: Project) -> bool:
+    """Content cannot decide a comparison, and free text gets no result."""
+    fields = project.inferred_fields
+    return bool(fields) and not any(field.type.sides() for field in fields)
+
+
 def settings_of(project: Project) -> dict[str, Any]:
-    """Every one of `SETTINGS`, as `update` takes it."""
-    field = project.main_field
-    target = field.target_label_id and field.labels.shown(field.target_label_id)
-    return {
-        name: getattr(project if name in OWN_SETTINGS else field, name)
-        if name != "target_label"
-        else target
-        for name in SETTINGS
-    }
+    return {name: getattr(project, name) for name in SETTINGS}
 
 
-def update(project: Project, actor: User, **settings: Any) -> Project:
-    """Change some settings. They govern new work at once."""
+def update(
+    project: Project,
+    actor: User,
+    fields: Mapping[str, Mapping[str, Any]] | None = None,
+    **settings: Any,
+) -> Project:
+    """Change some settings. They govern new work at once.
+
+    `fields` has changes by field key that must be checked together with these, as a policy must be
+    with the metric that it serves.
+    """
     with locked(project.pk) as project:
-        before = {name: getattr(project, name) for name in OWN_SETTINGS}
+        before = settings_of(project)
         was_low = notices.is_budget_low(project)
-        of_field = _apply(project, settings)
-        changed = [name for name in OWN_SETTINGS if getattr(project, name) != before[name]]
+        _apply(project, settings)
+        changed = [name for name in SETTINGS if getattr(project, name) != before[name]]
         for name in changed:
             message = history.change_in_words(name, before[name], getattr(project, name))
             history.log(project, actor, message)
-        if of_field and (
-            of_changed := field_edits.apply(project, actor, project.main_field.key, of_field)
-        ):
-            changed += of_changed
+        of_fields = [
+            name
+            for key, changes in (fields or {}).items()
+            for name in field_edits.apply(project, actor, key, changes)
+        ]
+        if of_fields:
+            changed += of_fields
             field_edits.refresh(project)
         checks.check_settings(project)
         if not changed:
@@ -129,17 +125,14 @@ def update(project: Project, actor: User, **settings: Any) -> Project:
     return project
 
 
-def _apply(project: Project, settings: dict[str, Any]) -> dict[str, Any]:
-    """Set and check the project's own settings, and return those of its main field."""
+def _apply(project: Project, settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if name not in SETTINGS:
             raise TypeError(f"{name} is not a setting of a project")
         if name == "encoder" and value != project.encoder:
             checks.check_encoder(value)
-        if name in OWN_SETTINGS:
-            setattr(project, name, consent.tidied(value) if name == "consent" else value)
+        setattr(project, name, consent.tidied(value) if name == "consent" else value)
     checks.check_own_settings(project)
-    return {name: value for name, value in settings.items() if name not in OWN_SETTINGS}
 
 
 def start(project: Project, actor: User) -> Project:
@@ -170,11 +163,6 @@ def pause(project: Project, actor: User) -> Project:
             project.save(update_fields=["state"])
             history.log(project, actor, "Paused.")
     return project
-
-
-def share(project: Project, actor: User, users: Iterable[User]) -> None:
-    """Make these requesters, and no others, the project's managers."""
-    sharing.replace(project, actor, {sharing.Colleague.MANAGER: users})
 
 
 def set_columns(project: Project, actor: User, columns: Sequence[dict[str, Any]]) -> Project:

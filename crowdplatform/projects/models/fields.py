@@ -13,9 +13,6 @@ from crowdplatform.projects.models.ranges import between
 from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
 
-#: Of the one field that a project gets when it is made from labels alone.
-PLAIN_KEY = "label"
-
 SIDES = {"A": "A", "B": "B", "both": "Both, by their letters", "neither": "Neither"}
 
 _KEY = RegexValidator(

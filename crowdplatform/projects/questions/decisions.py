@@ -257,4 +257,4 @@ def _conclude(project: Project, actor: User, message: str) -> None:
 
 
 def _in_words(project: Project, given: Values) -> str:
-    return f"{'Its label is ' if project.is_plain else ''}{values.in_words(project, given)}."
+    return f"{values.in_words(project, given)}."
