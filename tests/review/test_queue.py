@@ -229,3 +229,27 @@ def test_the_feed_follows_a_settled_question_that_is_sent_back_or_corrected(requ
     events = project.settlements.filter(question=sent.question).order_by("number")
     assert [e.reason for e in events] == ["confidence", "reopened", "confidence", "requester"]
     assert verifying.faults(fresh(project)) == []
+
+
+def test_undo_goes_back_past_a_decision_that_someone_has_changed(project, lead):
+    first, second = (reviews.decide(take(project, lead), lead) for _ in range(2))
+    scenes.make_gold(project, second.question.name)
+    client = scenes.signed_in(lead)
+    page = press(client, open_queue(client, project), "Undo")
+    assert f"“{first.question}” is yours again" in page.text
+    assert question(project, second.question.name).role == "gold"
+
+
+def test_undo_does_not_restart_a_project_that_has_reached_its_target(requester):
+    project = scenes.disputed(requester, r_min=1, target_quality=0.5)
+    assert (project.state, project.ending) == ("finished", "target")
+    reviews.undo(reviews.decide(take(project, requester), requester), requester)
+    assert factories.next_hit(factories.worker(project, "late")) == "finished"
+
+
+def test_undo_takes_back_the_ending_that_the_decision_had_brought(requester):
+    project = scenes.disputed(requester, r_max=3)
+    withdrawal = reviews.withdraw(take(project, requester), requester)
+    assert (withdrawal.question.name, fresh(project).ending) == (FLAGGED, "r_max")
+    reviews.undo(withdrawal, requester)
+    assert fresh(project).state == "running"

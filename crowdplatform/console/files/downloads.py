@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Sum
+from django.db.models import Sum
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.urls import path
 
@@ -29,13 +29,12 @@ class Downloads(ProjectPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project, query = self.project, self.request.GET
         form = FilterForm(project, query)
-        totals = project.workers.aggregate(
-            people=Count("*"), answers=Sum("answer_count", default=0)
-        )
+        readable = project.workers.filter(answers_withdrawn=False)
+        given = readable.aggregate(answers=Sum("answer_count", default=0))["answers"]
         counts = {
             "results": project.question_total,
-            "answers": totals["answers"] - project.discarded_count,
-            "workers": totals["people"],
+            "answers": given - project.discarded.filter(worker__in=readable).count(),
+            "workers": project.workers.count(),
             "audit": auditing.progress(project).done,
             "consents": consent.records(project).count(),
             "participants": participations.of_project(project).count(),

@@ -10,14 +10,17 @@ from django.db.models import Count
 
 from crowdplatform.projects.models import Project, Worker
 
-_COLUMNS = ("pk", "kind", "linked_to", "left_out", "answer_count", "seconds_worked", "earned")
+_COLUMNS = (
+    *("pk", "kind", "linked_to", "left_out", "answers_withdrawn"),
+    *("answer_count", "seconds_worked", "earned"),
+)
 
 
 @dataclass(frozen=True)
 class Crowd:
     """The people whose answers the project holds. A linked imported worker is not a second person.
 
-    Answers that a requester has discarded or deleted count only in the time and the money.
+    Answers that were discarded, deleted or withdrawn count only in the time and the money.
     """
 
     size: int
@@ -37,7 +40,7 @@ class Crowd:
         everyone = project.workers.filter(answer_count__gt=0).values_list(*_COLUMNS, named=True)
         discarded = dict(project.discarded.values_list("worker").annotate(Count("pk")))
         kept = {each.pk: each.answer_count - discarded.get(each.pk, 0) for each in everyone}
-        answering = [each for each in everyone if kept[each.pk]]
+        answering = [each for each in everyone if kept[each.pk] and not each.answers_withdrawn]
         people = [each for each in answering if each.kind != Worker.Kind.MODEL]
         imported = [each for each in people if each.kind == Worker.Kind.IMPORTED]
         answers: Counter[int] = Counter()

@@ -15,7 +15,6 @@ from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.charts import Scale
 from crowdplatform.console.parts.choosing import ReviewForm
 from crowdplatform.console.parts.tiles import Tile
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import AuditLabel
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
@@ -54,7 +53,7 @@ class Audit(FormPage, FieldPage):
         if audit and audit.low is not None and audit.high is not None:
             context["scale"] = Scale.of(audit.low, audit.high, audit.value, figures.estimate)
         if sample.done:
-            context |= self._labels(dict(audit.differences) if audit else {})
+            context |= self._labels(figures)
         counted = snapshots.in_force(project).filter(revision__gte=project.revision)
         return super().get_context_data(
             summary=figures,
@@ -66,15 +65,17 @@ class Audit(FormPage, FieldPage):
             **context,
         )
 
-    def _labels(self, differences: dict[int, Stored]) -> dict[str, Any]:
-        """Each comes with the crowd's result if that differs, from the same count as the figure."""
+    def _labels(self, figures: summary.Summary) -> dict[str, Any]:
+        """List each label with the result that it was compared with, as the figure counted it."""
+        results = dict(figures.audit_results)
+        differences = dict(figures.audit.differences) if figures.audit else {}
         project, query = self.project, self.request.GET
         rows, shows_all = auditing.done(project), query.get("show") == "all"
         if not shows_all:
             rows = rows.filter(question__number__in=differences)
         page = Paginator(rows, PAGE_SIZE).get_page(query.get("page"))
         listed = [
-            (row, Tile(project, row.question), differences.get(row.question.number)) for row in page
+            (row, Tile(project, row.question), results.get(row.question.number)) for row in page
         ]
         return {"page": page, "listed": listed, "shows_all": shows_all}
 

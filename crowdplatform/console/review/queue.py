@@ -93,7 +93,7 @@ class ReviewQueue(ProjectPage):
     ) -> HttpResponse:
         project = self.project
         own = reviews.decided(project).filter(reviewer=self.user)
-        last = own.order_by("decided_at", "pk").last()
+        last = reviews.latest_to_undo(project, self.user)
         is_final = last and last.state in (Review.State.ACCEPTED, Review.State.CORRECTED)
         return self.show(
             review=review,

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.exchange.exports import naming
 from crowdplatform.exchange.exports.options import Options, Table, rounded
-from crowdplatform.exchange.exports.results import STEP, result_cell
+from crowdplatform.exchange.exports.results import result_cell
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import AuditLabel, Project
 from crowdplatform.projects.review import auditing
-from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import summary
 from crowdplatform.results.refit.catching_up import catch_up
 
@@ -25,20 +24,21 @@ def table(project: Project, options: Options) -> Table:
 
     def rows() -> Iterator[Sequence[object]]:
         catch_up(project)
-        done = auditing.done(project).select_related("auditor").defer("question__data")
-        sample = list(done)
+        sample = list(auditing.done(project).select_related("auditor").defer("question__data"))
         weights, mistakes = _weights(project, sample), summary.differences(project)
-        sample = [row for row in sample if options.covers(row.question.number)]
-        readers = [Results(project, field) for field in (project.main_field, *listed)]
-        for start in range(0, len(sample), STEP):
-            step = sample[start : start + STEP]
-            reported = [reader.of([row.question for row in step]) for reader in readers]
-            for at, row in enumerate(step):
-                given, number = values.public(project, row.values), row.question.number
+        # These are the results that were measured, which no later overrule has replaced.
+        results = {key: dict(each.audit_results) for key, each in summary.read_all(project).items()}
+        for row in sample:
+            given, number = values.public(project, row.values), row.question.number
+            if options.covers(number):
                 main, *others = (
-                    (given[key], result_cell(each, at), key in mistakes.get(number, ()))
-                    for each in reported
-                    for key in [each.field.key]
+                    (
+                        given[key],
+                        result_cell(field, results[key].get(number)),
+                        key in mistakes.get(number, ()),
+                    )
+                    for field in (project.main_field, *listed)
+                    for key in [field.key]
                 )
                 auditor = row.auditor and row.auditor.username
                 yield (

@@ -125,15 +125,17 @@ class ResultTable:
         )
 
 
-def result_cell(reported: Reported, row: int) -> Any:
-    public = reported.public(row)
+def result_cell(field: Field, stored: Any) -> Any:
+    public = None if stored is None else field.type.public(stored)
     return round(public, DIGITS) if isinstance(public, float) else public
 
 
 def _result_cells(reported: Reported) -> dict[str, Column]:
     extra = reported.field.type.result_columns()
     columns = {
-        "label": [result_cell(reported, row) for row in range(len(reported))],
+        "label": [
+            result_cell(reported.field, reported.stored(row)) for row in range(len(reported))
+        ],
         "confidence": rounded(reported.confidence),
         "decided_by": [DECIDERS[decider] for decider in reported.decider.tolist()],
         **{name: read(reported.beliefs, reported.result) for name, read in extra.items()},

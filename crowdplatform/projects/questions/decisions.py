@@ -120,6 +120,32 @@ def reopen(project: Project, actor: User, question: Question) -> None:
         counters.save_revised(project)
 
 
+def restore(
+    project: Project,
+    actor: User,
+    question: Question,
+    known: Values | None,
+    made: Mapping[str, Decision] | None,
+) -> None:
+    """Put back the known values that a question had before a review, and how they were `made`.
+
+    A project that stopped early stays finished: taking back a review is no reason to spend more.
+    """
+
+    def change(question: Question, newest: int) -> None:
+        overruled = Decision(gold=False, after=newest, seen=True)
+        question.role, question.known = Role.OPEN, known
+        question.decisions = {key: (made or {}).get(key, overruled) for key in known or ()}
+
+    with locked(project.pk) as project:
+        _apply(project, [question.pk], change, tells=False)
+        history.log(project, actor, f"Undid a review, which gave “{question}” back to the crowd.")
+        counters.recount(project)
+        if project.ending not in (Project.Ending.TARGET, Project.Ending.NO_GAIN):
+            ending.reconsider(project)
+        counters.save_revised(project)
+
+
 def realign(project: Project) -> None:
     """Work out again what each decided question needs, after the fields or the facts changed.
 

@@ -47,7 +47,7 @@ def hold(project: Project, reviewer: User, question: Question, shown: Values) ->
     held(project).filter(reviewer=reviewer).exclude(question=question).delete()
     review = review or Review(project=project, reviewer=reviewer)
     review.question, review.expires_at = question, now + HOLD
-    review.before = _facts(question) | {"shown": shown}
+    review.before = _facts(question) | {"shown": shown, "decisions": question.decisions}
     review.save()
     return review
 
@@ -99,25 +99,37 @@ def undo(review: Review, actor: User) -> Review:
         if not (found := decided(project).filter(pk=review.pk, reviewer=actor).first()):
             raise ValidationError("You have no such decision to undo.")
         question, before = found.question, found.before
-        later = question.reviews.filter(pk__gt=found.pk).exclude(state=State.SKIPPED)
-        if _facts(question) != found.after or later.exclude(state=State.HELD).exists():
-            raise ValidationError(f"“{question}” has changed since, so it was left as it is.")
+        if obstacle := _obstacle_to_undoing(found):
+            raise ValidationError(obstacle)
         for note in found.feedback.all():
             notes.take_back(note, actor)
         question.skips.filter(pk__in=before.get("flags", [])).update(flagged=True)
         if found.state == State.SENT_BACK:
             sending_back.cancel(project, actor, question)
-        elif found.state != State.SKIPPED and before["known"]:
-            decisions.overrule(
-                project, actor, question, before["known"], replace=True, keep_gold=True
-            )
         elif found.state != State.SKIPPED:
-            decisions.reopen(project, actor, question)
+            decisions.restore(project, actor, question, before["known"], before.get("decisions"))
         found.delete()
         question.refresh_from_db()
-        if not (again := hold(project, actor, question, before["shown"])):
-            raise ValidationError(f"Another reviewer has “{question}” now.")
+        again = hold(project, actor, question, before["shown"])
+        assert again, "Nobody else holds it."
         return again
+
+
+def latest_to_undo(project: Project, reviewer: User) -> Review | None:
+    """Return the reviewer's latest decision that can be undone. Changed ones are passed over."""
+    own = decided(project).filter(reviewer=reviewer).order_by("-decided_at", "-pk")
+    return next((each for each in own.iterator(20) if not _obstacle_to_undoing(each)), None)
+
+
+def _obstacle_to_undoing(review: Review) -> str:
+    question = review.question
+    later = question.reviews.filter(pk__gt=review.pk).exclude(state__in=[State.SKIPPED, State.HELD])
+    if _facts(question) != review.after or later.exists():
+        return f"“{question}” has changed since, so it was left as it is."
+    holds = question.reviews.filter(state=State.HELD, expires_at__gt=timezone.now())
+    if holds.exclude(reviewer=review.reviewer_id).exists():
+        return f"Another reviewer has “{question}” now."
+    return ""
 
 
 def _facts(question: Question) -> dict[str, Any]:

@@ -23,7 +23,7 @@ _GOLDEN, _HASHES = 2_654_435_769, 2**32
 
 @dataclass(frozen=True)
 class Overlap:
-    """The questions that two or more people have answered, or a sample of those."""
+    """The questions that two or more people have answered, or a sample. None is withdrawn."""
 
     project: Project
     evidence: Evidence
@@ -34,7 +34,8 @@ class Overlap:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        questions, is_shared = Question.objects.visible(project), Q(counted_answers__gt=1)
+        questions = Question.objects.visible(project).exclude(role=Question.Role.WITHDRAWN)
+        is_shared = Q(counted_answers__gt=1)
         total = questions.aggregate(
             shared=Count("pk", filter=is_shared),
             answers=Sum("counted_answers", filter=is_shared, default=0),

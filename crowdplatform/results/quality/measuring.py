@@ -90,6 +90,13 @@ def audited(
     return audit, calibrate(*compared(crowd.live))
 
 
+def sampled_results(project: Project, crowd: Unaided) -> list[tuple[int, Stored]]:
+    """Return the number and the stored result of each audited question that has a result."""
+    done = auditing.done(project).filter(question__number__lt=len(crowd.told))
+    numbers = done.values_list("question__number", flat=True)
+    return [(n, crowd.told.stored(n)) for n in numbers if crowd.told.has_result[n]]
+
+
 def as_labels(
     task: FieldTask, result: NDArray, confidence: NDArray, has_result: NDArray
 ) -> Beliefs:

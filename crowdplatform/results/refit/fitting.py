@@ -64,6 +64,8 @@ def fit_field(
     ranking = leaderboard.compute(project, evidence) if has_leaderboard else []
     summary = Summary.of(fit, evidence, reported, audited, ranking)
     summary = replace(summary, withdrawn=summary.withdrawn - project.deleted_count)
+    if unaided:
+        summary = replace(summary, audit_results=measuring.sampled_results(project, unaided))
     return Fitted(field, evidence, fit, reported, summary, declined, unaided)
 
 

@@ -30,6 +30,8 @@ class Summary:
     lacks_comparisons: bool = False
     audit: Audit | None = None
     calibration: Calibration | None = None
+    #: `[question number, stored value]`: the results that the audit's labels were compared with.
+    audit_results: list[tuple[int, Any]] = field(default_factory=list)
     krippendorff_alpha: float | None = None
     #: People's answers, imported ones included.
     answers: int = 0
@@ -76,7 +78,7 @@ class Summary:
             lacks_comparisons=len(evidence.answers) > 0 and not has_comparisons,
             audit=audited and audited[0],
             calibration=audited and audited[1],
-            krippendorff_alpha=task.agreement(people),
+            krippendorff_alpha=task.agreement(people.take(~whole.is_withdrawn[people.question])),
             answers=int(whole.everything.count.sum()),
             answered=len(results),
             gold=int(whole.is_gold.sum()),
