@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from crowdplatform.ops import data_folder
+from crowdplatform.ops.configuration import data_folder
 
 NEED_NO_DATA = {"aggregate", "replay", "help", "version", "-h", "--help", "--version"}
 

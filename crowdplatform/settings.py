@@ -11,8 +11,8 @@ from django.utils.functional import SimpleLazyObject
 
 from crowdplatform.accounts.sign_on.provider import Provider
 from crowdplatform.learning import encoders
-from crowdplatform.ops import data_folder, environment, logs
-from crowdplatform.ops.public_url import LOOPBACK_HOSTS, PublicUrl
+from crowdplatform.ops.configuration import data_folder, environment, logs
+from crowdplatform.ops.configuration.public_url import LOOPBACK_HOSTS, PublicUrl
 
 # Threads and worker processes already share out the cores. NumPy reads these when it loads.
 for library in ("OPENBLAS", "OMP", "MKL"):
@@ -84,9 +84,9 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "crowdplatform.accounts.languages.LanguageMiddleware",
+    "crowdplatform.accounts.pages.languages.LanguageMiddleware",
     "crowdplatform.bodies.BodyLimitMiddleware",
-    "crowdplatform.accounts.submissions.ActOnceMiddleware",
+    "crowdplatform.accounts.pages.submissions.ActOnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -132,7 +132,7 @@ DATABASES = {
     "default": {
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
-        "DISABLE_SERVER_SIDE_CURSORS": "sqlite" not in _database["ENGINE"],  # See `ops.poolers`.
+        "DISABLE_SERVER_SIDE_CURSORS": "sqlite" not in _database["ENGINE"],  # See `poolers`.
         **_database,
         "OPTIONS": _options | _database.get("OPTIONS", {}),
     }
@@ -163,7 +163,7 @@ if not PASSWORDS and not (SIGN_ON and SIGN_ON.administrators):
         "CROWDPLATFORM_PASSWORDS is off, so nobody could run the site. Set "
         "CROWDPLATFORM_OIDC_ISSUER and CROWDPLATFORM_OIDC_ADMINISTRATORS."
     )
-FORM_RENDERER = "crowdplatform.accounts.rendering.FormRenderer"
+FORM_RENDERER = "crowdplatform.accounts.pages.rendering.FormRenderer"
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "work:home"
 LANGUAGE_CODE = "en-gb"

@@ -3,12 +3,13 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from crowdplatform.accounts import views as accounts
+from crowdplatform.accounts.passwords import views as passwords
 from crowdplatform.accounts.sign_on import views as sign_on
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
 
 account_pages = [
-    path("sign-in/", needs(accounts.SignIn, read=Site.PUBLIC, write=Site.PUBLIC), name="sign-in"),
+    path("sign-in/", needs(passwords.SignIn, read=Site.PUBLIC, write=Site.PUBLIC), name="sign-in"),
     path("sign-on/", needs(sign_on.start, read=Site.PUBLIC), name="sign-on"),
     path("sign-on/callback/", needs(sign_on.callback, read=Site.PUBLIC), name="signed-on"),
     path(
@@ -26,11 +27,11 @@ account_pages = [
         needs(accounts.account, read=Site.SIGNED_IN, write=Site.SIGNED_IN),
         name="account",
     ),
-    path("reset/", needs(accounts.reset, read=Site.PUBLIC, write=Site.PUBLIC), name="reset"),
-    path("reset/asked/", needs(accounts.reset_asked, read=Site.PUBLIC), name="reset-asked"),
+    path("reset/", needs(passwords.reset, read=Site.PUBLIC, write=Site.PUBLIC), name="reset"),
+    path("reset/asked/", needs(passwords.reset_asked, read=Site.PUBLIC), name="reset-asked"),
     path(
         "reset/<uidb64>/<token>/",
-        needs(accounts.NewPassword, read=Site.PUBLIC, write=Site.PUBLIC),
+        needs(passwords.NewPassword, read=Site.PUBLIC, write=Site.PUBLIC),
         name="new-password",
     ),
 ]

@@ -5,7 +5,7 @@ from wsgiref.types import WSGIApplication
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from crowdplatform.ops.public_url import reached_at
+from crowdplatform.ops.configuration.public_url import reached_at
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdplatform.settings")
 

@@ -1,4 +1,4 @@
-from crowdplatform.accounts import reset_mail
+from crowdplatform.accounts.passwords import reset_mail
 from crowdplatform.background.jobs import register
 
 send_reset_mail = register("send_reset_mail", reset_mail.send, reset_mail.due, rests=False)

@@ -10,8 +10,8 @@ class OpsConfig(AppConfig):
 
     def ready(self) -> None:
         from crowdplatform.background.tasks import beat
-        from crowdplatform.ops import checks, poolers  # noqa: F401
-        from crowdplatform.ops.metrics import lock_waits
+        from crowdplatform.ops.configuration import poolers
+        from crowdplatform.ops.monitoring import lock_waits
         from crowdplatform.projects import locking
 
         connection_created.connect(poolers.choose_cursors)
@@ -22,6 +22,6 @@ class OpsConfig(AppConfig):
 def _note_backlogs(**_: Any) -> None:
     if settings.METRICS_TOKEN:
         # This loads the encoders, which most commands can do without.
-        from crowdplatform.ops.metrics import backlogs
+        from crowdplatform.ops.monitoring import backlogs
 
         backlogs.note_encodings()

@@ -2,7 +2,7 @@ from django.db import models
 
 
 class LockWaitBucket(models.Model):
-    """All the waits for a lock whose length fell in one range: see `metrics.lock_waits`."""
+    """All the waits for a lock whose length fell in one range: see `lock_waits`."""
 
     number = models.PositiveSmallIntegerField(primary_key=True)
     count = models.PositiveBigIntegerField(default=0)
@@ -13,9 +13,9 @@ class LockWaitBucket(models.Model):
 
 
 class EncodingBacklog(models.Model):
-    """Since when some of a project's questions have had no vector."""
+    """The time since which some of a project's questions have had no vector."""
 
-    #: No foreign key: the tick writes it without the lock, and drops it once the project is gone.
+    #: It is no foreign key, as the tick writes it without the lock. The tick also deletes it.
     project_id = models.BigIntegerField(primary_key=True)
     since = models.DateTimeField()
 

@@ -1,7 +1,7 @@
 from django.urls import path
 
-from crowdplatform.ops.health import health
-from crowdplatform.ops.metrics.views import metrics
+from crowdplatform.ops.monitoring.health import health
+from crowdplatform.ops.monitoring.metrics import metrics
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
 

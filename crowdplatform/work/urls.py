@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.i18n import JavaScriptCatalog
 
-from crowdplatform.accounts.submissions import repeatable
+from crowdplatform.accounts.pages.submissions import repeatable
 from crowdplatform.projects.access.roles import Can, Site
 from crowdplatform.projects.access.rule import needs
 from crowdplatform.work.views import (

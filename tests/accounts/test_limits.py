@@ -7,9 +7,10 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.accounts import allowances, limits, recovery
-from crowdplatform.accounts.allowances import Limit
 from crowdplatform.accounts.models import Allowance, ResetRequest, User
+from crowdplatform.accounts.passwords import recovery
+from crowdplatform.accounts.rate_limits import allowances, limits
+from crowdplatform.accounts.rate_limits.allowances import Limit
 from tests.factories import PASSWORD
 
 pytestmark = pytest.mark.django_db

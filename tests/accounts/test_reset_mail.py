@@ -7,11 +7,11 @@ from django.test.utils import override_script_prefix
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.accounts import reset_mail
 from crowdplatform.accounts.models import ResetRequest, User
+from crowdplatform.accounts.passwords import reset_mail
 from crowdplatform.accounts.tasks import send_reset_mail
 from crowdplatform.background.models import Lease
-from crowdplatform.ops import environment
+from crowdplatform.ops.configuration import environment
 from tests.factories import PASSWORD
 from tests.mail_server import MailServer
 

@@ -9,11 +9,12 @@ from django.contrib.auth import get_user
 from django.test import Client
 from django.urls import reverse
 
-from crowdplatform.accounts import recovery
 from crowdplatform.accounts.models import Identity, User
+from crowdplatform.accounts.passwords import recovery
 from crowdplatform.accounts.sign_on import identities, views
 from crowdplatform.accounts.sign_on.provider import Rule
-from crowdplatform.ops import checks, first_start
+from crowdplatform.ops.configuration import checks
+from crowdplatform.ops.database import first_start
 from crowdplatform.projects.people import members
 from tests import factories
 from tests.accounts.signing_on import start

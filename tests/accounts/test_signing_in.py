@@ -3,7 +3,7 @@ from django.test import Client
 from django.urls import reverse
 
 from crowdplatform.accounts.models import User
-from crowdplatform.accounts.recovery import reset_path
+from crowdplatform.accounts.passwords.recovery import reset_path
 from tests.factories import PASSWORD
 
 pytestmark = pytest.mark.django_db

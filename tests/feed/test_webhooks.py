@@ -11,7 +11,7 @@ from standardwebhooks import WebhookVerificationError
 
 from crowdplatform.background import tasks
 from crowdplatform.background.models import Lease
-from crowdplatform.ops import environment
+from crowdplatform.ops.configuration import environment
 from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Question, Settlement
 from crowdplatform.projects.questions import decisions

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from crowdplatform.ops import checks
+from crowdplatform.ops.configuration import checks
 
 
 def refusal(site, *arguments):

@@ -11,8 +11,8 @@ from benchmarks.shift import Shift
 from crowdplatform.background import tasks
 from crowdplatform.background.models import Heartbeat
 from crowdplatform.learning import encoding
-from crowdplatform.ops.metrics import lock_waits
 from crowdplatform.ops.models import EncodingBacklog
+from crowdplatform.ops.monitoring import lock_waits
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Event, Settlement
 from crowdplatform.results.refit import refitting

@@ -7,7 +7,7 @@ import requests
 
 from benchmarks.clients import Api, Page, Visitor
 from benchmarks.servers import ROOT, Site
-from crowdplatform.accounts import limits
+from crowdplatform.accounts.rate_limits import limits
 from tests.ops.hosting import Nginx
 from tests.ops.visiting import answer_a_hit, pictures_of, signed_in
 

@@ -2,11 +2,11 @@ import subprocess
 import sys
 
 from benchmarks.servers import ROOT
-from crowdplatform.ops import scratch
+from crowdplatform.ops.database import scratch
 
 HOLD = """
 import pathlib, sys
-from crowdplatform.ops import scratch
+from crowdplatform.ops.database import scratch
 with scratch.folder(pathlib.Path(sys.argv[1])) as folder:
     (folder / "half.zip").touch()
     print(folder, flush=True)

@@ -8,8 +8,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 
 from benchmarks.servers import ROOT, SITE_VARIABLES
-from crowdplatform.ops import data_folder
-from crowdplatform.ops.public_url import PublicUrl, reached_at
+from crowdplatform.ops.configuration import data_folder
+from crowdplatform.ops.configuration.public_url import PublicUrl, reached_at
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from crowdplatform.ops import upgrading
+from crowdplatform.ops.database import upgrading
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

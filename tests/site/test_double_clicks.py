@@ -9,8 +9,9 @@ from django.db import connection
 from django.test import Client
 from django.urls import reverse
 
-from crowdplatform.accounts import recovery, submissions
 from crowdplatform.accounts.models import Submission, Token, User
+from crowdplatform.accounts.pages import submissions
+from crowdplatform.accounts.passwords import recovery
 from crowdplatform.projects.models import Project, Question
 from tests import factories
 from tests.console.scenes import url, values_of

@@ -4,8 +4,8 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.accounts import limits
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.rate_limits import limits
 from crowdplatform.projects.models import Invitation
 from crowdplatform.projects.people import members
 from tests.factories import PASSWORD

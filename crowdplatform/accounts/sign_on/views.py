@@ -17,8 +17,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from crowdplatform.accounts import forms
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.passwords import forms
 from crowdplatform.accounts.sign_on import identities, protocol
 from crowdplatform.accounts.sign_on.provider import Provider
 from crowdplatform.accounts.views import first_page

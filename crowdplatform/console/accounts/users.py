@@ -13,8 +13,8 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from crowdplatform.accounts import recovery
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.passwords import recovery
 from crowdplatform.accounts.views import require_passwords
 from crowdplatform.console.parts.base import ConsolePage, FormPage
 from crowdplatform.projects.people import members

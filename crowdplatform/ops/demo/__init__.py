@@ -8,8 +8,8 @@ from django.core.files.base import ContentFile
 
 from crowdplatform.accounts.models import User
 from crowdplatform.learning import encoding
+from crowdplatform.ops.database.first_start import SignIn, new_account
 from crowdplatform.ops.demo import crowd, forum, listings, wildlife
-from crowdplatform.ops.first_start import SignIn, new_account
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked

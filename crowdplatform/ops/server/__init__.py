@@ -1,1 +1,1 @@
-"""What `serve` runs: web processes, and one process for background work."""
+"""The processes of `serve`: the supervisor, and the web server in each process that it forks."""

@@ -17,14 +17,14 @@ logger = logging.getLogger(__name__)
 
 class _NoRoom(Error):
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
-        """In the shape of the API's errors, which the upload page reads too."""
+        """The reply has the shape of the API's errors, which the upload page reads too."""
         reply = {"error": {"code": "unavailable", "message": self.body, "fields": {}}}
         headers = [("Content-Type", "application/json")]
         return "503 Service Unavailable", headers, json.dumps(reply).encode()
 
 
 class _Body:
-    """After a fault it drops the rest, since a browser reads no reply until it has sent all."""
+    """A request's body. After a fault the rest is dropped, since a browser must send it all."""
 
     def __init__(self, buffer: Any) -> None:
         self.buffer = buffer

@@ -19,7 +19,7 @@ def is_in_flight(channel: HTTPChannel) -> bool:
 
 
 class IdleConnections(wasyncore.dispatcher):
-    """Stands in the loop for all that are idle. The kernel watches them, and says which to wake."""
+    """This takes the place of all idle connections in the loop. The kernel says which to wake."""
 
     connected = True
 
@@ -30,7 +30,7 @@ class IdleConnections(wasyncore.dispatcher):
         self._parked: set[int] = set()
 
     def awake(self) -> dict[int, Any]:
-        """What the loop's next pass is to watch, by descriptor."""
+        """Return what the loop's next pass is to watch, by descriptor."""
         if time.time() > self._swept_at + _IDLE_SECONDS:
             self._sweep()
         watched = {number: self._sockets[number] for number in self._sockets.keys() - self._parked}

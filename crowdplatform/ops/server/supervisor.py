@@ -22,7 +22,7 @@ Work = Callable[[threading.Event], None]
 
 
 class Supervisor:
-    """It must have no other thread and no database connection, which a fork would copy."""
+    """Its process must have no other thread and no database connection, which a fork would copy."""
 
     def __init__(self, work: Mapping[str, Work]) -> None:
         self._work = work
@@ -38,7 +38,7 @@ class Supervisor:
             self._fork(name)
 
     def watch(self) -> None:
-        """Returns after SIGTERM or Ctrl-C."""
+        """Replace any process that ends, until SIGTERM or Ctrl-C."""
         while not self._stopping.is_set():
             if not wait([process.sentinel for process in self._processes.values()], timeout=0.2):
                 continue
@@ -62,6 +62,6 @@ class Supervisor:
         self._processes[name] = process
 
     def _run(self, name: str) -> None:
-        """In the child, which has its own copies of the event and the signal handlers."""
+        """This runs in the child, which has its own copies of the event and the handlers."""
         end_with_parent()
         self._work[name](self._stopping)

@@ -22,7 +22,7 @@ class _Channel(PatientChannel):
 def serve(
     application: WSGIApplication, listener: socket.socket, stopping: threading.Event, **options: Any
 ) -> None:
-    """Once `stopping` is set it takes no new connection, and answers the requests in flight."""
+    """Serve until `stopping` is set. Then take no new connection, and finish those in flight."""
     sockets: dict[int, Any] = {}
     server = create_server(
         application,
@@ -40,7 +40,7 @@ def serve(
     idle = IdleConnections(sockets)
 
     def poll(watched: dict[int, Any]) -> None:
-        # Not `select`, which cannot watch a descriptor above 1,023.
+        # It polls, because `select` cannot watch a descriptor above 1,023.
         wasyncore.loop(_POLL_SECONDS, use_poll=True, map=watched, count=1)
 
     while not stopping.is_set():

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.html import format_html
 
-from crowdplatform.accounts import languages
+from crowdplatform.accounts.pages import languages
 
 register = template.Library()
 

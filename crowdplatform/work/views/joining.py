@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from crowdplatform.accounts import allowances, limits
-from crowdplatform.accounts.forms import SignUpForm, status_of
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.passwords.forms import SignUpForm, status_of
+from crowdplatform.accounts.rate_limits import allowances, limits
 from crowdplatform.accounts.views import require_passwords
 from crowdplatform.projects.models import Invitation
 from crowdplatform.projects.people import members

@@ -7,9 +7,9 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from crowdplatform.accounts import allowances, limits
-from crowdplatform.accounts.forms import status_of
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.passwords.forms import status_of
+from crowdplatform.accounts.rate_limits import allowances, limits
 from crowdplatform.projects.models import Invitation, Participation, Worker
 from crowdplatform.projects.panels import participations, prolific
 from crowdplatform.projects.people import members

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import Error, connection
 
-from crowdplatform.ops import backups
+from crowdplatform.ops.database import backups
 
 
 class Command(BaseCommand):

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import Error
 
-from crowdplatform.ops import backups
+from crowdplatform.ops.database import backups
 
 
 class Command(BaseCommand):

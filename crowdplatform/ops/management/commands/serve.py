@@ -14,9 +14,11 @@ from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connection, transaction
 
 from crowdplatform.background.scheduler import Scheduler
-from crowdplatform.ops import checks, demo, first_start, scratch, upgrading
-from crowdplatform.ops.metrics import lock_waits
-from crowdplatform.ops.public_url import LOOPBACK_HOSTS
+from crowdplatform.ops import demo
+from crowdplatform.ops.configuration import checks
+from crowdplatform.ops.configuration.public_url import LOOPBACK_HOSTS
+from crowdplatform.ops.database import first_start, scratch, upgrading
+from crowdplatform.ops.monitoring import lock_waits
 from crowdplatform.ops.server import web
 from crowdplatform.ops.server.supervisor import Supervisor
 

@@ -21,7 +21,7 @@ _HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-f:]+\])(:(?P<p
 
 
 def text(name: str, default: str = "") -> str:
-    """Compose files and service units pass an unset variable as an empty one."""
+    """An empty variable counts as unset, since Compose and systemd pass an unset one that way."""
     return os.environ.get(name, "").strip() or default
 
 
@@ -40,7 +40,7 @@ def choice(name: str, choices: Collection[str], default: str) -> str:
 
 
 def cores() -> int:
-    """Those that this process may use, where the system says."""
+    """Count the cores that this process may use, or all of them where the system does not say."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
@@ -59,7 +59,7 @@ def rule(name: str) -> Rule | None:
 
 
 def hosts(name: str) -> list[tuple[str, int | None]]:
-    """Parted by commas, each a host with or without a port."""
+    """Read a list of hosts that is parted by commas. Each host may have a port."""
     found = []
     for entry in filter(None, map(str.strip, text(name).lower().split(","))):
         if not (parts := _HOST.fullmatch(entry)):

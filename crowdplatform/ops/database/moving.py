@@ -1,4 +1,4 @@
-"""From SQLite to PostgreSQL. `dumpdata` would round times, and take hours over a large site."""
+"""Copying a site from SQLite to PostgreSQL. `dumpdata` would round times, and take hours."""
 
 from django.apps import apps
 from django.db import transaction

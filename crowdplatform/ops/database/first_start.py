@@ -1,4 +1,4 @@
-"""Making a database fit to serve from."""
+"""What a first start needs: a turn alone with the database, and an administrator's account."""
 
 import secrets
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from django.db import connection
 from crowdplatform import sql
 from crowdplatform.accounts.models import User
 
-#: Any number that no other user of the database takes an advisory lock on.
+#: This may be any number on which no other user of the database takes an advisory lock.
 SET_UP_LOCK = 0x63726F7764
 
 
@@ -37,7 +37,7 @@ def alone() -> Iterator[None]:
 
 
 def new_account(username: str, role: str, **flags: Any) -> tuple[User, SignIn]:
-    # Lower case without look-alikes, because people type it from a terminal into a phone.
+    # It has no capitals or look-alikes, because people type it from a terminal into a phone.
     letters = "abcdefghjkmnpqrstuvwxyz23456789"
     password = "-".join("".join(secrets.choice(letters) for _ in range(5)) for _ in range(3))
     user = User.objects.create_user(username, password=password, **flags)

@@ -11,7 +11,7 @@ from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from crowdplatform import sql
-from crowdplatform.ops import backups, scratch
+from crowdplatform.ops.database import backups, scratch
 
 logger = logging.getLogger(__name__)
 

@@ -20,8 +20,9 @@ from django.db.migrations.executor import MigrationExecutor
 
 from crowdplatform import sql
 from crowdplatform.accounts.models import User
-from crowdplatform.ops import checks, moving, scratch
-from crowdplatform.ops.data_folder import KEY_FILE
+from crowdplatform.ops.configuration import checks
+from crowdplatform.ops.configuration.data_folder import KEY_FILE
+from crowdplatform.ops.database import moving, scratch
 
 DATABASE = "db.sqlite3"
 MEDIA = "media/"

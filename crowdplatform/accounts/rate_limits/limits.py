@@ -11,9 +11,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from crowdplatform.accounts import allowances
-from crowdplatform.accounts.allowances import Limit
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.rate_limits import allowances
+from crowdplatform.accounts.rate_limits.allowances import Limit
 
 GUESSES = 10
 #: From an address with this many recent failures, each name gets fewer guesses.
@@ -61,7 +61,7 @@ def remember_browser(request: HttpRequest, response: HttpResponse, username: str
 
 
 def on_sign_up(request: HttpRequest, invitation: str) -> list[Limit]:
-    """Counted for each invitation, so a link that is abused can be replaced by a new one."""
+    """Sign-ups count for each invitation, so a link that is abused can be replaced."""
     return [
         Limit(("sign-ups", _browser(request)), SIGN_UPS_A_BROWSER, 60),
         Limit(("sign-ups", invitation, _address(request)), SIGN_UPS_AN_ADDRESS, 60),
@@ -77,7 +77,7 @@ def on_reset(request: HttpRequest, email: str) -> list[Limit]:
 
 
 def _browser(request: HttpRequest) -> str:
-    """Taken from the CSRF cookie, which signing in replaces, and from then on kept in our own."""
+    """Name a browser by its CSRF cookie or, since signing in replaces that, by our own cookie."""
     remembered = request.COOKIES.get(_COOKIE, "").partition(":")[0]
     csrf_cookie = request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
     return remembered or hashlib.sha256(csrf_cookie.encode()).hexdigest()[:32]

@@ -11,7 +11,7 @@ from redis import Redis, RedisError
 
 from crowdplatform.background.models import Heartbeat, Lease
 
-#: Runs of one job in a row, of which none has ended well.
+#: A job counts as failing once this many runs in a row have not ended well.
 FAILING_FROM = 3
 _PING_SECONDS = 3
 
@@ -19,7 +19,7 @@ _PING_SECONDS = 3
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    """200 if the database answers and background work gets done, else 503. It is public."""
+    """Tell anyone 200 if the database answers and background work gets done, or else 503."""
     try:
         parts = {"database": "ok", "background": _background()}
     except Error:
@@ -36,7 +36,7 @@ def is_redis_up() -> bool:
 
 
 def redis_fault() -> str:
-    """Empty if it answers within a second."""
+    """Return why Redis did not answer within a second, or an empty string if it did."""
     try:
         with Redis.from_url(settings.REDIS_URL, socket_timeout=1, retry=None) as redis:
             redis.ping()
@@ -47,7 +47,7 @@ def redis_fault() -> str:
 
 @lru_cache(maxsize=1)
 def _was_redis_up(period: float) -> bool:
-    """Asked once in a period, or each probe of a frozen Redis would hold a thread for a second."""
+    """Redis is asked once a period, since a frozen one holds the thread for a second each time."""
     return not redis_fault()
 
 

@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from crowdplatform.accounts.sign_on import protocol
-from crowdplatform.ops import health
+from crowdplatform.ops.monitoring import health
 
 TAG = "startup"
 Findings = list[checks.CheckMessage]

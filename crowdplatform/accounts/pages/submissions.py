@@ -38,8 +38,11 @@ def repeatable(view: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class ActOnceMiddleware:
-    """It stands before the session's middleware, whose cookie is part of the reply, and before
-    the CSRF check, which would refuse the repeat of a sign-in that has changed the token."""
+    """Answer a repeated form with the reply to its first sending.
+
+    This stands before the session's middleware, whose cookie is part of the reply, and before
+    the CSRF check, which would refuse the repeat of a sign-in that has changed the token.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response

@@ -1,4 +1,4 @@
-"""Counting attempts against rate limits, in the database so that every web process agrees."""
+"""Counting attempts against rate limits. The counts are in the database, for all processes."""
 
 import math
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Limit:
 
     @property
     def key(self) -> str:
-        # Hashed, because people now and then type their password as their name.
+        # It is hashed, because people now and then type their password as their name.
         return salted_hmac("allowance", repr(self.who), algorithm="sha256").hexdigest()
 
 

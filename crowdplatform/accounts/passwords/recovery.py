@@ -6,6 +6,6 @@ from crowdplatform.accounts.models import User
 
 
 def reset_path(user: User) -> str:
-    """Where the user can choose a new password, once. A site with no mail passes it on by hand."""
+    """Return the path at which the user can choose a new password, once."""
     uid = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("accounts:new-password", args=[uid, default_token_generator.make_token(user)])

@@ -5,7 +5,7 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from crowdplatform.ops.metrics.collector import SiteCollector
+from crowdplatform.ops.monitoring.collector import SiteCollector
 
 
 @never_cache

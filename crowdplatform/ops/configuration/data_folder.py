@@ -23,11 +23,11 @@ def create(folder: Path) -> None:
 
 
 def secret_key(folder: Path) -> str:
-    """The site's key, generated on first use."""
+    """Return the site's key, which is generated on first use."""
     path = folder / KEY_FILE
     if not path.exists():
         create(folder)
-        # Linked into place, so that processes which start together all read one whole key.
+        # It is linked into place, so that processes which start together all read one whole key.
         with tempfile.NamedTemporaryFile(dir=folder, buffering=0) as draft:
             draft.write(secrets.token_urlsafe(48).encode())
             os.fsync(draft.fileno())

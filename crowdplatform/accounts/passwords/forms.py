@@ -8,8 +8,8 @@ from django.forms import BaseForm
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from crowdplatform.accounts import allowances, limits
 from crowdplatform.accounts.models import User
+from crowdplatform.accounts.rate_limits import allowances, limits
 
 PASSWORD_HELP = _("At least 8 characters, and not a common password.")
 EMAIL_HELP = _("Optional. Used only to send you a link if you forget your password.")
@@ -40,7 +40,7 @@ class SignInForm(auth_forms.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         if self.errors:
             return self.cleaned_data
-        # Spent first and refunded after, so that guesses sent together cannot pass the limit.
+        # A guess is counted first and refunded after, so that many at once cannot pass the limit.
         spent = limits.on_sign_in(self.request, self.cleaned_data["username"])
         allowances.spend(*spent)
         cleaned = super().clean()

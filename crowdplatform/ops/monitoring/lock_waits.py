@@ -23,7 +23,7 @@ _timer: threading.Timer | None = None
 
 
 def record(seconds: float, **_: Any) -> None:
-    """It is called under the project's lock, so it only takes a note."""
+    """Note one wait in memory. The caller holds a project's lock, so nothing is written here."""
     global _timer
     if not settings.METRICS_TOKEN:
         return
@@ -36,7 +36,7 @@ def record(seconds: float, **_: Any) -> None:
 
 
 def forget() -> None:
-    """Before a fork, which must copy no thread's work."""
+    """Drop the waits noted so far. Call this before a fork, which would copy them to each child."""
     if _timer:
         _timer.cancel()
         _timer.join()

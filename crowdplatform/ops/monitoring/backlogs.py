@@ -1,4 +1,4 @@
-"""Since when each project has waited for a background job."""
+"""How long each project has waited for a refit, or for its questions to be encoded."""
 
 from datetime import datetime
 
@@ -13,7 +13,7 @@ from crowdplatform.results import snapshots
 
 
 def unfitted_since(project: Project) -> datetime | None:
-    """The time of the first answer or logged change that its snapshot lacks, if it is behind."""
+    """Return the time of the first answer or logged change that the snapshot lacks, if any."""
     covered = snapshots.readable().filter(project=project)
     found = covered.values_list("revision", "last_answer", "created_at").first()
     revision, last_answer, made_at = found or (-1, 0, project.created_at)

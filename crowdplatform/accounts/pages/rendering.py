@@ -2,7 +2,7 @@ from django.forms.renderers import TemplatesSetting
 
 
 class FormRenderer(TemplatesSetting):
-    """Draws every form of the site with the design system's markup."""
+    """This draws every form of the site with the design system's markup."""
 
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"

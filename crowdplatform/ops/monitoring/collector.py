@@ -1,4 +1,4 @@
-"""The metrics themselves. docs/operators.md lists them."""
+"""Reading each metric from the database. docs/operators.md lists them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
@@ -18,9 +18,8 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from crowdplatform.background.models import Heartbeat
-from crowdplatform.ops import health
-from crowdplatform.ops.metrics import backlogs, lock_waits
 from crowdplatform.ops.models import EncodingBacklog, LockWaitBucket
+from crowdplatform.ops.monitoring import backlogs, health, lock_waits
 from crowdplatform.projects.models import Hit, Project
 from crowdplatform.webhooks.queue import oldest_undelivered_age
 

@@ -18,7 +18,7 @@ from django.utils import timezone, translation
 
 from crowdplatform import background
 from crowdplatform.accounts.models import ResetRequest, User
-from crowdplatform.accounts.recovery import reset_path
+from crowdplatform.accounts.passwords.recovery import reset_path
 
 logger = logging.getLogger(__name__)
 

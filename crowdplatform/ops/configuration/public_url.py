@@ -17,9 +17,9 @@ LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 class PublicUrl:
     scheme: str
     host: str
-    #: As in ":8443". Empty for the scheme's own, which browsers leave out of an origin.
+    #: The port, as in ":8443". It is empty for the scheme's own, which an origin leaves out.
     port: str
-    #: As in "/crowd". Empty at the root.
+    #: The path, as in "/crowd". It is empty for a site at the root.
     prefix: str
 
     @classmethod

@@ -1,0 +1,1 @@
+"""How often a visitor may guess a password, sign up or ask for a reset."""

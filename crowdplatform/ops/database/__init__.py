@@ -1,0 +1,1 @@
+"""Setting the database up, upgrading it, backing it up and restoring it."""

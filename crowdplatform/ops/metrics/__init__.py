@@ -1,1 +1,0 @@
-"""Figures for Prometheus. All come from the database, so any web process gives the same."""
