@@ -33,6 +33,10 @@ class Identity(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="identities")
     issuer = models.CharField(max_length=500)
     subject = models.CharField(max_length=255)
+    #: With this we can ask the provider about the person while they are away. It is encrypted.
+    refresh_token = models.TextField(blank=True, default="")
+    #: When the provider is next to be asked, if the person has API tokens to keep alive.
+    renew_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name_plural = "identities"

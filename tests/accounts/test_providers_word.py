@@ -9,8 +9,9 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from crowdplatform.accounts.models import User
+from crowdplatform.accounts.models import Identity, User
 from crowdplatform.accounts.sign_on.provider import Rule
+from crowdplatform.accounts.tasks import renew_sign_on
 from tests.api.client import Api
 from tests.console.page_forms import press
 from tests.provider.server import LEADS, OPERATORS
@@ -45,6 +46,50 @@ def test_a_token_stops_a_day_after_the_last_sign_on_and_works_after_the_next(cli
     with pytest.raises(CommandError, match="single sign-on"):
         call_command("token", "lead")
     sign_on(groups=[LEADS])
+    api.get("projects/")
+
+
+def renew():
+    """Run the background job for whomever it is due, and return for how many it was."""
+    runs = renew_sign_on.take_due()
+    for run in runs:
+        renew_sign_on(run.subject)
+    return len(runs)
+
+
+def test_a_token_lives_on_for_as_long_as_the_provider_vouches(client, provider, sign_on, wait):
+    sign_on(groups=[LEADS])
+    wait(2)
+    assert renew() == 0  # Nobody has a token.
+    api = Api.of(get_user(client))
+    for _ in range(3):
+        assert [renew(), renew()] == [1, 0]
+        wait(23)
+        api.get("projects/")
+
+    provider.set_claims("lead", {"groups": []})
+    renew()
+    api.get("projects/", 403)
+
+    provider.remove("lead")
+    wait(23)
+    renew()
+    assert Identity.objects.get().refresh_token == ""
+    wait(2)
+    assert renew() == 0
+    api.get("me/", 401)
+
+
+def test_a_provider_that_fails_is_asked_again_later(client, provider, settings, sign_on, wait):
+    sign_on(groups=[LEADS])
+    api, secret = Api.of(get_user(client)), settings.SIGN_ON.client_secret
+    provider.configure(client_secret="mistyped")
+    wait(25)
+    assert [renew(), renew()] == [1, 0]
+    api.get("projects/", 401)
+    provider.configure(client_secret=secret)
+    wait(1)
+    renew()
     api.get("projects/")
 
 

@@ -41,12 +41,15 @@ class IdentityProvider(Server):
     def configure(self, **changes):
         self._settings.SIGN_ON = replace(self._settings.SIGN_ON, **changes)
 
+    def remove(self, subject):
+        self._post("remove", sub=subject)
+
     def replace_key(self):
         self._post("key")
 
     def sign_in(self, page, subject, link="Example ID", **claims):
         """In a browser that shows the site's sign-in page, or an invitation."""
-        self._set_claims(subject, claims)
+        self.set_claims(subject, claims)
         page.get_by_role("link", name=link).click()
         page.get_by_label("Subject").fill(subject)
         page.get_by_role("button", name="Authorize").click()
@@ -55,11 +58,11 @@ class IdentityProvider(Server):
     def reply_to(self, address, subject, **claims):
         """Without a browser: where one that was sent to this address is sent back to."""
         assert address.startswith(f"{self.url}/")
-        self._set_claims(subject, claims)
+        self.set_claims(subject, claims)
         reply = requests.post(address, {"sub": subject}, allow_redirects=False, timeout=20)
         return reply.headers["Location"]
 
-    def _set_claims(self, subject, claims):
+    def set_claims(self, subject, claims):
         self._post("claims", **{"sub": subject, "preferred_username": subject} | claims)
 
     def _post(self, route, **body):

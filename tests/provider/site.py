@@ -85,6 +85,11 @@ def set_claims(request):
     return JsonResponse({})
 
 
+def remove(request):
+    User.objects.filter(username=json.load(request)["sub"]).delete()
+    return JsonResponse({})
+
+
 def replace_key(request):
     """The new key has the old one's id, as at providers that name their only key by hand."""
     oauth2_settings.OIDC_RSA_PRIVATE_KEY = new_key()
@@ -102,6 +107,7 @@ def authorize(request):
 urlpatterns = [
     path("clients/", register),
     path("claims/", set_claims),
+    path("remove/", remove),
     path("key/", replace_key),
     path("authorize/", authorize),
     path("", include("oauth2_provider.urls")),

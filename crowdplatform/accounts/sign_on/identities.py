@@ -18,12 +18,20 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowdplatform.accounts.models import Identity, User
-from crowdplatform.accounts.sign_on.provider import Claims, Provider, Rule, verified_email
+from crowdplatform.accounts.sign_on.provider import (
+    REFRESH_TOKEN,
+    Claims,
+    Provider,
+    Rule,
+    verified_email,
+)
 
 logger = logging.getLogger(__name__)
 
 #: How long a person's sessions, password and tokens work after the provider has vouched for them.
 WORD_HOLDS = timedelta(days=1)
+#: How often the provider is asked about a person who has API tokens.
+RENEWED_AFTER = timedelta(hours=1)
 _NAME_LENGTH, _SUBJECT_LENGTH, _EMAIL_LENGTH = 60, 255, 254
 
 
@@ -120,6 +128,9 @@ def _update(user: User, provider: Provider, claims: Claims) -> None:
         until = user.vouched_until if is_in_doubt else now
     user.vouched_until, user.email = until, _email(claims) or user.email
     user.save(update_fields=["email", "vouched_until", *provider.role_rules])
+    if refresh_token := claims.get(REFRESH_TOKEN):
+        identity = user.identities.filter(issuer=claims["iss"])
+        identity.update(refresh_token=refresh_token, renew_at=now + RENEWED_AFTER)
 
 
 def _withheld(rules: Iterable[Rule], claims: Claims) -> set[str]:

@@ -4,6 +4,7 @@ Authlib checks the state, and the ID token's signature, issuer, audience, expiry
 """
 
 import logging
+from base64 import urlsafe_b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -13,14 +14,16 @@ from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import MismatchingStateError
 from authlib.integrations.django_client import DjangoOAuth2App, OAuth
 from authlib.oauth2.rfc6749 import OAuth2Token
+from cryptography.fernet import Fernet, InvalidToken
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from joserfc.errors import JoseError
 from requests import RequestException
 
-from crowdplatform.accounts.sign_on.provider import INCOMPLETE, Claims, Provider
+from crowdplatform.accounts.sign_on.provider import INCOMPLETE, REFRESH_TOKEN, Claims, Provider
 
 logger = logging.getLogger(__name__)
 
@@ -54,10 +57,40 @@ def finish(provider: Provider, request: HttpRequest) -> Claims:
         token = client.authorize_access_token(request)
         if not (token.get("id_token") and token.get("userinfo")):
             raise ValueError("The provider sent no ID token.")
-    return _with_userinfo(client, token)
+    return _with_userinfo(client, token) | {REFRESH_TOKEN: _encrypted(token.get("refresh_token"))}
 
 
-def _with_userinfo(client: DjangoOAuth2App, token: OAuth2Token) -> Claims:
+def ask_again(provider: Provider, issuer: str, subject: str, refresh_token: str) -> Claims | None:
+    """Return the claims about an absent person, or None if their refresh token is dead."""
+    client, person = _client(provider), {"iss": issuer, "sub": subject}
+    with _explained():
+        if client.load_server_metadata().get("issuer") != issuer:
+            return None  # The operator has changed providers, and this one must not see the token.
+        try:
+            secret = _cipher().decrypt(refresh_token).decode()
+            token = client.fetch_access_token(grant_type="refresh_token", refresh_token=secret)
+        except InvalidToken:  # The site's secret key has changed.
+            return None
+        except AuthlibBaseError as error:
+            if error.error == "invalid_grant":
+                return None
+            raise
+        signed = client.parse_refreshed_id_token(token, person | {"aud": provider.client_id})
+    token["userinfo"] = signed or person | {INCOMPLETE: True}
+    # Some providers replace the refresh token each time that it is used.
+    latest = token.get("refresh_token") or secret
+    return _with_userinfo(client, token) | {REFRESH_TOKEN: _encrypted(latest)}
+
+
+def _encrypted(secret: str | None) -> str:
+    return _cipher().encrypt(secret.encode()).decode() if secret else ""
+
+
+def _cipher() -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac("refresh token", "", algorithm="sha256").digest()))
+
+
+def _with_userinfo(client: DjangoOAuth2App, token: OAuth2Token) -> dict[str, Any]:
     """Many providers keep groups and addresses out of the ID token, and give them when asked."""
     signed = dict(token["userinfo"])
     if "userinfo_endpoint" not in client.server_metadata:

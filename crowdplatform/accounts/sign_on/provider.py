@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 Claims = Mapping[str, Any]
-#: We add this claim when the provider's userinfo has failed, to say that others may be missing.
-INCOMPLETE = "_userinfo_failed"
+#: We add this claim when the ID token or the userinfo did not come, so others may be missing.
+INCOMPLETE = "_incomplete"
+#: We add this claim to carry the encrypted refresh token, which is empty if none was given.
+REFRESH_TOKEN = "_refresh_token"
 
 
 @dataclass(frozen=True)
