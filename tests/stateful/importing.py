@@ -46,6 +46,7 @@ class Importing(Scene):
         except ValidationError as refusal:
             is_held = any(hit.state == "held" for hit in model.hits.values())
             reason = "budget" if worker else "answer" if model.given(number) or is_held else "none"
+            reason = "linked" if worker in model.links else reason
             assert reason in str(refusal)  # noqa: PT017
             return
         self.imported.remove((job, name, worker))

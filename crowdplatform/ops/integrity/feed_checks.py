@@ -52,7 +52,8 @@ def feed_follows_the_requester(project: Project) -> Iterator[str]:
     frozen = dict(feed.in_force(known))
     for number, name, values in known.values_list("number", "name", "known").iterator():
         told = {key: result["value"] for key, result in (frozen[number] or {}).items()}
-        due = {k: v for k, v in values.items() if is_asked(project, project.fields[k], told)}
+        decided = (values or {}).items()
+        due = {k: v for k, v in decided if is_asked(project, project.fields[k], told)}
         if not due.items() <= told.items():
             yield f"The feed lacks the requester's decision on “{name}”."
 

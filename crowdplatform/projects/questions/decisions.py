@@ -221,8 +221,8 @@ def _give(
     try:
         question.known = values.merged(project, question.known or {}, given, replace=replace)
     except ValidationError as error:
-        reasons = {key: f"{said[0]} That rules it out for “{question}”." for key, said in error}
-        raise ValidationError(reasons) from None
+        [(key, [reason])] = error.message_dict.items()
+        raise ValidationError({key: f"{reason} That rules it out for “{question}”."}) from None
     before = question.decisions or {}
     question.decisions = before | {
         key: before.get(key, decision) | {"gold": decision["gold"]} for key in given

@@ -82,7 +82,7 @@ def store_design(project: Project, new: NDArray) -> None:
     arrays = {name: np.pad(old, (0, len(new) - len(old))) for name, old in arrays.items()}
     decided = Question.objects.visible(project).filter(known__isnull=False)
     for number, known in decided.values_list("number", "known").iterator():
-        for key in known if joins[number] else ():
+        for key in known if known and joins[number] else ():
             if (name := f"known.{key}") not in arrays:
                 arrays[name] = np.zeros(len(new), bool)
             arrays[name][number] = True

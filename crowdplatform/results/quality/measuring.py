@@ -114,7 +114,7 @@ def _true_values(
     )
     given, not_asked = {}, []
     for number, values in labelled.values_list("question__number", "values"):
-        if not in_audit[number]:  # The audit may also have been discarded meanwhile.
+        if not (values and in_audit[number]):  # The audit may also have been discarded meanwhile.
             continue
         if field.key in ruled_out(project, values):
             not_asked.append(number)

@@ -20,7 +20,7 @@ def distributions(project: Project, field: Field, answer_ids: NDArray) -> sparse
         (
             (pk, number[label_id], share)
             for pk, by_field in stated.values_list("pk", "distribution").iterator(2_000)
-            for label_id, share in by_field[field.key]
+            for label_id, share in (by_field or {})[field.key]
             if label_id in number
         ),
         [("answer", "i8"), ("label", "i4"), ("share", "f4")],

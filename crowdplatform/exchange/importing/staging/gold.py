@@ -36,7 +36,7 @@ class StagedGold:
         with self.stage.step():
             found = Question.objects.filter(pk__in=[pk for pk, _, _ in rows])
             facts = found.values("pk", *decisions.FACTS)
-            stored: dict[int, dict[str, Any]] = {each.pop("pk"): each for each in facts}  # type: ignore[misc]
+            stored: dict[int, dict[str, Any]] = {each.pop("pk"): each for each in facts}
         for question, values, row in rows:
             if not values:
                 self.tally.reasons["it has only a comment, which cannot be gold"] += 1
