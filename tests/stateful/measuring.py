@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
+from assignment.content.verdicts import NOBODY
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import refitting
-from crowdplatform.results.refit.reporting import NO_RESULT
 from crowdplatform.work import audits
 from tests import factories
 from tests.stateful.scene import Scene, choices, labels, pick
@@ -23,9 +23,9 @@ class Measuring(Scene):
 
     @rule()
     def read_results(self):
-        model, (result, _) = self.model, Results(self.project).overview()
+        model, (decider, _) = self.model, Results(self.project).origins()
         for number in model.open_questions:
-            assert (result[number] != NO_RESULT) == bool(model.counted(number))
+            assert (decider[number] != NOBODY) == bool(model.counted(number))
 
     @rule(size=st.integers(1, 3), label=st.sampled_from(["yes", "no", None]))
     def audit(self, size, label):
