@@ -7,7 +7,9 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit, logit
 
-from assignment import Answers, Prior, Tree, constants
+from assignment import Answers, Prior, Task, Tree, constants
+from assignment.inference.method import GAIN_WIDTH
+from assignment.inference.one_coin import OneCoin
 from assignment.kinds.multi import model as multi
 from assignment.kinds.rating.model import RatingTask
 from tests.assignment.kinds.worlds import WORLDS
@@ -113,3 +115,17 @@ def test_two_preferences_leave_everyones_habit_nearly_even():
     assert model.habit == pytest.approx(np.full((7, 3), 1 / 3), abs=0.15)
     assert model.habit[:, 0].min() > 1 / 3
     assert model.skill == pytest.approx([constants.FIRST_SKILL] * 7, abs=0.1)
+
+
+@pytest.mark.parametrize("likely", [[0.0, 0.0], [0.3, 0.2], [0.6, 0.1], [0.95, 0.01]])
+def test_a_gain_over_a_long_list_counts_the_labels_that_beliefs_leave_out(likely):
+    size, accuracy = 300, 0.7
+    model = OneCoin(Task(Tree.flat(size)), np.array([accuracy]))
+    prior = Prior(np.array([[0, 1]]), np.array([likely]))
+    beliefs = model.infer(Answers([], [], [], n_questions=1, n_workers=0, prior=prior))
+    before = prior.listed(size)[0] + prior.rest / size
+    joint = before * np.where(np.eye(size), accuracy, (1 - accuracy) / (size - 1))
+    exact = joint.max(axis=1).sum() - before.max()
+    # The formula counts wrong guesses of a listed label among those of the unlisted ones too.
+    counted_twice = (1 - accuracy) * GAIN_WIDTH / size
+    assert model.gain(beliefs, 0) == pytest.approx(exact, abs=counted_twice)
