@@ -26,6 +26,22 @@ from assignment.quality.estimate import estimate
 from assignment.replays.replay import Plan, replay
 
 
+class Coded(NamedTuple):
+    """A column, as its values and each row's place among them."""
+
+    values: Sequence[Any]
+    codes: Ints
+
+
+class CodedAnswers(NamedTuple):
+    """Answers by column, so that work is done once for each value and not once a row."""
+
+    question: Coded
+    worker: Coded
+    label: Coded
+    confidence: Coded
+
+
 class Crowd:
     """Answers as rows of (question, worker, label) or (question, worker, label, confidence).
 
@@ -45,7 +61,7 @@ class Crowd:
 
     def __init__(
         self,
-        rows: Iterable[Sequence[Any]],
+        rows: Iterable[Sequence[Any]] | CodedAnswers,
         labels: Iterable[Name] | Mapping[Any, Any] | None = None,
         *,
         metric: str = "accuracy",
@@ -61,36 +77,38 @@ class Crowd:
         **settings: float,
     ) -> None:
         known, questions = known or {}, list(questions)
-        question, worker, label, stated = _columns(rows)
-        shares = {row: each for row, each in enumerate(stated) if isinstance(each, Mapping)}
-        confidence: list[Any] = [
-            x.get(label[i]) if i in shares else x for i, x in enumerate(stated)
-        ]
-        values = [*label, *known.values()]
+        question, worker, label, stated = rows if isinstance(rows, CodedAnswers) else _coded(rows)
+        given = [np.nan if isinstance(x, Mapping) else x for x in stated.values]
+        confidence = np.array(given, float)[stated.codes]
+        has_shares = np.array([isinstance(x, Mapping) for x in stated.values], bool)[stated.codes]
+        shares = {int(row): stated.values[stated.codes[row]] for row in np.flatnonzero(has_shares)}
+        for row, each in shares.items():
+            confidence[row] = each.get(label.values[label.codes[row]])
+        values = [*label.values, *known.values()]
         others = [name for each in shares.values() for name in each]
         options = {**(options or {}), **dict(zip(("min", "max"), scale or (), strict=False))}
         self._field = _field(kind, labels, [*values, *others], options, metric, target, settings)
         self.kind = KINDS[kind](self._field)
-        stored = list(_cleaned(self.kind, values, [*question, *known], cells))
+        stored = _cleaned(self.kind, question, label, known, cells or {})
         encoded = list(vectors) if isinstance(vectors, Mapping) else questions
-        self._questions = numbered([*questions, *question, *known, *encoded])
-        self._workers = numbered(worker)
+        self._questions = numbered([*questions, *question.values, *known, *encoded])
+        self._workers = numbered(worker.values)
         self.labels, self.questions = list(self.kind.label_names()), list(self._questions)
         self.workers = list(self._workers)
 
         task = self.kind.task()
         machines = set(machines)
-        place = {name: row for row, name in enumerate(known, len(label))}
+        place = {name: row for row, name in enumerate(known, len(label.values))}
         coded = Answers(
-            [self._questions[name] for name in question],
-            [self._workers[name] for name in worker],
-            np.arange(len(label)),
+            np.array([self._questions[name] for name in question.values], np.intp)[question.codes],
+            np.array([self._workers[name] for name in worker.values], np.intp)[worker.codes],
+            label.codes,
             confidence,
             n_questions=len(self.questions),
             n_workers=len(self.workers),
-            known=[place.get(name, -1) for name in self.questions],
+            known=[place.get(name, -1) for name in self.questions] if known else None,
             machine=[name in machines for name in self.workers],
-            distribution=self._distribution(shares, len(stated)),
+            distribution=self._distribution(shares, len(confidence)),
         )
         answers = task.answers(coded, task.table(list(map(self.kind.numeric, stored))))
         pairs = answers.question * answers.n_workers + answers.worker
@@ -142,18 +160,30 @@ class Crowd:
 
 def _cleaned(
     kind: Kind,
-    values: Iterable[Any],
-    questions: Iterable[Name],
-    cells: Mapping[Any, Mapping[str, Cell]] | None,
-) -> Iterator[Any]:
-    for public, question in zip(values, questions, strict=True):
+    question: Coded,
+    label: Coded,
+    known: Mapping[Any, Any],
+    cells: Mapping[Any, Mapping[str, Cell]],
+) -> list[Any]:
+    """Return the stored form of each of `label.values`, and then of each known value."""
+
+    def clean(public: Any, name: Name) -> Any:
         try:
             stored = kind.clean(public)
             if cells and kind.reads_question:
-                kind.check_against(stored, cells.get(question, {}))
+                kind.check_against(stored, cells.get(name, {}))
         except InputError as error:
-            raise InputError(f"{public!r:.80} does not fit {question!r}. {error}") from None
-        yield stored
+            raise InputError(f"{public!r:.80} does not fit {name!r}. {error}") from None
+        return stored
+
+    rows = np.arange(len(label.codes))
+    if not (cells and kind.reads_question):  # One row of each value is then enough.
+        last = np.zeros(len(label.values), np.intp)
+        last[label.codes] = rows
+        rows = last
+    pairs = zip(label.codes[rows].tolist(), question.codes[rows].tolist(), strict=True)
+    stored = {code: clean(label.values[code], question.values[asked]) for code, asked in pairs}
+    return [stored[code] for code in sorted(stored)] + [clean(x, name) for name, x in known.items()]
 
 
 class Result(NamedTuple):
@@ -180,6 +210,16 @@ class Results(Mapping[Any, Result]):
         row, beliefs = self.crowd._questions[question], self.fit.beliefs
         label = self.crowd.value(beliefs.result[row])
         return Result(label, float(beliefs.confidence[row]), int(self.answers.count[row]))
+
+    def columns(self) -> tuple[list[Any], Floats, Ints]:
+        """Return every question's result, confidence and count of answers, in order."""
+        table = self.fit.beliefs.result
+        if table.ndim == 1 and table.dtype.kind == "i":  # Each label is named once.
+            numbers, places = np.unique(table, return_inverse=True)
+            values = list(map(list(map(self.crowd.value, numbers)).__getitem__, places.tolist()))
+        else:
+            values = list(map(self.crowd.value, table))
+        return values, self.fit.beliefs.confidence.astype(float), self.answers.count
 
     def __repr__(self) -> str:
         return f"<Results of {len(self):,} questions, from {len(self.answers):,} answers>"
@@ -285,7 +325,7 @@ def _field(
     return LoneField(named, options, metric, "auto", target_id, **settings)
 
 
-def _columns(rows: Iterable[Sequence[Any]]) -> tuple[list[Name], list[Name], list[Any], list[Any]]:
+def _coded(rows: Iterable[Sequence[Any]]) -> CodedAnswers:
     question, worker, label, confidence = [], [], [], []
     for row in rows:
         if isinstance(row, str | Mapping) or len(row) not in (3, 4):
@@ -299,4 +339,5 @@ def _columns(rows: Iterable[Sequence[Any]]) -> tuple[list[Name], list[Name], lis
             worker.append(row[1])
             label.append(row[2])
             confidence.append(row[3] if len(row) == 4 else None)
-    return question, worker, label, confidence
+    each = np.arange(len(label))
+    return CodedAnswers(*(Coded(column, each) for column in (question, worker, label, confidence)))

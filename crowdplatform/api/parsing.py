@@ -3,7 +3,7 @@
 import json
 import re
 from itertools import islice
-from typing import IO, Any, NoReturn, Self
+from typing import IO, Any, NoReturn
 
 from django.core.exceptions import RequestDataTooBig
 from rest_framework.exceptions import ParseError
@@ -11,26 +11,12 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 
 from crowdplatform import bodies
+from crowdplatform.exchange.readers.tables.cells import Number
 
 #: A parsed value takes up to 100 bytes, however few it was written in.
 MOST_VALUES = 2_000_000
 #: Everything up to the next value, which a comma or a bracket outside any string announces.
 _TO_NEXT_VALUE = re.compile(r'(?:"(?:[^"\\]++|\\.?)*+"?|[^",\[{]++)*+(?:[,\[{]|\Z)', re.DOTALL)
-
-
-class Number(float):
-    """Remembers how it was written, so that the cell 1.50 or 1e5 stays what its sender typed."""
-
-    __slots__ = ("text",)
-    text: str
-
-    def __new__(cls, text: str) -> Self:
-        number = super().__new__(cls, text)
-        number.text = text
-        return number
-
-    def __str__(self) -> str:
-        return self.text
 
 
 class BodyParser(JSONParser):

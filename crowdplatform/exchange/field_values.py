@@ -1,13 +1,14 @@
 """A project's fields as files need them: to tell whose a column is, and to read its cells."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from assignment import InputError
+from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.readers.labels.lookup import LabelFinder
-from crowdplatform.exchange.readers.mapping.wanted import WantedField
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.projects.fields import sides
@@ -22,43 +23,25 @@ class FieldCells:
     def __init__(self, field: Field) -> None:
         self.field, kind = field, field.type
         self.finder = LabelFinder(field.labels.names) if kind.has_labels else None
-        self.wanted = WantedField(
-            field.key,
-            field.title,
-            knows=self.finder.knows
-            if self.finder
-            else self._is_valid
-            if kind.is_inferred
-            else None,
-            is_list=kind.is_list,
-            has_names=kind.has_labels or bool(kind.sides()),
-        )
-        # A file repeats its few labels many times.
-        self.stored = lru_cache(10_000)(self._stored) if self.finder else self._stored
+        knows = self.finder.knows if self.finder else None
+        self.wanted = value_cells.wanted_field(type(kind), knows, field.key, field.title)
+        # A file repeats its few values many times.
+        self.stored = lru_cache(10_000)(self._stored) if kind.is_inferred else self._stored
 
     def _stored(self, cell: str) -> Stored:
         kind = self.field.type
-        if self.finder:
-            shown = self.field.labels.names.shown
-            items = self.wanted.items(cell) if self.wanted.is_list else [cell]
-            names = [shown[self.finder.find(item, 0)] for item in items]
-            return kind.clean(names if self.wanted.is_list else names[0])
         if not kind.is_inferred:  # The key to a comment's letters does not count in its length.
             text, key = sides.split_key(cell)
             return kind.clean(text) + key
         try:
-            return kind.clean(cell)
-        except ValidationError:
-            with suppress(ValueError):  # Such as `4,5`.
-                return kind.clean(cells.number(cell))
-            raise
+            public = value_cells.parse(type(kind), cell)
+        except InputError:
+            public = cell  # The kind knows the field, and so can say more of what is wrong.
+        return kind.clean(kind.relabel(public, self._spelt))
 
-    def _is_valid(self, cell: str) -> bool:
-        try:
-            self._stored(cell)
-        except ValidationError:
-            return False
-        return True
+    def _spelt(self, name: Any) -> str:
+        assert self.finder
+        return self.field.labels.public[self.finder.find(str(name), 0)]
 
 
 class FieldValues:

@@ -58,9 +58,9 @@ def test_the_preview_guesses_roles_and_the_requesters_choice_wins(client, empty)
 
 def test_roles_that_cannot_work_come_back_with_the_reason_and_stay_chosen(client, empty):
     page = upload(client, empty, {"q.csv": "id,text,more\n1,a,b\n"})
-    page = confirm(client, page, **{"role-1": "id"})
-    assert "Only one column can be the id" in page.text
-    assert [column.role for column in page.context["seen"].columns] == ["id", "id", "shown"]
+    page = confirm(client, page, **{"role-1": "gold", "role-2": "gold"})
+    assert "At least one column must be shown" in page.text
+    assert [column.role for column in page.context["seen"].columns] == ["id", "gold", "gold"]
     assert Import.objects.get().state == "uploaded"
 
 

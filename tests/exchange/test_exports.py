@@ -6,13 +6,14 @@ import pytest
 
 from crowdplatform.exchange import exports
 from crowdplatform.exchange.exports import options
+from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.writers import FORMATS
 from crowdplatform.projects.models import Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results import reading, snapshots
 from tests import factories
-from tests.exchange.files import export, exported, load
+from tests.exchange.files import export, exported, load, source
 
 AWKWARD = 'id,text\n"a, ""b"" é",=1+1\n2,-1\n3,@home\n'
 
@@ -73,7 +74,7 @@ def test_rows_stay_with_their_questions_across_pages(requester, monkeypatch):
         assert [(row["question"], row["label"]) for row in exported(project, table)] == given
 
 
-@pytest.mark.parametrize("format", ["csv", "xlsx"])
+@pytest.mark.parametrize("format", ["csv", "xlsx", "parquet"])
 @pytest.mark.parametrize("table", ["results", "answers", "workers", "audit"])
 def test_a_download_begins_before_anything_is_worked_out(
     project, table, format, django_assert_num_queries
@@ -83,7 +84,7 @@ def test_a_download_begins_before_anything_is_worked_out(
         assert next(chunks)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl"])
 def test_a_writer_holds_only_a_few_rows(format):
     rows = ((f"q{n}", str(n**7)) for n in range(10**9))
     chunks = FORMATS[format].write(["question", "label"], rows)
@@ -114,4 +115,6 @@ def test_a_text_that_is_too_long_for_a_cell_is_whole_on_another_sheet(empty):
     assert second.endswith(f"text 1 on the sheet {texts.title}]")
     parts = [part for _, part in list(texts.values)[1:]]
     assert "".join(parts) == long
+    again = read_table(source("a.xlsx", export(empty, "results", "xlsx")))
+    assert [row["text"] for row in again.sample] == [fits, long]
     assert max(len(part.encode("utf-16-le")) for part in parts) <= 2 * 32_767

@@ -8,7 +8,7 @@ import pytest
 
 from crowdplatform.exchange.readers.answers import AnswerReader
 from crowdplatform.exchange.readers.formats import recognise
-from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.mapping.wanted import Wanted, WantedField
 from crowdplatform.exchange.readers.questions import QuestionReader
 from crowdplatform.exchange.readers.uploads.bundle import open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile
@@ -95,6 +95,47 @@ EXPORTS = {
         ["1", "ann", "", zooniverse("yes"), SUBJECT, "9"],
         ["2", "bob", "4", [{"task": "T9", "value": zooniverse([{"choice": "no"}])}], SUBJECT, "9"],
     ),
+    "zooniverse-dropdown.csv": written(
+        ["user_name", "annotations", "subject_data", "subject_ids"],
+        ["ann", zooniverse({"select_label": "Fresh?", "value": 0, "label": "yes"}), SUBJECT, "9"],
+        ["bob", zooniverse({"select_label": "Fresh?", "value": 1, "label": "no"}), SUBJECT, "9"],
+    ),
+    "studio-min-own-id.json": json.dumps(
+        [
+            {"batch": 1, "id": 9, "text": "Crisp", "fresh": x, "annotator": who, "annotation_id": 1}
+            for who, x in [("ann", "yes"), ("bob", "no")]
+        ]
+    ),
+    "prodigy.jsonl": lines(
+        *(
+            {"id": 9, "text": "Crisp", "_input_hash": 1, "options": [{"id": "yes"}, {"id": "no"}]}
+            | {"accept": [label], "answer": answer, "_annotator_id": who}
+            for who, label, answer in [
+                ("ann", "yes", "accept"),
+                ("bob", "no", "accept"),
+                ("cy", "no", "ignore"),
+            ]
+        )
+    ),
+    "argilla.jsonl": lines(
+        {
+            "id": 9,
+            "status": "completed",
+            "text": "Crisp",
+            "fresh.responses": ["yes", "no", "no"],
+            "fresh.responses.users": ["ann", "bob", "cy"],
+            "fresh.responses.status": ["submitted", "submitted", "draft"],
+            "fresh.suggestion": "yes",
+        }
+    ),
+    "qualtrics.csv": written(
+        ["StartDate", "Status", "ResponseId", "9"],
+        ["Start Date", "Response Type", "Response ID", "Crisp"],
+        [{"ImportId": name} for name in ("startDate", "status", "_recordId", "QID1")],
+        ["2025-01-01 09:00:00", "0", "ann", "yes"],
+        ["2025-01-01 09:05:00", "0", "bob", "no"],
+        ["2025-01-01 08:00:00", "1", "preview", "no"],
+    ),
     "doccano.zip": zipped(
         {
             f"{who}.jsonl": lines({"id": 9, "text": "Crisp", "label": [label], "Comments": []})
@@ -146,7 +187,7 @@ def test_raters_that_never_agree_are_still_found_by_their_names(raters):
 
 
 def test_a_folder_of_text_files_gives_a_question_for_each():
-    files = {"b/2.txt": "One, two\r\nThree", "a/1.txt": "é".encode("cp1252")}
+    files = {"b/2.txt": "One, two\r\nThree", "a/1.txt": "é".encode("utf-16")}
     with open_bundle([source("texts.zip", zipped(files))]) as bundle:
         questions = [(q.id, q.data) for q in QuestionReader(recognise(bundle.table, Wanted()))]
     assert questions == [("a/1.txt", {"text": "é"}), ("b/2.txt", {"text": "One, two\nThree"})]
@@ -156,3 +197,33 @@ def test_the_parts_of_a_data_set_are_not_taken_for_annotators():
     files = {"train.csv": "id,text,label\n1,a,up\n", "test.csv": "id,text,label\n2,b,up\n"}
     with pytest.raises(BadFile, match="both tables"):
         read("set.zip", zipped(files))
+
+
+def tags(name, content):
+    with open_bundle([source(name, content)]) as bundle:
+        reader = AnswerReader(bundle.table, Wanted([WantedField(is_list=True)]))
+        return [(answer.question, answer.worker, json.loads(answer.label)) for answer in reader]
+
+
+def test_no_tags_is_an_answer_in_label_studio_but_not_in_doccano():
+    said = [{"completed_by": "ann", "result": result(choices=["hot"])}, {"completed_by": "bob"}]
+    task = {"id": 1, "data": {"text": "Soup"}, "annotations": said}
+    assert tags("a.json", json.dumps([task])) == [("1", "ann", ["hot"]), ("1", "bob", [])]
+    files = {
+        f"{who}.jsonl": lines({"id": 1, "text": "Soup", "label": label, "Comments": []})
+        for who, label in [("ann", ["hot"]), ("bob", [])]
+    }
+    assert tags("a.zip", zipped(files)) == [("1", "ann", ["hot"])]
+
+
+def test_prodigys_verdict_is_on_the_label_that_was_offered():
+    task = {"id": 1, "text": "Soup", "_input_hash": 5, "_session_id": "ann"}
+    content = lines(
+        task | {"label": "HOT", "answer": "reject"}, task | {"label": "LATE", "answer": "accept"}
+    )
+    answers, _ = read("a.jsonl", content)
+    assert [(a.question, a.label) for a in answers] == [
+        ("1 / HOT", "reject"),
+        ("1 / LATE", "accept"),
+    ]
+    assert tags("a.jsonl", content) == [("1", "ann", ["LATE"])]

@@ -11,11 +11,10 @@ from functools import partial
 
 import pytest
 
-from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
+from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, PredictionReader
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.labels.taxonomy import read_labels
 from crowdplatform.exchange.readers.mapping.wanted import Wanted, WantedField
-from crowdplatform.exchange.readers.predictions import PredictionReader
 from crowdplatform.exchange.readers.questions import QuestionReader
 from crowdplatform.exchange.readers.tables.number_formats import format_moment, format_number
 from crowdplatform.exchange.readers.uploads.bundle import open_bundle

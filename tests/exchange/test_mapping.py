@@ -7,7 +7,7 @@ from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Choices, Wanted, WantedField
 from crowdplatform.exchange.readers.questions import guess_roles
 from crowdplatform.exchange.readers.tables.opening import read_table
-from crowdplatform.exchange.readers.uploads.source import BadFile, Unclear
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from tests.exchange.files import source
 
 GOOD_OR_BAD = Wanted([WantedField(knows={"good", "bad"}.__contains__)])
@@ -79,13 +79,13 @@ def test_the_projects_labels_and_questions_settle_a_doubt():
     ],
 )
 def test_two_plausible_readings_are_refused_naming_both(lines, doubt):
-    with pytest.raises(Unclear, match=doubt):
+    with pytest.raises(BadFile, match=doubt):
         mapped(lines)
 
 
 def test_chosen_columns_win_and_may_go_by_number_where_there_is_no_header():
     lines = "7,ann,up / 7,bob,up / 8,ann,down"
-    with pytest.raises(Unclear, match="“column 1” or “column 2”"):
+    with pytest.raises(BadFile, match="“column 1” or “column 2”"):
         mapped(lines)
     reader = AnswerReader(table(lines), Wanted(choices=Choices("1", "2", {"label": "3"})))
     assert next(iter(reader))[:4] == (1, "7", "ann", "up")
@@ -114,7 +114,7 @@ def test_a_column_that_gives_the_answer_away_is_not_shown(name, content, shown):
 
 def test_a_column_for_each_label_is_hidden():
     roles = guess_roles(table("text,cats.good,is_bad,sale / Warm.,1,false,1"), GOOD_OR_BAD)
-    assert [name for name, role in roles.items() if role == "shown"] == ["text", "sale"]
+    assert [name for name, role in roles.items() if role == "shown"] == ["text"]
 
 
 def test_numbered_pairs_of_columns_give_each_answer_its_worker():

@@ -34,7 +34,7 @@ def test_label_studios_choices_tags_ratings_and_comments_find_their_fields(form,
     load(form, file(f"label-studio{ending}"), "answers")
     assert sorted(answers(form), key=lambda answer: answer["stars"]) == [
         {"verdict": "drop", "topics": ["price"], "stars": 1, "why": "Rude.\nShort, too."},
-        {"verdict": "drop", "stars": 2},
+        {"verdict": "drop", "topics": [], "stars": 2},
         FULL,
         {"verdict": "keep", "topics": ["food"], "stars": 5},
     ]

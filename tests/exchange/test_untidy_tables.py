@@ -10,7 +10,7 @@ import pytest
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.opening import read_table
-from crowdplatform.exchange.readers.uploads.source import BadFile
+from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from tests.exchange.files import source
 from tests.exchange.test_tables import rows, workbook
 
@@ -98,28 +98,19 @@ def test_a_stray_quote_joins_no_rows_in_silence():
         ("było", "cp1250"),
         ("καλό", "cp1253"),
         ("café", "mac_roman"),
+        ("café", "cp1252"),
+        ("Děkuji", "cp1250"),
+        ("teşekkür", "cp1254"),
+        ("ačiū", "cp1257"),
     ],
 )
-def test_text_in_another_code_page_is_refused_rather_than_garbled(text, encoding):
-    content = "id,text\n" + "1,a plain row\n" * 200 + f"2,{text}\n"
-    with pytest.raises(BadFile, match="save it as UTF-8"):
+def test_text_that_is_not_unicode_is_read_only_in_a_named_encoding(text, encoding):
+    content = "id,text\n" + "1,a plain row\n" * 40_000 + f"2,{text}\n"
+    with pytest.raises(BadFile, match="choose its encoding"):
         rows(content.encode(encoding))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "informações",
-        "«\xa0Été\xa0» à 5\xa0°C",
-        "¿Qué? ¡Sí!",
-        "päättää öljy",
-        "þýðing á",
-        "3 m³ ± ½",
-        "d´un",
-    ],
-)
-def test_western_text_in_windows_1252_is_read(text):
-    assert values(f"id,text\n1,{text}\n".encode("cp1252")) == [["1", text]]
+    for saved in (content.encode(encoding), content.encode()):
+        table = read_table(Source.from_bytes("a.csv", saved, encoding))
+        assert table.gather(["text"])["text"].values == ["a plain row", text]
 
 
 FRAME = [{"text": "a", "size": "1"}, {"text": "b", "size": "2"}]
@@ -148,13 +139,9 @@ def test_records_keyed_by_id_keep_it():
     }
 
 
-def test_a_dialogue_is_readable_and_other_nested_lists_are_whole_json():
-    turns = [{"role": "user", "content": "Hi"}, {"role": "bot", "content": "Hello"}]
-    assert rows(json.dumps({"messages": turns}), "a.jsonl") == [
-        {"messages": "user: Hi\n\nbot: Hello"}
-    ]
-    [row] = rows('[{"id": 1, "boxes": [{"x": "a"}, {"x": "b"}]}]', "a.json")
-    assert json.loads(row["boxes"]) == [{"x": "a"}, {"x": "b"}]
+def test_a_list_is_kept_as_its_json():
+    turns = [{"role": "user", "content": "Hi", "n": 1}, {"role": "bot", "content": None}]
+    assert rows(json.dumps({"messages": turns}), "a.jsonl") == [{"messages": json.dumps(turns)}]
 
 
 #: Each as LibreOffice shows it.

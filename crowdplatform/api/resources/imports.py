@@ -10,6 +10,7 @@ from crowdplatform.exchange.importing import imports, undoing
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.tables.table import Layout
 from crowdplatform.exchange.readers.uploads.source import Source
 
 
@@ -43,12 +44,16 @@ class NewImport(Body):
         help_text="A table, media, or both; loose or in a ZIP.",
     )
     kind = Choice(Import.Kind.values, default=Import.Kind.QUESTIONS)
-    id = Name(required=False, help_text="The column of the questions' ids.")
+    id = serializers.ListField(
+        child=Name(), required=False, help_text="The column of the questions' ids, or several."
+    )
     gold = Name(required=False, help_text="The column of their known labels.")
     shown = serializers.ListField(child=Name(), required=False, help_text="Columns for workers.")
     hidden = serializers.ListField(child=Name(), required=False, help_text="Columns for you alone.")
     field = Name(default="", help_text="The column that holds the label, if several could.")
-    question_column = Name(required=False, help_text="In answers, gold or predictions.")
+    question_column = Name(
+        required=False, help_text="In answers, gold or predictions. Part several with commas."
+    )
     worker_column = Name(required=False)
     label_column = Name(required=False, help_text="The same as `field`.")
     field_columns = serializers.ListField(
@@ -56,6 +61,8 @@ class NewImport(Body):
         required=False,
         help_text="`KEY=COLUMN` for a field of the project, or `KEY=-` to leave it blank.",
     )
+    layout = Choice(list(map(str, Layout)), required=False, help_text="Of a table of answers.")
+    encoding = Name(required=False, help_text="Of text that is not Unicode, such as `cp1250`.")
     sheet = Name(required=False, help_text="Of a workbook.")
     has_header = serializers.BooleanField(allow_null=True, default=None)
     replace = serializers.BooleanField(

@@ -15,12 +15,15 @@ from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import Role
 from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.table import Layout
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
 
 ROLES = {Role.ID: "Id", Role.SHOWN: "Shown", Role.HIDDEN: "Hidden", Role.GOLD: "Gold"}
+LAYOUTS = {layout.value: f"A {layout.replace('-', ' ')}" for layout in Layout}
+LAYOUTS[Layout.PARALLEL_LISTS] = "Parallel lists"
 
 
 class Imports(ProjectPage):
@@ -105,15 +108,26 @@ class OneImport(ProjectPage):
             named = {key: clean(choices[f"values.{key}"]) for key in slots}
             job.field = ""
             job.choices["field_columns"] = {key: column for key, column in named.items() if column}
-        if "sheet" in choices:
-            job.choices["sheet"] = clean(choices["sheet"])
+        for name in {"sheet", "encoding"} & choices.keys():
+            job.choices[name] = clean(choices[name])
+        if choices.get("layout") in ("", *LAYOUTS):
+            job.choices["layout"] = choices["layout"]
+        if further := [clean(name) for name in choices.getlist("further_question") if name]:
+            first = job.choices.get("question_column") or choices.get("found_question", "")
+            together = dict.fromkeys(filter(None, [*clean(first).split(","), *further]))
+            job.choices["question_column"] = ",".join(together)
         if "header" in choices:
             job.choices["has_header"] = {"yes": True, "no": False}.get(choices["header"])
 
     def _show_preview(self, job: Import, seen: Preview) -> HttpResponse:
         self.template_name = "console/imports/preview.html"
         return self.show(
-            title=job.name, job=job, seen=seen, kinds=Import.Kind.choices, roles=ROLES.items()
+            title=job.name,
+            job=job,
+            seen=seen,
+            kinds=Import.Kind.choices,
+            roles=ROLES.items(),
+            layouts=LAYOUTS.items(),
         )
 
 

@@ -34,8 +34,9 @@ def keep_uploads(job: Import, uploads: Sequence[Source]) -> None:
 def uploads_of(job: Import, *, in_parts: bool = False) -> list[Source]:
     """`in_parts` is for a reader that wants little of them: from a bucket, only that is fetched."""
     opener = _open_in_parts if in_parts and settings.S3_BUCKET else _open
+    encoding = job.choices.get("encoding", "")
     return [
-        Source(name, size, partial(opener, f"{job.upload_folder}/{position}"))
+        Source(name, size, partial(opener, f"{job.upload_folder}/{position}"), encoding)
         for position, (name, size) in enumerate(job.files)
     ]
 

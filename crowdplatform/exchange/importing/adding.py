@@ -16,7 +16,8 @@ from crowdplatform.exchange.importing.staging.questions import StagedQuestions
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally, in_steps
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
-from crowdplatform.exchange.readers.questions import QuestionRow, telling_columns
+from crowdplatform.exchange.readers.questions import QuestionRow, Role, guess_roles
+from crowdplatform.exchange.readers.tables.cells import flatten, parsed
 from crowdplatform.exchange.readers.tables.table import GatheredTable
 from crowdplatform.exchange.readers.uploads.source import BadRow, Source
 from crowdplatform.exchange.wording import counted
@@ -95,9 +96,32 @@ def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
     settled |= {name.casefold() for f in project.fields.values() for name in f.type.columns()}
     if all(name.casefold() in settled for row in rows for name in row.data):
         return []
-    table = GatheredTable(Source.from_bytes("The rows", b""), lambda _: ((0, r.data) for r in rows))
-    wanted = Wanted([cells.wanted for cells in stage.values.fields.values()])
-    return [name for name in telling_columns(table, wanted) if name.casefold() not in settled]
+    source = Source.from_bytes("The rows", b"")
+    table = GatheredTable(source, lambda _: ((0, _opened(row.data)) for row in rows))
+    wanted = Wanted(
+        [cells.wanted for cells in stage.values.fields.values()],
+        [c["name"] for c in project.columns],
+    )
+    telling = {
+        name
+        for name, role in guess_roles(table, wanted).items()
+        if role in (Role.HIDDEN, Role.GOLD)
+    }
+    names = dict.fromkeys(
+        name for row in rows for name in row.data if name.casefold() not in settled
+    )
+    return [
+        name
+        for name in names
+        if any(each == name or each.startswith(f"{name}.") for each in telling)
+    ]
+
+
+def _opened(data: Mapping[str, str]) -> dict[str, str]:
+    """As a file has the row, with a column for each part of an object."""
+    return flatten(
+        {name: (cell[:1] == "{" and parsed(cell)) or cell for name, cell in data.items()}
+    )
 
 
 @contextmanager

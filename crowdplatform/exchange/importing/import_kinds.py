@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from crowdplatform.exchange.importing.plans import ImportPlan
 from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.readers.answers import GoldReader
+from crowdplatform.exchange.readers.answers import GoldReader, probability_columns
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.identity import worker_column
-from crowdplatform.exchange.readers.predictions import probability_columns
-from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.tables.table import Layout, Table
 from crowdplatform.exchange.readers.uploads.source import BadFile
 
 
@@ -18,13 +17,13 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
     if not plan.bundle.table:
         return Import.Kind.QUESTIONS
     table, has_questions = plan.table, bool(plan.project.question_count)
-    layout = table.layout
-    if layout.answers and (layout.inputs or has_questions):
-        return Import.Kind.ANSWERS if layout.worker else Import.Kind.PREDICTIONS
-    if has_questions and not layout.tool:
+    said = table.format
+    if said.answers and (said.inputs or has_questions):
+        return Import.Kind.ANSWERS if said.worker else Import.Kind.PREDICTIONS
+    if has_questions and not said.tool:
         if worker_column(table) and _has_values(plan, table):
             return Import.Kind.ANSWERS
-        if probability_columns(table) or table.find((*columns.PREDICTION, *columns.CONFIDENCE)):
+        if probability_columns(table) or table.find(*columns.PREDICTION, *columns.CONFIDENCE):
             return Import.Kind.PREDICTIONS
         with suppress(BadFile):
             gold = GoldReader(table, plan.wanted)
@@ -39,11 +38,14 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
 
 def _reads_as_answers(plan: ImportPlan, table: Table) -> bool:
     """Columns of labels may also be facts about new questions, so it takes a second sign."""
-    layout = recognise(table, replace(plan.wanted, answers=True)).layout
-    if not layout.answers:
+    try:
+        said = recognise(table, replace(plan.wanted, kind=Import.Kind.ANSWERS)).format
+    except BadFile:
         return False
+    if not said.answers or said.layout is not Layout.COLUMN_A_WORKER:
+        return bool(said.answers and said.worker)
     words = {word for column in table.columns for word in columns.words(column)}
-    ids = {row[layout.question] for row in table.sample}
+    ids = {row[said.question] for row in table.sample}
     return not words.isdisjoint((*columns.WORKER_WORDS, "comments")) or plan.has_questions_named(
         ids
     )

@@ -15,6 +15,7 @@ from crowdplatform import background
 from crowdplatform.accounts.models import User
 from crowdplatform.background import leases
 from crowdplatform.exchange.files import storage
+from crowdplatform.exchange.importing import remembering
 from crowdplatform.exchange.importing.previews import mapping_of
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
@@ -38,6 +39,10 @@ class ReadingChoices(TypedDict, total=False):
     worker_column: str
     #: By field key.
     field_columns: dict[str, str]
+    #: One of `Layout`.
+    layout: str
+    #: Of files that are not Unicode. By default, the one that was last chosen in the project.
+    encoding: str
     sheet: str
     has_header: bool | None
     #: Whether the file prevails over earlier imports' answers, and over withdrawals and overrules.
@@ -101,7 +106,8 @@ def start(
                 "The files are no longer kept. Upload them again." if gone else "It has begun."
             )
         job.actor, job.kind, job.field, job.model = actor, kind, field, model.strip()
-        job.roles, job.choices, job.mapping = list(roles.items()), choices, []
+        job.roles, job.choices, job.mapping = list(roles.items()), {**choices}, []
+        remembering.recall_encoding(job)
         job.state, job.due_at, job.finished_at = Import.State.QUEUED, timezone.now(), None
         job.attempts, job.progress, job.error = 0, 0, ""
         job.save()

@@ -14,10 +14,12 @@ from crowdplatform.exchange.importing.staging.media import StagedMedia
 from crowdplatform.exchange.importing.staging.questions import PRESENT, StagedQuestions
 from crowdplatform.exchange.importing.staging.stage import STEP, Stage
 from crowdplatform.exchange.models import Footprint, Import
+from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.mapping.identity import own_id_column
 from crowdplatform.exchange.readers.questions import QuestionRow, Role
-from crowdplatform.exchange.readers.tables.cells import content_id
+from crowdplatform.exchange.readers.tables.cells import content_id, quoted
+from crowdplatform.exchange.readers.tables.frames import Frame
 from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.exchange.wording import about_files, counted
 from crowdplatform.projects.models import Project, Question
@@ -46,17 +48,21 @@ class Load:
     def stage_rows(self) -> None:
         plan = self.plan
         self.job.mapping = list(plan.mapping.items())
+        if self.job.choices.get("layout"):  # It is remembered for files of just these columns.
+            self.job.choices["columns"] = plan.plain_table.columns
         if self.job.kind == Import.Kind.QUESTIONS:
             matcher = Matcher(
-                self.stage.project, plan.table.layout.inputs if plan.is_export else ()
+                self.stage.project, plan.table.format.inputs if plan.is_export else ()
             )
             self._stage_questions(matcher, until=1)
         else:
             reader = plan.reader
+            answers = reader.read()
+            self._check_workers(answers)
             matcher = Matcher(self.stage.project, reader.content)
             if plan.is_export:
                 self._stage_questions(matcher, until=0.5)
-            self._stage_answers(matcher, start=0.5 if plan.is_export else 0)
+            self._stage_answers(reader.rows(answers), matcher, start=0.5 if plan.is_export else 0)
         if not self._has_read_any:
             problem = f"{self.job.name}: There are no {counted(0, self.job.kind)[2:]} in it."
             raise BadFile(" ".join([problem, *plan.notes]))
@@ -118,13 +124,23 @@ class Load:
                 "An earlier, different file has the same name, so the id has a suffix.",
             )
 
-    def _stage_answers(self, matcher: Matcher, start: float) -> None:
+    def _check_workers(self, answers: Frame) -> None:
+        """Refuse too many new workers before any is staged."""
+        if len(names := answers["worker"].values) > limits.WORKERS:
+            present = set(self.stage.project.workers.values_list("name", flat=True))
+            if sum(name not in present for name, _ in names) > limits.WORKERS:
+                column = quoted(self.plan.reader.worker or self.plan.reader.model)
+                raise self.plan.table.source.fault(
+                    f"There are more than {limits.WORKERS:,} workers. Is {column} their column?"
+                )
+
+    def _stage_answers(self, rows: Iterable[AnswerRow], matcher: Matcher, start: float) -> None:
         is_gold, answers = self.job.kind == Import.Kind.GOLD, StagedAnswers(self.stage, matcher)
         self.tally, self.corrections = (
             (self.gold if is_gold else answers).tally,
             answers.corrections,
         )
-        for step in self._steps(self.plan.reader, STEP, start, 1):
+        for step in self._steps(rows, STEP, start, 1):
             if not is_gold:
                 answers.add(step)
             if truths := [row for row in step if is_gold or row.is_truth]:

@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from crowdplatform.exchange.field_values import FieldValues
-from crowdplatform.exchange.importing.remembering import EarlierImports, choices_of, match
+from crowdplatform.exchange.importing.remembering import EarlierImports, choices_of
 from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader
+from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, PredictionReader
 from crowdplatform.exchange.readers.formats import recognise
+from crowdplatform.exchange.readers.mapping.columns import meant
 from crowdplatform.exchange.readers.mapping.wanted import NO_COLUMN, Choices, Wanted
 from crowdplatform.exchange.readers.media.linking import MediaLinks
-from crowdplatform.exchange.readers.predictions import PredictionReader
 from crowdplatform.exchange.readers.questions import (
     QuestionReader,
     QuestionRow,
@@ -20,7 +20,6 @@ from crowdplatform.exchange.readers.questions import (
     guess_roles,
     lists_answers,
 )
-from crowdplatform.exchange.readers.tables.grid import GridTable
 from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.readers.tables.table import Table
 from crowdplatform.exchange.readers.uploads.bundle import Bundle
@@ -42,7 +41,7 @@ class ImportPlan:
         if not (table := self.bundle.table):
             raise BadFile(f"Importing {self.job.kind} needs a table, and the upload has none.")
         sheet, has_header = self.job.choices.get("sheet", ""), self.job.choices.get("has_header")
-        if table.layout.tool or (not sheet and has_header is None):
+        if table.format.layout or (not sheet and has_header is None):
             return table
         return read_table(table.source, sheet, has_header)
 
@@ -53,14 +52,14 @@ class ImportPlan:
     @cached_property
     def wanted(self) -> Wanted:
         choices = choices_of(self.job, self.project)
-        if isinstance(self.bundle.table, GridTable):  # Chosen columns can rule out a format.
+        if self.bundle.table:  # Chosen columns can rule out a layout.
             choices = self._with_remembered(choices, self.plain_table)
         return Wanted(
             [cells.wanted for cells in self.values.fields.values()],
             [column["name"] for column in self.project.columns],
             self.has_questions_named,
             choices,
-            answers=self.job.kind == Import.Kind.ANSWERS,
+            self.job.kind,
         )
 
     @property
@@ -84,10 +83,7 @@ class ImportPlan:
         for name in roles:
             if name.casefold() in shown:
                 roles[name] = Role.SHOWN if shown[name.casefold()] else Role.HIDDEN
-        chosen = {
-            name if name in roles else match(roles, name) or name: Role(role)
-            for name, role in self.job.roles
-        }
+        chosen = {meant(roles, name) or name: Role(role) for name, role in self.job.roles}
         earlier = self._earlier.roles(roles)
         self._remembered += [n for n in earlier if n not in chosen and roles[n] != earlier[n]]
         for choices in (earlier, chosen):
@@ -125,7 +121,7 @@ class ImportPlan:
     def mapping(self) -> dict[str, str]:
         """The role of each column. Of a tool's export, only those that are read."""
         of_answers = {} if self.job.kind == Import.Kind.QUESTIONS else self.reader.mapping
-        unused = self.table.columns if of_answers and not self.table.layout.tool else []
+        unused = self.table.columns if of_answers and not self.table.format.layout else []
         of_questions = {name: role.value for name, role in self.roles.items()}
         return dict.fromkeys(unused, "unused") | of_questions | of_answers
 
@@ -137,11 +133,9 @@ class ImportPlan:
         notes = self.table.notes if self.job.kind == Import.Kind.QUESTIONS else self.reader.notes
         if self.has_questions:
             notes = notes + self._question_reader.notes
-        if self.job.kind == Import.Kind.QUESTIONS and self.table.layout.answers:
-            notes.append(
-                f"The file is from {self.table.layout.tool} and holds answers too, which are left "
-                "out. Import it as answers to keep them."
-            )
+        if self.job.kind == Import.Kind.QUESTIONS and self.table.format.answers:
+            origin = f"The file is from {self.table.format.tool} and holds answers too"
+            notes = [*notes, f"{origin}, which are left out. Import it as answers to keep them."]
         if self._remembered:
             names = ", ".join(f"“{name}”" for name in self._remembered)
             notes = [*notes, f"As you chose for an earlier file: the role of {names}."]

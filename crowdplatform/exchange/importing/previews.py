@@ -1,6 +1,8 @@
 """What an import would read from the start of an upload. Nothing is written."""
 
 import base64
+import codecs
+from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -12,17 +14,40 @@ from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing import budgeting
 from crowdplatform.exchange.importing.import_kinds import guess_kind
 from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.importing.remembering import recall_encoding
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
 from crowdplatform.exchange.readers.media.recordings import recording_type, recording_warning
 from crowdplatform.exchange.readers.questions import Role, question_columns
+from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.exchange.readers.tables.grid import GridTable
+from crowdplatform.exchange.readers.tables.table import Layout
 from crowdplatform.exchange.readers.uploads.bundle import names_media, open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.wording import about_files
 
 ROWS = 5
 _PICTURES = 8
+#: How many rows a preview's checks go by.
+_CHECKED_ROWS = 50_000
+ENCODINGS = {
+    "cp1252": "Western Europe",
+    "cp1250": "Central Europe",
+    "cp1257": "Baltic",
+    "cp1254": "Turkish",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "gb18030": "Chinese, simplified",
+    "cp950": "Chinese, traditional",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "iso8859-2": "Central Europe, ISO",
+    "mac-roman": "Western Europe, old Mac",
+}
 
 
 class Column(NamedTuple):
@@ -50,6 +75,9 @@ class Preview:
     is_readable: bool = False
     has_table: bool = False
     tool: str = ""
+    layout: str = ""
+    #: If the file is not Unicode: each encoding that fits, its title, and a sample read in it.
+    encodings: list[tuple[str, str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
@@ -76,6 +104,7 @@ class Preview:
 def preview(job: Import) -> Preview:
     """By the choices in `job`, which need not be saved. A blank kind is guessed."""
     seen = Preview(job.kind or Import.Kind.QUESTIONS)
+    recall_encoding(job)
     try:
         with open_bundle(storage.uploads_of(job, in_parts=True)) as bundle:
             table = bundle.table
@@ -99,6 +128,7 @@ def preview(job: Import) -> Preview:
                 _read_file(bundle.media[path], seen)
     except BadFile as fault:
         seen.problem = str(fault)
+        seen.encodings = list(_samples(fault.sample))
     except ValidationError as refusal:
         seen.problem = " ".join(refusal.messages)
     return seen
@@ -112,6 +142,12 @@ def mapping_of(job: Import) -> dict[str, str]:
     return {}
 
 
+def _samples(sample: bytes) -> Iterator[tuple[str, str, str]]:
+    for name, title in ENCODINGS.items() if sample else ():
+        with suppress(UnicodeError):  # The sample may end in the middle of a character.
+            yield name, title, clean(codecs.getincrementaldecoder(name)().decode(sample))
+
+
 def _read_shape(plan: ImportPlan, seen: Preview) -> None:
     if isinstance(table := plan.plain_table, GridTable):
         seen.sheets, seen.sheet = (
@@ -119,7 +155,9 @@ def _read_shape(plan: ImportPlan, seen: Preview) -> None:
             getattr(table.grid, "sheet", ""),
         )
         seen.has_header = None if table.is_header_sure else table.has_header
-    seen.tool = plan.table.layout.tool
+    seen.layout = plan.wanted.choices.layout  # It stays on offer if the table does not fit it.
+    seen.tool = plan.table.format.tool
+    seen.layout = seen.layout or plan.table.format.layout or Layout.ROW_AN_ANSWER
 
 
 def _read_questions(plan: ImportPlan, seen: Preview) -> None:
@@ -137,13 +175,15 @@ def _read_questions(plan: ImportPlan, seen: Preview) -> None:
 def _read_answers(plan: ImportPlan, seen: Preview) -> None:
     seen.model, seen.slots = plan.model, _slots(plan)  # They are needed most if the guess fails.
     reader, fields = plan.reader, plan.project.fields
-    found = {"question": reader.question, "worker": reader.worker}
+    found = {"question": ",".join(reader.questions), "worker": reader.worker}
     found |= {f"values.{key}": column for key, column in reader.fields.items()}
-    own_names = {column: name for name, column in plan.table.layout.answers.items()}
+    own_names = {column: name for name, column in plan.table.format.answers.items()}
     for at, slot in enumerate(seen.slots):
         column = found.get(slot.name, "")
         seen.slots[at] = slot._replace(guessed=own_names.get(column, column))
-    for answer in islice(reader, ROWS):
+    answers = reader.read(_CHECKED_ROWS)
+    seen.layout = reader.layout
+    for answer in islice(reader.rows(answers), ROWS):
         question = next(iter(answer.data.values())) if answer.data else answer.question
         values = plan.values.read(answer.label, answer.others, answer.row)
         said = " · ".join(fields[key].type.text(value) for key, value in values.items())
@@ -152,15 +192,16 @@ def _read_answers(plan: ImportPlan, seen: Preview) -> None:
 
 def _slots(plan: ImportPlan) -> list[Slot]:
     table, choices, slots = plan.table, plan.wanted.choices, []
-    if not plan.is_export:  # An export's questions go by the roles of their own columns.
-        slots.append(Slot("question", "Question", plan.plain_table.columns, choices.question))
-    if plan.job.kind == Import.Kind.ANSWERS and not plan.is_export:
+    if not (table.format.tool and plan.is_export):  # Its questions go by their columns' roles.
+        options = list(
+            dict.fromkeys([*plan.plain_table.columns, *filter(None, [choices.question])])
+        )
+        slots.append(Slot("question", "Question", options, choices.question))
+    if plan.job.kind == Import.Kind.ANSWERS and slots:
         slots.append(Slot("worker", "Worker", plan.plain_table.columns, choices.worker))
-    layout = table.layout
-    unmarked = [name for name, column in layout.inputs.items() if name == column]
-    offered = (
-        [*layout.answers, *layout.gold.values(), *unmarked] if layout.answers else table.columns
-    )
+    said = table.format
+    unmarked = [name for name, column in said.inputs.items() if name == column]
+    offered = [*said.answers, *said.gold.values(), *unmarked] if said.answers else table.columns
     for key, wanted in plan.project.fields.items():
         slots.append(Slot(f"values.{key}", str(wanted), offered, choices.fields.get(key, "")))
     return slots

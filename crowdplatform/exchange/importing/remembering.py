@@ -1,6 +1,7 @@
 """How a project's earlier files were read, for a new one that has the same columns."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 
 from crowdplatform.exchange.models import Import
@@ -21,20 +22,27 @@ class EarlierImports:
     def roles(self, names: Collection[str]) -> dict[str, Role]:
         """The id and the gold, as last chosen. The project itself knows which columns are shown."""
         for job in self._done:
-            found = {match(names, name): Role(role) for name, role in job.roles}
-            if found and None not in found:
-                return {n: role for n, role in found.items() if n and role in (Role.ID, Role.GOLD)}
+            found = {columns.meant(names, name): Role(role) for name, role in job.roles}
+            if found and "" not in found:
+                return {n: role for n, role in found.items() if role in (Role.ID, Role.GOLD)}
         return {}
 
     def chosen(self, kind: str, table: Table) -> Choices:
-        """The latest choices all of whose columns the table has."""
-        names = [*table.columns, *table.layout.answers, NO_COLUMN]
+        """The latest choices all of whose columns the table has. A layout needs just the same."""
+        names = [*table.columns, *table.format.answers, NO_COLUMN]
         for job in self._done:
             choices = choices_of(job, self.project)
+            if job.choices.get("columns") != table.columns:
+                choices = replace(choices, layout="")
+            named = [
+                part
+                for name in choices.columns
+                for part in ([name] if name in names else name.split(","))
+            ]
             if (
                 job.kind == kind
-                and choices.columns
-                and all(match(names, c) for c in choices.columns)
+                and (named or choices.layout)
+                and all(columns.meant(names, c) for c in named)
             ):
                 return choices
         return Choices()
@@ -44,7 +52,7 @@ class EarlierImports:
         for job in self._done:
             if job.kind == kind and {column for column, _ in job.mapping} == set(table.columns):
                 found = [column for column, role in job.mapping if role == "question"]
-                return found[0] if len(found) == 1 and not table.layout.tool else ""
+                return found[0] if len(found) == 1 and not table.format.layout else ""
         return ""
 
     @cached_property
@@ -56,6 +64,15 @@ class EarlierImports:
         )
 
 
+def recall_encoding(job: Import) -> None:
+    """Give an import that names no encoding the one that was last chosen in its project."""
+    done = job.project.imports.filter(state=Import.State.DONE, choices__has_key="encoding")
+    if "encoding" not in job.choices and (
+        latest := done.only("project", "choices").order_by("pk").last()
+    ):
+        job.choices["encoding"] = latest.choices["encoding"]
+
+
 def choices_of(job: Import, project: Project) -> Choices:
     fields = dict(job.choices.get("field_columns", {}))
     if job.field:
@@ -64,9 +81,5 @@ def choices_of(job: Import, project: Project) -> Choices:
         job.choices.get("question_column", ""),
         job.choices.get("worker_column", ""),
         {key: column for key, column in fields.items() if key in project.fields},
+        job.choices.get("layout", ""),
     )
-
-
-def match(names: Iterable[str], name: str) -> str | None:
-    """The column that a person means. One of a table with no header may go by its number."""
-    return columns.find(names, [columns.spelling(name), f"column{columns.spelling(name)}"])

@@ -9,9 +9,11 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from assignment import METHODS, METRICS, InputError, Results, Task
+from assignment.kinds import KINDS
+from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.offline.job import Job, read_job
-from crowdplatform.exchange.offline.kinds import KINDS
-from crowdplatform.exchange.readers.uploads.source import BadFile, Unclear
+from crowdplatform.exchange.readers.tables.table import Layout
+from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.exchange.writers.text import write_csv
 
 RESULT_COLUMNS = ("question", "label", "confidence", "answers")
@@ -37,9 +39,16 @@ class OfflineCommand(BaseCommand):
         add = parser.add_argument_group("the model").add_argument
         add(
             "--kind",
-            choices=KINDS,
+            choices=[name for name, kind in KINDS.items() if kind.is_inferred],
             default="choice",
             help="what an answer is; one label by default",
+        )
+        add(
+            "--option",
+            metavar="NAME=VALUE",
+            action="append",
+            default=[],
+            help="an option of the kind, such as a rating's max=7; repeat it for more",
         )
         add("--taxonomy", metavar="FILE", help="the labels; by default, those in the answers")
         add("--method", metavar="M", default="auto", help=choices_help(METHODS))
@@ -60,10 +69,16 @@ class OfflineCommand(BaseCommand):
             help="a model's labels, as free evidence; repeat it for more models",
         )
 
-        add = parser.add_argument_group(
-            "the columns of ANSWERS, if the guess is wrong"
-        ).add_argument
-        add("--question-column", metavar="NAME", help="the column that names the question")
+        add = parser.add_argument_group("how to read ANSWERS, if the guess is wrong").add_argument
+        add(
+            "--layout",
+            metavar="NAME",
+            choices=list(map(str, Layout)),
+            default="",
+            help=", ".join(Layout),
+        )
+        add("--encoding", metavar="NAME", default="", help="of any file that is not Unicode")
+        add("--question-column", metavar="NAME", help="what names the question: a column, or a,b")
         add("--worker-column", metavar="NAME", help="the column that names the worker")
         add("--label-column", metavar="NAME", help="the column that holds the label")
         add("--field", metavar="NAME", help="the same, and in the truth and predictions too")
@@ -84,9 +99,10 @@ class OfflineCommand(BaseCommand):
             for note in job.notes:
                 self.note(note)
             self.run(job, options)
-        except Unclear as error:
-            raise CommandError(f"{error} Use --{error.role}-column.") from error
-        except (BadFile, InputError) as error:
+        except BadFile as fault:
+            advice = f" Use --{fault.choice.replace('_', '-')}." if fault.choice else ""
+            raise CommandError(f"{fault}{advice}") from fault
+        except InputError as error:
             raise CommandError(error) from error
         except BrokenPipeError:
             # The reader, `head` say, has all that it wants.
@@ -111,14 +127,22 @@ def choices_help(registry: Iterable[str]) -> str:
 
 
 def result_columns(job: Job, results: Results) -> Sequence[str]:
-    return [*RESULT_COLUMNS, *job.kind.extras, *["decided_by"] * bool(results.content)]
+    return [
+        *RESULT_COLUMNS,
+        *job.crowd.kind.result_columns(),
+        *["decided_by"] * bool(results.content),
+    ]
 
 
 def result_rows(job: Job, results: Results) -> Iterable[Sequence[object]]:
-    for question, result in results.items():
-        row = question, job.kind.write(result.label), round(result.confidence, 6), result.answers
-        origin = [results.decided_by(question)] if results.content else []
-        yield *row, *job.kind.extra_cells(results, question), *origin
+    labels, confidence, answers = results.columns()
+    beliefs = results.fit.beliefs
+    extras = [
+        column(beliefs, beliefs.result) for column in job.crowd.kind.result_columns().values()
+    ]
+    origins = [map(results.decided_by, results)] if results.content else []
+    cells = map(value_cells.write, labels), confidence.round(6).tolist(), answers.tolist()
+    return zip(results, *cells, *extras, *origins, strict=True)
 
 
 def save_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,6 @@
 """The questions and vectors that `--questions`, `--encoder` and `--vectors` name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from assignment import InputError
-from crowdplatform.exchange.offline.encoding import encode_questions, question_ids
+from assignment.kinds.field import Cell
+from crowdplatform.exchange.offline.encoding import encode_questions, read_questions
 from crowdplatform.exchange.readers.tables.cells import quoted
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.readers.vectors import read_vectors
@@ -19,9 +20,14 @@ class Encoded:
     questions: list[str]  # all that get a result, answered or not
     vectors: dict[str, NDArray] | None
     notes: list[str]
+    #: For a kind whose values are marks on the question: its cells, and the columns shown.
+    cells: dict[str, dict[str, Cell]] | None = None
+    shown: Sequence[str] = ()
 
 
-def read_content(options: dict[str, Any], answered: Collection[str]) -> Encoded:
+def read_content(
+    options: dict[str, Any], answered: Collection[str], reads_question: bool
+) -> Encoded:
     if options["encoder"] and options["vectors"]:
         raise InputError("Give either --encoder or --vectors, not both.")
     if options["encoder"] and not options["questions"]:
@@ -29,12 +35,20 @@ def read_content(options: dict[str, Any], answered: Collection[str]) -> Encoded:
     if not (path := options["vectors"] or options["questions"]):
         return Encoded([], None, [])
 
-    source = Source.from_path(path)
+    source = Source.from_path(path, options["encoding"])
+    if reads_question and options["questions"]:
+        listed, shown = read_questions(Source.from_path(options["questions"], options["encoding"]))
+        cells = {
+            name: {c: Cell(text) for c, text in row.data.items()} for name, row in listed.items()
+        }
+        return Encoded([], None, [], cells, shown)
     rows: Iterable[NDArray]
     ids, rows = read_vectors(source) if options["vectors"] else _encode(source, options["encoder"])
     questions = ids
     if options["vectors"] and options["questions"]:
-        questions = question_ids(Source.from_path(options["questions"]))
+        questions = list(
+            read_questions(Source.from_path(options["questions"], options["encoding"]))[0]
+        )
     wanted = {*questions, *answered}
     vectors = {name: row for name, row in zip(ids, rows, strict=True) if name in wanted}
     if vectors.keys().isdisjoint(answered):

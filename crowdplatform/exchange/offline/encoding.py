@@ -62,9 +62,9 @@ def encode_questions(
     return list(rows), vectors
 
 
-def question_ids(source: Source) -> list[str]:
+def read_questions(source: Source) -> tuple[dict[str, QuestionRow], list[str]]:
     with open_bundle([source]) as bundle:
-        return list(_questions(bundle)[0])
+        return _questions(bundle)
 
 
 def _questions(bundle: Bundle) -> tuple[dict[str, QuestionRow], list[str]]:

@@ -8,14 +8,14 @@ from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import Choices
 from crowdplatform.exchange.readers.tables.cells import quoted
 from crowdplatform.exchange.readers.tables.opening import read_table
-from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.tables.table import Layout, Table
 from crowdplatform.exchange.readers.uploads.bundle import open_bundle
 from crowdplatform.exchange.readers.uploads.source import Source
 
 
-def open_table(path: str, files: ExitStack, sheet: str = "") -> Table:
+def open_table(path: str, files: ExitStack, encoding: str, sheet: str = "") -> Table:
     """A ZIP stays open for as long as `files` does."""
-    source = Source.from_path(path)
+    source = Source.from_path(path, encoding)
     if source.suffix != ".zip":
         return read_table(source, sheet)
     if table := files.enter_context(open_bundle([source])).table:
@@ -26,20 +26,22 @@ def open_table(path: str, files: ExitStack, sheet: str = "") -> Table:
 def answer_choices(options: dict[str, Any]) -> Choices:
     label = options["label_column"] or options["field"]
     question, worker = options["question_column"] or "", options["worker_column"] or ""
-    return Choices(question, worker, {"label": label} if label else {})
+    return Choices(question, worker, {"label": label} if label else {}, options["layout"])
 
 
 def other_choices(options: dict[str, Any], table: Table) -> Choices:
     """Truth and predictions go by the answers' question column, if they have one of its name."""
-    question = table.find([columns.spelling(options["question_column"] or "")]) or ""
+    question = options["question_column"] or ""
+    question *= all(columns.meant(table.columns, name) for name in question.split(","))
     return Choices(question, fields={"label": options["field"]} if options["field"] else {})
 
 
 def reading_notes(reader: AnswerReader) -> list[str]:
-    name, tool = reader.table.source.name, reader.table.layout.tool
+    name, tool = reader.table.source.name, reader.table.format.tool
     by_role: dict[str, list[str]] = {}
     for column, role in reader.mapping.items():
         by_role.setdefault(role, []).append(quoted(column))
     roles = ", ".join(f"{role} = {' and '.join(found[:5])}" for role, found in by_role.items())
     origin = f", from {tool}" if tool else ""
+    origin += f", in the layout {reader.layout}" * (reader.layout is not Layout.ROW_AN_ANSWER)
     return [f"{name}{origin}: {roles}.", *(f"{name}: {note}" for note in reader.notes)]

@@ -19,13 +19,13 @@ _LISTED = 10
 class Labels:
     """One spelling for each label: the taxonomy's, or else the first that the answers use."""
 
-    def __init__(self, taxonomy: str | None) -> None:
+    def __init__(self, taxonomy: str | None, encoding: str = "") -> None:
         self.parents: dict[str, str | None] | None = None
         self.finder: LabelFinder | None = None
         self._spellings: dict[str, str] = {}
         self._met: dict[str, str] = {}
         if taxonomy:
-            listed = read_labels(Source.from_path(taxonomy))
+            listed = read_labels(Source.from_path(taxonomy, encoding))
             self._names = LabelNames([x.name for x in listed], [x.parent for x in listed])
             self.finder = LabelFinder(self._names)
             shown = self._names.shown

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from crowdplatform.exchange.readers import checks
 from crowdplatform.exchange.readers.mapping import columns, field_columns
-from crowdplatform.exchange.readers.mapping.identity import id_column
+from crowdplatform.exchange.readers.mapping.identity import JOINT, id_column
 from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, WantedField
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.cells import content_id, quoted
@@ -15,8 +16,12 @@ from crowdplatform.exchange.readers.tables.table import Row, Table
 
 # Workers should not see these unless the requester says so.
 _TELLING = {"label", "labels", "class", "target", "cats", "annotations", "completions", "unnamed0"}
-_TELLING_WORDS = {"label", "labels", *columns.PREDICTION_WORDS}
-_MARK = re.compile(r"[01](\.\d+)?|true|false|x", re.IGNORECASE)
+_TELLING |= {*columns.GOLD, "goldexplanation", "goldreason", "winner"}
+_TELLING_WORDS = {"label", "labels", "class", "winner", "preferred", "preference", "verdict"}
+_TELLING_WORDS |= {"confidence", "score", "suggestion", *columns.PREDICTION_WORDS}
+#: A class's number, or a probability.
+_CODE = re.compile(r"(-1|\d\d?)(\.0)?|0\.\d+")
+_UNIT = re.compile(r"[^\d]{1,8}")
 _UNLOADABLE = re.compile(r"(s3a?|gs|azure-blob|abfss?|wasbs?|hdfs|ftp|file)://", re.IGNORECASE)
 
 
@@ -39,55 +44,69 @@ class QuestionRow(NamedTuple):
 
 def lists_answers(table: Table) -> bool:
     """Whether this is another tool's results, with a row for each answer and its question."""
-    return bool(table.layout.inputs and (table.layout.answers or table.layout.worker))
+    return bool(table.format.inputs and (table.format.answers or table.format.worker))
 
 
 def question_columns(table: Table) -> dict[str, str]:
     """The table's columns that describe a question, by the name that they will have."""
-    layout = table.layout
-    kept = (id_column(table), *layout.gold.values()) if lists_answers(table) else table.columns
-    others = [c for c in table.columns if c in kept and c not in layout.inputs.values()]
-    return {column: column for column in others} | dict(layout.inputs)
+    said = table.format
+    kept = (id_column(table), *said.gold.values()) if lists_answers(table) else table.columns
+    others = [c for c in table.columns if c in kept and c not in said.inputs.values()]
+    return {column: column for column in others} | dict(said.inputs)
 
 
 def guess_roles(table: Table, wanted: Wanted = ANY_LABEL) -> dict[str, Role]:
-    named, key, layout = question_columns(table), id_column(table), table.layout
-    gold = _gold_by_name(table, wanted)
-    roles = {}
-    for name, column in named.items():
-        is_tools_own = bool(layout.tool and layout.inputs) and column not in layout.inputs.values()
-        if column == key:
-            roles[name] = Role.ID
-        elif name in gold:
-            roles[name] = Role.GOLD
-        elif is_tools_own or column in layout.unsure or _tells(table, name, column, wanted):
-            roles[name] = Role.HIDDEN
-        else:
-            roles[name] = Role.SHOWN
+    """Whatever could give the answer away is hidden, unless that would leave nothing to show."""
+    named, key, said = question_columns(table), id_column(table), table.format
+    own = {c for c in named.values() if said.tool and said.inputs and c not in said.inputs.values()}
+    hidden = {
+        n for n, c in named.items() if c in own or c in said.hidden or _tells(table, n, c, wanted)
+    }
+    short = {n for n, c in named.items() if not _is_content(table, n, c)} - hidden
+    # What stands in one JSON object with a label, such as its job's type, is about that label.
+    objects = {name.rpartition(".")[0] for name in hidden} - {"", "data", "meta", "metadata"}
+    hidden |= {name for name in short if name.rpartition(".")[0] in objects}
+    coded = {n for n in short if table.share(named[n], _is_code) >= 0.95}
+    roles = {name: Role.HIDDEN if name in hidden else Role.SHOWN for name in named}
+    roles |= dict.fromkeys(_gold_by_name(table, wanted), Role.GOLD)
+    roles |= {name: Role.ID for name, column in named.items() if column == key}
+    if (shown := {name for name in roles if roles[name] is Role.SHOWN}) - coded or wanted.content:
+        roles |= dict.fromkeys(shown & coded, Role.HIDDEN)
     if Role.SHOWN not in roles.values():
         # A lone `question` is the text. So is a lone `id`, which may name a file.
         texts = [name for name in roles if columns.spelling(name) in columns.CONTENT_WORDS]
         ids = [name for name, role in roles.items() if role is Role.ID]
-        listed = {row[key] for row in table.sample} if key and not texts else set()
-        if len(roles) > 1 and wanted.has_questions and wanted.has_questions(listed):
+        if (
+            len(roles) > 1
+            and ids
+            and not texts
+            and wanted.has_questions(set(table.first_cells(key)))
+        ):
             raise table.source.fault(
                 "It only names questions that the project has. Import it as gold, as answers or "
                 "as predictions."
             )
-        roles |= dict.fromkeys(texts[:1] or ids, Role.SHOWN)
+        roles |= dict.fromkeys(
+            texts[:1] or (ids if not wanted.content or len(roles) == 1 else []), Role.SHOWN
+        )
     return roles
 
 
-def telling_columns(table: Table, wanted: Wanted) -> list[str]:
-    """The columns that are kept from workers by default, where each row has its id apart."""
-    roles = guess_roles(table, wanted)
-    return [name for name, role in roles.items() if role in (Role.HIDDEN, Role.GOLD)]
+def _is_content(table: Table, name: str, column: str) -> bool:
+    return (
+        columns.words(name)[-1] in columns.CONTENT_WORDS
+        or table.share(column, cells.is_content) >= 0.5
+    )
+
+
+def _is_code(cell: str) -> bool:
+    return cell.lower() in cells.FLAGS or all(map(_CODE.fullmatch, cells.listed(cell) or [cell]))
 
 
 def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
     """At most one column for each field."""
     named, main = question_columns(table), wanted.fields[0]
-    marked = {c: name for name, c in table.layout.gold.items()}
+    marked = {c: name for name, c in table.format.gold.items()}
     found: dict[str, str] = {}
     for name, column in named.items():
         for field in wanted.fields:
@@ -102,25 +121,16 @@ def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
 
 def _tells(table: Table, name: str, column: str, wanted: Wanted) -> bool:
     """Whether the column may give the answer away, by its name or by its values."""
-    words, spelling = columns.words(name), columns.spelling(name)
-    if spelling in _TELLING or spelling in columns.GOLD or name.startswith(("#", "!", "//")):
+    if columns.spelling(name) in _TELLING or name.startswith(("#", "!", "//")):
         return True  # Zooniverse hides the columns that start with these marks.
-    if spelling in ("goldexplanation", "goldreason"):
-        return True
     if name == "column 1" and table.share(column, str.isdigit) == 1:
         return True  # A data frame's index, or the rows' numbers.
-    if table.share(column, cells.is_content) < 0.5:
-        is_fields = any(f.is_called(name) for f in wanted.fields if f.has_names or f.knows)
-        if is_fields or columns.is_gold(name) or set(words) & _TELLING_WORDS:
-            return True
-    fields = [field for field in wanted.fields if field.knows and field.has_names]
-    # A column for each label, such as `cats.good` or `is_good`, ticks or scores the right one.
-    ends = (name.rpartition(".")[2], words[-1])
-    is_a_labels = any(field.accepts(end) for field in fields for end in ends if not end.isdigit())
-    if is_a_labels and table.share(column, _MARK.fullmatch) >= 0.8:
+    is_fields = any(f.is_called(name) for f in wanted.fields if f.has_names or f.knows)
+    is_named = is_fields or columns.is_gold(name) or columns.has_word(name, _TELLING_WORDS)
+    if is_named and table.share(column, cells.is_content) < 0.5:
         return True
-    blank = cells.MISSING
-    given = table.share(column, lambda cell: cell.lower() not in blank)
+    fields = [field for field in wanted.fields if field.knows and field.has_names]
+    given = table.share(column, lambda cell: cell.lower() not in cells.MISSING)
     return any(table.share(column, field.accepts) >= 0.6 * given > 0 for field in fields)
 
 
@@ -128,19 +138,14 @@ class QuestionReader:
     """Iterate for the table's questions. An export lists each once for every answer to it."""
 
     def __init__(
-        self,
-        table: Table,
-        roles: Mapping[str, Role] | None = None,
-        wanted: Wanted = ANY_LABEL,
+        self, table: Table, roles: Mapping[str, Role] = {}, wanted: Wanted = ANY_LABEL
     ) -> None:
         self.table, self.wanted = table, wanted
         self.roles = roles or guess_roles(table, wanted)
         self._named = question_columns(table)
-        self._unloadable: Counter[str] = Counter()
+        self._unloadable, self._totals = Counter[str](), set[int]()
         for name in self.roles.keys() - self._named.keys():
             raise table.lacks(quoted(name))
-        if len(self._having(Role.ID)) > 1:
-            raise table.source.fault("Only one column can be the id.")
         if not self._having(Role.SHOWN):
             raise table.source.fault(
                 "At least one column must be shown to workers. One that may give the answer away "
@@ -151,31 +156,57 @@ class QuestionReader:
     @property
     def notes(self) -> list[str]:
         """On the rows that have been read."""
-        return [
+        notes = [
             f"Cells with an address that starts with {scheme}://, which browsers cannot load and "
             f"workers see as text: {count:,}. Use https:// links, or upload the files."
             for scheme, count in self._unloadable.items()
         ]
+        if len(keys := self._having(Role.ID)) > 1:
+            notes.append(f"Each id is made of {cells.listing(keys, between=' and ')}.")
+        odd = dict.fromkeys(sorted(self._totals)[:10], "a total")
+        number, first = next(iter(self.table), (0, {}))
+        filled, below = [c for c in first if first[c]], self.table.sample[1:]
+        is_numeric = [
+            any(r[c] for r in below)
+            and not any(_UNIT.fullmatch(r[c]) or cells.is_prose(r[c]) for r in below)
+            for c in filled
+        ]
+        if (
+            filled
+            and all(is_numeric)
+            and all(_UNIT.fullmatch(first[c]) for c in filled)
+            and len(first) > 1
+        ):
+            odd[number] = "a row of units"
+        advice = "but is read as a question. If it is none, delete it."
+        return notes + [
+            f"Row {row:,} looks like {what}, {advice}" for row, what in sorted(odd.items())
+        ]
 
     def __iter__(self) -> Iterator[QuestionRow]:
-        table, named, layout = self.table, self._named, self.table.layout
-        key = next((named[name] for name in self._having(Role.ID)), "")
-        shown = self._having(Role.SHOWN)
-        kept = [
-            (n, named[n]) for n, role in self.roles.items() if role in (Role.SHOWN, Role.HIDDEN)
-        ]
-        theirs, main = id_column(table) or "", self.wanted.fields[0].key
+        table, named, said = self.table, self._named, self.table.format
+        keys, shown = [named[name] for name in self._having(Role.ID)], self._having(Role.SHOWN)
+        # Columns that name a question together, such as two systems, each say something too.
+        roles = (Role.SHOWN, Role.HIDDEN, *[Role.ID] * (len(keys) > 1))
+        kept = [(name, named[name]) for name, role in self.roles.items() if role in roles]
+        theirs, main = id_column(table), self.wanted.fields[0].key
         self._unloadable.clear()
         for number, row in table:
             data = {name: row[column] for name, column in kept}
             for name in shown:
                 if found := _UNLOADABLE.match(data[name]):
                     self._unloadable[found[1].lower()] += 1
-            question = QuestionRow(number, row[key] if key else "", data)
+            if (
+                len(row) > 1
+                and checks.is_total(next(filter(None, row.values())))
+                and not all(map(data.get, shown))
+            ):
+                self._totals.add(number)
+            question = QuestionRow(number, JOINT.join([row[key] for key in keys]), data)
             if self._gold and (gold := self._known(row, number)):
                 question = question._replace(gold=gold.pop(main, ""), other_gold=gold or None)
-            if layout.inputs:
-                inputs = {name: row[column] for name, column in layout.inputs.items()}
+            if said.inputs:
+                inputs = {name: row[column] for name, column in said.inputs.items()}
                 question = question._replace(key=row.get(theirs) or content_id(inputs))
             yield question
 
@@ -184,7 +215,7 @@ class QuestionReader:
 
     def _gold_columns(self) -> list[tuple[WantedField, str]]:
         """A gold column goes with the field that it is named after, or else with the main one."""
-        marked = {column: name for name, column in self.table.layout.gold.items()}
+        marked = {column: name for name, column in self.table.format.gold.items()}
         fields, found = self.wanted.fields, {}
         for name in self._having(Role.GOLD):
             column = self._named[name]

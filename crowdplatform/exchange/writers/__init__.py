@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from crowdplatform.exchange.writers.parquet import write_parquet
 from crowdplatform.exchange.writers.text import write_csv, write_jsonl
 from crowdplatform.exchange.writers.xlsx import write_xlsx
 
@@ -21,4 +22,5 @@ FORMATS = {
         "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", write_xlsx
     ),
     "jsonl": Format("JSON Lines", "application/jsonl; charset=utf-8", write_jsonl),
+    "parquet": Format("Parquet", "application/vnd.apache.parquet", write_parquet),
 }

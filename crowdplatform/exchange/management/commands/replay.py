@@ -9,6 +9,7 @@ from tqdm import tqdm
 from assignment import POLICIES, Plan, Replay, Results, check, replay
 from assignment.arrays import Floats
 from assignment.replays.replay import ORDERS
+from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.offline import plot
 from crowdplatform.exchange.offline.command import (
     OfflineCommand,
@@ -148,7 +149,7 @@ def _save(job: Job, run: Replay, results: Results, options: dict[str, Any]) -> N
             (
                 crowd.questions[question],
                 crowd.workers[worker],
-                job.kind.write(crowd.value(label)),
+                value_cells.write(crowd.value(label)),
             )
             for question, worker, label in zip(
                 bought.question, bought.worker, bought.given, strict=True

@@ -1,50 +1,35 @@
-"""Other tools' exports. A new one is a module here and a line in `FORMATS` or `FOLDERS`.
+"""Other tools' exports. A new one is a function and a line in `TOOLS`.
 
-Its reader returns None for a file that is not its own. Otherwise it returns a table with a row for
-each answer, whose `Layout` says what the columns are.
+The function returns None for a table that is not its tool's. Otherwise it names the table's layout
+and columns, after unpacking any cells that hold several things.
 """
 
-from collections.abc import Callable, Sequence
-
-from crowdplatform.exchange.readers.formats import (
-    crowdflower,
-    doccano,
-    label_studio,
-    label_studio_flat,
-    mturk,
-    text_files,
-    toloka,
-    wide,
-    zooniverse,
-)
+from crowdplatform.exchange.readers.formats import folders, label_studio, marketplaces, others
+from crowdplatform.exchange.readers.layouts import LAYOUTS
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
-from crowdplatform.exchange.readers.tables.table import Table
-from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.exchange.readers.tables.table import Layout, Table
 
-FORMATS: Sequence[Callable[[Table, Wanted], Table | None]] = (
-    label_studio.read,
-    label_studio_flat.read,
-    mturk.read,
-    toloka.read,
-    crowdflower.read,
-    zooniverse.read,
-    doccano.read,
-    wide.read,
-)
-
-#: Formats of several files.
-FOLDERS: Sequence[Callable[[Sequence[Source]], Table | None]] = (
-    doccano.read_files,
-    text_files.read_files,
+TOOLS = (
+    *(label_studio.tasks, label_studio.flat, folders.doccano),
+    *(marketplaces.mturk, marketplaces.toloka, marketplaces.crowdflower),
+    *(others.zooniverse, others.prodigy, others.argilla, others.qualtrics),
 )
 
 
 def recognise(table: Table, wanted: Wanted) -> Table:
-    """The table as the tool that wrote it means it, or as it is."""
-    if table.layout.tool:
+    """The table with a row for each answer, by the layout that is chosen or that it seems in."""
+    if table.format.layout:
         return table
-    return next(filter(None, (read(table, wanted) for read in FORMATS)), table)
-
-
-def read_folder(sources: Sequence[Source]) -> Table | None:
-    return next(filter(None, (read(sources) for read in FOLDERS)), None)
+    chosen = wanted.choices.layout.replace(Layout.ROW_A_TAG, Layout.ROW_AN_ANSWER)
+    exports = filter(None, (read(table, wanted) for read in TOOLS))
+    if (export := next(exports, None)) and chosen in ("", export.format.layout):
+        return export
+    guessed = {"answers": LAYOUTS, "gold": [Layout.COLUMN_A_TAG]}.get(wanted.kind, [])
+    for layout, reshape in LAYOUTS.items():
+        is_tried = layout == chosen if chosen else layout in guessed and not wanted.choices.fields
+        if is_tried and (found := reshape(table, wanted)):
+            return found
+        if layout == chosen:
+            problem = f"Its columns do not fit the layout {layout}."
+            raise table.source.fault(problem, choice="layout")
+    return table

@@ -1,28 +1,32 @@
-"""Label Studio's tasks, and its full export as JSON."""
+"""Label Studio's tasks and full export, and its flat exports: CSV, TSV and JSON-MIN."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any
 
-from crowdplatform.exchange.readers.formats.reshaping import ANSWER, INPUT, REGIONS
-from crowdplatform.exchange.readers.mapping.columns import prefixed
+from crowdplatform.exchange.readers.formats.unmarked import ANSWER, INPUT, REGIONS, told_apart
+from crowdplatform.exchange.readers.layouts import described, reshaped
+from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
-from crowdplatform.exchange.readers.tables.cells import one_or_several
-from crowdplatform.exchange.readers.tables.flatten import as_cell, flatten, objects
-from crowdplatform.exchange.readers.tables.json_tables import JsonTable
-from crowdplatform.exchange.readers.tables.table import (
-    GatheredTable,
-    Layout,
-    NumberedRows,
-    Row,
-    Table,
+from crowdplatform.exchange.readers.tables.cells import (
+    as_cell,
+    flatten,
+    is_content,
+    objects,
+    parsed,
 )
+from crowdplatform.exchange.readers.tables.json_tables import JsonTable
+from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedRows, Row, Table
 
 _REGION_KEYS = {"start", "x", "points", "rle", "sequence", "ranges"}
+_RESULT_KEYS = {"choices", "taxonomy", "rating", "number", "selected", "start", "x", "points"}
 _WORK = ("annotations", "completions", "predictions")  # Before 1.0, annotations were completions.
+_MARKS = {"id", "annotator", "annotation_id"}
+_OWN = {*_MARKS, "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "history"}
 
 
-def read(table: Table, wanted: Wanted) -> Table | None:
+def tasks(table: Table, wanted: Wanted) -> Table | None:
     if not isinstance(table, JsonTable) or not _is_task(next(table.records(), None)):
         return None
     typed: set[str] = set()
@@ -33,18 +37,73 @@ def read(table: Table, wanted: Wanted) -> Table | None:
                 raise table.source.fault("Unlike the first, this task has no “data”.", number)
             yield from ((number, row) for row in _task_rows(task, counts, typed))
 
-    tasks = GatheredTable(table.source, rows)
-    has = {name: name for name in tasks.columns}
-    tasks.layout = Layout(
-        "Label Studio",
-        question=has.get("id", ""),
-        worker=has.get("worker", ""),
-        inputs=prefixed(has, INPUT),
-        answers=prefixed(has, ANSWER),
+    return described(
+        new := GatheredTable(table.source, rows, table.notes),
+        tool="Label Studio",
+        question=new.find("id"),
+        worker=new.find("worker"),
+        inputs=columns.prefixed(new.columns, INPUT),
+        answers=columns.prefixed(new.columns, ANSWER),
         typed=typed,
-        truth_mark=has.get("ground_truth", ""),
+        truth_mark=new.find("groundtruth"),
+        blank_is_none=True,
     )
-    return tasks
+
+
+def flat(table: Table, wanted: Wanted) -> Table | None:
+    """A row is an annotation, mixed with its task's data."""
+    if not set(table.columns) >= _MARKS:
+        return None
+    results: set[str] = set()
+    after_id = _after_id(table)
+
+    def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
+        new: Row = {}
+        for column, cell in row.items():
+            name, _, key = column.rpartition(".")
+            if key == "choices" or (key == "text" and name in after_id):  # JSON-MIN's, flattened.
+                column, cell = name or key, cell and as_cell({key: parsed(cell) or [cell]})
+            values = objects([value] if isinstance(value := parsed(cell), dict) else value)
+            # A task's own data may be JSON too, such as a dialogue's turns.
+            if values and all(v.keys() & _RESULT_KEYS or v.keys() == {"text"} for v in values):
+                found = list(map(_cell, values))
+                counts[REGIONS] += found.count(None)
+                cell = next((each for each in found if each is not None), "")
+                results.add(column)
+            new[column] = cell or new.get(column, "")
+        yield new
+
+    def is_data(column: str) -> bool:
+        """Where the data has its own `id`, the rest of the data follows that."""
+        is_named = column in wanted.content or columns.has_word(column, columns.CONTENT_WORDS)
+        is_text = all(new.first_cells(column)) and new.share(column, is_content) > 0.5
+        return (is_named or is_text) and not new.varies(column, "id")
+
+    new = described(
+        reshaped(table, reshape), tool="Label Studio", question="id", worker="annotator"
+    )
+    new = described(
+        new,
+        blank_is_none=True,
+        status=table.find("wascancelled"),
+        not_counted={"true": "cancelled"},
+    )
+    unmarked = [column for column in new.columns if column not in _OWN]
+    answers = set(dropwhile(is_data, (column for column in unmarked if column in after_id)))
+    if not answers or table.columns[0] == "id":
+        return told_apart(new, wanted, unmarked, results)
+    inputs = {column: column for column in unmarked if column not in answers | results}
+    return described(new, inputs=inputs, answers={c: c for c in unmarked if c not in inputs})
+
+
+def _after_id(table: Table) -> set[str]:
+    """JSON-MIN lists a task's data, then `id`, then the answers, then `annotator`."""
+    names: set[str] = set()
+    for record in table.records() if isinstance(table, JsonTable) else ():
+        if isinstance(record, dict) and record.keys() >= _MARKS:
+            keys = list(record)
+            names.update(keys[keys.index("id") + 1 : keys.index("annotator")])
+    return names
 
 
 def _is_task(record: Any) -> bool:
@@ -65,8 +124,7 @@ def _task_rows(task: dict[str, Any], counts: Counter[str], typed: set[str]) -> I
             continue
         answer = {
             **question,
-            "worker": person(annotation.get("completed_by")),
-            "seconds": as_cell(annotation.get("lead_time")),
+            "worker": _person(annotation.get("completed_by")),
             "ground_truth": "yes" if annotation.get("ground_truth") else "",
             **_fields(annotation, counts, typed),
         }
@@ -91,7 +149,7 @@ def _without_rival_truths(answers: list[Row], counts: Counter[str]) -> list[Row]
     return [answer | {"ground_truth": ""} for answer in answers]
 
 
-def person(completed_by: Any) -> str:
+def _person(completed_by: Any) -> str:
     if isinstance(completed_by, dict):
         completed_by = completed_by.get("email") or completed_by.get("id")
     return as_cell(completed_by) or "unknown"
@@ -101,7 +159,7 @@ def _fields(annotation: dict[str, Any], counts: Counter[str], typed: set[str]) -
     fields = {}
     for result in objects(annotation.get("result")):
         column, value = ANSWER + (as_cell(result.get("from_name")) or "label"), result.get("value")
-        if (cell := cell_of(value)) is None:
+        if (cell := _cell(value)) is None:
             counts[REGIONS] += 1
             continue
         fields[column] = cell
@@ -110,7 +168,7 @@ def _fields(annotation: dict[str, Any], counts: Counter[str], typed: set[str]) -
     return fields
 
 
-def cell_of(value: Any) -> str | None:
+def _cell(value: Any) -> str | None:
     """A result's value, or None if it is not about the whole question."""
     match value:
         case dict() if value.keys() & _REGION_KEYS:
@@ -119,7 +177,7 @@ def cell_of(value: Any) -> str | None:
             labels = [_label(choice) for choice in chosen]
             # Ticking a node and its ancestor says no more than the node alone.
             above = {a[:at] for a in labels for at in range(len(a)) if a.startswith(" > ", at)}
-            return one_or_several([label for label in labels if label not in above])
+            return as_cell([label for label in labels if label not in above])
         case {"rating": number} | {"number": number}:
             return as_cell(number)
         case {"text": text}:

@@ -10,26 +10,18 @@ from crowdplatform.exchange.readers.labels.hierarchy import Entry, from_parents,
 from crowdplatform.exchange.readers.labels.label_paths import split_paths
 from crowdplatform.exchange.readers.labels.published import TAXONOMIES
 from crowdplatform.exchange.readers.mapping import columns
-from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.cells import as_cell, clean
 from crowdplatform.exchange.readers.tables.delimited import DelimitedGrid
-from crowdplatform.exchange.readers.tables.flatten import as_cell
 from crowdplatform.exchange.readers.tables.grid import Grid, GridTable
 from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS
+from crowdplatform.exchange.readers.tables.json_tables import read_records
 from crowdplatform.exchange.readers.tables.opening import is_json, is_workbook, open_sheet
-from crowdplatform.exchange.readers.tables.records import read_records
+from crowdplatform.exchange.readers.tables.separators import find_separator, split
 from crowdplatform.exchange.readers.uploads.source import BadRow, Source, Text
 from taxonomy.names import MAX_DEPTH, MAX_LABELS, NewLabel
 
 _NAME = (
-    "label",
-    "name",
-    "labelname",
-    "title",
-    "class",
-    "category",
-    "child",
-    "value",
-    "path",
+    *("label", "name", "labelname", "title", "class", "category", "child", "value", "path"),
     "text",
 )
 _ID = ("id", "labelid", "uniqueid", "categoryid", "code", "key")
@@ -57,10 +49,11 @@ def _read(source: Source) -> list[NewLabel]:
     if is_json(text):
         return _from_json(list(islice(read_records(text), MAX_LABELS + 1)))
     # The names in a published list hold commas, so its lines are tried whole first.
-    if labels := _published([clean(line)] for line in text.head(source.size).split("\n")):
+    if labels := _published([clean(line)] for line in "".join(text.blocks()).split("\n")):
         return labels
-    grid = delimited = DelimitedGrid(text)
-    if source.suffix not in (".csv", ".tsv") and not any(map(_is_header, delimited.sample)):
+    grid = DelimitedGrid(text, separator := find_separator(text.start))
+    top = split(text.start, separator)
+    if source.suffix not in (".csv", ".tsv") and not any(map(_is_header, top)):
         return _outline(source, _lines(text))
     if labels := _published(grid) or _from_table(source, grid):
         return labels
@@ -100,7 +93,7 @@ def _from_table(source: Source, grid: Grid) -> list[NewLabel]:
 
 def _from_rows(names: list[str], rows: Iterable[tuple[int, dict[str, str]]]) -> list[NewLabel]:
     name, parent, path, description, synonyms, key = (
-        columns.find(names, wanted) or ""
+        columns.find(names, wanted)
         for wanted in (_NAME, columns.PARENT, ["path"], _DESCRIPTION, _SYNONYMS, _ID)
     )
     levels = _levels(names)

@@ -1,14 +1,14 @@
 """What a column's name suggests, here and in other tools. The likeliest name comes first."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 ID = ("questionid", "itemid", "taskid", "id", "hitid")
 ID_OR_TEXT = ("question", "item", "task")
 FILE = ("file", "filename", "path", "image", "audio", "video")
 MODEL = ("model", "modelversion", "modelname")
 GOLD = ("gold", "truth", "groundtruth", "truelabel", "goldlabel")
-LABEL = ("label", "answer", "response", "choice", "class")
+LABEL = ("label", "answer", "response", "choice", "class", "winner")
 PREDICTION = ("prediction", "predicted", "predictedlabel")
 CONFIDENCE = ("confidence", "probability", "prob")
 PARENT = ("parent", "parentid", "parentlabel", "parentname")
@@ -40,7 +40,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _FAMILIAR = {
     *(*ID, *ID_OR_TEXT, *LABEL, *GOLD, *PARENT, *CONTENT_WORDS, *WORKER_WORDS),
     *(f"{word}id" for word in WORKER_WORDS),
-    *("imageurl", "name", "labels"),
+    *("imageurl", "name", "labels", "timestamp", "responseid"),
 }
 
 
@@ -54,9 +54,15 @@ def words(name: str) -> list[str]:
     return [word.casefold() for word in _WORD.findall(name[:200])] or [name]
 
 
-def find(columns: Iterable[str], names: Sequence[str]) -> str | None:
+def find(columns: Iterable[str], names: Sequence[str]) -> str:
+    """The column that has the first of these spellings, or ""."""
     by_spelling = {spelling(column): column for column in reversed(list(columns))}
-    return next((by_spelling[name] for name in names if name in by_spelling), None)
+    return next((by_spelling[name] for name in names if name in by_spelling), "")
+
+
+def meant(columns: Collection[str], name: str) -> str:
+    """The column that a person means. One of a table with no header may go by its number."""
+    return name if name in columns else find(columns, [spelling(name), f"column{spelling(name)}"])
 
 
 def count_familiar(cells: Iterable[str]) -> int:
@@ -64,11 +70,19 @@ def count_familiar(cells: Iterable[str]) -> int:
 
 
 def is_bookkeeping(name: str) -> bool:
-    return not BOOKKEEPING_WORDS.isdisjoint(words(name))
+    return len(words(name)) < 5 and has_word(name, BOOKKEEPING_WORDS)
+
+
+def is_id(name: str) -> bool:
+    return words(name)[-1] == "id"
+
+
+def has_word(name: str, among: Iterable[str]) -> bool:
+    return not set(words(name)).isdisjoint(among)
 
 
 def is_gold(name: str) -> bool:
-    return spelling(name) in GOLD or not GOLD_WORDS.isdisjoint(words(name))
+    return spelling(name) in GOLD or (len(words(name)) < 5 and has_word(name, GOLD_WORDS))
 
 
 def is_label(name: str) -> bool:

@@ -3,12 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from crowdplatform.exchange.readers.formats.reshaping import is_id, varies
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import NO_COLUMN, Wanted, WantedField
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.table import Table
-from crowdplatform.exchange.readers.uploads.source import Unclear
 
 
 class Naming(NamedTuple):
@@ -29,9 +27,8 @@ def chosen_columns(table: Table, wanted: Wanted) -> dict[str, str]:
     """By field key, where the requester has chosen. A tool's field may go by its own name."""
     chosen = {}
     for key, name in wanted.choices.fields.items():
-        own = table.layout.answers
-        found = name if name in own else columns.find(own, [columns.spelling(name)])
-        chosen[key] = "" if name == NO_COLUMN else own[found] if found else table.named(name)
+        own = table.format.answers.get(columns.meant(table.format.answers, name))
+        chosen[key] = "" if name == NO_COLUMN else own or table.named(name)
     return chosen
 
 
@@ -40,7 +37,7 @@ def field_columns(
 ) -> dict[str, str]:
     """By field key. `taken` columns have other roles."""
     main, found = wanted.fields[0], chosen_columns(table, wanted)
-    marked = (table.layout.gold if naming is GOLD else None) or table.layout.answers
+    marked = (table.format.gold if naming is GOLD else None) or table.format.answers
     offered = dict(marked or {column: column for column in table.columns if column not in taken})
 
     def free() -> dict[str, str]:
@@ -62,6 +59,15 @@ def field_columns(
     return {field.key: found[field.key] for field in wanted.fields if found.get(field.key)}
 
 
+def rivals(table: Table, field: WantedField, question: str, spare: list[str]) -> list[str]:
+    """The columns with no role that would fit the field, and on which workers could differ."""
+    fitting = [c for c in spare if table.share(c, field.accepts) >= 0.8 and not columns.is_id(c)]
+    fitting = [c for c in fitting if 1 < len(set(table.first_cells(c))) < len(table.sample)]
+    return [
+        c for c in fitting if not columns.is_gold(c) and (field.knows or table.varies(c, question))
+    ]
+
+
 def _by_values(
     table: Table,
     field: WantedField,
@@ -73,7 +79,7 @@ def _by_values(
     is_main = field is wanted.fields[0]
     if not is_main and not field.has_names and field.knows is None:
         return _comment(table, wanted, offered, found)
-    picked = {name: c for name, c in offered.items() if c not in table.layout.typed}
+    picked = {name: c for name, c in offered.items() if c not in table.format.typed}
     fitting = [
         name
         for name, column in (picked if field.has_names else offered).items()
@@ -82,7 +88,7 @@ def _by_values(
     if is_main and not fitting and not any(found.values()):
         fitting = list(picked)  # Reading it will say which label is unknown.
     if is_main and len(fitting) > 1:
-        raise Unclear(table.source, "label", fitting)
+        raise table.source.unclear("label", fitting)
     rivals = [other for other in wanted.fields if other.key not in found and other is not field]
     if len(fitting) != 1:
         return ""
@@ -100,7 +106,7 @@ def _comment(
         column
         for column in offered.values()
         if table.share(column, cells.is_prose) > 0.5
-        and (column in table.layout.typed or table.share(column, cells.is_content) > 0.5)
+        and (column in table.format.typed or table.share(column, cells.is_content) > 0.5)
     ]
     return typed[0] if len(texts) == len(typed) == 1 else ""
 
@@ -117,10 +123,12 @@ class _Label:
 
     def by_name(self) -> str:
         exact = [c for name in self.naming.label if (c := columns.find(self.free, [name]))]
-        marked = [c for c in self.free if set(columns.words(c)) & set(self.naming.affixes)]
+        marked = [c for c in self.free if columns.has_word(c, self.naming.affixes)]
         if self.naming is GOLD:  # `correct_answer` says more than `answer`.
             exact = sorted([*exact, *self.gold], key=lambda column: column not in self.gold)
-        loose = [c for c in self.free if columns.is_label(c) or (c in marked and not is_id(c))]
+        loose = [
+            c for c in self.free if columns.is_label(c) or (c in marked and not columns.is_id(c))
+        ]
         loose = [column for column in loose if not columns.is_bookkeeping(column)]
         named = list(dict.fromkeys(exact + loose))
         if not named:
@@ -128,25 +136,21 @@ class _Label:
         if not (fitting := [column for column in named if self._fit(column) >= 0.5]):
             # `answer` may be a text that workers judged. Otherwise its labels are merely unknown.
             is_text = self.table.share(named[0], cells.is_content) > 0.5
-            return (
-                (is_text and self.by_values())
-                or next(iter(exact), "")
-                or self.by_values()
-                or named[0]
-            )
+            return exact[0] if exact and not is_text else self.by_values() or named[0]
         best, *others = fitting
         rivals = [column for column in others if self._overlaps(column, best)]
         if best not in exact and others:
-            raise Unclear(self.table.source, "label", fitting)
+            raise self.table.source.unclear("label", fitting)
         if not self._varies(best) and (varying := [c for c in rivals if self._varies(c)]):
-            raise Unclear(self.table.source, "label", [best, *varying])  # It may be the gold.
+            raise self.table.source.unclear("label", [best, *varying])  # It may be the gold.
         return best
 
     def by_values(self) -> str:
         fitting = [
             column
             for column in self.free
-            if not (columns.is_bookkeeping(column) or is_id(column)) and self._fit(column) >= 0.8
+            if not (columns.is_bookkeeping(column) or columns.is_id(column))
+            and self._fit(column) >= 0.8
         ]
         fitting = [column for column in fitting if not self._numbers_rows(column)] or fitting
         if self.naming is ANSWERS and self.gold:
@@ -156,12 +160,12 @@ class _Label:
             alike = [c for c in fitting if self._overlaps(c, gold) or self.field.knows]
             fitting = alike or [c for c in fitting if self._varies(c)] or [*fitting, gold]
         if len(fitting) > 1:
-            raise Unclear(self.table.source, "label", fitting)
+            raise self.table.source.unclear("label", fitting)
         return fitting[0] if fitting else ""
 
     def _numbers_rows(self, column: str) -> bool:
         """As a data frame's index does."""
-        given = [row[column] for row in self.table.sample]
+        given = self.table.first_cells(column)
         counts = ([str(first + at) for at in range(len(given))] for first in (0, 1))
         return len(given) > 3 and given in counts
 
@@ -169,9 +173,8 @@ class _Label:
         return self.table.share(column, self.field.accepts)
 
     def _varies(self, column: str) -> bool:
-        return bool(self.naming is ANSWERS and self.question) and varies(
-            self.table, column, self.question
-        )
+        is_asked = self.naming is ANSWERS and self.question != ""
+        return is_asked and self.table.varies(column, self.question)
 
     def _overlaps(self, one: str, other: str) -> bool:
         values = {row[other].casefold() for row in self.table.sample}

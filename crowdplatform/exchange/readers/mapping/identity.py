@@ -4,37 +4,33 @@ Names suggest, and values decide: a question's id repeats across workers, a row 
 and a kind of task repeats for one worker too.
 """
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
-from enum import IntEnum
-from itertools import islice
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.frames import Frame
 from crowdplatform.exchange.readers.tables.table import Table
-from crowdplatform.exchange.readers.uploads.source import Unclear
 
+#: Between the cells of the columns that name a question together.
+JOINT = " / "
 _CELLS_STUDIED = 300_000
 _ANSWER_WORDS = {*columns.LABEL_WORDS, *columns.WORKER_WORDS, "classification"}
 _SURE_IDS = (*columns.ID_OR_TEXT, "questionid", "itemid", "taskid", "unitid", "subjectid")
+_COMPARED = "(?:model|system|response|answer|output|item|image|text|product|candidate|option)"
+_LEFT = re.compile(rf"{_COMPARED}?left|left{_COMPARED}|{_COMPARED}a|(?:model|system)1")
+_RIGHT = re.compile(rf"{_COMPARED}?right|right{_COMPARED}|{_COMPARED}b|(?:model|system)2")
+# How strongly a column's name, or the look of its values, says that it is the question.
+_SURE, _ID, _FILE_OR_OTHER_ID, _CONTENT, _NOTHING = range(5)
 
 
-class _Name(IntEnum):
-    """How strongly a column's name, or the look of its values, says that it is the question."""
-
-    SURE = 0
-    ID = 1
-    FILE_OR_OTHER_ID = 2
-    CONTENT = 3
-    NOTHING = 4
-
-
-@dataclass(frozen=True)
-class _Candidate:
+class _Candidate(NamedTuple):
     column: str
-    name: _Name
+    name: int
     distinct: int
     #: The share of answers whose value another worker has too.
     shared: float
@@ -44,158 +40,155 @@ class _Candidate:
     is_known: bool
 
 
-def holds_prose(table: Table, column: str) -> bool:
-    return table.share(column, cells.is_prose) > 0.5
-
-
-def own_id_column(table: Table) -> str | None:
+def own_id_column(table: Table) -> str:
     """In another tool's export, the id that the requester gave the question before it went in."""
-    own = columns.find(table.layout.inputs, columns.ID)
-    return table.layout.inputs[own] if own else None
+    return table.format.inputs.get(columns.find(table.format.inputs, columns.ID), "")
 
 
-def id_column(table: Table) -> str | None:
+def id_column(table: Table) -> str:
     """In a table of questions, the column of their ids. One called `question` may be the text."""
-    if stated := own_id_column(table) or table.layout.question:
+    if stated := own_id_column(table) or table.format.question:
         return stated
-    sure = [column for name in columns.ID if (column := table.find([name]))]
-    unsure = [column for name in columns.ID_OR_TEXT if (column := table.find([name]))]
-    named = sure + [column for column in unsure if not holds_prose(table, column)]
+    sure = list(filter(None, map(table.find, columns.ID)))
+    unsure = filter(None, map(table.find, columns.ID_OR_TEXT))
+    named = sure + [column for column in unsure if table.share(column, cells.is_prose) <= 0.5]
     rows = len({tuple(row.values()) for row in table.sample})
-    distinct = {column: len({row[column] for row in table.sample}) for column in named}
+    distinct = {column: len(set(table.first_cells(column))) for column in named}
     unique = [column for column in named if distinct[column] == rows]
     # A few twins are a fault to report. Many mean that `task` is a kind of task.
-    return next(iter(unique + sure + [c for c in named if distinct[c] > 0.8 * rows]), None)
-
-
-def worker_names(table: Table) -> list[str]:
-    """The columns such as `worker`, `coder_id` and `user_name`, the likeliest first."""
-    names = [word + end for word in columns.WORKER_WORDS for end in ("", "id", "name", "email")]
-    found = (table.find([name]) for name in (*names, "completedby", "labeledby", "prolificpid"))
-    return [column for column in found if column]
+    return next(iter(unique + sure + [c for c in named if distinct[c] > 0.8 * rows]), "")
 
 
 def worker_column(table: Table) -> str:
     """By name; of several, the first that is mostly filled in and tells workers apart."""
-    if table.layout.worker:
-        return table.layout.worker
 
     def faults(column: str) -> tuple[bool, bool]:
-        values = [row[column] for row in table.sample]
+        values = table.first_cells(column)
         return values.count("") > len(values) / 2, len(set(values)) < 2
 
-    return min(worker_names(table), key=faults, default="")
+    names = [word + end for word in columns.WORKER_WORDS for end in ("", "id", "name", "email")]
+    found = filter(None, map(table.find, (*names, "completedby", "labeledby", "prolificpid")))
+    return table.format.worker or min(found, key=faults, default="")
 
 
 def unnamed_worker_column(table: Table, question: str, taken: Collection[str]) -> str:
     """The one column whose values recur across questions, but never within one."""
-    asked = len({row[question] for row in table.sample})
+    asked, rows = len(set(table.first_cells(question))), len(table.sample)
     fitting = [
         column
         for column in table.columns
-        if column not in taken
-        and not columns.is_bookkeeping(column)
-        and not columns.is_gold(column)
+        if not (column in taken or columns.is_bookkeeping(column) or columns.is_gold(column))
         and not table.share(column, cells.is_content)
-        and len({(row[question], row[column]) for row in table.sample}) == len(table.sample) > asked
-        and (asked == 1 or len({row[column] for row in table.sample}) < len(table.sample))
+        and len({(row[question], row[column]) for row in table.sample}) == rows > asked
+        and (asked == 1 or len(set(table.first_cells(column))) < rows)
     ]
     if len(fitting) > 1:
-        raise Unclear(table.source, "worker", fitting)
-    return fitting[0] if fitting else ""
+        raise table.source.unclear("worker", fitting)
+    return "".join(fitting)
 
 
-def question_column(table: Table, worker: str, taken: Collection[str], wanted: Wanted) -> str:
-    """In a file about questions, the column that names each; "" if only their content does."""
-    if table.layout.inputs or table.layout.question:
-        return own_id_column(table) or table.layout.question
-    free = {
-        column: name
-        for column in table.columns
-        if column not in taken and (name := _name(table, column, wanted)) is not None
-    }
-    order = (*_SURE_IDS, *columns.ID, *columns.FILE)
-    first = [column for name in order if (column := columns.find(free, [name]))]
-    ranked = sorted(dict.fromkeys([*first, *free]), key=free.__getitem__)
+def compared_columns(table: Table, taken: Collection[str] = ()) -> list[tuple[str, str]]:
+    """Pairs such as `left` and `right`, or `model_a` and `model_b`, the shortest cells first."""
+    free = [column for column in table.columns if column not in taken]
+    sides = ([c for c in free if side.fullmatch(columns.spelling(c))] for side in (_LEFT, _RIGHT))
+    pairs = zip(*sides, strict=False)
+    return sorted(pairs, key=lambda pair: len("".join(table.first_cells(pair[0]))))
+
+
+def question_columns(
+    table: Table, worker: str, taken: Collection[str], wanted: Wanted
+) -> list[str]:
+    """The columns that together name each row's question. There are none if only content does.
+
+    One prompt makes a question for each pair that it compares, and for each of its turns.
+    """
+    if chosen := wanted.choices.question:
+        is_one = "," not in chosen or chosen in table.columns
+        return [table.named(name) for name in ([chosen] if is_one else chosen.split(","))]
+    if table.format.inputs or table.format.question:
+        return list(filter(None, [own_id_column(table) or table.format.question]))
+    groups: list[Sequence[str]] = [*compared_columns(table, taken)]
+    groups += [[turn]] if groups and (turn := table.find("turn")) else []
+    parts = [column for group in groups for column in group]
+    found = list(filter(None, [_question(table, [worker, *parts], {*taken, *parts}, wanted)]))
+    frame = table.gather([*found, *parts], _CELLS_STUDIED) if groups else None
+    for group in groups:
+        if frame and (not found or frame.distinct(*found, *group) > frame.distinct(*found)):
+            found += group
+    return found
+
+
+def _question(table: Table, others: list[str], taken: Collection[str], wanted: Wanted) -> str:
+    """`others` tell a question's rows apart: the worker's column, and any compared ones."""
+    named = {c: _name(table, c, wanted) for c in table.columns if c not in taken}
+    free = {c: name for c, name in named.items() if name < _NOTHING + (len(others) == 1)}
+    first = (columns.find(free, [name]) for name in (*_SURE_IDS, *columns.ID, *columns.FILE))
+    ranked = sorted(dict.fromkeys([*filter(None, first), *free]), key=free.__getitem__)
     if len(ranked) > 1:
-        candidates = _study(table, {column: free[column] for column in ranked}, worker, wanted)
+        # Far more rows than the sample, since a file may list each worker's answers together.
+        frame = table.gather([*ranked, *others], _CELLS_STUDIED // len(ranked))
+        filled = [c for c in ranked if 2 * frame[c].where().sum() >= len(frame)]
+        candidates = [_study(table, frame, c, free[c], others, wanted) for c in filled]
         ranked = [best.column] if (best := _choose(table, candidates)) else []
-    if not ranked or (free[ranked[0]] is _Name.CONTENT and ranked[0] in wanted.content):
-        return ""
-    return ranked[0]
+    is_content = ranked and free[ranked[0]] == _CONTENT and ranked[0] in wanted.content
+    return "" if is_content or not ranked else ranked[0]
 
 
-def _name(table: Table, column: str, wanted: Wanted) -> _Name | None:
+def _name(table: Table, column: str, wanted: Wanted) -> int:
+    """Past `_NOTHING` for a column that cannot be the question."""
     spelling, words = columns.spelling(column), columns.words(column)
     if spelling in _SURE_IDS:
-        is_text = spelling in columns.ID_OR_TEXT and holds_prose(table, column)
-        return _Name.CONTENT if is_text else _Name.SURE
+        is_text = spelling in columns.ID_OR_TEXT and table.share(column, cells.is_prose) > 0.5
+        return _CONTENT if is_text else _SURE
     if spelling in columns.ID:
-        return _Name.ID
+        return _ID
     if columns.is_bookkeeping(column) or columns.is_gold(column) or set(words) & _ANSWER_WORDS:
-        return None
+        return _NOTHING + 1
     if spelling in columns.FILE or words[-1] in ("id", "ids", "uid", "uuid"):
-        return _Name.FILE_OR_OTHER_ID
+        return _FILE_OR_OTHER_ID
     is_content = column in wanted.content or set(words) & columns.CONTENT_WORDS
-    if is_content or table.share(column, cells.is_content) > 0.5:
-        return _Name.CONTENT
-    return _Name.NOTHING
+    return _CONTENT if is_content or table.share(column, cells.is_content) > 0.5 else _NOTHING
 
 
-def _study(table: Table, names: dict[str, _Name], worker: str, wanted: Wanted) -> list[_Candidate]:
-    """Far more rows than the sample, since a file may list each worker's answers together."""
-    pairs: dict[str, list[tuple[int, int]]] = {column: [] for column in names}
-    length = 0
-    for _, row in islice(table, _CELLS_STUDIED // len(names)):
-        length += 1
-        for column, seen in pairs.items():
-            if row[column]:
-                seen.append((hash(row[column]), hash(row.get(worker))))
-    candidates = []
-    for column, seen in pairs.items():
-        if 2 * len(seen) < length:
-            continue
-        workers = Counter(value for value, _ in set(seen))
-        ids = {row[column][:1000] for row in table.sample} - {""}
-        candidate = _Candidate(
-            column,
-            names[column],
-            distinct=len(workers),
-            shared=sum(count for count in workers.values() if count > 1) / (workers.total() or 1),
-            repeated=1 - workers.total() / len(seen) if seen else 0,
-            is_known=bool(wanted.has_questions and wanted.has_questions(ids)),
-        )
-        candidates.append(candidate)
-    return candidates
+def _study(
+    table: Table, frame: Frame, column: str, name: int, others: list[str], wanted: Wanted
+) -> _Candidate:
+    is_filled = frame[column].where()
+    answers = np.unique(frame.key(column, *others)[is_filled], return_index=True)[1]
+    workers = np.bincount(frame[column].codes[is_filled][answers])
+    shared = workers[workers > 1].sum() / (len(answers) or 1)
+    repeated = 1 - len(answers) / is_filled.sum() if len(answers) else 0
+    is_known = wanted.has_questions({cell[:1000] for cell in table.first_cells(column)} - {""})
+    return _Candidate(column, name, np.count_nonzero(workers), shared, repeated, is_known)
 
 
 def _choose(table: Table, candidates: list[_Candidate]) -> _Candidate | None:
     """`candidates` come in the order of their names' strength."""
     fitting = [c for c in candidates if c.repeated < 0.5]
-    named = [c for c in fitting if c.name < _Name.NOTHING]
-    shared = [c for c in named if c.shared >= (0.2 if c.name > _Name.SURE else 1e-9)]
+    named = [c for c in fitting if c.name < _NOTHING]
+    shared = [c for c in named if c.shared >= (0.2 if c.name > _SURE else 1e-9)]
     shared = shared or [c for c in fitting if c.shared >= 0.5 and c.repeated < 0.05]
     if not shared:
         known = [c for c in fitting if c.is_known]
-        ids = [c for c in candidates if c.name <= _Name.ID]
+        ids = [c for c in candidates if c.name <= _ID]
         if not (known or named or ids) and len(fitting) > 1:
-            raise Unclear(table.source, "question", [c.column for c in fitting])
+            raise table.source.unclear("question", [c.column for c in fitting])
         return next(iter(known or named or ids or fitting), None)
 
     least = min(c.repeated for c in shared)
     best, *others = (c for c in shared if c.repeated <= least + 0.05)
     rivals = [c for c in others if c.name == best.name and c.distinct != best.distinct]
-    if best.name is _Name.CONTENT and rivals:  # A question may show several texts.
+    if best.name == _CONTENT and rivals:  # A question may show several texts.
         best, rivals = max([best, *rivals], key=lambda c: c.distinct), []
-    is_sure = best.repeated <= 0.2 and (best.name < _Name.NOTHING or best.shared >= 0.8)
+    is_sure = best.repeated <= 0.2 and (best.name < _NOTHING or best.shared >= 0.8)
     # A file with one answer to each question has ids that never repeat.
-    for lone in (c for c in named if c.name <= _Name.ID and not c.shared):
-        if best.name > _Name.SURE and lone.name is _Name.SURE and best.shared < 0.5:
+    for lone in (c for c in named if c.name <= _ID and not c.shared):
+        if best.name > _SURE and lone.name == _SURE and best.shared < 0.5:
             return lone
-        if not is_sure or (lone.name is _Name.SURE and best.name > _Name.SURE):
+        if not is_sure or (lone.name == _SURE and best.name > _SURE):
             rivals.append(lone)
     if len(known := [c for c in (best, *rivals) if c.is_known]) == 1:
         return known[0]
     if rivals:
-        raise Unclear(table.source, "question", [c.column for c in (best, *rivals)])
+        raise table.source.unclear("question", [c.column for c in (best, *rivals)])
     return best

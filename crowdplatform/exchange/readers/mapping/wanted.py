@@ -10,7 +10,12 @@ from crowdplatform.exchange.readers.tables import cells
 
 #: In `Choices.fields`: no column is to go into this field.
 NO_COLUMN = "-"
-_TAG_SEPARATOR = re.compile(r"[;|#,\n]")
+_SIDE = re.compile(
+    r"(?:winner)?(?:model|response|answer|option|system)?"
+    r"(?:(?P<A>a|left|first)|(?P<B>b|right|second)|(?P<tie>tie\w*|draw|equal|same|both\w*))"
+    r"(?:(?:is)?better|wins)?"
+)
+_NUMBER_IN_WORDS = re.compile(r"(-?\d{1,3}(?:[.,]\d)?)[\s.:=()–—-]+\D+|\D+\((-?\d{1,3})\)")
 
 
 @dataclass(frozen=True)
@@ -27,31 +32,42 @@ class WantedField:
     def __str__(self) -> str:
         return self.title or self.key
 
-    def items(self, cell: str) -> list[str]:
-        """The values in a cell. A label's own name may hold a separator."""
-        if isinstance(cell, cells.Several) or not (self.knows and self.knows(cell)):
-            if (items := cells.listed(cell)) is not None:
-                return items
-            if self.is_list:
-                return self._parted(cell)
-        return [cell]
+    def has(self, text: str) -> bool:
+        return bool(self.knows and self.knows(text))
 
-    def value(self, cell: str) -> str:
+    def items(self, cell: str, marks: str = ";|") -> list[str]:
+        """The values in a cell. A label's own name may hold a bracket or a separator."""
+        if self.has(cell):
+            return [cell]
+        if (items := cells.listed(cell)) is not None:
+            return items
+        if not self.is_list:
+            return [self._respelt(cell)]
+        if cell[:1] + cell[-1:] in ("[]", "{}"):
+            cell, marks = cell[1:-1], f"{marks},"
+        for each in (f"{marks}#,\n", marks):  # Other marks part tags only between known labels.
+            parts = [p for part in re.split(f"[{each}]", cell) if (p := part.strip().strip("'\""))]
+            if all(map(self.has, parts)):
+                break
+        return parts
+
+    def value(self, cell: str, marks: str = ";|") -> str:
         """The cell as staging takes it: blank for no value, and JSON for a list."""
-        is_several = isinstance(cell, cells.Several)
-        if self.knows and cell.lower() in cells.MISSING and not self.knows(cell):
+        is_gap = cell.lower() in cells.MISSING and (self.knows or self.is_list)
+        if not cell or (is_gap and not self.has(cell)):
             return ""
         if self.is_list:
-            return json.dumps(self.items(cell), ensure_ascii=False) if cell or is_several else ""
-        if not self.has_names or not (is_several or cell[:1] == "["):
+            return json.dumps(self.items(cell, marks), ensure_ascii=False)
+        if not (self.has_names or self.knows):
             return cell
         if len(items := self.items(cell)) > 1:
             raise ValueError(f"{cells.quoted(cell)} is several labels, and a question takes one.")
-        return "".join(items)
+        return items[0] if items else ""
 
     def accepts(self, cell: str) -> bool:
         if self.knows is None:
-            return not (self.has_names and cells.is_content(cell))
+            parts = self.items(cell, ";|#,") if self.is_list else [cell]
+            return not (self.has_names and any(map(cells.is_content, parts)))
         return all(map(self.knows, self.items(cell)))
 
     def is_called(self, name: str, *affixes: str) -> bool:
@@ -60,22 +76,24 @@ class WantedField:
         stem = "".join(word for word in columns.words(name) if word not in affixes)
         return bool(own & {columns.spelling(name), stem})
 
-    def _parted(self, cell: str) -> list[str]:
-        """`;` and `|` always part tags. Other tools' marks do so only between known labels."""
-        loosely = [part.strip() for part in _TAG_SEPARATOR.split(cell) if part.strip()]
-        if self.knows and all(map(self.knows, loosely)):
-            return loosely
-        return [part.strip() for part in re.split("[;|]", cell) if part.strip()]
+    def _respelt(self, cell: str) -> str:
+        """`left` and `model_a` are A in a comparison, and `5 - Very clear` is 5 in a rating."""
+        if side := _SIDE.fullmatch(columns.spelling(cell[:99])):
+            return side.lastgroup if side.lastgroup and self.has("A") and self.has("B") else cell
+        found = _NUMBER_IN_WORDS.fullmatch(cell[:99])
+        return number if found and self.has(number := found[1] or found[2]) else cell
 
 
 @dataclass(frozen=True)
 class Choices:
-    """The columns that the requester has named. The others are guessed."""
+    """The columns and the layout that the requester has named. The others are guessed."""
 
+    #: Commas part several columns that name a question together.
     question: str = ""
     worker: str = ""
     #: By field key.
     fields: Mapping[str, str] = field(default_factory=dict)
+    layout: str = ""
 
     @property
     def columns(self) -> list[str]:
@@ -83,15 +101,13 @@ class Choices:
 
     def completed_by(self, earlier: "Choices") -> "Choices":
         """A column that has been given a new role does not keep its earlier one."""
-
-        def unless_taken(name: str) -> str:
-            return "" if name in self.columns and name != NO_COLUMN else name
-
+        taken = set(self.columns) - {NO_COLUMN}
         return Choices(
-            self.question or unless_taken(earlier.question),
-            self.worker or unless_taken(earlier.worker),
-            {key: name for key, name in earlier.fields.items() if unless_taken(name)}
+            self.question or earlier.question * (earlier.question not in taken),
+            self.worker or earlier.worker * (earlier.worker not in taken),
+            {key: name for key, name in earlier.fields.items() if name not in taken}
             | {**self.fields},
+            self.layout or earlier.layout,
         )
 
 
@@ -102,10 +118,10 @@ class Wanted:
     #: The project's columns, by which a table without ids can name its questions.
     content: Sequence[str] = ()
     #: Whether all these ids are those of questions that exist.
-    has_questions: Callable[[set[str]], bool] | None = None
+    has_questions: Callable[[set[str]], bool] = lambda ids: False
     choices: Choices = Choices()
-    #: Whether people's answers are wanted, rather than questions, gold or predictions.
-    answers: bool = False
+    #: What the file holds: questions, answers, gold or predictions.
+    kind: str = "questions"
 
     def is_named_field(self, name: str) -> bool:
         return name in self.choices.fields.values() or any(f.is_called(name) for f in self.fields)

@@ -1,62 +1,85 @@
-"""What a cell's text means."""
+"""What a cell's text means. A list or an object is held as its JSON."""
 
+import ast
 import hashlib
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Self
+from typing import Any
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 #: What R, pandas, databases and spreadsheets write where there is no value.
 MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
-_NO_NUMBER = {"", "none", "-", *MISSING}
-_PROSE = re.compile(r"\s|://|\?$")
-_CONTENT = re.compile(r"://|\s\S*[.!?]$|\.[A-Za-z]\w{2,3}$|^.{50}|\n|^(\S+ ){4}")
-_LONGEST_LIST = 20_000
+TICKS = {"1", "1.0", "true", "t", "yes", "y", "x", "✓"}
+FLAGS = {*TICKS, "0", "0.0", "false", "f", "no", "n"}
 #: What `content_id` gives.
 CONTENT_ID = "^q[0-9a-f]{16}$"
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NUMPY_GAP = re.compile(r"""(?<=['"])\s+(?=['"])""")
+_CONTENT = re.compile(r"://|\s\S*[.!?]$|\.[A-Za-z]\w{2,3}$|^.{50}|\n|^(\S+ ){4}")
+#: Whether a cell reads as a question's text rather than as its id.
+is_prose = re.compile(r"\s|://|\?$").search
+is_moment = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4},?[ T]\d\d?:\d\d").match
 
 
-class Several(str):
-    """A cell that holds more than one value: fine to show, but not one label."""
+class Number(float):
+    """A JSON number that remembers how it was written, so that 1.50 or 1e5 stays as it was."""
 
-    items: list[str]
+    def __init__(self, text: str) -> None:
+        self.text = text
 
-    def __new__(cls, items: Iterable[str]) -> Self:
-        listed = list(items)
-        cell = super().__new__(cls, ", ".join(listed))
-        cell.items = listed
-        return cell
+    def __str__(self) -> str:
+        return self.text
 
 
 class Formatted(str):
     """A spreadsheet's number as it is shown, such as `$19.90`, with the number behind it."""
 
     number: float
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            super().__eq__(other) is True and getattr(other, "number", self.number) == self.number
+        )
 
 
-def one_or_several(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else Several(items)
+def as_cell(value: Any) -> str:
+    if isinstance(value, bool | list | dict):
+        return _UNSTORABLE.sub("", json.dumps(value, ensure_ascii=False, default=str))
+    return "" if value is None or value != value else clean(str(value))
 
 
-def listed(cell: str) -> list[str] | None:
-    """The values of a list, also where a table holds it as JSON or as Python prints it."""
-    if isinstance(cell, Several):
-        return cell.items
-    if cell[:1] == "[" and cell[-1] == "]" and len(cell) <= _LONGEST_LIST:
-        for text in (cell, cell.replace("'", '"')):
-            with suppress(ValueError, RecursionError):
-                items = json.loads(text)
-                if all(isinstance(x, str | int | float) for x in items):
-                    return [clean(str(item)) for item in items]
+def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    """A JSON record as a row. `{"a": {"b": 1}}` gives the column `a.b`."""
+    row = {}
+    for key, value in record.items():
+        name = prefix + clean(str(key))
+        row |= flatten(value, f"{name}.") if isinstance(value, dict) else {name: as_cell(value)}
+    return row
+
+
+def parsed(cell: str) -> Any:
+    """The list or object in a cell, as JSON or as Python or NumPy prints it; or else None."""
+    if cell[:1] + cell[-1:] in ("[]", "{}"):
+        with suppress(ValueError, RecursionError):
+            return json.loads(cell)
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return ast.literal_eval(_NUMPY_GAP.sub(",", cell[:20_000].partition("\\")[0]))
     return None
 
 
-def is_prose(cell: str) -> bool:
-    """Whether it reads as a question's text rather than as its id."""
-    return bool(_PROSE.search(cell))
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects in a list, whatever else the value is or holds."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def listed(cell: str) -> list[str] | None:
+    """The items of a cell that is a list of texts or numbers."""
+    items = parsed(cell)
+    is_flat = isinstance(items, list) and all(isinstance(x, str | int | float) for x in items)
+    return list(map(as_cell, items)) if is_flat else None
 
 
 def is_content(cell: str) -> bool:
@@ -76,15 +99,33 @@ def quoted(text: str) -> str:
     return f"“{text if len(text) <= 80 else text[:70] + '…'}”"
 
 
+def listing(texts: Iterable[str], most: int = 10, between: str = ", ") -> str:
+    names = list(texts)
+    return between.join([*map(quoted, names[:most]), *["…"] * (len(names) > most)])
+
+
 def number(text: str) -> float | None:
     """Read `0.8`, `0,8` or `80%`; None for a blank. Raises ValueError for anything else."""
     if isinstance(text, Formatted):
         return text.number
     text = unicodedata.normalize("NFKC", text)  # An East Asian keyboard types ０．８.
-    if text.lower() in _NO_NUMBER:
+    if text.lower() in {"", "none", "-", *MISSING}:
         return None
     value = float(text.removesuffix("%").replace(",", "."))
     return value / 100 if text.endswith("%") else value
+
+
+def probability(text: str) -> float | None:
+    with suppress(ValueError):
+        if (value := number(text)) is None or 0 <= value <= 1:
+            return value
+    raise ValueError(f"{quoted(text)} is not a confidence. Write it from 0 to 1, or like 80%.")
+
+
+def is_probability(text: str) -> bool:
+    with suppress(ValueError):
+        return probability(text) is not None
+    return False
 
 
 def content_id(data: Mapping[str, str]) -> str:

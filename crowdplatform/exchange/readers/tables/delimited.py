@@ -2,20 +2,21 @@
 
 import csv
 import re
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
-from itertools import count, dropwhile, islice
+from itertools import count, dropwhile
+
+import numpy as np
 
 from crowdplatform.exchange.formulas import unescape
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables.cells import clean
-from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, find_header
-from crowdplatform.exchange.readers.tables.separators import find_separator, split
-from crowdplatform.exchange.readers.tables.table import check_cells, check_length
+from crowdplatform.exchange.readers.tables.frames import Column, Frame
+from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS
+from crowdplatform.exchange.readers.tables.table import check_cells
 from crowdplatform.exchange.readers.uploads.source import Text
 
-SAMPLE_CHARACTERS = 200_000
 _QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
 _BACKSLASHED = re.compile(r'\\(["\\])')
 _UNCLOSED = 'A quote is opened and never closed. Close it, or write a quote inside text as "".'
@@ -24,35 +25,49 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
 
 
 class DelimitedGrid:
-    """Opening it takes one quick pass, which checks the limits and learns how it is quoted."""
+    """Rows of cells. With a line feed for its separator, it is a plain list of lines as typed."""
 
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.notes: list[str] = []
-        sample = text.head(SAMPLE_CHARACTERS)
-        self.separator = find_separator(sample)
-        #: The first rows, read without complaint.
-        self.sample = split(sample, self.separator)
-        self._has_backslashes = self._has_bare_quotes = False
-        if text.source.size > limits.ROWS and text.count("\n") > limits.ROWS:
-            self._count_rows()
-        self.length = self._survey()
+    def __init__(self, text: Text, separator: str) -> None:
+        self.text, self.separator, self.notes = text, separator, list(text.notes)
+        self.length, self._has_backslashes = text.lines - 1, False
+        self._has_bare_quotes = separator == "\n"
+        cell = re.compile(rf'"(?<![^{separator}\n]")(?:[^"\n]++|"")*+"(?![^{separator}\n])')
+        #: Whether each line is a row, quoted as the standard says, so that any parser reads it.
+        self.is_regular = not (self._has_bare_quotes or text.start.startswith("```")) and all(
+            len(block) < limits.CELL_CHARACTERS and '"' not in cell.sub("", block)
+            for block in text.blocks()
+        )
+        if not (self.is_regular or self._has_bare_quotes):
+            self.length = self._survey()
 
     def __iter__(self) -> Iterator[list[str]]:
         for cells in self._line_rows() if self._has_bare_quotes else self._rows(self._as_typed):
-            yield [unescape(cell) if cell[:1] == "'" else cell for cell in map(clean, cells)]
+            yield cells if self.separator == "\n" else list(map(_cell, cells))
 
-    def _count_rows(self) -> None:
-        """With nothing but the C parser, which is several times quicker than the survey."""
-        above = find_header(self.sample) + 1 if any(map(any, self.sample)) else 0
-        with self.text.open() as file, suppress(csv.Error):  # The survey will name the fault.
-            lines = iter(partial(file.readline, limits.RECORD_CHARACTERS), "")
-            rows = filter(None, csv.reader(lines, delimiter=self.separator))
-            if next(islice(rows, above + limits.ROWS, None), None):
-                check_length(self.text.source, limits.ROWS + 1)
+    def frame(self, skipped: int, header: Sequence[str], names: Sequence[str], most: int) -> Frame:
+        """These columns of a regular grid, through Arrow. A ragged row raises `ValueError`."""
+        import pyarrow as pa  # Importing it takes longer than reading a small file.
+        import pyarrow.csv
+
+        coded = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+        parse = pa.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False)
+        convert = pa.csv.ConvertOptions(column_types=coded, include_columns=names)
+        read = pa.csv.ReadOptions(column_names=header, use_threads=False, block_size=4 * limits.MB)
+        parts: list[pa.Table] = []
+        for block in self.text.blocks():
+            lines = block if parts else block.split("\n", skipped)[skipped]
+            parts.append(pa.csv.read_csv(pa.py_buffer(lines.encode()), read, parse, convert))
+            if sum(map(len, parts)) >= most:
+                break
+        table, columns = pa.concat_tables(parts), {}
+        for name in names:
+            array = table[name].combine_chunks()
+            codes = np.frombuffer(array.indices.buffers()[1], np.int32, len(array))
+            columns[name] = Column(array.dictionary.to_pylist(), codes).map(_cell)
+        return Frame(skipped + 1 + np.arange(len(table)), columns)
 
     def _survey(self) -> int:
-        """The number of the last row that is not empty."""
+        """Learn how the file is quoted. Returns the number of its last row that is not empty."""
         faults: list[str] = []
         joined: list[int] = []
 
@@ -104,9 +119,9 @@ class DelimitedGrid:
                     joined.append(row)
                 yield cells
 
-    def _lines(self, taken: list[str]) -> Generator[str, None, None]:
-        """Without a Markdown fence around them. Each is also put in `taken`."""
-        is_fenced, size = self.text.head(3) == "```", 0
+    def _lines(self, taken: list[str] | None = None) -> Generator[str, None, None]:
+        """The lines, without a Markdown fence around them. Each is also put in `taken`."""
+        is_fenced, size = self.text.start.startswith("```"), 0
         with self.text.open() as file:
             for line in iter(partial(file.readline, limits.RECORD_CHARACTERS + 1), ""):
                 size = len(line) + (size if taken else 0)
@@ -116,7 +131,8 @@ class DelimitedGrid:
                     )
                 if self._has_backslashes:
                     line = _BACKSLASHED.sub(lambda m: '""' if m[1] == '"' else "\\", line)
-                taken.append(line)
+                if taken is not None:
+                    taken.append(line)
                 yield "\n" if is_fenced and line.startswith("```") else line
 
     def _look_like_rows(self, lines: list[str], cells: list[str]) -> bool:
@@ -125,14 +141,15 @@ class DelimitedGrid:
 
     def _is_even(self) -> bool:
         """Whether every line below the title has as many separators as the others."""
-        with self.text.open() as file:
-            counts = (line.count(self.separator) for line in file if line.strip())
-            return len(set(dropwhile(lambda parts: not parts, counts))) == 1
+        counts = (line.count(self.separator) for line in self._lines() if line.strip())
+        return len(set(dropwhile(lambda parts: not parts, counts))) == 1
 
     def _line_rows(self) -> Iterator[list[str]]:
-        """As programs write TSV that know nothing of quotes."""
-        for cells in _split_lines(self.text, self.separator):
-            yield [_unquoted(cell) for cell in cells]
+        """A plain list, or TSV as programs write it that know nothing of quotes."""
+        for row, line in enumerate(self._lines(), 1):
+            cells = line.removesuffix("\n").split(self.separator)
+            check_cells(self.text.source, cells, row)
+            yield list(map(clean if self.separator == "\n" else _unquoted, cells))
 
     def _as_typed(self, lines: list[str], row: int) -> list[str]:
         """Read a line such as `1,"Yes" she said`, whose quotes are part of its text."""
@@ -146,28 +163,8 @@ class DelimitedGrid:
         raise self.text.source.fault(_UNCLOSED + hint, row)
 
 
-class LineGrid:
-    """A plain list: each line is one cell, just as it was typed."""
-
-    def __init__(self, text: Text) -> None:
-        self.text = text
-        self.notes: list[str] = []
-        lines = enumerate(_split_lines(text, "\n"), 1)
-        self.length = max((row for row, (line,) in lines if line), default=0)
-
-    def __iter__(self) -> Iterator[list[str]]:
-        return ([clean(line)] for (line,) in _split_lines(self.text, "\n"))
-
-
-def _split_lines(text: Text, separator: str) -> Iterator[list[str]]:
-    with text.open() as file:
-        for row, line in enumerate(iter(partial(file.readline, limits.RECORD_CHARACTERS), ""), 1):
-            cells = line.removesuffix("\n").split(separator)
-            if len(line) > limits.CELL_CHARACTERS:
-                check_cells(text.source, cells, row)
-            if row > limits.ROWS + SAMPLE_ROWS and line.strip():
-                check_length(text.source, row)
-            yield cells
+def _cell(text: str) -> str:
+    return unescape(text) if (text := clean(text))[:1] == "'" else text
 
 
 def _unquoted(cell: str) -> str:

@@ -1,38 +1,53 @@
 """Rows of cells, as CSV files and sheets have them, made into a table."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Protocol
 
+import numpy as np
+
+from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping.columns import count_familiar
 from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.tables.delimited import DelimitedGrid
+from crowdplatform.exchange.readers.tables.frames import Frame
 from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header, is_header
 from crowdplatform.exchange.readers.tables.table import (
+    Format,
     NumberedRows,
     Table,
-    check_length,
-    check_width,
+    check_size,
     first_rows,
 )
 from crowdplatform.exchange.readers.uploads.source import Source
+
+#: From this many rows, importing Arrow pays.
+MANY_ROWS = 20_000
 
 
 class Grid(Protocol):
     """Rows of cells, before anything is known about a header."""
 
     length: int
-
-    @property
-    def notes(self) -> list[str]: ...
+    notes: list[str]
 
     def __iter__(self) -> Iterator[list[str]]: ...
 
 
 class GridTable(Table):
-    """`start` is the index of the table's first row. Both it and `has_header` can be guessed."""
+    """`start` is the index of the table's first row. Both it and `has_header` can be guessed.
+
+    `hidden` are the places of the columns that a spreadsheet hides.
+    """
 
     def __init__(
-        self, source: Source, grid: Grid, start: int | None = None, has_header: bool | None = None
+        self,
+        source: Source,
+        grid: Grid,
+        start: int | None = None,
+        has_header: bool | None = None,
+        hidden: Collection[int] = (),
     ) -> None:
         self.source, self.grid = source, grid
         top = list(first_rows(grid, SAMPLE_ROWS, iter))
@@ -50,27 +65,24 @@ class GridTable(Table):
             self._skipped = next((n for n in range(at, 0, -1) if not any(top[n - 1])), 0)
             width = max(map(extent, top))
             self._header = ["text"] if width == 1 else [f"column {n + 1}" for n in range(width)]
-        self._title_rows = sum(map(any, top[: self._skipped])) - has_header
-        check_width(source, extent(self._header))
-        check_length(source, grid.length - self._skipped)
-        self._names = self._name_positions()
+        check_size(source, grid.length - self._skipped, extent(self._header))
+        self._names, self.length, self.notes = self._name_positions(), grid.length, list(grid.notes)
+        self.columns = [name for name in self._names if name]
+        self.format = Format(hidden=[n for at, n in enumerate(self._names) if at in hidden])
+        if title_rows := sum(map(any, top[: self._skipped])) - has_header:
+            self.notes.append(f"Rows above the table, left out as its title: {title_rows}.")
+        if not has_header:
+            self.notes.append("There is no header, so the first row is read like the others.")
 
-    @property
-    def columns(self) -> list[str]:
-        return [name for name in self._names if name]
-
-    @property
-    def length(self) -> int:
-        return self.grid.length
-
-    @property
-    def notes(self) -> list[str]:
-        notes = list(self.grid.notes)
-        if self._title_rows:
-            notes.append(f"Rows above the table, left out as its title: {self._title_rows}.")
-        if not self.has_header:
-            notes.append("There is no header, so the first row is read like the others.")
-        return notes
+    def gather(self, names: Iterable[str], most: int = limits.ROWS) -> Frame:
+        names, grid = list(dict.fromkeys(filter(None, names))), self.grid
+        if isinstance(grid, DelimitedGrid) and grid.is_regular and self.length >= MANY_ROWS:
+            with suppress(ValueError, IndexError):  # Row by row, a ragged one is mended or named.
+                frame = grid.frame(self._skipped, self._names, names, most)
+                is_filled = np.any([frame[name].where() for name in names], axis=0)
+                is_header = np.all([frame[name].where(name.__eq__) for name in names], axis=0)
+                return frame.take(is_filled & ~is_header)
+        return super().gather(names, most)
 
     def _name_positions(self) -> list[str]:
         """A name for each position, or "" where there is neither a name nor a value."""
@@ -87,7 +99,7 @@ class GridTable(Table):
             if name.casefold() in seen:
                 raise self.source.fault(f"Two columns are called {quoted(name)}.", self._skipped)
             seen.add(name.casefold())
-        check_width(self.source, extent(names))
+        check_size(self.source, 0, extent(names))
         return names[: extent(names)]
 
     def __iter__(self) -> NumberedRows:
@@ -96,7 +108,7 @@ class GridTable(Table):
             # Files that were joined end to end repeat their header.
             if not any(cells) or (width > 1 and cells == self._header):
                 continue
-            check_length(self.source, number - self._skipped)
+            check_size(self.source, number - self._skipped)
             if len(cells) != width:
                 cells = self._fitted(number, cells)
             row = dict(zip(names, cells, strict=True))

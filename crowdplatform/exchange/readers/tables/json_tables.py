@@ -1,5 +1,6 @@
-"""JSON as a table: a list of records, or one of the shapes in which pandas saves a data frame."""
+"""JSON as a table: an array, JSON Lines, or one of the shapes in which pandas saves a frame."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,29 +9,30 @@ from typing import Any
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping import columns
-from crowdplatform.exchange.readers.tables.flatten import as_cell, flatten, objects
-from crowdplatform.exchange.readers.tables.records import read_records
-from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedRows, check_length
+from crowdplatform.exchange.readers.tables.cells import Number, as_cell, flatten, objects
+from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedRows, check_size
 from crowdplatform.exchange.readers.uploads.source import Text
 
 _OBJECT = re.compile(r"\s*(```\w*\s*)?\{")
+_BETWEEN_RECORDS = re.compile(r"(?:[\s,]+|```\w*)*")
 _WRAPPERS = ("data", "rows", "records", "items", "questions", "tasks", "examples")
+_CHATS = ("messages", "conversation", "conversations", "dialogue", "dialog", "chat", "turns")
+_decode = json.JSONDecoder(parse_float=Number, parse_constant=lambda _: None).raw_decode
 
 
 class JsonTable(GatheredTable):
     """Its columns are the keys of all its records. A record's row is its position."""
 
     def __init__(self, text: Text) -> None:
-        super().__init__(text.source, self._rows)
         self.text = text
-        if text.source.size > 3 * limits.ROWS:
-            # The records of JSON Lines can be counted far sooner than they can be read.
-            check_length(text.source, 1 + text.count("\n{"))
+        if text.lines > limits.ROWS:  # JSON Lines can be counted far sooner than it can be read.
+            check_size(text.source, sum(f"\n{block}".count("\n{") for block in text.blocks()))
+        super().__init__(text.source, self._rows, text.notes)
 
     def records(self) -> Iterator[Any]:
         records = read_records(self.text)
         first = list(islice(records, 2))
-        is_one_object = len(first) == 1 and _OBJECT.match(self.text.head(1000))
+        is_one_object = len(first) == 1 and _OBJECT.match(self.text.start)
         if is_one_object and self.source.suffix not in (".jsonl", ".ndjson"):
             return iter(_unpacked(first[0]))
         return chain(first, records)
@@ -40,6 +42,41 @@ class JsonTable(GatheredTable):
             if isinstance(record, list) and len(record) > 1 and not objects(record):
                 record = {f"column {at}": value for at, value in enumerate(record, 1)}
             yield number, flatten(record) if isinstance(record, dict) else {"text": as_cell(record)}
+
+
+def read_records(text: Text) -> Iterator[Any]:
+    """The items of an array, or the values that follow one another, read through a window."""
+    window, at, lines, in_array = "", 0, 0, False
+    for block in chain(text.blocks(), [""]):
+        lines, window, at = lines + window.count("\n", 0, at), window[at:] + block, 0
+        while (gap := _BETWEEN_RECORDS.match(window, at)) and (at := gap.end()) < len(window):
+            if window[at] == "[]"[in_array]:
+                in_array, at = not in_array, at + 1
+                continue
+            try:
+                record, end = _decode(window, at)
+            except json.JSONDecodeError as error:
+                is_cut = error.pos > len(window) - 16 or error.msg.startswith("Unterminated")
+                if not (block and is_cut):
+                    line = f"Line {lines + error.lineno}"
+                    raise text.source.fault(f"{line} is not valid JSON: {error.msg}.") from error
+                end = len(window)
+            except (RecursionError, ValueError) as error:
+                raise text.source.fault("A record is nested too deeply, or too long.") from error
+            if end - at > (most := limits.RECORD_CHARACTERS):
+                raise text.source.fault(f"A record is longer than {most:,} characters.")
+            if block and end > len(window) - 3:  # It may go on in the next block.
+                break
+            at = end
+            yield from [record] if in_array else _unwrapped(record)
+    if in_array:
+        raise text.source.fault("The JSON ends before its closing ]. Was the file cut short?")
+
+
+def _unwrapped(record: Any) -> list[Any]:
+    """`{"questions": [{…}, {…}]}` stands for its list."""
+    [(key, inner), *others] = record.items() if isinstance(record, dict) and record else [("", 0)]
+    return inner if objects(inner) and not others and key not in _CHATS else [record]
 
 
 def _unpacked(whole: dict[str, Any]) -> list[Any]:

@@ -4,97 +4,127 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar
+
+import numpy as np
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping import columns
-from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.tables.cells import listing, quoted
+from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 
 Row = dict[str, str]
 NumberedRows = Iterator[tuple[int, Row]]
 T = TypeVar("T")
 
-_SAMPLE_ROWS = 500
-_SAMPLE_CHARACTERS = 5_000_000
+
+class Layout(StrEnum):
+    """How a table holds its answers. `layouts.py` reshapes each into the first."""
+
+    ROW_AN_ANSWER = "row-an-answer"
+    COLUMN_A_WORKER = "column-a-worker"
+    ROW_A_PERSON = "row-a-person"
+    ROW_A_TAG = "row-a-tag"
+    COLUMN_A_TAG = "column-a-tag"
+    PARALLEL_LISTS = "parallel-lists"
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What another tool's export says about its own columns. A plain table's says nothing.
+class Format:
+    """What a tool or a layout says about a table's columns. Whatever it leaves out is guessed.
 
     The mappings go from the requester's name for a thing to the column that holds it.
     """
 
     tool: str = ""
-    #: The tool's own id for a question.
+    layout: Layout | None = None
     question: str = ""
     worker: str = ""
     inputs: Mapping[str, str] = field(default_factory=dict)
     answers: Mapping[str, str] = field(default_factory=dict)
     gold: Mapping[str, str] = field(default_factory=dict)
-    #: The input columns that may be answers after all, and so are hidden from workers.
-    unsure: Collection[str] = ()
+    #: The columns that are kept from workers: those hidden in Excel, or that may be answers.
+    hidden: Collection[str] = ()
     #: The answer columns that workers typed into, which are never taken for the label unasked.
     typed: Collection[str] = ()
     #: The column that is filled in where a row's answer is marked as the truth.
     truth_mark: str = ""
-    #: Why a row's answer does not count, or "" if it does.
-    left_out: Callable[[Row], str] | None = None
+    #: The column of an answer's status, and why each status, in lower case, does not count.
+    status: str = ""
+    not_counted: Mapping[str, str] = field(default_factory=dict)
+    #: Whether a person who ticked no tag leaves a blank, which then means none.
+    blank_is_none: bool = False
 
 
 class Table(ABC):
-    """It can be read many times, and never holds more than a few rows."""
+    """It can be read many times: row by row in bounded memory, or a few whole columns at once."""
 
     source: Source
-    layout = Layout()
-
-    @property
-    @abstractmethod
-    def columns(self) -> list[str]: ...
-
-    @property
-    @abstractmethod
-    def length(self) -> int:
-        """About how many rows there are, to tell progress by."""
-
-    @property
-    @abstractmethod
-    def notes(self) -> list[str]:
-        """Sentences on what reading it dropped, joined or assumed."""
+    columns: list[str]
+    #: About how many rows there are, to tell progress by.
+    length: int
+    #: Sentences on what reading it dropped, joined or assumed.
+    notes: list[str]
+    format = Format()
 
     @abstractmethod
     def __iter__(self) -> NumberedRows:
         """Each row that is not empty, with the number that a spreadsheet would give it."""
 
+    def gather(self, names: Iterable[str], most: int = limits.ROWS) -> Frame:
+        """These columns, of all the rows or of at least the first `most`. "" names no column."""
+        names, parts, rows = list(dict.fromkeys(filter(None, names))), [], [np.zeros(0, int)]
+        for part in self._frames(names):
+            parts.append(part)
+            rows.append(part.rows)
+            if (most := most - len(part)) <= 0:
+                break
+        whole = {name: Column.stacked([part[name] for part in parts]) for name in names}
+        return Frame(np.concatenate(rows), whole)
+
+    def _frames(self, names: Sequence[str]) -> Iterator[Frame]:
+        remaining = iter(self)
+        while step := list(first_rows(remaining, 2000, lambda row: row[1].values())):
+            columns = {name: Column.of([row[name] for _, row in step]) for name in names}
+            yield Frame(np.array([number for number, _ in step]), columns)
+
     @cached_property
     def sample(self) -> list[Row]:
-        return list(first_rows((row for _, row in self), _SAMPLE_ROWS, dict.values))
+        return list(first_rows((row for _, row in self), 500, dict.values))
+
+    def first_cells(self, column: str) -> list[str]:
+        return [row.get(column, "") for row in self.sample]
 
     def share(self, column: str, test: Callable[[str], object]) -> float:
         """How many of the column's first values pass the test, from 0 to 1. Blanks do not count."""
-        counts = Counter(filter(None, (row[column] for row in self.sample)))
+        counts = Counter(filter(None, self.first_cells(column)))
         return sum(count for cell, count in counts.items() if test(cell)) / (counts.total() or 1)
 
-    def find(self, names: Sequence[str]) -> str | None:
+    def varies(self, column: str, question: str) -> bool:
+        """Whether any of the first questions has two different values in the column."""
+        given = {(row.get(question), row[column]) for row in self.sample if row[column]}
+        return len(given) > len(dict(given))
+
+    def find(self, *names: str) -> str:
         return columns.find(self.columns, names)
 
     def named(self, name: str) -> str:
         """The column that a person means by `name`, or by its number from 1."""
-        spelling = columns.spelling(name)
-        if found := (name if name in self.columns else self.find([spelling, f"column{spelling}"])):
+        if found := columns.meant(self.columns, name):
             return found
         raise self.lacks(quoted(name))
 
     def lacks(self, wanted: str) -> BadFile:
-        present = ", ".join(map(quoted, self.columns[:20]))
-        problem = f"No column is called {wanted}. The columns are {present}."
+        problem = f"No column is called {wanted}. The columns are {listing(self.columns, 20)}."
         return self.source.fault(" ".join([problem, *self.notes]))
 
 
 class GatheredTable(Table):
-    """Rows that need not have the same keys, so that a first pass must gather the columns.
+    """Rows that need not have the same keys. Unless `columns` are given, a first pass finds them.
 
     `read` is given a counter for what it leaves out, whose keys begin the notes.
     """
@@ -104,61 +134,39 @@ class GatheredTable(Table):
         source: Source,
         read: Callable[[Counter[str]], NumberedRows],
         notes: Sequence[str] = (),
+        columns: Sequence[str] = (),
     ) -> None:
-        self.source, self._read, self._notes = source, read, notes
-
-    @property
-    def columns(self) -> list[str]:
-        return list(self._survey[0])
-
-    @property
-    def length(self) -> int:
-        return self._survey[1]
-
-    @property
-    def notes(self) -> list[str]:
-        counts = self._survey[2]
-        return [*self._notes, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
+        self.source, self._read, self.length = source, read, 0
+        self._blank, counts = dict.fromkeys(columns, ""), Counter[str]()
+        try:
+            for self.length, row in () if columns else read(counts):
+                check_cells(source, row.values(), self.length)
+                self._blank |= dict.fromkeys(row, "")
+                check_size(source, self.length, len(self._blank))
+        except RecursionError as error:
+            raise source.fault("The record is nested too deeply.", self.length + 1) from error
+        if not self._blank:
+            raise source.fault("The file is empty.")
+        self.columns = list(self._blank)
+        self.notes = [*notes, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
 
     def __iter__(self) -> NumberedRows:
-        blank = self._survey[0]
-        return ((number, blank | row) for number, row in self._read(Counter()) if any(row.values()))
-
-    @cached_property
-    def _survey(self) -> tuple[Row, int, Counter[str]]:
-        blank: Row = {}
-        counts: Counter[str] = Counter()
-        number = 0
-        try:
-            for number, row in self._read(counts):
-                check_length(self.source, number)
-                check_cells(self.source, row.values(), number)
-                if not row.keys() <= blank.keys():
-                    blank.update(dict.fromkeys(row, ""))
-                    check_width(self.source, len(blank))
-        except RecursionError as error:
-            raise self.source.fault("The record is nested too deeply.", number + 1) from error
-        if not blank:
-            raise self.source.fault("The file is empty.")
-        return blank, number, counts
+        return ((n, self._blank | row) for n, row in self._read(Counter()) if any(row.values()))
 
 
 def first_rows(rows: Iterable[T], most: int, cells: Callable[[T], Iterable[str]]) -> Iterator[T]:
-    """Fewer than `most` where the rows are long."""
+    """The first `most` rows, or fewer where they are long."""
     characters = 0
-    for count, row in enumerate(rows, 1):
+    for count, row in enumerate(islice(rows, most), 1):
         yield row
         characters += sum(map(len, cells(row)))
-        if count == most or (characters > _SAMPLE_CHARACTERS and count > 2):
+        if characters > 5_000_000 and count > 2:
             return
 
 
-def check_width(source: Source, width: int) -> None:
+def check_size(source: Source, length: int, width: int = 0) -> None:
     if width > limits.COLUMNS:
         raise source.fault(f"There are more than {limits.COLUMNS:,} columns.")
-
-
-def check_length(source: Source, length: int) -> None:
     if length > limits.ROWS:
         raise source.fault(f"There are more than {limits.ROWS:,} rows. Split the file.")
 

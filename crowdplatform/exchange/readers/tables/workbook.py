@@ -1,7 +1,9 @@
 """Excel workbooks, read a row at a time."""
 
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, time, timedelta
@@ -13,17 +15,13 @@ from openpyxl.utils.escape import unescape
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping import columns
-from crowdplatform.exchange.readers.tables.cells import clean, quoted
+from crowdplatform.exchange.readers.tables import number_formats
+from crowdplatform.exchange.readers.tables.cells import clean, listing, quoted
 from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header
-from crowdplatform.exchange.readers.tables.number_formats import (
-    format_duration,
-    format_moment,
-    format_number,
-)
-from crowdplatform.exchange.readers.tables.table import check_cells, check_length
+from crowdplatform.exchange.readers.tables.table import check_cells, check_size
 from crowdplatform.exchange.readers.uploads.archive import check_expansion
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
-from crowdplatform.exchange.writers.xlsx import SHEET_ROWS
+from crowdplatform.exchange.writers import xlsx
 
 _BYTES_A_ROW = 30  # A guess, for a sheet that does not state its length.
 
@@ -37,43 +35,46 @@ class WorkbookGrid:
     def __init__(self, source: Source, name: str = "") -> None:
         self.source = source
         with self._sheets() as sheets:
+            by_name = {sheet.title: sheet for sheet in sheets}
             stated = {sheet.title: sheet.max_row for sheet in sheets}
-            tops = {sheet.title: list(self._top(sheet)) for sheet in sheets}
-        #: The names of the sheets that are visible and not empty.
-        self.sheets = [title for title, rows in tops.items() if any(map(any, rows))]
-        if not self.sheets:
-            raise source.fault("The file is empty.")
-        self.sheet = self._named(name) or max(self.sheets, key=lambda s: _plausibility(tops[s]))
-        self.length = min(stated[self.sheet] or source.size // _BYTES_A_ROW, SHEET_ROWS)
-        self._read = {self.sheet}
-
-    @property
-    def notes(self) -> list[str]:
-        others = ", ".join(quoted(sheet) for sheet in self.sheets if sheet not in self._read)
-        return [f"The sheet {quoted(self.sheet)} is read. Not read: {others}."] if others else []
+            # The cells are cut short, since a workbook may have many sheets.
+            tops = {
+                title: [[cell[:100] for cell in row] for row in islice(_rows(sheet), SAMPLE_ROWS)]
+                for title, sheet in by_name.items()
+                if not title.startswith(xlsx.LONG_TEXTS)
+            }
+            #: The names of the sheets that are visible and not empty.
+            self.sheets = [title for title, rows in tops.items() if any(map(any, rows))]
+            if not self.sheets:
+                raise source.fault("The file is empty.")
+            best = max(self.sheets, key=lambda title: _plausibility(tops[title]))
+            self.sheet = columns.meant(self.sheets, name) if name else best
+            if not self.sheet:
+                listed = listing(self.sheets, 50)
+                raise source.fault(f"No sheet is called {quoted(name)}. The sheets are {listed}.")
+            self.hidden = _hidden_columns(by_name[self.sheet])
+        self.length = min(stated[self.sheet] or source.size // _BYTES_A_ROW, xlsx.SHEET_ROWS)
+        others = listing(title for title in self.sheets if title != self.sheet)
+        self.notes = [f"The sheet {quoted(self.sheet)} is read. Not read: {others}."] * bool(others)
+        if self.length == xlsx.SHEET_ROWS:
+            self.notes = []
 
     def __iter__(self) -> Iterator[list[str]]:
         with self._sheets() as sheets:
+            long_texts: defaultdict[str, str] = defaultdict(str)  # Of one of our own downloads.
+            for sheet in (sheet for sheet in sheets if sheet.title.startswith(xlsx.LONG_TEXTS)):
+                for number, part, *_ in sheet.iter_rows(2, values_only=True):
+                    long_texts[xlsx.POINTER.format(number)] += unescape(part)
             for sheet in dropwhile(lambda sheet: sheet.title != self.sheet, sheets):
-                self._read.add(sheet.title)
                 count = 0
                 for count, row in enumerate(_rows(sheet), 1):
-                    check_length(self.source, count)
+                    if long_texts:
+                        row = [long_texts.get(cell[cell.rfind("… [") :], cell) for cell in row]
+                    check_size(self.source, count)
                     check_cells(self.source, row, count)
                     yield row
-                if count < SHEET_ROWS or not any(row):
+                if count < xlsx.SHEET_ROWS or not any(row):
                     return
-
-    def _top(self, sheet: Any) -> Iterator[list[str]]:
-        """Cut short, since a workbook may have many sheets."""
-        return ([cell[:100] for cell in row] for row in islice(_rows(sheet), SAMPLE_ROWS))
-
-    def _named(self, name: str) -> str | None:
-        found = name if name in self.sheets else columns.find(self.sheets, [columns.spelling(name)])
-        if name and not found:
-            listed = ", ".join(map(quoted, self.sheets))
-            raise self.source.fault(f"No sheet is called {quoted(name)}. The sheets are {listed}.")
-        return found
 
     @contextmanager
     def _sheets(self) -> Iterator[list[Any]]:
@@ -101,6 +102,15 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
         yield [_shown(cell) for cell in row]
 
 
+def _hidden_columns(sheet: Any) -> set[int]:
+    """The places of the columns that Excel hides. A read-only sheet does not tell them."""
+    with sheet._get_source() as file:
+        tags = re.findall(rb"<(?:\w+:)?col\s([^>]*)>", file.read(limits.MB))
+    listed = (dict(re.findall(rb"(\w+)=.([\w.]+)", tag)) for tag in tags)
+    hidden = (col for col in listed if col.get(b"hidden") in (b"1", b"true"))
+    return {at for col in hidden for at in range(int(col[b"min"]) - 1, int(col[b"max"][:5]))}
+
+
 def _shown(cell: Any) -> str:
     """A cell's value as the person who saved it saw it."""
     match value := cell.value:
@@ -111,11 +121,11 @@ def _shown(cell: Any) -> str:
         case bool():
             return str(value).upper()
         case int() | float():
-            return format_number(value, cell.number_format)
+            return number_formats.format_number(value, cell.number_format)
         case date() | time():
-            return format_moment(value, cell.number_format)
+            return number_formats.format_moment(value, cell.number_format)
         case timedelta():
-            return format_duration(value, cell.number_format)
+            return number_formats.format_duration(value, cell.number_format)
     return str(value)
 
 

@@ -10,7 +10,7 @@ from typing import IO
 
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables.cells import clean, quoted
-from crowdplatform.exchange.readers.uploads.source import Source, encoding_of
+from crowdplatform.exchange.readers.uploads.source import Source
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ESCAPES = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
@@ -34,7 +34,7 @@ def open_archive(source: Source) -> Iterator[list[Source]]:
                     raise source.fault(f"The path {quoted(path)} leads outside the ZIP.")
                 if not path.endswith("/"):
                     opener = partial(_open_entry, source, archive, entry)
-                    entries.append(Source(path.removeprefix("./"), entry.file_size, opener))
+                    entries.append(Source(path, entry.file_size, opener, source.encoding))
             yield entries
 
 
@@ -63,8 +63,8 @@ def _path(entry: zipfile.ZipInfo) -> str:
     if not entry.flag_bits & _UTF8_NAME and not name.isascii():
         # macOS writes UTF-8 without saying so, where Windows means its old code page.
         raw = name.encode("cp437")
-        name = raw.decode(encoding_of(raw, ["utf_8", "cp850"]) or "cp850")
-    return clean(name).replace("\\", "/")
+        name = raw.decode("cp850" if "\ufffd" in raw.decode(errors="replace") else "utf-8")
+    return clean(name).replace("\\", "/").removeprefix("./")
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.formats import read_folder
+from crowdplatform.exchange.readers.formats.folders import read_folder
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES
 from crowdplatform.exchange.readers.media.recordings import RECORDINGS
 from crowdplatform.exchange.readers.tables.cells import quoted
@@ -23,8 +23,8 @@ _CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.I
 # Label Studio puts eight hex digits before the name of each file uploaded to it.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 _ACCEPTED = (
-    "Upload a table (CSV, TSV, xlsx, JSON, JSON Lines), images (JPEG, PNG, GIF, WebP, AVIF, BMP, "
-    "TIFF, HEIC), audio, video, or a ZIP of these."
+    "Upload a table (CSV, TSV, xlsx, JSON, JSON Lines, Parquet), images (JPEG, PNG, GIF, WebP, "
+    "AVIF, BMP, TIFF, HEIC), audio, video, or a ZIP of these."
 )
 
 

@@ -1,15 +1,17 @@
-"""Google's product taxonomy: `20 - Animals > Birds` below a comment, or a sheet of the same."""
+"""Taxonomies as their publishers lay them out. Each reader returns None for other rows."""
 
 import re
 
 from crowdplatform.exchange.readers.labels.hierarchy import Entry
+from crowdplatform.exchange.readers.mapping.columns import spelling
 from taxonomy.names import SEPARATOR
 
 _NUMBERED = re.compile(r"\d+ - (.+)")
 _VERSION = re.compile(r"#.*version", re.IGNORECASE)
 
 
-def read(rows: list[list[str]]) -> list[Entry] | None:
+def _google(rows: list[list[str]]) -> list[Entry] | None:
+    """The product taxonomy: `20 - Animals > Birds` below a comment, or a sheet of the same."""
     filled = {
         number: list(filter(None, cells)) for number, cells in enumerate(rows, 1) if any(cells)
     }
@@ -33,3 +35,17 @@ def _path(cells: list[str]) -> list[str]:
     if len(cells) > 1:
         return cells[1:] if cells[0].isdigit() else []
     return found[1].split(SEPARATOR) if (found := _NUMBERED.fullmatch(cells[0])) else []
+
+
+def _iab(rows: list[list[str]]) -> list[Entry] | None:
+    """The IAB Tech Lab's: `Unique ID`, `Parent`, `Name` and then the path, tier by tier."""
+    for at, header in enumerate(rows[:5]):
+        names = list(map(spelling, header))
+        tiers = [place for place, name in enumerate(names) if name.rstrip("0123456789") == "tier"]
+        if "uniqueid" in names and len(tiers) > 1:
+            paths = ([cell for cell in cells[tiers[0] : tiers[-1] + 1] if cell] for cells in rows)
+            return [Entry(row, path) for row, path in enumerate(paths, 1) if row > at + 1 and path]
+    return None
+
+
+TAXONOMIES = (_google, _iab)

@@ -1,0 +1,270 @@
+"""The ways in which a table holds answers, and reshaping each into a row an answer.
+
+A layout's function returns None unless the table has the columns that it needs and, if the
+requester has not chosen it, looks like it. A row a tag needs no reshaping: `answers.py` joins it.
+"""
+
+import copy
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from crowdplatform.exchange.readers.mapping import columns, identity
+from crowdplatform.exchange.readers.mapping.wanted import Wanted
+from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.table import GatheredTable, Layout, Row, Table
+
+#: The columns that reshaping makes.
+NAME, VALUE, PERSON, TEXT = "(column's name)", "(column's value)", "(person)", "(column's text)"
+_NO_PERSON = {*columns.LABEL, *columns.PREDICTION_WORDS, *columns.CONTENT_WORDS, "target", "name"}
+_NO_PERSON |= {"category", "type", "group", "source", "topic", "language", "notes", "comments"}
+_BLANK = {"", *cells.MISSING}
+_PERSON = ("responseid", "emailaddress", "email", "name", "yourname", "username", "id")
+_ABOUT_PERSON = {"age", "old", "gender", "sex", "consent", "email", "name", "points", "total"}
+_ASKS = re.compile(
+    r"(q|question|item|clip|image|text|sample|trial|stimulus)[ _]?\d.*|.*[?\]]", re.I
+)
+
+
+def described(table: Table, **said: Any) -> Table:
+    """The same table, with more said in its format."""
+    table = copy.copy(table)
+    said.setdefault("layout", table.format.layout or Layout.ROW_AN_ANSWER)
+    table.format = replace(table.format, **said)
+    return table
+
+
+def reshaped(
+    table: Table, reshape: Callable[[Row, Counter[str]], Iterable[Row]], names: Sequence[str] = ()
+) -> Table:
+    """`reshape` turns a row into any number of rows, and counts what it leaves out."""
+
+    def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
+        return ((number, new) for number, row in table for new in reshape(row, counts))
+
+    new = GatheredTable(table.source, read, table.notes, names)
+    new.length, new.format = table.length, table.format
+    return new
+
+
+def ticked(row: Row, boxes: Mapping[str, str]) -> str:
+    """Take the columns in `boxes` out of the row, and return the labels of those ticked."""
+    ticks = {label: row.pop(column).lower() for column, label in boxes.items()}
+    return cells.as_cell([label for label, tick in ticks.items() if tick in cells.TICKS])
+
+
+def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
+    """A row is a question. A worker goes by their column's name, or by `worker_1` for `label_1`."""
+    chosen, field = wanted.choices, wanted.fields[0]
+    question = table.named(chosen.question) if chosen.question in table.columns else ""
+    question = question or identity.id_column(table) or table.columns[0]
+    named_in, asked = _numbered_workers(table), table.first_cells(question)
+    is_long = identity.worker_column(table) or table.find(*columns.MODEL) or chosen.worker
+    if not (named_in or chosen.layout) and (is_long or len(set(asked)) < 0.9 * len(asked)):
+        return None
+    valued = _valued(table, wanted, {question})
+    raters = list(named_in) or _raters(table, wanted, valued)
+    others = [column for column in table.columns if column not in {*raters, *named_in.values()}]
+
+    def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
+        yield (about := {column: row[column] for column in others})  # Even if nobody answered it.
+        for rater in raters:
+            if (cell := row[rater]) and (cell.lower() not in cells.MISSING or field.has(cell)):
+                yield about | {NAME: row[named_in[rater]] if named_in else rater, VALUE: cell}
+
+    new = reshaped(table, reshape, [*others, NAME, VALUE])
+    new.notes.append(f"The workers are {cells.listing(raters)}.")
+    return _carrying(new, wanted, Layout.COLUMN_A_WORKER, question, NAME) if raters else None
+
+
+def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) -> Table | None:
+    """A form's responses: a column is a question. `texts` are the questions', if a tool says."""
+    chosen, first = wanted.choices, table.columns[0]
+    names = [identity.worker_column(table), *map(table.find, _PERSON)]
+    distinct = (
+        c for c in names if c and 2 * len(set(table.first_cells(c)) - {""}) > len(table.sample)
+    )
+    person = table.named(chosen.worker) if chosen.worker else next(distinct, "")
+    valued = [c for c in _valued(table, wanted, {person}) if not wanted.is_named_field(c)]
+    valued = [column for column in valued if not columns.has_word(column, _ABOUT_PERSON)]
+    known = [column for column in valued if wanted.has_questions({column})]
+    asked = list(texts) or known or list(filter(_ASKS.fullmatch, valued))
+    is_stamped = table.share(first, cells.is_moment) > 0.8 or table.find("completiontime")
+    is_form = len(asked) > 1 or (len(valued) > 1 and is_stamped)
+    names_questions = chosen.question or table.find(*columns.ID[:3], *columns.ID_OR_TEXT, "text")
+    if not (texts or chosen.layout) and (
+        names_questions or not is_form or not (person or is_stamped)
+    ):
+        return None
+    asked = asked if len(asked) > 1 or texts else valued
+    kept = list(filter(None, [table.format.status]))
+
+    def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
+        for number, row in table:
+            about = {PERSON: row.get(person) or f"row {number}"} | {c: row[c] for c in kept}
+            for column in asked:
+                said = {NAME: column, TEXT: texts.get(column) or column, VALUE: row[column]}
+                yield number, about | said
+
+    note = f"The questions are the columns {cells.listing(asked)}."
+    new = GatheredTable(
+        table.source, read, [*table.notes, note], [PERSON, NAME, TEXT, VALUE, *kept]
+    )
+    new.length, new.format = table.length, table.format
+    said = {"inputs": {} if wanted.content else {"text": TEXT}, "answers": {"label": VALUE}}
+    new = described(new, layout=Layout.ROW_A_PERSON, question=NAME, worker=PERSON, **said)
+    return new if asked else None
+
+
+def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
+    """A row is an answer, with a tick in the column of each of its labels."""
+    field, chosen = wanted.fields[0], wanted.choices
+    worker = table.named(chosen.worker) if chosen.worker else identity.worker_column(table)
+    is_flag = cells.FLAGS.__contains__
+    flags = [c for c in table.columns if table.share(c, lambda x: not is_flag(x.lower())) == 0]
+    flags = [c for c in flags if not (c == worker or columns.is_id(c) or wanted.is_named_field(c))]
+    flags = [c for c in flags if columns.spelling(c) not in (*columns.ID_OR_TEXT, *columns.LABEL)]
+    stems = {column: re.sub(r"^(is|tags?|labels?|cats)[._: ]+", "", column) for column in flags}
+    # Beside ticks of 0 and 1, a column of True and False says something else, such as `unclear`.
+    numeric = [column for column in flags if table.share(column, str.isalpha) == 0]
+    named = [column for column in flags if field.accepts(stems[column]) and field.has_names]
+    boxes = {c: stems[c] for c in named if field.knows or len(numeric) < 2 or c in numeric}
+    others = [column for column in table.columns if column not in boxes]
+    has_label = any(map(field.is_called, others)) or columns.find(others, columns.LABEL)
+    is_one_hot = all(sum(row[c].lower() in cells.TICKS for c in boxes) == 1 for row in table.sample)
+    is_likely = (worker or wanted.kind == "gold") and (field.is_list or is_one_hot)
+    if len(boxes) < 2 or not (chosen.layout or (is_likely and not has_label)):
+        return None
+    new = reshaped(table, lambda row, _: [{VALUE: ticked(row, boxes)} | row], [*others, VALUE])
+    new.notes.append(f"The labels are the columns {cells.listing(boxes)}.")
+    question = identity.question_columns(new, worker, {worker, VALUE}, wanted)
+    return _carrying(new, wanted, Layout.COLUMN_A_TAG, "".join(question[:1]), worker)
+
+
+def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) -> Table | None:
+    """A row is a question, with a list of answers. `lists` names each one's list of workers."""
+    are_lists = [c for c in table.columns if table.share(c, _is_list) > 0.9]
+    words = {word + end for word in columns.WORKER_WORDS for end in ("", "s")}
+    people = [c for c in are_lists if columns.has_word(c, words) and not columns.is_label(c)]
+    if people and not lists:
+        sizes = {c: [len(cells.parsed(x) or ()) for x in table.first_cells(c)] for c in are_lists}
+        said = [c for c in are_lists if c not in people and not columns.is_bookkeeping(c)]
+        labels = [column for column in said if columns.is_label(column)]
+        lists = {c: people[0] for c in said if c in labels or sizes[c] == sizes[people[0]]}
+    others = [column for column in table.columns if column not in {*lists, *lists.values()}]
+
+    def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
+        for number, row in table:
+            answers: defaultdict[tuple[str, int], Row] = defaultdict(dict)
+            for column, workers in lists.items():
+                given, names = (_items(row[name]) for name in (column, workers))
+                if len(given) != len(names):
+                    both = cells.listing([column, workers], between=" and ")
+                    raise table.source.fault(f"The lists in {both} differ in length.", number)
+                for at, (name, cell) in enumerate(zip(names, given, strict=True)):
+                    answers[name, names[:at].count(name)] |= {PERSON: name, column: cell}
+            for answer in list(answers.values()) or [{}]:
+                yield number, {column: row[column] for column in others} | answer
+
+    new = GatheredTable(table.source, read, table.notes, [*others, PERSON, *lists])
+    new.length, new.format = table.length, table.format
+    question = identity.id_column(table)
+    answers = {column: column for column in lists}
+    return (
+        _carrying(new, wanted, Layout.PARALLEL_LISTS, question, PERSON, answers) if lists else None
+    )
+
+
+#: In the order in which they are tried.
+LAYOUTS: Mapping[Layout, Callable[[Table, Wanted], Table | None]] = {
+    Layout.PARALLEL_LISTS: parallel_lists,
+    Layout.COLUMN_A_TAG: column_a_tag,
+    Layout.ROW_A_PERSON: row_a_person,
+    Layout.COLUMN_A_WORKER: column_a_worker,
+}
+
+
+def _carrying(
+    table: Table,
+    wanted: Wanted,
+    layout: Layout,
+    question: str,
+    worker: str,
+    answers: Mapping[str, str] = {},
+) -> Table:
+    """The table brings its questions if it has some content, and all that the project shows."""
+    answers, gold = answers or {"label": VALUE}, table.find(*columns.GOLD)
+    rest = [c for c in table.columns if c not in (worker, gold, *answers.values())]
+    inputs = {
+        column: column for column in rest if not (question and table.varies(column, question))
+    }
+    brings = bool(inputs.keys() - {question}) and inputs.keys() >= set(wanted.content)
+    said = {
+        "answers": answers,
+        "inputs": inputs if brings else {},
+        "gold": {"label": gold} if gold else {},
+    }
+    return described(table, layout=layout, question=question, worker=worker, **said)
+
+
+def _is_list(cell: str) -> bool:
+    return isinstance(cells.parsed(cell), list)
+
+
+def _items(cell: str) -> list[str]:
+    return list(map(cells.as_cell, cells.parsed(cell))) if _is_list(cell) else []
+
+
+def _valued(table: Table, wanted: Wanted, taken: set[str]) -> list[str]:
+    """The columns that may hold the main field's values. One may be blank in the first rows."""
+
+    def is_odd(cell: str) -> bool:
+        is_value = wanted.fields[0].accepts(cell) and not cells.is_moment(cell)
+        return not (is_value or cell.lower() in cells.MISSING)
+
+    return [
+        c
+        for c in table.columns
+        if not (c in taken or columns.is_gold(c) or columns.is_bookkeeping(c) or columns.is_id(c))
+        and table.share(c, is_odd) <= 0.5
+    ]
+
+
+def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
+    """Two or more columns that are named as raters, are numbered, or have values in common."""
+    stems = Counter(stem for column in valued if (stem := column.rstrip("0123456789")) != column)
+    named = [column for column in valued if columns.has_word(column, columns.WORKER_WORDS)]
+    numbered = [c for c in valued if stems[c.rstrip("0123456789")] > 1 and c[:7] != "column "]
+    field, heard = wanted.fields[0], {column for column in valued if table.share(column, bool)}
+    for raters in (named, numbered):
+        if len(heard.intersection(raters)) > 1:
+            return raters
+    people = [c for c in valued if not (c in wanted.content or columns.has_word(c, _NO_PERSON))]
+    given = {c: [x for x in table.first_cells(c) if x.lower() not in _BLANK] for c in people}
+    values = {c: {x.casefold() for cell in given[c] for x in field.items(cell)} for c in people}
+    everyone = Counter(value for own in values.values() for value in own)
+    odd = [c for c in heard.intersection(people) if all(everyone[x] == 1 for x in values[c])]
+    odd *= not (field.knows and field.has_names)
+    # So few values may have nothing in common with the others' by chance.
+    doubtful = [column for column in odd if len(given[column]) < 6]
+    raters = [column for column in people if column not in odd or column in doubtful]
+    if wanted.choices.layout or not doubtful:
+        return raters * (len(heard.intersection(raters)) > 1)
+    if len(raters) - len(doubtful) > 1:
+        problem = f"If {cells.quoted(min(doubtful))} is a worker, choose the layout"
+        raise table.source.fault(
+            f"{problem} {Layout.COLUMN_A_WORKER}. If not, delete it.", choice="layout"
+        )
+    return []
+
+
+def _numbered_workers(table: Table) -> dict[str, str]:
+    """Where `worker_1` says who gave `label_1`: by each label's column, that of its worker."""
+    numbers = {c: number for c in table.columns if (number := re.sub(r"\D", "", c))}
+    labels = {column: number for column, number in numbers.items() if columns.is_label(column)}
+    people = (c for c in numbers if c not in labels and columns.has_word(c, columns.WORKER_WORDS))
+    workers = {numbers[column]: column for column in people if not columns.is_bookkeeping(column)}
+    are_pairs = len(labels) > 1 and sorted(labels.values()) == sorted(workers)
+    return {column: workers[number] for column, number in labels.items()} if are_pairs else {}
