@@ -62,7 +62,10 @@ def test_cells_stay_as_they_were_written(new_project):
     api.post("questions/", f'[{{"id": "x/1 #é", "data": {{{cells}}}}}]'.encode(), 201)
     expected = {"a": "1e5", "b": "1.50", "c": "9007199254740993", "d": "true", "e": "007"}
     assert api.get("questions/x/1%20%23%C3%A9/")["data"] == expected | {"label": "'=1"}
-    assert [column["name"] for column in api.get("")["columns"] if column["hidden"]] == ["label"]
+    assert [column["name"] for column in api.get("")["columns"] if column["hidden"]] == [
+        "d",
+        "label",
+    ]
 
 
 def test_one_faulty_row_or_one_too_many_adds_nothing(new_project):
