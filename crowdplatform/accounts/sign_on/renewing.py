@@ -25,7 +25,8 @@ def due() -> QuerySet[Identity]:
 
 def renew(identity_id: int) -> None:
     """Ask the provider about the person, and act on its reply as if they had signed on."""
-    if not (identity := due().filter(pk=identity_id).first()):
+    provider, identity = settings.SIGN_ON, due().filter(pk=identity_id).first()
+    if not (provider and identity):
         return
     # If the person signs on meanwhile, their newer refresh token is left alone.
     unchanged = Identity.objects.filter(pk=identity.pk, refresh_token=identity.refresh_token)
@@ -33,8 +34,8 @@ def renew(identity_id: int) -> None:
     # A provider that fails is logged, and asked again later. A refused person has now lapsed.
     with suppress(ValidationError):
         person = identity.issuer, identity.subject, identity.refresh_token
-        if claims := protocol.ask_again(settings.SIGN_ON, *person):
-            identities.recognise(settings.SIGN_ON, claims)
+        if claims := protocol.ask_again(provider, *person):
+            identities.recognise(provider, claims)
         else:
             unchanged.update(refresh_token="", renew_at=None)
             logger.warning(
