@@ -9,6 +9,7 @@ worker fills in. `result.html` and `chart.html` are optional, and show one quest
 all of a field's. Files in the package's `static` folder are served under `kinds/NAME/`.
 """
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
@@ -145,7 +146,8 @@ class Kind(ABC):
 
     def typed(self, stored: Stored) -> str:
         """Return text that `parse` and `clean` read back, for a query string."""
-        return str(self.public(stored))
+        public = self.public(stored)
+        return json.dumps(public) if isinstance(public, list | dict) else str(public)
 
     def numeric(self, stored: Stored) -> Any:
         """Return the value as `task().table` takes it, or None if the maths cannot use it."""
@@ -218,7 +220,12 @@ class Kind(ABC):
 
     def counts(self, table: NDArray[Any]) -> list[tuple[Stored, int]]:
         """Return the commonest values, each with the number of rows that have it, for a chart."""
-        rows, counts = np.unique(table, axis=0, return_counts=True)
+        if table.dtype == object:  # NumPy cannot sort the rows of a ragged table.
+            codes = np.array([hash(row.tobytes()) for row in table], np.int64)
+            _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+            rows = table[first]
+        else:
+            rows, counts = np.unique(table, axis=0, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_COUNTS]
         return [(self.result(rows[at]), int(counts[at])) for at in commonest]
 

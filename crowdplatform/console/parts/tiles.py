@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from django.urls import reverse
 
 from assignment.content import DECIDERS
 from assignment.content.verdicts import NOBODY
+from assignment.kinds.kind import Stored
 from crowdplatform.console.parts.charts import Bar, Bars, bars
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.projects.fields import collected
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.questions import content
 from crowdplatform.results.reading import Results
@@ -48,6 +49,10 @@ class Result:
     @property
     def text(self) -> str:
         return "" if self.stored is None else self.field.type.text(self.stored)
+
+    @property
+    def entries(self) -> list[str]:
+        return [] if self.stored is None else self.field.type.entries(self.stored)
 
     @property
     def chances(self) -> Bars:
@@ -90,10 +95,7 @@ class Tile:
     @property
     def box(self) -> str:
         """What ticking it sends: its id and each result's entries. Empty if it has no result."""
-        cells = [
-            ",".join([] if each.stored is None else each.field.type.entries(each.stored))
-            for each in self.results
-        ]
+        cells = [",".join(quote(entry, safe="") for entry in each.entries) for each in self.results]
         return ":".join([str(self.question.pk), *cells]) if any(cells) else ""
 
     @property

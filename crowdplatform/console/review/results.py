@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
@@ -103,7 +104,7 @@ def _read_box(project: Project, box: str) -> tuple[int, Values]:
         raise ValidationError("The fields have just changed. Look at the results again.")
     try:
         return int(pk), {
-            field.key: field.type.from_entries(cell.split(","))
+            field.key: field.type.from_entries(list(map(unquote, cell.split(","))))
             for field, cell in zip(fields, cells, strict=True)
             if cell
         }
