@@ -1,5 +1,6 @@
 """The policy and the kind of field in CONTRIBUTING.md work everywhere, just as they are printed."""
 
+import csv
 import json
 import re
 import shlex
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from django.core.exceptions import ValidationError
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.test import Client
 from django.urls import reverse
 
@@ -148,6 +149,19 @@ def test_the_requesters_pages_show_review_and_audit_it(typos, client, requester)
     review = page.context["review"]
     client.post(url("review", project), {"review": review.pk, "decision": "save", name: "4"})
     assert Question.objects.get(pk=review.question_id).known == {"typos": [4]}
+
+
+def test_the_command_aggregates_it_and_checks_it_against_the_questions(tmp_path, capsys):
+    answers, questions = tmp_path / "answers.csv", tmp_path / "questions.csv"
+    answers.write_text(PAST.replace("typos", "label"))
+    questions.write_text("id,text\n" + "".join(f"{q},this has four words\n" for q in TRUTH))
+    call_command("aggregate", answers, "--kind", "typos")
+    rows = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert {row["question"]: json.loads(row["label"]) for row in rows} == TRUTH
+
+    questions.write_text(questions.read_text().replace("four words", "three"))
+    with pytest.raises(CommandError, match="only 3 words"):
+        call_command("aggregate", answers, "--kind", "typos", "--questions", questions)
 
 
 def test_the_library_aggregates_it():
