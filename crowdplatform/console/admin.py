@@ -10,11 +10,11 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 
+from assignment.kinds import KINDS
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.access import roles
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
-from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Field, Project
 
 # What a person may do follows from their role and their projects, never from Django's groups.

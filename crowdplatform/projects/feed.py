@@ -11,10 +11,10 @@ from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from assignment.content.verdicts import DECIDERS, REQUESTER
+from assignment.kinds.kind import Stored
 from crowdplatform import background, sql
 from crowdplatform.projects import feed_messages
 from crowdplatform.projects.fields import values
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Project, Question, Settlement
 
 BY_REQUESTER = DECIDERS[REQUESTER]

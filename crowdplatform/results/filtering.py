@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from assignment.content import DECIDERS
 from assignment.content.verdicts import NOBODY
-from crowdplatform.projects.kinds.kind import Stored
+from assignment.kinds.kind import Stored
 from crowdplatform.results.reading import Results
 
 

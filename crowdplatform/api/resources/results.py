@@ -3,12 +3,12 @@ from typing import Any
 from rest_framework import serializers
 
 from assignment.content import DECIDERS
+from assignment.kinds.kind import LIKELIEST
 from crowdplatform.api import paging
 from crowdplatform.api.filters import FILTERS, Filters, selected
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import Value, by_field
 from crowdplatform.projects.fields import collected
-from crowdplatform.projects.kinds.kind import LIKELIEST
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up

@@ -5,12 +5,12 @@ from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
 
+from assignment.kinds import KINDS
 from crowdplatform.console.fields.forms import FieldForm, NewFieldForm
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
 from crowdplatform.projects.fields import field_edits, sides, values
-from crowdplatform.projects.kinds import KINDS
 from crowdplatform.projects.models import Field, Question
 from crowdplatform.work.page.questionnaire import Questionnaire
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from assignment.kinds.kind import Stored
 from crowdplatform.console.parts.by_field import link
 from crowdplatform.console.parts.charts import Bar, Bars, Curve, Histogram, Intervals, bars
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.projects.fields import sides
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Answer, Field, Project, Round
 from crowdplatform.results.quality import workers
 from crowdplatform.results.refit.summary import Summary

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from crowdplatform.projects.kinds import KINDS, Kind
+from assignment.kinds import KINDS, Kind
 from taxonomy.building import NewLabel
 
 Spec = dict[str, Any]

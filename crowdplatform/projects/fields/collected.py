@@ -3,8 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from assignment.kinds.kind import Stored
 from crowdplatform.projects.fields import sides
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Answer, Project
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from crowdplatform.projects.kinds.kind import Stored
+from assignment.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Hit, Project
 
 Values = dict[str, Stored]

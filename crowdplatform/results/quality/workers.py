@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from assignment import Fit
 from assignment.arrays import unprefixed
-from crowdplatform.projects.kinds.kind import Habit
+from assignment.kinds.kind import Habit
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
 from crowdplatform.results.refit.field_evidence import FieldEvidence

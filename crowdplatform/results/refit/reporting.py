@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from assignment import Answers, Beliefs, Fit, tables
 from assignment.arrays import Arrays, prefixed, unprefixed
 from assignment.content.verdicts import NOBODY, REQUESTER
+from assignment.kinds.kind import Stored
 from assignment.quality.audit import Calibration
 from assignment.quality.review import dissent
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field
 
 #: The arrays that are small enough to filter a whole project by.

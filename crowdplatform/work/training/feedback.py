@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assignment.kinds.kind import Stored
 from crowdplatform.projects.fields.values import Values, is_right, mark
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Feedback, Field, Lesson, Project, Question, Worker
 from crowdplatform.projects.review import lessons

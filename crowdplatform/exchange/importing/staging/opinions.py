@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from crowdplatform.projects.kinds.kind import Stored
+from assignment.kinds.kind import Stored
 
 #: The columns of `Answer` that an import fills and may change.
 COLUMNS = ("values", "confidence", "confidences", "distribution")
