@@ -1,4 +1,4 @@
-"""Beside an earlier version, on SQLite: a plain project's HITs, its migration and a refit."""
+"""Beside an earlier version, on SQLite: a one-field project's HITs, its migration and a refit."""
 
 import argparse
 import resource

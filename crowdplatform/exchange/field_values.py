@@ -75,4 +75,4 @@ class FieldValues:
             raise BadRow(f"{error.messages[0]} Leave its gold blank here.", row) from None
 
     def _about(self, key: str) -> str:
-        return "" if self.project.is_plain else f"In the field “{self.fields[key].wanted}”: "
+        return "" if len(self.fields) == 1 else f"In the field “{self.fields[key].wanted}”: "

@@ -12,7 +12,7 @@ from hypothesis.stateful import invariant, precondition, rule
 
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import setup
-from crowdplatform.projects.models import Hit, Participation
+from crowdplatform.projects.models import Answer, Hit, Participation
 from crowdplatform.projects.panels import participations
 from crowdplatform.projects.people import members
 from crowdplatform.work import consenting
@@ -33,6 +33,8 @@ class Studies(Scene):
         #: The reward for each participation that was shown the completion code.
         self.paid = {}
         self.answer_money = Decimal(0)
+        #: The versions under which answers stay, the last that each accepted, and their answers.
+        self.keeping, self.agreed, self.given = set(), {}, Counter()
 
     @rule(quota=st.sampled_from([2, 4, None]), reward=st.sampled_from([1, 3, 0]))
     def make_a_link(self, quota, reward):
@@ -40,10 +42,13 @@ class Studies(Scene):
         setup.update(self.project, self.owner, budget=self.project.budget + reward + 2)
         self.links.append(members.invite(self.project, self.owner, for_panel=True, **terms))
 
-    @rule(text=st.booleans())
-    def change_the_text(self, text):
+    @rule(text=st.booleans(), keeps=st.booleans())
+    def change_the_text(self, text, keeps):
         self.version, self.is_asked = self.version + text, text
-        setup.update(self.project, self.owner, consent=self.new_name() if text else "")
+        words = self.new_name() if text else ""
+        setup.update(self.project, self.owner, consent=words, keep_withdrawn_answers=keeps)
+        if text and keeps:
+            self.keeping.add(self.version)
 
     @rule(is_paused=st.sampled_from([False, False, True]))
     def pause_or_go_on(self, is_paused):
@@ -68,6 +73,8 @@ class Studies(Scene):
             version = self.version
         consenting.decide(worker, version, accepted=accepted)
         self.decided[name] = (version, accepted)
+        if accepted:
+            self.agreed[name] = version
 
     @precondition(lambda self: self.decided)
     @rule(choice=choices, label=labels, hits=st.sampled_from([1, 3]))
@@ -93,7 +100,9 @@ class Studies(Scene):
     def _submit(self, hit, label):
         version, accepted = self.decided[hit.worker.name]
         assert accepted or not version, "a HIT outlived its worker's consent"
-        self.answer_money += hit.price * factories.submit(hit, label).kept
+        kept = factories.submit(hit, label).kept
+        self.answer_money += hit.price * kept
+        self.given[hit.worker.name] += kept
 
     def _visit(self, name):
         worker = self.project.workers.get(name=name)
@@ -119,6 +128,18 @@ class Studies(Scene):
     def the_budget_has_paid_for_every_code_once(self):
         assert self.project.spent == self.answer_money + sum(self.paid.values())
         assert verifying.faults(self.project) == []
+
+    @invariant()
+    def answers_leave_with_consent_unless_it_said_that_they_stay(self):
+        staying = [
+            name
+            for name, (version, accepted) in self.decided.items()
+            if accepted or not version or self.agreed.get(name) in self.keeping
+        ]
+        answers = Answer.objects.of(self.project)
+        expected = sum(self.given[name] for name in staying)
+        assert answers.consented().count() == expected
+        assert answers.filter(worker__left_out=False).count() == expected
 
     @invariant()
     def nobody_holds_two_rewards(self):

@@ -166,11 +166,6 @@ class Project(models.Model):
         return self.fitted_fields[0]
 
     @property
-    def is_plain(self) -> bool:
-        """Whether it was made from labels alone. Replies and files then say nothing of fields."""
-        return len(self.fields) == 1 and not self.main_field.title
-
-    @property
     def question_total(self) -> int:
         """What requesters are told: `question_count` without the deleted ones."""
         return self.question_count - self.deleted_count
