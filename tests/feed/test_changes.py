@@ -138,3 +138,12 @@ def test_the_pages_do_not_call_sure_what_only_reached_r_max(requester, client):
     for page in ("dashboard", "report"):
         text = words(client.get(url(page, project)))
         assert "17 sure enough, 2 unsure at r_max, 1 decided by a requester" in text
+
+
+def test_a_known_label_that_was_merged_settles_as_its_target(requester):
+    project = settling_project(requester, labels=["yes", "no", "maybe"], start=False)
+    overrule(project, "q0", "maybe")
+    maybe, no = (factories.label(project, name) for name in ("maybe", "no"))
+    label_edits.merge(project, requester, maybe, no.pk)
+    judge(setup.start(project, requester))
+    assert told(project) == [("q0", "no", "requester")]

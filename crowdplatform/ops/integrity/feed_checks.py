@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db.models import Count, F, Max, OuterRef, Q, Subquery
 
 from crowdplatform.projects import feed
-from crowdplatform.projects.fields.values import is_asked
+from crowdplatform.projects.fields.values import is_asked, public
 from crowdplatform.projects.models import Answer, Project, Question, Settlement
 
 
@@ -54,7 +54,9 @@ def feed_follows_the_requester(project: Project) -> Iterator[str]:
         told = {key: result["value"] for key, result in (frozen[number] or {}).items()}
         decided = (values or {}).items()
         due = {k: v for k, v in decided if is_asked(project, project.fields[k], told)}
-        if not due.items() <= told.items():
+        # A merged label and its target have different ids, so names are compared.
+        decided, read = public(project, due), public(project, told)
+        if any(decided[key] != read[key] for key in due):
             yield f"The feed lacks the requester's decision on “{name}”."
 
 

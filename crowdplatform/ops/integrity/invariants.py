@@ -16,8 +16,10 @@ from crowdplatform.projects.panels import participations
 _R_MAX_CHANGED = Q(message__startswith="Changed r_max")
 _QUESTION_REOPENED = Q(message__endswith="back to the crowd.")
 _ANSWERS_DISCARDED = Q(message__contains="Discarded the answers to “")
-_LEFT_OUT = Q(message="Answers left out of the results.")
-_COUNTED_AGAIN = Q(message="Answers count again.")
+_LEFT_OUT = Q(
+    message__in=["Answers left out of the results.", "Withdrew their consent, and their answers."]
+)
+_COUNTED_AGAIN = Q(message__in=["Answers count again.", "Consented again."])
 
 
 def nobody_answers_twice(project: Project) -> Iterator[str]:

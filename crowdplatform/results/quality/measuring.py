@@ -91,10 +91,14 @@ def audited(
 
 
 def sampled_results(project: Project, crowd: Unaided) -> list[tuple[int, Stored]]:
-    """Return the number and the stored result of each audited question that has a result."""
+    """Return the number and the stored result of each audited question that has a result.
+
+    A value that the requester had given before the draw is no result of the crowd's.
+    """
     done = auditing.done(project).filter(question__number__lt=len(crowd.told))
     numbers = done.values_list("question__number", flat=True)
-    return [(n, crowd.told.stored(n)) for n in numbers if crowd.told.has_result[n]]
+    is_measured = crowd.told.has_result & (crowd.strata != OUTSIDE)
+    return [(n, crowd.told.stored(n)) for n in numbers if is_measured[n]]
 
 
 def as_labels(
