@@ -66,6 +66,8 @@ class LabelSet:
     def find_id(self, name: object) -> int:
         if isinstance(name, bool) or not isinstance(name, str | int | float):
             raise InputError("Give a label's name.")
+        if isinstance(name, float) and name.is_integer() and not self.names.knows(str(name)):
+            name = int(name)  # A data frame with a gap in a column of whole numbers has 1 as 1.0.
         return self.ids[self.names.find(str(name))]
 
     def shown(self, label_id: int) -> str:

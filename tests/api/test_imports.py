@@ -131,3 +131,10 @@ def test_a_comparison_is_one_label(requester):
         "projects/", {"name": "Age", "budget": 1, "labels": ["age > 50", "other"]}, 201
     )
     assert len(api.rows(f"projects/{project['id']}/labels/")) == 2
+
+
+def test_a_data_frames_whole_numbers_find_their_labels(requester):
+    api = Api.of(requester, factories.project(requester, ["0", "1", "2.0"]))
+    rows = [{"question": "q0", "worker": str(n), "label": float(n)} for n in range(3)]
+    api.post("answers/", rows, 201)
+    assert [answer["label"] for answer in api.rows("answers/")] == ["0", "1", "2.0"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from html import unescape
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -43,6 +44,24 @@ def test_markdown_is_set_out_below_the_pages_own_headings():
     assert html.startswith("<h3>Title</h3>\n<p><strong>One</strong><br>\ntwo</p>\n<table>")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2*3*4 = 24, x**2 + y**2 and 2*(3+4)*5",
+        r"\( \{1, 2\} \) and \[ a_1 *b* c \]",
+        r"$\begin{matrix} 1 \\ 2 \end{matrix}$ or $x^{*}_{i} y^{*}_{j}$",
+        "$$\na\n+ b\n=\nc\n$$",
+        r"__init__ in C:\*.txt &copy;",
+    ],
+)
+def test_a_formula_stays_as_it_was_typed(text):
+    assert text in unescape(markdown.to_inert_html(text))
+
+
+def test_emphasis_still_works_between_prices():
+    assert "<strong>or</strong>" in markdown.to_inert_html("Pay $5 **or** $10")
+
+
 HELLO = [("user", "Hi"), ("assistant", "Hello")]
 
 
@@ -54,6 +73,11 @@ HELLO = [("user", "Hi"), ("assistant", "Hello")]
         ('{"messages": [{"role": "user", "content": [{"text": "Hi"}]}]}', HELLO[:1]),
         ('[{"role": "ai", "content": null, "calls": [1]}]', [("ai", '{"calls": [1]}')]),
         ('[{"role": "ai", "content": "\\ud83d"}]', [("ai", "?")]),
+        ("[{'role': 'user', 'content': 'Hi'}\n {'role': 'assistant', 'content': 'Hello'}]", HELLO),
+        (
+            '[{"role": "ai", "content": "So", "tool_calls": [1], "model": "big"}]',
+            [("ai", 'So\n\n{"tool_calls": [1]}')],
+        ),
         ("user: Hi\r\n\r\nassistant:\r\nHello\r\n", HELLO),
         ("User: Hi\nAI: Yes\nNote: no", [("User", "Hi"), ("AI", "Yes\nNote: no")]),
         ("Call 7\nCaller 1: See\nhttp://a.b", [("", "Call 7"), ("Caller 1", "See\nhttp://a.b")]),

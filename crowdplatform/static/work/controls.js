@@ -37,6 +37,7 @@ export function listen(stepper, signal) {
     ",": () => stepper.go(stepper.position - 1),
     ".": () => stepper.go(stepper.position + 1),
     "+": () => enlargeOrPlay(stepper.current?.section),
+    "=": () => stepper.current?.section.querySelectorAll(".source").forEach((each) => (each.open = !each.open)),
     "?": () => document.getElementById("help").showModal(),
   };
 

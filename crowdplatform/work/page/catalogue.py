@@ -15,7 +15,7 @@ from taxonomy.models import Example, Label
 #: Up to this many flat labels each get a key. Punctuation is kept for commands.
 SHORTCUTS = "1234567890qwertyuiopasdf"
 #: The keys that `controls.js` takes for back, forward, skip, flag, zoom and help.
-COMMANDS = ",.-!+?"
+COMMANDS = ",.-!+?="
 #: Up to this much text, the browser takes the whole catalogue once and searches it by itself.
 SMALL_CATALOGUE = 60_000
 _COST_OF_AN_ENTRY = 40

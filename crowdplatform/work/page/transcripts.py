@@ -1,11 +1,14 @@
 """Reading a cell as the turns of a conversation."""
 
+import ast
 import json
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 _SPEAKER_KEYS = ("role", "author", "from", "speaker")
 _TEXT_KEYS = ("content", "text", "value")
+_CALL_KEYS = ("tool_calls", "function_call")
 _USUAL_ROLES = {"system", "user", "assistant", "human", "ai", "bot", "agent", "customer", "tool"}
 #: Up to three words and a colon, at the start of a line.
 _SPEAKER = re.compile(r"^(\w[\w.'-]{0,30}(?: [\w.'-]{1,30}){0,2}):(?:[ \t]+|\r?$)", re.MULTILINE)
@@ -18,10 +21,8 @@ class Turn(NamedTuple):
 
 
 def read(cell: str) -> list[Turn]:
-    """From JSON or from `Role: text` lines. Anything else is one turn, so nothing is left out."""
-    try:
-        parsed = json.loads(cell)
-    except (ValueError, RecursionError):
+    """Read a list, or `Role: text` lines. Anything else is one turn, so nothing is left out."""
+    if (parsed := _parsed(cell)) is None:
         return _from_lines(cell)
     listed = parsed.get("messages") if isinstance(parsed, dict) else parsed
     if listed and isinstance(listed, list) and all(isinstance(turn, dict) for turn in listed):
@@ -29,19 +30,34 @@ def read(cell: str) -> list[Turn]:
     return [Turn("", cell)]
 
 
+def _parsed(cell: str) -> Any:
+    """Return the cell's JSON, or the list that pandas printed in it, or else None."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        if cell.startswith(("[{'", "{'")):  # A NumPy array has line breaks in place of commas.
+            return ast.literal_eval(cell.replace("}\n {", "}, {"))
+    return None
+
+
 def _from_object(turn: dict[str, Any]) -> Turn:
-    """A turn with no text, such as a call of a tool, shows what else it holds."""
+    """A turn with no text, such as a call of a tool, shows what else it holds.
+
+    Beside a text, only calls are shown: other keys may name the model that workers are to judge.
+    """
     speaker = next((turn[key] for key in _SPEAKER_KEYS if turn.get(key)), "")
     rest = {key: value for key, value in turn.items() if value and key not in _SPEAKER_KEYS}
     content = next((rest[key] for key in _TEXT_KEYS if key in rest), rest or "")
     pieces = content if isinstance(content, list) else [content]
+    if content is not rest:
+        pieces = [*pieces, *({key: rest[key]} for key in _CALL_KEYS if key in rest)]
     return Turn(_as_text(speaker), "\n\n".join(map(_as_text, pieces)))
 
 
 def _as_text(piece: Any) -> str:
     text = piece.get("text") if isinstance(piece, dict) else piece
     if not isinstance(text, str):
-        text = json.dumps(piece, ensure_ascii=False)
+        text = json.dumps(piece, ensure_ascii=False, default=str)
     return text.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair.
 
 
