@@ -111,8 +111,7 @@ class Crowd:
             distribution=self._distribution(shares, len(confidence)),
         )
         answers = task.answers(coded, task.table(list(map(self.kind.numeric, stored))))
-        pairs = answers.question * answers.n_workers + answers.worker
-        self.answers = answers.take(np.sort(np.unique(pairs, return_index=True)[1]))
+        self.answers = _without_repeats(answers)
         self.repeats = len(answers) - len(self.answers)
         self.vectors: Floats | None = None
         if vectors is not None:
@@ -156,6 +155,14 @@ class Crowd:
             return None
         probability, row, label = zip(*cells, strict=True)
         return sparse.coo_array((probability, (row, label)), (n_rows, len(self.labels)), float)
+
+
+def _without_repeats(answers: Answers) -> Answers:
+    """Keep each worker's first answer to a question. Most crowds need no copy for that."""
+    pairs = answers.question * answers.n_workers + answers.worker
+    if np.diff(np.sort(pairs)).all():
+        return answers
+    return answers.take(np.sort(np.unique(pairs, return_index=True)[1]))
 
 
 def _cleaned(

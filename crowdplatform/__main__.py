@@ -4,18 +4,24 @@ import sys
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, load_command_class
 
 from crowdplatform.ops.configuration import data_folder
 
-NEED_NO_DATA = {"aggregate", "replay", "help", "version", "-h", "--help", "--version"}
+#: These work on files alone. Setting up the site would take a third of their time.
+OFFLINE = {"aggregate", "replay"}
+NEED_NO_DATA = {"help", "version", "-h", "--help", "--version"}
 
 
 def main() -> None:
     # At the default of 700, a quarter of a first start goes on looking for garbage.
     gc.set_threshold(20_000)
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdplatform.settings")
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command in OFFLINE:
+        settings.configure()
+        load_command_class("crowdplatform.exchange", command).run_from_argv(sys.argv)
+        return
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdplatform.settings")
     try:
         if command not in NEED_NO_DATA:
             data_folder.create(settings.DATA)

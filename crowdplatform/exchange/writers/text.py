@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from crowdplatform.exchange.formulas import escape
 
 CHUNK = 1 << 16
+_dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
@@ -16,7 +17,13 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
     writer.writerow(map(escape, columns))
     yield _drained(buffer)  # A download begins before its first row is worked out.
     for row in rows:
-        writer.writerow([escape(cell) if isinstance(cell, str) else flat(cell) for cell in row])
+        # Most cells are numbers or begin with a letter, and calling nothing for them saves half.
+        writer.writerow(
+            [
+                (x if x[:1].isalnum() else escape(x)) if isinstance(x, str) else _dumps(x) if isinstance(x, list) else x
+                for x in row
+            ]
+        )
         if buffer.tell() >= CHUNK:
             yield _drained(buffer)
     yield _drained(buffer)
@@ -34,7 +41,7 @@ def write_jsonl(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Ite
 
 def flat(cell: object) -> object:
     """For a spreadsheet, where a list has to be text."""
-    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
+    return _dumps(cell) if isinstance(cell, list) else cell
 
 
 def _drained(buffer: io.StringIO) -> bytes:

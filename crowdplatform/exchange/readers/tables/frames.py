@@ -44,7 +44,7 @@ class Column(NamedTuple):
 
     def map(self, rule: Callable[[Any], Any]) -> "Column":
         values, codes = Column.of(map(rule, self.values))
-        return Column(values, codes[self.codes])
+        return Column(values, self.codes if len(values) == len(codes) else codes[self.codes])
 
     def where(self, test: Callable[[Any], object] = bool) -> NDArray:
         return np.fromiter(map(test, self.values), bool)[self.codes]
@@ -60,7 +60,7 @@ class Frame:
         return len(self.rows)
 
     def __getitem__(self, name: str) -> Column:
-        return self.columns.get(name) or Column([""][: len(self)], np.zeros(len(self), np.int32))
+        return self.columns.get(name) or Column([""][: len(self)], np.broadcast_to(0, len(self)))
 
     def key(self, *names: str) -> NDArray:
         """(rows,) numbers that are equal where the rows are equal in these columns."""
@@ -76,18 +76,18 @@ class Frame:
 
     def apply(self, rule: Callable[..., Any], *names: str) -> Column:
         """The rule's result for each row's cells. Its `ValueError` becomes the first row's."""
-        varying = [self[name] for name in names if len(self[name].values) > 1]
-        codes = varying[0].codes if len(varying) == 1 else self.key(*names)
-        first, codes = Column.coded(codes, np.ndarray.tolist)
-        results = []
-        try:
-            for cells in zip(*(self[name].cells(np.array(first, int)) for name in names)):  # noqa: B905
-                results.append(rule(*cells))
-        except ValueError as error:
-            problem = error.problem if isinstance(error, BadRow) else str(error)
-            raise BadRow(problem, int(self.rows[first[len(results)]])) from None
-        values, places = Column.of(results)
-        return Column(values, places[codes])
+        varying = [self[name] for name in names if len(self[name].values) > 1] or [self[""]]
+        codes = varying[0].codes if len(varying) == 1 else Column.coded(self.key(*names), list)[1]
+        first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+        def checked(given: tuple[Any, ...]) -> Any:
+            try:
+                return rule(*given[1:])
+            except ValueError as error:
+                raise BadRow(getattr(error, "problem", str(error)), int(given[0])) from None
+
+        rows = zip(self.rows[first], *(self[name].cells(first) for name in names), strict=True)
+        return Column(list(rows), codes).map(checked)
 
     def take(self, kept: NDArray) -> "Frame":
         """The rows where `kept` is true."""
