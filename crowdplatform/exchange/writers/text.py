@@ -20,7 +20,11 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
         # Most cells are numbers or begin with a letter, and calling nothing for them saves half.
         writer.writerow(
             [
-                (x if x[:1].isalnum() else escape(x)) if isinstance(x, str) else _dumps(x) if isinstance(x, list) else x
+                (x if x[:1].isalnum() else escape(x))
+                if isinstance(x, str)
+                else _dumps(x)
+                if isinstance(x, list)
+                else x
                 for x in row
             ]
         )
