@@ -4,8 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.test import Client
 from django.urls import reverse
@@ -251,6 +254,16 @@ def test_a_link_without_terms_gives_the_completion_code_only_for_finishing():
     worker = project.workers.get(name=blocked.submission.participant)
     members.change(worker, project.owner, blocked=True)
     assert not blocked.reload().codes_shown
+
+
+def test_an_upgrade_gives_a_panel_link_the_codes_that_it_lacks():
+    project = running()
+    link = members.invite(project, project.owner, for_panel=True, no_consent_code="KEPT")
+    project.invitations.update(screened_out_code="")
+    migration = import_module("crowdplatform.projects.migrations.0021_three_codes")
+    migration.add_codes(apps, SimpleNamespace(connection=connection))
+    link.refresh_from_db()
+    assert (len(link.screened_out_code), link.no_consent_code) == (8, "KEPT")
 
 
 def test_a_second_submission_with_no_work_earns_no_second_code():

@@ -61,7 +61,7 @@ class Payouts(ProjectPage):
         except ValidationError as refusal:
             self.report(refusal)
             return self.go_to("payouts")
-        if rest := sum(amounts.values()) - sum(payout.total for payout in lists):
+        if rest := sum(amounts.values(), Decimal(0)) - sum(payout.total for payout in lists):
             left_off = len(amounts) - sum(payout.lines.count() for payout in lists)
             who = f"{left_off:,} ticked worker{pluralize(left_off, ' is,s are')} left off, and "
             messages.warning(
