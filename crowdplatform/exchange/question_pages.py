@@ -8,7 +8,7 @@ from django.db.models.functions import Cast, Length
 from crowdplatform.projects.models import Question
 
 PAGE_CHARACTERS = 10_000_000
-_PAGE_QUESTIONS = 2000
+_PAGE_QUESTIONS = 2500
 
 
 def in_pages(questions: QuerySet[Question]) -> Iterator[QuerySet[Question]]:

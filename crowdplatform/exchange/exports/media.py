@@ -56,7 +56,7 @@ def _imagefolder(project: Project, options: Options) -> Iterator[Entry]:
     columns = links + [name.replace("file_name", "file-name") for name in table.columns]
     label, sent = table.columns.index("label"), set()
     with tempfile.TemporaryFile() as metadata:
-        for question, row in table.rows():
+        for question, row in table.rows("media"):
             shown = [files.get(question.media.get(place)) for place in places]
             if row[label] is None or question.role == Question.Role.WITHDRAWN or not all(shown):
                 continue

@@ -18,7 +18,9 @@ from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.results.refit.reporting import Reported
 
 #: Results are worked out this many at a time.
-STEP = 500
+STEP = 2500
+#: What a row needs of its question. Making whole `Question`s would take longer than all the rest.
+_FACTS = ("pk", "name", "role", "answer_count", "settlement", "deleted_at", "data")
 Column = list[Any]
 
 
@@ -46,13 +48,17 @@ class ResultTable:
         own = naming.set_apart(self._own, [*self._ours, *chances, *reserved])
         self.columns = [*self._ours, *own, *chances]
 
-    def rows(self) -> Iterator[tuple[Question, Sequence[Any]]]:
+    def rows(self, *facts: str) -> Iterator[tuple[Any, Sequence[Any]]]:
+        """Each question's `_FACTS` and any further `facts`, with its row."""
         for numbers, reported in self._steps():
             # If an undo renumbers them meanwhile, none are found and the download breaks off.
             same = Question.objects.filter(project__numbering=self.project.numbering)
-            found = same.filter(project=self.project, number__in=numbers.tolist())
+            found = same.filter(project=self.project, number__range=numbers[[0, -1]].tolist())
+            if len(numbers) <= numbers[-1] - numbers[0]:
+                found = found.filter(number__in=numbers.tolist())
             done = 0
-            for questions in map(list, in_pages(found)):
+            for page in in_pages(found):
+                questions = list(page.values_list(*_FACTS, *facts, named=True))
                 places = done + np.arange(len(questions))
                 done += len(questions)
                 yield from self._rows(questions, {k: r.select(places) for k, r in reported.items()})
@@ -60,8 +66,8 @@ class ResultTable:
                 raise ValueError("The questions were renumbered during the download.")
 
     def _rows(
-        self, questions: list[Question], reported: dict[str, Reported]
-    ) -> Iterator[tuple[Question, Sequence[Any]]]:
+        self, questions: list[Any], reported: dict[str, Reported]
+    ) -> Iterator[tuple[Any, Sequence[Any]]]:
         ours = self._our_cells(questions, reported)
         columns = [ours[name] for name in self._ours]
         columns += [self._own_cells(questions, name) for name in self._own]
@@ -93,9 +99,7 @@ class ResultTable:
                 step = rows[start : start + STEP]
                 yield first + step, {page.field.key: page.select(step) for _, page in pages}
 
-    def _our_cells(
-        self, questions: list[Question], reported: dict[str, Reported]
-    ) -> dict[str, Column]:
+    def _our_cells(self, questions: list[Any], reported: dict[str, Reported]) -> dict[str, Column]:
         fields = {key: _result_cells(each) for key, each in reported.items()}
         cells: dict[str, Column] = fields[self.main.key] | {
             "question": [question.name for question in questions],
@@ -112,7 +116,7 @@ class ResultTable:
                 cells |= {f"{name}.{figure}": column for figure, column in fields[key].items()}
         return cells
 
-    def _own_cells(self, questions: list[Question], name: str) -> Column:
+    def _own_cells(self, questions: list[Any], name: str) -> Column:
         cells = [question.data.get(name) for question in questions]
         if convert := self._converters.get(name):
             return [None if cell in (None, "") else convert(str(cell)) for cell in cells]
@@ -130,12 +134,21 @@ def result_cell(field: Field, stored: Any) -> Any:
     return round(public, DIGITS) if isinstance(public, float) else public
 
 
+def _labels(reported: Reported) -> Column:
+    """Most results recur, so each is worked out once. A ragged table's rows are all different."""
+    table, known = reported.result, np.flatnonzero(reported.has_result).tolist()
+    rows = table.reshape(len(table), -1).tolist() if table.dtype != object else None
+    keys = known if rows is None else [tuple(rows[at]) for at in known]
+    examples = dict(zip(keys, known, strict=True))
+    cells = {key: result_cell(reported.field, reported.stored(at)) for key, at in examples.items()}
+    by_row = dict(zip(known, map(cells.__getitem__, keys), strict=True))
+    return list(map(by_row.get, range(len(table))))
+
+
 def _result_cells(reported: Reported) -> dict[str, Column]:
     extra = reported.field.type.result_columns()
     columns = {
-        "label": [
-            result_cell(reported.field, reported.stored(row)) for row in range(len(reported))
-        ],
+        "label": _labels(reported),
         "confidence": rounded(reported.confidence),
         "decided_by": [DECIDERS[decider] for decider in reported.decider.tolist()],
         **{name: read(reported.beliefs, reported.result) for name, read in extra.items()},
@@ -144,5 +157,6 @@ def _result_cells(reported: Reported) -> dict[str, Column]:
 
 
 def _where_known(reported: Reported, cells: Column) -> Column:
-    is_known = reported.has_result.tolist()
-    return [cell if known else None for cell, known in zip(cells, is_known, strict=True)]
+    if (is_known := reported.has_result).all():
+        return cells
+    return [cell if known else None for cell, known in zip(cells, is_known.tolist(), strict=True)]

@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -126,20 +127,17 @@ class AnswerReader:
         return self.rows(self.read())
 
     def rows(self, answers: Frame) -> Iterator[AnswerRow]:
-        keys = [field.key for field in self.wanted.fields]
-        about = ("question", "worker", "confidence", "data", "distribution", "is_truth")
+        main, *keys = (field.key for field in self.wanted.fields)
+        names = ("question", "worker", f"{main}=", "confidence", "data", "distribution", "is_truth")
         for start in range(0, len(answers), 10_000):
             step = slice(start, start + 10_000)
-            given = (answers[name].cells(step) for name in (*about, *(f"{key}=" for key in keys)))
-            for row, question, (
-                worker,
-                is_model,
-            ), confidence, data, shares, is_truth, label, *rest in zip(
+            given = [answers[name].cells(step) for name in (*names, *(f"{key}=" for key in keys))]
+            for row, question, who, label, confidence, data, shares, truth, *rest in zip(
                 answers.rows[step].tolist(), *given, strict=True
             ):
-                others = {key: cell for key, cell in zip(keys[1:], rest, strict=True) if cell}
-                more = dict(data) or None, dict(shares) or None, others or None, bool(is_truth)
-                yield AnswerRow(row, question, worker, label, confidence, is_model, *more)
+                others = dict(compress(zip(keys, rest, strict=True), rest)) or None
+                more = who[1], dict(data) or None, dict(shares) or None, others, bool(truth)
+                yield AnswerRow(row, question, who[0], label, confidence, *more)
 
     def _project_columns(self) -> dict[str, str]:
         """They name the question where no one id does."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from crowdplatform.exchange.formulas import escape
 
 CHUNK = 1 << 16
+_NUMBERS = {int, float, bool, type(None)}
 _dumps = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -17,17 +18,7 @@ def write_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
     writer.writerow(map(escape, columns))
     yield _drained(buffer)  # A download begins before its first row is worked out.
     for row in rows:
-        # Most cells are numbers or begin with a letter, and calling nothing for them saves half.
-        writer.writerow(
-            [
-                (x if x[:1].isalnum() else escape(x))
-                if isinstance(x, str)
-                else _dumps(x)
-                if isinstance(x, list)
-                else x
-                for x in row
-            ]
-        )
+        writer.writerow([cell if type(cell) in _NUMBERS else _csv_cell(cell) for cell in row])
         if buffer.tell() >= CHUNK:
             yield _drained(buffer)
     yield _drained(buffer)
@@ -41,6 +32,12 @@ def write_jsonl(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Ite
         if buffer.tell() >= CHUNK:
             yield _drained(buffer)
     yield _drained(buffer)
+
+
+def _csv_cell(cell: object) -> object:
+    if isinstance(cell, str):
+        return cell if cell[:1].isalnum() else escape(cell)
+    return "[]" if cell == [] else flat(cell)
 
 
 def flat(cell: object) -> object:

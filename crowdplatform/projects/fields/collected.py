@@ -19,7 +19,8 @@ def of(project: Project, question_ids: list[int]) -> dict[str, dict[int, list[Co
     keys = [key for key, field in project.fields.items() if not field.type.is_inferred]
     found: dict[str, dict[int, list[Collected]]] = {key: defaultdict(list) for key in keys}
     if keys:
-        answers = Answer.objects.to(project, question_ids).filter(worker__left_out=False)
+        answers = Answer.objects.to(project, question_ids)
+        answers = answers.filter(values__has_any_keys=keys, worker__left_out=False)
         rows = answers.order_by("pk").values_list(
             "question", "worker", "worker__name", "values", *sides.SHOWING
         )

@@ -13,6 +13,9 @@ from crowdplatform.projects.models import Answer, Project, Question, Worker
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.steps import Steps
 
+#: Questions. Building a recount's queries takes about as long as counting this many.
+_SMALLEST_RECOUNT = 600
+
 
 def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
     """The project must be locked. Its shortfall follows, for the caller to save."""
@@ -35,7 +38,7 @@ def recount_in_steps(project: Project, batch: int, check: Callable[[Project], No
         sql.update(project, "shortfall")
 
     ids = answered_by(project, batch).values_list("question", flat=True)
-    Steps(project.pk, check).write(sorted(set(ids.iterator())), write)
+    Steps(project.pk, check, _SMALLEST_RECOUNT).write(sorted(ids.distinct()), write)
 
 
 def answered_by(project: Project, batch: int) -> QuerySet:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from crowdplatform.exchange.importing.staging import opinions
 from crowdplatform.exchange.importing.staging.corrections import StagedCorrections
@@ -15,6 +15,16 @@ from crowdplatform.projects.models import Answer, Worker
 
 #: Probabilities by field key, and then by label's name.
 Distributions = Mapping[str, Mapping[str, float]]
+_MOST_RECENT = 30_000
+
+
+class _Said(NamedTuple):
+    """What one answer says."""
+
+    opinions: Opinions
+    values: Values
+    #: `opinions.COLUMNS`, as the database takes them.
+    raw: tuple[Any, ...]
 
 
 class StagedAnswers:
@@ -22,6 +32,7 @@ class StagedAnswers:
         self.stage, self.matcher = stage, matcher
         self.tally = Tally()
         self.corrections = StagedCorrections(stage)
+        self._recent: dict[tuple[Any, ...], _Said] = {}
         #: By key, what finds the labels of each choice. The main field comes first.
         self._finders = {
             key: cells.finder
@@ -34,35 +45,35 @@ class StagedAnswers:
     ) -> None:
         """`read` is what the rows say, where the caller has read them already."""
         stage, workers = self.stage, self.stage.workers
-        read = read or [self._read(row) for row in rows]
+        said = [self._said(*each, row) for each, row in zip(read, rows, strict=False)]
+        said = said or list(map(self._read, rows))
         questions = self.matcher.ids(rows)
-        each = zip(questions, read, rows, strict=True)
-        stage.check_values([(pk, values, row.row) for pk, (values, _), row in each])
+        each = zip(questions, said, rows, strict=True)
+        stage.check_values([(pk, one.values, row.row) for pk, one, row in each])
         given = Answer.objects.filter(question__in=set(questions))
         stored: dict[tuple[int, int | None], int] = {
             (q, worker): pk for pk, q, worker in given.values_list("pk", "question", "worker")
         }
-        new: dict[tuple[int, int], tuple[Worker, Opinions]] = {}
+        new: dict[tuple[int, int], tuple[Worker, _Said]] = {}
         repeats = []
-        for row, question, (values, distributions) in zip(rows, questions, read, strict=True):
+        for row, question, one in zip(rows, questions, said, strict=True):
             who = "model" if row.is_model else "worker"
-            said = {
-                key: Opinion(value, row.confidence, self._shares(key, distributions, row.row))
-                for key, value in values.items()
-            }
-            if not (earlier := stored.get((question, workers.namesake(row)))):
+            if not (earlier := stored and stored.get((question, workers.namesake(row)))):
                 worker = workers.author(row)
                 earlier = stored.get((question, worker.pk))
             if earlier:
-                repeats.append((earlier, said, who))
+                repeats.append((earlier, dict(one.opinions), who))
                 continue
-            _, first = new.setdefault((question, id(worker)), (worker, said))
-            if first is said or said.keys() - first.keys():
-                first |= {key: each for key, each in said.items() if key not in first}
-                stage.answered_fields.update(said)
-                self.tally.added += 1
-            else:
+            _, first = new.get(place := (question, id(worker)), (worker, None))
+            if first and one.opinions.keys() <= first.opinions.keys():
                 self.tally.reasons[f"the {who} has already answered that question"] += 1
+                continue
+            new[place] = (
+                worker,
+                _stored(first.opinions | one.opinions | first.opinions) if first else one,
+            )
+            stage.answered_fields.update(one.opinions)
+            self.tally.added += 1
         self.corrections.add(repeats, self.tally)
 
         with stage.step():
@@ -70,12 +81,25 @@ class StagedAnswers:
         stage.insert(
             Answer(project=stage.project, batch=stage.project.last_batch + 1),
             ("question", "worker", *opinions.COLUMNS),
-            [(question, worker.pk, *_raw(said)) for (question, _), (worker, said) in new.items()],
+            [(question, worker.pk, *one.raw) for (question, _), (worker, one) in new.items()],
         )
         workers.answer_counts.update(worker.pk for worker, _ in new.values())
         stage.answer_count += len(new)
 
-    def _read(self, row: AnswerRow) -> tuple[Values, Distributions]:
+    def _read(self, row: AnswerRow) -> _Said:
+        """Many rows have the same cells, and share what is read from them."""
+        cells = row.label, row.confidence, *(row.others or {}).items()
+        if row.distribution or not (said := self._recent.get(cells)):
+            said = self._said(*self._values(row), row)
+            if len(self._recent) < _MOST_RECENT and not row.distribution and len(said.raw[0]) < 500:
+                self._recent[cells] = said
+        return said
+
+    def _said(self, values: Values, distributions: Distributions, row: AnswerRow) -> _Said:
+        shares = {key: self._shares(key, distributions, row.row) for key in distributions}
+        return _stored({k: Opinion(v, row.confidence, shares.get(k)) for k, v in values.items()})
+
+    def _values(self, row: AnswerRow) -> tuple[Values, Distributions]:
         """A file's probabilities are those of the field that has most of their labels."""
         read, shares, finders = self.stage.values.read, row.distribution, self._finders
         if not (shares and finders):
@@ -99,12 +123,7 @@ class StagedAnswers:
         return sorted(map(list, shares.items())) if len(shares) > 1 else None
 
 
-def _raw(said: Opinions) -> tuple[Any, ...]:
-    """Return `opinions.COLUMNS` as the database takes them."""
-    values, confidence, confidences, distribution = opinions.to_columns(said).values()
-    return (
-        json.dumps(values),
-        confidence,
-        confidences and json.dumps(confidences),
-        distribution and json.dumps(distribution),
-    )
+def _stored(said: Opinions) -> _Said:
+    values, confidence, *others = opinions.to_columns(said).values()
+    raw = json.dumps(values), confidence, *(each and json.dumps(each) for each in others)
+    return _Said(said, values, raw)

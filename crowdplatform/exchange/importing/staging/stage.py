@@ -24,6 +24,8 @@ from crowdplatform.projects.steps import Steps
 
 #: Rows that are read and checked at once.
 STEP = 2000
+#: Rows. Taking the lock and committing cost about as much as inserting this many.
+_SMALLEST_INSERT = 400
 TO_REPLACE = (
     "For the file to prevail, import it again and choose to replace (in the API, replace=true)"
 )
@@ -46,7 +48,7 @@ class Stage:
         self.answered_fields: set[str] = set()
         self.columns: dict[str, dict[str, Any]] = {}
         self.workers = StagedWorkers(project)
-        self._steps = Steps(project.pk, check)
+        self._steps = Steps(project.pk, check, _SMALLEST_INSERT)
         self._check = check
 
     @property
