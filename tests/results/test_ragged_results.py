@@ -45,10 +45,10 @@ def truth(question):
 
 @pytest.fixture
 def project(requester, monkeypatch):
-    monkeypatch.setitem(KINDS, "spans", Spans)
+    monkeypatch.setitem(KINDS, "toy", Spans)
     for module in (reading, snapshots):
         monkeypatch.setattr(module, "PAGE", 5)
-    specs = [{"key": "spans", "kind": "spans"}]
+    specs = [{"key": "spans", "kind": "toy"}]
     settings = {"hit_size": QUESTIONS, "budget": 1000}
     return factories.project(requester, questions=QUESTIONS, specs=specs, **settings)
 

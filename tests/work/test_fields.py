@@ -192,6 +192,10 @@ def test_a_short_scale_has_a_button_for_each_point(scale, points):
     assert ('type="number"' in html) == (not points)
 
 
+#: The kinds whose values are drawn by a script, and are tested in the browser.
+DRAWN = {"spans", "boxes"}
+
+
 def as_posted(html):
     """What a browser would send for the form as it is drawn."""
     posted = QueryDict(mutable=True)
@@ -206,7 +210,7 @@ def as_posted(html):
 
 def test_a_requesters_form_gives_back_the_values_that_it_was_drawn_with():
     flat, tree, pair = moderation(), moderation(1, TREE), comparison(1)
-    assert {field.kind for p in (flat, pair) for field in p.fields.values()} == set(KINDS)
+    assert {field.kind for p in (flat, pair) for field in p.fields.values()} == set(KINDS) - DRAWN
     for project, public in [
         (flat, {"verdict": "Keep", "reasons": [], "severity": 3.25, "note": "Fine"}),
         (flat, {"reasons": ["Spam", "Hate"], "severity": 2}),

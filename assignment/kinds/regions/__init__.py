@@ -1,0 +1,1 @@
+"""What spans and boxes share. Each is a set of labelled regions, and one model serves both."""

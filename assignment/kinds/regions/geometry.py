@@ -1,0 +1,69 @@
+"""Regions as arrays: how far two overlap, and which of two sets correspond.
+
+A region's *edges* are its low corner and then its high one: (start, end) for a span, and
+(left, top, right, bottom) for a box. Regions of different *groups* never meet.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from assignment.arrays import Floats, Ints
+
+#: No edge lies further than this from 0.
+FURTHEST = 10**9
+#: A region is compared with so many of the nearest, which keeps a crowded question cheap.
+NEIGHBOURS = 4
+
+
+def extents(edges: Floats) -> Floats:
+    """Return (n, axes) each region's length, or its width and height."""
+    axes = edges.shape[1] // 2
+    return edges[:, axes:] - edges[:, :axes]
+
+
+def overlap(one: Floats, other: Floats) -> Floats:
+    """Return (n,) the intersection over union of each pair of rows."""
+    axes = one.shape[1] // 2
+    low = np.maximum(one[:, :axes], other[:, :axes])
+    shared = (np.minimum(one[:, axes:], other[:, axes:]) - low).clip(0).prod(axis=1)
+    return shared / (extents(one).prod(axis=1) + extents(other).prod(axis=1) - shared)
+
+
+def neighbours(
+    one: Floats, one_group: Ints, other: Floats, other_group: Ints, most: int = NEIGHBOURS
+) -> tuple[Ints, Ints]:
+    """Return pairs of rows: each of `one`, with the nearest few of `other` in its group."""
+    if not (len(one) and len(other)):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    apart = 8.0 * FURTHEST  # The group is one more axis, along which nothing is near.
+    tree = KDTree(np.column_stack([other_group * apart, other]), balanced_tree=False)
+    points = np.column_stack([one_group * apart, one])
+    _, found = tree.query(points, range(1, most + 1), distance_upper_bound=apart / 2)
+    row, column = np.nonzero(found < len(other))
+    return row, found[row, column]
+
+
+def matching(
+    one: Floats, one_group: Ints, other: Floats, other_group: Ints, least: float
+) -> tuple[Ints, Ints]:
+    """Return pairs of rows that overlap by `least` or more. The closest are paired first."""
+    left, right = neighbours(one, one_group, other, other_group, 1 if least == 1 else NEIGHBOURS)
+    shared = overlap(one[left], other[right])
+    close = np.flatnonzero(shared >= least)
+    close = close[np.lexsort((right[close], left[close], -shared[close]))]
+    kept = close[one_to_one(left[close], right[close])]
+    return left[kept], right[kept]
+
+
+def one_to_one(left: Ints, right: Ints) -> Ints:
+    """Return the pairs that are left by taking each in turn, unless one of its ends is taken."""
+    waiting, taken = np.arange(len(left)), [np.empty(0, np.intp)]
+    while len(waiting):
+        ends = left[waiting], right[waiting]
+        first = [np.unique(end, return_index=True)[1] for end in ends]
+        winners = np.intersect1d(*first, assume_unique=True)
+        taken.append(waiting[winners])
+        waiting = waiting[
+            ~(np.isin(ends[0], ends[0][winners]) | np.isin(ends[1], ends[1][winners]))
+        ]
+    return np.concatenate(taken)
