@@ -108,7 +108,7 @@ def test_each_kind_is_added_with_its_own_settings_and_saved_unchanged(console, r
     assert offered.keys() >= KINDS[kind].options.keys()
     assert ("metric" in offered) == KINDS[kind].has_metric
     typed = {"title": "2nd <b>look?", "labels": "a\nb", "between_0": "left", "between_1": "right"}
-    assert "Added “2nd <b>look?”" in words(send(console, address, **typed))
+    assert "Added “2nd <b>look?”" in words(send(console, address, column="left", **typed))
     before = spec(project, "nd_blook")
     assert (before["kind"], before["required"], before["weight"]) == (kind, True, 1)
     assert "Saved" in words(send(console, url("field", project, "nd_blook")))
