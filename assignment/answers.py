@@ -105,6 +105,16 @@ class Answers:
         return self.take(~self.machine[self.worker])
 
     @property
+    def by_models(self) -> Self:
+        """The answers that machines gave, which are their predictions."""
+        return self.take(self.machine[self.worker])
+
+    @property
+    def is_predicted(self) -> Bools:
+        """For each of the (n_questions,) questions, whether a machine has answered it."""
+        return np.bincount(self.question, minlength=self.n_questions) > self.count
+
+    @property
     def is_known(self) -> Bools:
         return self.known >= 0
 
@@ -160,7 +170,7 @@ class Answers:
         )
 
     def select(self, questions: Ints) -> Self:
-        """Return the answers to these distinct questions, which are renumbered from 0 as listed."""
+        """Return the answers to these questions, which are renumbered from 0 as listed."""
         order, start = self.by_question
         first = start[questions]
         sizes = start[questions + 1] - first

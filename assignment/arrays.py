@@ -64,3 +64,9 @@ def prefixed(prefix: str, arrays: Arrays) -> Arrays:
 def unprefixed(prefix: str, arrays: Arrays) -> Arrays:
     start = f"{prefix}."
     return {name.removeprefix(start): arrays[name] for name in arrays if name.startswith(start)}
+
+
+def log_odds(chance: Floats, margin: float = 1e-12) -> Floats:
+    """Return the log odds of each chance, taken to be at least `margin` from 0 and from 1."""
+    chance = np.clip(chance, margin, 1 - margin, dtype=float)
+    return np.log(chance / (1 - chance))

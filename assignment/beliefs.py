@@ -1,12 +1,12 @@
 """What is believed of each question: its likely labels, and the result drawn from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
-from assignment.arrays import Arrays, Floats, Ints, row_sums
+from assignment.arrays import Arrays, Bools, Floats, Ints, row_maxima, row_sums
 from assignment.tables import Table, flattened, unflattened
 
 
@@ -40,6 +40,29 @@ class Beliefs:
         """Return at most `width` labels a question, likeliest first."""
         return type(self)(
             *likeliest(self.label, self.probability, width), self.result, self.confidence
+        )
+
+    def rescaled(self, is_result: Bools, confidence: Floats, n_labels: int) -> Self:
+        """Return the distributions in which the labels that `is_result` (n, w) marks have this sum.
+
+        The other labels share the rest as they did. If the result was the likeliest label it stays
+        so: the others are evened out as far as that takes, and it keeps 1 / `n_labels` at least.
+        """
+        others = np.where(is_result, 0, self.probability + np.float64(1e-30))
+        runner_up, even = row_maxima(others), 1 / max(n_labels - 1, 1)
+        leads = (runner_up <= self.confidence) & (row_sums(is_result) == 1)
+        confidence = np.maximum(confidence, leads * (1 + 1e-9) / n_labels).clip(max=1)
+        rest = row_sums(others) + 1e-300
+        if self.label.shape[1] < n_labels:
+            rest = np.maximum(rest, 1 - self.confidence)
+
+        excess = runner_up / rest - confidence / np.maximum(1 - confidence, 1e-12) * (1 - 1e-9)
+        evened = (leads * excess / np.maximum(runner_up / rest - even, 1e-12)).clip(0, 1)
+        others = others * ((1 - evened) / rest)[:, None] + (evened * even)[:, None]
+        own = self.probability * (confidence / np.maximum(self.confidence, 1e-300))[:, None]
+        probability = np.where(is_result, own, others * (1 - confidence)[:, None])
+        return replace(
+            self, probability=probability.astype(self.probability.dtype), confidence=confidence
         )
 
     def select(self, questions: Ints | slice) -> Self:

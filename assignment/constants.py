@@ -29,14 +29,36 @@ MODEL_SPREAD = 1.5
 
 # Workers are found to err together only if chance would make it look so less often than this.
 FALSE_ALARM = 0.1
+# How far gold may move the log of the power to which people's or models' evidence is raised.
+TRUST_SPREAD = 1.0
 
-# The estimate of quality
+# Confidence
 
 # The correlation between two workers' errors in a usual crowd, until the answers show it.
 USUAL_CORRELATION = 0.06
-# The share of questions that mislead the whole crowd, for each unit of covariance between errors.
-# No answers can reveal it, so it comes from recorded crowds whose truth is known.
-MISLEADING_PER_COVARIANCE = 28.0
+# No recorded crowd of labellers has shown more than this, so nothing is known of what more means.
+HIGHEST_CORRELATION = 0.1
+# A correlation that was seen in this many pairs of answers is half believed.
+PAIRS = 500
+# The variance of an answer's mark, until there are answers: that of a worker who is 70% right.
+USUAL_VARIANCE = 0.21
+# Fitting the workers hides most of the correlation, and no answers can reveal a question that
+# misleads them all. So the next two come from recorded crowds whose truth is known: how much of one
+# answer's evidence the next repeats, and how many questions mislead, for each unit of sharing.
+OVERLAP_PER_SHARING = 3.5
+MISLEADING_PER_SHARING = 6.0
+# How far an audit may move the log of the slope of the log odds, and shift them, as standard
+# deviations.
+SLOPE_SPREAD, SHIFT_SPREAD = 0.5, 0.7
+# No sample can vouch for a confidence nearer to 0 or 1 than this.
+AUDIT_CERTAINTY = 1e-3
+
+# A question that has not reached `settle_at` is exhausted once it has this many answers, and
+FEWEST_TO_EXHAUST = 5
+# either the next would be worth less than this share of a first answer,
+LEAST_WORTH = 0.1
+# or `settle_at` is above the ceiling and the result's posterior has reached this.
+CLEAR_VERDICT = 0.99
 
 # The policy
 
@@ -119,9 +141,6 @@ FEWEST_EXAMPLES, LEAST_EVIDENCE = 8, 6.0
 LEAST_DOUBT = 0.02
 # The standard deviations of its calibration's normal priors, for scores that are about 1 in size.
 WEIGHT_SPREAD, BIAS_SPREAD, DOUBT_SPREAD = 3.0, 1.0, 1.0
-# The error rates in a band of its confidence start as those of the next less sure band, which are
-# worth this many questions.
-NEIGHBOUR_WEIGHT = 4.0
 # The most that a direction of the vectors is stretched. With more, labels that lie along another
 # direction would be hard to find.
 MOST_STRETCH = 3.0

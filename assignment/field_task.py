@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from assignment.agreement.alpha import Squares, pairable
 from assignment.agreement.levels import Level
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Bools, Floats, Ints
+from assignment.arrays import Arrays, Bools, Floats, Ints, log_odds
 from assignment.beliefs import Beliefs
 from assignment.content import Content, disputes, verdicts
 from assignment.content.learning import learn_from_content
@@ -107,9 +109,32 @@ class FieldTask(ABC):
         """Return (n,) where content disagrees with people, whether or not it sways the result."""
         return np.zeros(answers.n_questions, bool)
 
-    def checked_prior(self, answers: Answers) -> Prior | None:
-        """Return the answers' prior, made no surer than people's answers bear out."""
-        return answers.prior
+    # Confidence
+
+    def plausible(self, beliefs: Any) -> tuple[Table, Floats]:
+        """Return a few truths for each question, and their chances. Both begin with (n, truths).
+
+        Returning the results alone, as here, makes shared errors look rarer where answers are few.
+        """
+        return beliefs.result[:, None], np.ones((len(beliefs), 1))
+
+    def blind(self, beliefs: Any) -> Floats:
+        """Return how often a result would be right for another question, picked at random.
+
+        There is one figure for each of `audited_results`' labels, or else one for them all.
+        """
+        return np.zeros(1)
+
+    def tempered(self, confidence: Floats, design_effect: Floats) -> Floats:
+        """Return (n,) each confidence, had its evidence been `design_effect` times weaker.
+
+        A result that is less likely than not is so for want of evidence, and stays as it is.
+        """
+        return np.minimum(confidence, expit(log_odds(confidence) / design_effect))
+
+    def with_confidence(self, beliefs: Any, confidence: Floats) -> Beliefs:
+        """Return the same results at this confidence, with whatever else is believed to match."""
+        return replace(beliefs, confidence=confidence)
 
     # What is told of the results
 

@@ -6,9 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, prefixed, unprefixed
 from assignment.beliefs import Beliefs
+from assignment.confidence import checks
+from assignment.confidence.calibration import Calibration
 from assignment.content import Content, check_vectors, disputes
 from assignment.errors import InputError
 from assignment.field_task import FieldTask
@@ -24,11 +27,15 @@ class Fit:
 
     field: FieldTask
     model: Model
-    beliefs: Beliefs
+    beliefs: Beliefs  # calibrated, as they are reported
+    posterior: Beliefs  # the model's own, by which policies choose
+    calibration: Calibration
     prior: Prior | None = None  # of the same questions
     content: Content | None = None  # where there were vectors
     unaided: Model | None = None  # the model fitted without content, if content changed the workers
     upholds_people: bool = False  # content has yet to earn the right to overturn their answers
+    # The share of answered results that the model takes for right and the calibration does not.
+    overrated: float = 0.0
 
     @property
     def task(self) -> Any:
@@ -41,19 +48,39 @@ class Fit:
 
     @property
     def worker_accuracy(self) -> Floats:
-        """The (n_workers,) estimated accuracies. Content can raise one, but never lower it."""
-        return np.maximum(self.model.accuracy, (self.unaided or self.model).accuracy)[:-1]
+        """The (n_workers,) estimated accuracies. Content can raise one, but never lower it.
+
+        Where a result is wrong after all, so are those who gave it, and the others may be right.
+        """
+        accuracy = np.maximum(self.model.accuracy, (self.unaided or self.model).accuracy)[:-1]
+        return accuracy + self.overrated * (self.calibration.alike * (1 - accuracy) - accuracy)
 
     def infer(self, answers: Answers) -> Beliefs:
-        """Return beliefs about any questions, with the workers and the threshold frozen.
+        """Return the beliefs to report of any questions, with all that was learnt frozen."""
+        return self.calibration.applied(self.posterior_of(answers), answers)
 
-        Every belief that is reported, stored or put on a board comes from here, `self.beliefs`
-        included. So this is the place for whatever corrects the confidence of every kind.
-        """
+    def posterior_of(self, answers: Answers) -> Beliefs:
+        """Return the same results as `infer`, with the model's own probabilities."""
         beliefs = self.model.infer(answers)
         if self.upholds_people:
             beliefs.overwrite(*self.field.upheld(self.model, beliefs, answers))
         return beliefs
+
+    def with_calibration(self, calibration: Calibration, answers: Answers) -> Self:
+        """Return the fit whose beliefs have this calibration. `answers` are what it fitted."""
+        beliefs = calibration.applied(self.posterior, answers.replace(prior=self.prior))
+        claimed = answers.count @ self.posterior.confidence
+        overrated = max(1 - answers.count @ beliefs.confidence / claimed, 0) if claimed else 0.0
+        return replace(self, beliefs=beliefs, calibration=calibration, overrated=overrated)
+
+    def audited(self, answers: Answers, claimed: Floats, is_right: Bools) -> Self:
+        """Return the fit corrected by a random sample of its results, checked against the truth.
+
+        `claimed` is their confidence before any audit. Gold and overrules are no such sample.
+        """
+        spreads = constants.SLOPE_SPREAD, constants.SHIFT_SPREAD
+        slope, shift = checks.platt(claimed, is_right, spreads)
+        return self.with_calibration(replace(self.calibration, slope=slope, shift=shift), answers)
 
     def disputed(self, answers: Answers) -> Bools:
         """Return (n,) where content disagrees with people. `answers` carry its prior, if any."""
@@ -76,6 +103,8 @@ class Fit:
         return {
             "method": np.array(self.field.method),
             "upholds_people": np.array(self.upholds_people),
+            "overrated": np.array(self.overrated),
+            **prefixed("calibration", self.calibration.to_arrays()),
             **prefixed("model", self.model.to_arrays()),
         }
 
@@ -85,7 +114,11 @@ class Fit:
         field = as_field(task, str(arrays["method"]))
         model = field.load_model(unprefixed("model", arrays))
         nothing = model.infer(field.no_answers())
-        return cls(field, model, nothing, upholds_people=bool(arrays["upholds_people"]))
+        calibration = Calibration.from_arrays(field, unprefixed("calibration", arrays))
+        fitted = cls(
+            field, model, nothing, nothing, calibration, overrated=float(arrays["overrated"])
+        )
+        return replace(fitted, upholds_people=bool(arrays["upholds_people"]))
 
 
 def fit(
@@ -115,9 +148,20 @@ def fit(
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)
     model = model.with_threshold(answers)
-    upholds_people = (content is not None and content.is_used) and not disputes.content_does_better(
+    is_aided = content is not None and content.is_used
+    upholds_people = is_aided and not disputes.content_does_better(
         field.concord, lambda some: model.infer(some).result, answers
     )
-    nothing = model.infer(field.no_answers())
-    fitted = Fit(field, model, nothing, prior, content, unaided, upholds_people)
-    return replace(fitted, beliefs=fitted.infer(answers))
+    nothing, calibration = model.infer(field.no_answers()), Calibration.neutral(field)
+    fitted = Fit(
+        field, model, nothing, nothing, calibration, prior, content, unaided, upholds_people
+    )
+    fitted = replace(fitted, posterior=fitted.posterior_of(answers))
+
+    # The published methods keep their own probabilities, until an audit corrects them.
+    if field.method == "auto":
+        calibration = Calibration.of(field, model.independent(answers), fitted.posterior)
+        if is_aided:
+            shift = checks.content_shift(field.concord, model.infer, answers)
+            calibration = replace(calibration, content_shift=shift)
+    return fitted.with_calibration(calibration, answers)

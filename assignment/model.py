@@ -93,6 +93,10 @@ class Model(ABC):
 
     # The workers
 
+    def independent(self, answers: Answers) -> Answers:
+        """Return the answers that the model counts as people's separate opinions."""
+        return answers.by_people
+
     def acquaintance(self, worker: int) -> Acquaintance | None:
         """Return None if the model does not know how sure it is of a worker."""
         return None

@@ -54,7 +54,7 @@ class Board(Shortlist, Choosing):
     ) -> Self:
         """Return a board of the open questions, or of the best `size`. `fit` is of `answers`."""
         questions, count = np.flatnonzero(open), np.asarray(count, dtype=np.intp)
-        beliefs = fit.beliefs.select(questions)
+        beliefs = fit.posterior.select(questions)
         priority = np.array(POLICIES[policy].priority(fit, beliefs, count[questions]), float)
         teaching = fit.content.teaching if fit.content and POLICIES[policy].teaches else None
         if teaching:
@@ -137,7 +137,7 @@ class Board(Shortlist, Choosing):
 
     def _rescore(self, rows: Ints) -> None:
         if self.policy.uses_beliefs:
-            beliefs = self.fit.infer(self.answers_to(rows))
+            beliefs = self.fit.posterior_of(self.answers_to(rows))
             self.beliefs.overwrite(rows, beliefs)
             self.target[rows] = self.policy.target(self.fit, beliefs)
         else:

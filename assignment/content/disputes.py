@@ -12,7 +12,7 @@ from scipy.special import bdtrc
 
 from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Bools, Floats, places_in_groups, sum_by
+from assignment.arrays import Bools, Floats, Ints, places_in_groups, sum_by
 from assignment.beliefs import Beliefs
 from assignment.tables import Table
 
@@ -40,22 +40,24 @@ def content_does_better(
     A witness is the known label, or else the second person to answer, and the test is the sign
     test. `decide` gives the results of some answers.
     """
-    people = answers.by_people
-    witnessed = (people.count > 0) & (people.count + (people.known >= 0) > 1)
-    people = people.select(np.flatnonzero(witnessed)[:MOST_TRIALS])
-    if not len(people):
+    witnessed = (answers.count > 0) & (answers.count + answers.is_known > 1)
+    if not witnessed.any():
         return False
-    place, witness = places_in_groups(people.question), people.known.copy()
-    second = (place == 1) & (witness[people.question] < 0)
-    witness[people.question[second]] = people.label[second]
-
-    first = people.take(place == 0).replace(known=np.full_like(witness, -1))
-    results = decide(first)
-    testimony = people.values(witness)
+    first, witness = first_and_witness(answers.select(np.flatnonzero(witnessed)[:MOST_TRIALS]))
+    results, testimony = decide(first), first.values(witness)
     margin = agreement(results, testimony) - agreement(first.given, testimony)
     margin = margin[unbacked(agreement, results, first)]
     wins, losses = (margin > 0).sum(), (margin < 0).sum()
     return bool(wins and bdtrc(wins - 1, wins + losses, 0.5) < constants.FALSE_ALARM)
+
+
+def first_and_witness(answers: Answers) -> tuple[Answers, Ints]:
+    """Return each question's first answer by a person, and the label of its witness or -1."""
+    people = answers.by_people
+    place, witness = places_in_groups(people.question), people.known.copy()
+    second = (place == 1) & (witness[people.question] < 0)
+    witness[people.question[second]] = people.label[second]
+    return people.take(place == 0).replace(known=np.full_like(witness, -1)), witness
 
 
 def upheld(beliefs: Beliefs, answers: Answers) -> Beliefs:

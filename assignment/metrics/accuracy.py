@@ -16,8 +16,8 @@ class Accuracy(Metric):
     def is_right(self, result: Ints, truth: Ints) -> Bools:
         return result == truth
 
-    def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-        return chance_of_match(self.tree, result, beliefs, misled)
+    def expected_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
+        return chance_of_match(self.tree, result, beliefs)
 
     def payoff(self, result: Ints, truth: Ints, threshold: float | None) -> Floats:
         return self.marks(result, truth)

@@ -25,10 +25,10 @@ class Coherence(Metric):
         subtrees = Subtrees.of(self.tree, label, probability)
         return subtrees.best(self._merit(subtrees))
 
-    def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
+    def expected_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
         specificity = self.tree.specificity[result]
-        hit = specificity * chance_of_hit(self.tree, result, beliefs, misled)
-        return hit + (1 - misled) * self._rest_of_full_marks(result, beliefs)
+        hit = specificity * chance_of_hit(self.tree, result, beliefs)
+        return hit + self._rest_of_full_marks(result, beliefs)
 
     def payoff(self, result: Ints, truth: Ints, threshold: float | None) -> Floats:
         return self.tree.covers(result, truth) * self.tree.specificity[result]

@@ -2,28 +2,24 @@
 
 import numpy as np
 
-from assignment.arrays import Floats, Ints, row_sums, sum_by
+from assignment.arrays import Floats, Ints, row_sums
 from assignment.beliefs import Beliefs
 from assignment.metrics.decisions import unlisted_share
 from assignment.tree import Tree
 
 
-def chance_of_hit(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
+def chance_of_hit(tree: Tree, result: Ints, beliefs: Beliefs) -> Floats:
     """Return the probability that the truth is the result or lies below it."""
     share, excess = _split(tree, beliefs)
     hit = row_sums(excess * tree.covers(result[:, None], beliefs.label))
-    listed = sum_by(beliefs.label.ravel(), excess.ravel(), tree.size) @ tree.ancestry
-    on_average = (listed + share.sum() * tree.leaf_count)[result] / max(len(result), 1)
-    return (1 - misled) * (hit + share * tree.leaf_count[result]) + misled * on_average
+    return hit + share * tree.leaf_count[result]
 
 
-def chance_of_match(tree: Tree, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
+def chance_of_match(tree: Tree, result: Ints, beliefs: Beliefs) -> Floats:
     """Return the probability that the truth is exactly the result."""
     share, excess = _split(tree, beliefs)
     match = row_sums(excess * (result[:, None] == beliefs.label))
-    listed = sum_by(beliefs.label.ravel(), excess.ravel(), tree.size)
-    on_average = (listed + share.sum() * tree.is_leaf)[result] / max(len(result), 1)
-    return (1 - misled) * (match + share * tree.is_leaf[result]) + misled * on_average
+    return match + share * tree.is_leaf[result]
 
 
 def chance_of_inner_truth(tree: Tree, result: Ints, beliefs: Beliefs) -> Floats:

@@ -44,9 +44,8 @@ class FScore(Metric):
             return likeliest_label(label, probability)
         return by_threshold(self.tree, self.target, label, probability, threshold)
 
-    def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-        chance = self._chance(beliefs)
-        return (1 - misled) * chance + misled * chance.mean()
+    def expected_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
+        return self._chance(beliefs)
 
     def guess_marks(self, beliefs: Beliefs) -> Floats:
         return self._chance(beliefs).clip(0, 1)

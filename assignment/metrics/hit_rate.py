@@ -22,8 +22,8 @@ class HitRate(Coherence):
     def marks(self, result: Ints, truth: Ints) -> Floats:
         return hits(self.tree, result, truth).astype(float)
 
-    def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-        return chance_of_hit(self.tree, result, beliefs, misled)
+    def expected_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
+        return chance_of_hit(self.tree, result, beliefs)
 
     def _merit(self, subtrees: Subtrees) -> Floats:
         # Any label that is sure enough beats every other; probability only settles ties.

@@ -76,13 +76,11 @@ class Metric(ABC):
         return likeliest_label(label, probability)
 
     @abstractmethod
-    def expected_marks(self, result: Ints, beliefs: Beliefs, misled: Floats | float) -> Floats:
-        """Return (n,) marks if the truth follows the beliefs, or if `misled`, their mean."""
+    def expected_marks(self, result: Ints, beliefs: Beliefs) -> Floats:
+        """Return (n,) the marks to expect if the truth follows the beliefs."""
 
-    def expected(
-        self, result: Ints, beliefs: Beliefs, misled: Floats | float = 0.0
-    ) -> float | None:
-        return self.value(result, self.expected_marks(result, beliefs, misled))
+    def expected(self, result: Ints, beliefs: Beliefs) -> float | None:
+        return self.value(result, self.expected_marks(result, beliefs))
 
     # For audits
 

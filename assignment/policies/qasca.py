@@ -48,7 +48,7 @@ class Qasca(Policy):
         task = fit.task
         if not task.scoring.needs_target:
             return super().outside(fit, questions)
-        target = np.delete(self.target(fit, fit.beliefs), questions)
+        target = np.delete(self.target(fit, fit.posterior), questions)
         chosen = task.tree.covers(task.target, np.delete(fit.beliefs.result, questions))
         return terms(target, chosen, task.f_alpha)
 

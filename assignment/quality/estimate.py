@@ -19,12 +19,11 @@ def estimate(fitted: Fit, answers: Answers) -> float | None:
     field, answers = fitted.field, answers.replace(prior=fitted.prior)
     if not answers.n_compared.any() or np.isnan(fitted.worker_accuracy).all():
         return None
-    if fitted.content and fitted.content.is_used:
-        answers = answers.replace(prior=field.checked_prior(answers))
+    if field.method == "auto":
+        return field.expected(fitted.beliefs.result, fitted.beliefs, answers)
     questions = sample_of(answers)
     answers = answers.select(questions)
-    beliefs = fitted.judge(answers).infer(answers)
-    return field.expected(fitted.beliefs.result[questions], beliefs, answers)
+    return field.expected(fitted.beliefs.result[questions], fitted.judge(answers).beliefs, answers)
 
 
 def sample_of(answers: Answers) -> Ints:

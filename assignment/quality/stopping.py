@@ -22,7 +22,7 @@ def exhausted(fitted: Fit, answers: Answers, open: Bools) -> bool:
         return True
     if not fitted.model.foresees_gain:
         return _latest_did_nothing(fitted, answers, open)
-    gain = fitted.model.gain(fitted.beliefs.select(np.flatnonzero(open)), answers.n_workers)
+    gain = fitted.model.gain(fitted.posterior.select(np.flatnonzero(open)), answers.n_workers)
     return bool(gain.max() * constants.ANSWERS_PER_CORRECTION < 1)
 
 
@@ -43,9 +43,9 @@ def _latest_did_nothing(fitted: Fit, answers: Answers, open: Bools) -> bool:
     questions, answers = sample_of(answers), answers.replace(prior=fitted.prior)
     earlier = answers.take(np.delete(np.arange(len(answers)), paid[-size:])).select(questions)
     selected = answers.select(questions)
-    beliefs = fitted.judge(selected).infer(selected)
+    beliefs = fitted.judge(selected).posterior_of(selected)
     now = fitted.task.scoring.expected(fitted.beliefs.result[questions], beliefs)
-    before = fitted.task.scoring.expected(fitted.infer(earlier).result, beliefs)
+    before = fitted.task.scoring.expected(fitted.posterior_of(earlier).result, beliefs)
     if now is None or before is None:
         return False
     return (now - before) * answers.n_questions * constants.ANSWERS_PER_CORRECTION < size

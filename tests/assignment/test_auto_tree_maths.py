@@ -98,7 +98,7 @@ def test_the_posterior_is_bayes_rule_over_every_label(tree, with_prior):
     fitted = fit(Task(tree), answers)
     exact = joint(fitted.model, answers)
     exact /= exact.sum(axis=1, keepdims=True)
-    beliefs = fitted.beliefs
+    beliefs = fitted.posterior
     assert beliefs.probability == pytest.approx(np.take_along_axis(exact, beliefs.label, axis=1))
     assert beliefs.confidence == pytest.approx(exact.max(axis=1))
 
@@ -107,10 +107,10 @@ def test_a_branch_keeps_its_probability_though_its_leaves_are_not_listed():
     tree = grow((3, 40))
     answers = listed([(0, 0, 0), (1, 0, 1), (1, 1, 1), (1, 2, 50)])
     fitted = fit(Task(tree, "hit-rate", sigma=0.7), answers)
-    exact, result = joint(fitted.model, answers), fitted.beliefs.result
+    exact, result = joint(fitted.model, answers), fitted.posterior.result
     under = (exact * tree.covers(result[:, None], np.arange(tree.size))).sum(axis=1)
     assert result[0] == 0
-    assert fitted.beliefs.confidence == pytest.approx(under / exact.sum(axis=1), abs=0.01)
+    assert fitted.posterior.confidence == pytest.approx(under / exact.sum(axis=1), abs=0.01)
 
 
 def test_the_likelihood_and_its_gradient_are_right():
@@ -157,6 +157,7 @@ def test_every_pass_raises_the_objective_up_to_a_maximum(with_prior):
         assert priors.objective(near, Expectation.of(tree, blocks, near)) < values[-1]
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_the_parameters_of_a_crowd_drawn_from_the_model_are_recovered():
     rng, n, n_workers = np.random.default_rng(0), 3000, 30
     stray, stop = rng.normal(0, [[0.8], [1.0]], (2, n_workers))
@@ -190,6 +191,7 @@ def test_a_dirichlet_priors_weight_is_recovered(weight):
     assert 0.5 < np.median(concentration(counts, shares, 50)) / weight < 2
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_renaming_workers_and_labels_changes_nothing():
     answers, rng = Crowd(8).answer(WIDE, 100, 3).answers, np.random.default_rng(0)
     label, worker = rng.permutation(WIDE.size), rng.permutation(8)
@@ -206,7 +208,7 @@ def test_the_gain_is_the_expected_rise_over_every_answer(metric):
     tree = Tree([-1, -1, 0, 0, 1, 1])
     answers, labels = tiny(tree), np.arange(tree.size)
     fitted = fit(Task(tree, metric, 0), answers)
-    chance, beliefs = table(fitted.model, answers, 1), fitted.beliefs
+    chance, beliefs = table(fitted.model, answers, 1), fitted.posterior
     covers = tree.covers(labels[:, None], labels)
     payoff = {
         "accuracy": np.eye(tree.size),
@@ -225,6 +227,6 @@ def test_the_estimate_gives_full_marks_to_an_inner_label_that_is_the_truth():
     answers = listed([(q, w, q % WIDE.size) for q in range(104) for w in range(4)])
     task = Task(WIDE, "coherence")
     for each in task, replace(task, metric="accuracy"):
-        beliefs = fit(each, answers).beliefs
+        beliefs = fit(each, answers).posterior
         assert each.scoring.expected(beliefs.result, beliefs) > 0.98
         assert each.scoring.regret(beliefs, None).max() < 0.05

@@ -26,6 +26,7 @@ def answered(columns, truth, gold=GOLD):
     [(0.0, 1.0), (0.25, 1.0), (0.5, 1.0), (0.5, 0.9)],
     ids=["always wrong", "mostly wrong", "copying", "copying loosely"],
 )
+@pytest.mark.usefixtures("no_shared_errors")
 def test_gold_beats_a_majority_that_errs_together(n_labels, source, faithful):
     rng, task = np.random.default_rng(0), Task(Tree.flat(n_labels))
     truth = rng.integers(n_labels, size=N)

@@ -87,7 +87,7 @@ def test_adding_answers_equals_rescoring_with_the_frozen_model(method, task):
     for part in (late.take(slice(5)), late.take(slice(5, None))):
         board = Board.from_arrays(task, board.to_arrays())
         board.add(part.question, part.worker, part.label, part.confidence)
-    expected = board.fit.infer(answers)
+    expected = board.fit.posterior_of(answers)
     assert board.count.tolist() == answers.count.tolist()
     assert board.beliefs.confidence == pytest.approx(expected.confidence, abs=1e-5)
     assert board.priority == pytest.approx(1 - expected.probability.max(axis=1), abs=1e-5)

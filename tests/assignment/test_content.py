@@ -166,7 +166,9 @@ def test_a_stored_board_keeps_the_prior_and_what_teaches():
     assert hits[0] == hits[1]
     assert len(set(hits[0])) == 30
     alone = listed([(0, 0, 1)], prior=fitted.prior.select([question]))
-    assert stored.beliefs.probability[-1] == pytest.approx(fitted.infer(alone).probability[0])
+    assert stored.beliefs.probability[-1] == pytest.approx(
+        fitted.posterior_of(alone).probability[0]
+    )
 
 
 def with_model(answers, chances):

@@ -101,6 +101,7 @@ def test_the_policy_finds_a_rare_kind_that_content_takes_for_a_common_one():
 
 
 @pytest.mark.parametrize("with_others", [True, False])
+@pytest.mark.usefixtures("no_shared_errors")
 def test_a_worker_who_is_right_where_content_is_wrong_is_not_marked_down(with_others):
     misleading = np.flatnonzero(LOOKS != TRUTH)[:50]
     looks = np.where(np.isin(EVERY, misleading), LOOKS, TRUTH)

@@ -84,7 +84,7 @@ def test_content_corrects_lone_answers_once_witnesses_have_sided_with_it(name, w
 
 def test_a_disputed_label_stands_at_even_odds():
     _, is_disputed, fitted = outcome(KINDS["label"], OTHER, TRUTH)
-    beliefs = fitted.beliefs.select(np.flatnonzero(is_disputed))
+    beliefs = fitted.posterior.select(np.flatnonzero(is_disputed))
     assert np.median(beliefs.confidence) == 0.5
     assert beliefs.probability.sum(axis=1) == pytest.approx(1)
     assert beliefs.probability.max(axis=1) == pytest.approx(beliefs.confidence)

@@ -110,6 +110,7 @@ def test_no_tag_is_a_result_and_a_taxonomy_reports_the_deepest_that_is_likely():
     assert [sorted(row[row >= 0]) for row in results] == [[], [1, 4], [0], [0]]
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_ratings_find_each_workers_offset_scale_and_noise():
     rng = np.random.default_rng(0)
     offset, scale, noise = [0.6, -0.6, 0, 0, 0], [1, 1, 1.4, 0.6, 1], [0.3, 0.3, 0.3, 0.3, 0.9]
@@ -160,6 +161,7 @@ def test_known_ratings_correct_a_crowd_that_rates_everything_too_high():
     assert (beliefs.result[0], beliefs.error[0], beliefs.confidence[0]) == (truth[0], 0, 1)
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_preferences_find_a_worker_who_favours_the_left():
     answers, truth = preferred()
     fitted = fit(PAIR, answers)

@@ -76,10 +76,10 @@ def test_the_likelihood_and_the_posteriors_are_those_of_the_stated_model():
 
 
 def test_a_fits_beliefs_are_the_posteriors_under_its_effects():
-    fitted = fit(TASK, TINY)
-    effects, share = fitted.model.effects, TINY_SHARES.copy()
-    share[3:5] = effects.skill[3:5] ** 2 / (effects.skill[3:5] ** 2).sum()
-    assert fitted.beliefs.probability == pytest.approx(enumerated(effects, TINY, share)[1])
+    people = TINY.by_people
+    fitted = fit(TASK, people)
+    _, posterior = enumerated(fitted.model.effects, people, np.ones(len(people)))
+    assert fitted.posterior.probability == pytest.approx(posterior)
 
 
 def test_the_gradient_matches_finite_differences():
@@ -188,6 +188,7 @@ def test_renaming_workers_labels_and_questions_changes_nothing():
     assert after.worker_accuracy[worker] == pytest.approx(before.worker_accuracy, abs=1e-6)
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_workers_and_models_accuracies_are_within_three_points():
     answers, truth = simulated(TREE, 700, 6, accuracy=(0.95, 0.85, 0.75, 0.6, 0.4, 0.1, 0.8, 0.5))
     answers = answers.replace(machine=np.arange(8) > 5)
@@ -196,6 +197,7 @@ def test_workers_and_models_accuracies_are_within_three_points():
     assert fit(TASK, answers).worker_accuracy == pytest.approx(true, abs=0.03)
 
 
+@pytest.mark.usefixtures("no_shared_errors")
 def test_a_prior_lets_workers_be_learnt_from_lone_answers():
     answers, truth = simulated(TREE, 1200, 1, accuracy=(0.95, 0.95, 0.0))
     hint = np.where(np.arange(1200) % 4, truth, np.random.default_rng(1).integers(3, size=1200))
@@ -210,7 +212,7 @@ def test_a_prior_lets_workers_be_learnt_from_lone_answers():
 def test_a_lone_answer_stands_however_rare_its_label():
     label = (np.arange(1000) % 50 == 0).astype(int)
     answers = listed(zip(range(1000), np.arange(1000) % 3, label, strict=True))
-    assert (fit(Task(Tree.flat(2)), answers).beliefs.result == label).all()
+    assert (fit(Task(Tree.flat(2)), answers).posterior.result == label).all()
 
 
 def test_a_model_that_is_worse_than_chance_is_ignored():
@@ -221,5 +223,5 @@ def test_a_model_that_is_worse_than_chance_is_ignored():
         (q, worker, said[q]) for q in range(300) for worker, said in enumerate((label, contrary))
     ]
     assert (
-        fit(Task(Tree.flat(2)), listed(rows, machine=[False, True])).beliefs.result == label
+        fit(Task(Tree.flat(2)), listed(rows, machine=[False, True])).posterior.result == label
     ).all()

@@ -25,11 +25,11 @@ def slow_gain(fitted, answers, question, worker):
         return probability @ probability / probability.sum()
 
     own = answers.select(np.array([question]))
-    now, after = fitted.infer(own).probability[0], 0
+    now, after = fitted.posterior_of(own).probability[0], 0
     for said in range(3):
         answer = listed([(0, worker, said)]).replace(machine=answers.machine)
         chance = now @ fitted.model.likelihood(worker, said, np.arange(3))
-        after += chance * brier(fitted.infer(own.followed_by(answer)).probability[0])
+        after += chance * brier(fitted.posterior_of(own.followed_by(answer)).probability[0])
     return after - brier(now)
 
 
@@ -38,13 +38,13 @@ def test_the_gain_is_the_expected_rise_in_briers_score(task):
     answers, _ = plain(30, 2)
     fitted = fit(task, answers)
     gains = [slow_gain(fitted, answers, question, 3) for question in range(30)]
-    assert fitted.model.gain(fitted.beliefs, 3) == pytest.approx(gains)
+    assert fitted.model.gain(fitted.posterior, 3) == pytest.approx(gains)
 
 
 def test_an_unanswered_question_is_valued_by_its_prior():
     answers = listed([(0, 0, 0), (0, 1, 0)], n_questions=3)
     fitted = fit(Task(TREE), answers, prior=[[0, 0, 0], [0.98, 0, 0], [0.5, 0.5, 0]])
-    _, sure, open = fitted.model.gain(fitted.beliefs, 0)
+    _, sure, open = fitted.model.gain(fitted.posterior, 0)
     assert open > 20 * sure
 
 
@@ -58,7 +58,7 @@ def test_a_score_is_the_gain_plus_what_the_answer_shows_of_a_regular_worker(n_qu
     given, variance, frequency = fitted.model.acquaintance(3)
     at_stake = max(given - constants.FEWEST_ANSWERS, 0)
     assert (at_stake > 0) == (n_questions == 90)
-    distance = ((fitted.beliefs.probability - frequency) ** 2).sum(axis=1)
+    distance = ((fitted.posterior.probability - frequency) ** 2).sum(axis=1)
     information = np.minimum(distance / (1 - frequency @ frequency), 1)
     gains = np.array([slow_gain(fitted, answers, question, 3) for question in rows])
     assert scores == pytest.approx(gains + constants.PROBING * at_stake * variance**2 * information)
@@ -83,7 +83,9 @@ def test_a_workers_standing_is_their_information_and_how_others_bear_out_each_an
     assert standing.information[0] == pytest.approx(mutual)
     assert (standing.at_best > standing.information).all()
     for row, question in enumerate(answers.question):
-        others = fitted.infer(answers.take(np.arange(len(answers)) != row)).probability[question]
+        others = fitted.posterior_of(answers.take(np.arange(len(answers)) != row)).probability[
+            question
+        ]
         likelihood = fitted.model.likelihood(answers.worker[row], answers.label[row], labels)
         ratio = others @ likelihood / (frequency @ likelihood)
         assert standing.support[row] == pytest.approx(np.log(ratio))

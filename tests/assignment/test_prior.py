@@ -30,10 +30,10 @@ def dense(beliefs):
 def test_the_prior_replaces_the_frequencies_in_bayes_rule(method):
     answers = crowd()
     fitted = fit(TASK, answers, method)
-    without = dense(fitted.beliefs)
+    without = dense(fitted.posterior)
     expected = without / without[-1] * matrix()
     expected /= expected.sum(axis=1, keepdims=True)
-    found = dense(fitted.infer(answers.replace(prior=Prior.of(matrix()))))
+    found = dense(fitted.posterior_of(answers.replace(prior=Prior.of(matrix()))))
     # Minimax entropy also refits each question's own confusions.
     assert found == pytest.approx(expected, abs=0.02 if method == "minimax-entropy" else 1e-3)
 
@@ -62,7 +62,7 @@ def test_a_stored_board_rescores_a_question_with_its_own_prior():
     board = Board.from_arrays(TASK, board.to_arrays())
     board.add([N - 1], [0], [2], [1.0])
     alone = Answers([0], [0], [2], n_questions=1, n_workers=3, prior=Prior.of(matrix()[-1:]))
-    assert dense(board.beliefs)[-1] == pytest.approx(dense(fitted.infer(alone))[0])
+    assert dense(board.beliefs)[-1] == pytest.approx(dense(fitted.posterior_of(alone))[0])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 
 from assignment import Beliefs, Board, Fit, Task, Tree, score
 from assignment.arrays import largest
+from assignment.confidence.calibration import Calibration
 from assignment.inference.one_coin import OneCoin
 from assignment.kinds.choice.task import ChoiceTask
 from assignment.metrics.decisions import by_threshold, likeliest_label
@@ -131,7 +132,8 @@ def test_the_boards_hit_is_the_best_of_all_subsets(metric, seed):
     current, model = beliefs(rng.random(n)), OneCoin(task, rng.uniform(0.55, 0.95, 1))
     # A threshold that has gone stale must not matter.
     model = replace(model, threshold=rng.random() if metric == "fscore" else None)
-    fitted = Fit(ChoiceTask(task, "one-coin"), model, current)
+    field = ChoiceTask(task, "one-coin")
+    fitted = Fit(field, model, current, current, Calibration.neutral(field))
     offered, none = np.sort(rng.choice(n, 6, replace=False)), np.zeros(n, int)
     board = Board.prepare(fitted, listed([], n), "qasca", open=none == 0, count=none, r_min=0)
     allowed = np.isin(np.arange(n), offered)

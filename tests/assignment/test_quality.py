@@ -10,7 +10,7 @@ from assignment.quality.estimate import estimate
 from assignment.quality.stopping import exhausted, reached
 from assignment.task import score
 from benchmarks.datasets import FLAT, load
-from tests.assignment.crowds import PETS, listed, simulated
+from tests.assignment.crowds import PETS, simulated
 
 TASKS = {
     "accuracy": Task(Tree.flat(3)),
@@ -38,7 +38,7 @@ def test_on_recorded_crowds_the_estimate_is_near_the_truth(recorded_data):
         model = fit(data.task, data.answers)
         return estimate(model, data.answers) - data.score(model.beliefs.result)
 
-    assert np.mean([abs(error(load(recorded_data, name))) for name in FLAT]) <= 0.06
+    assert np.mean([abs(error(load(recorded_data, name))) for name in FLAT]) <= 0.05
 
 
 @each_metric
@@ -47,18 +47,6 @@ def test_with_one_answer_a_question_there_is_an_estimate_only_with_gold(task):
     assert estimate(fit(task, answers), answers) is None
     answers = answers.replace(known=np.where(np.arange(200) < 50, truth, -1))
     assert 0 < estimate(fit(task, answers), answers) < 1
-
-
-def test_the_allowance_grows_where_workers_err_together():
-    def allowance(hard):
-        rng, task = np.random.default_rng(0), Task(Tree.flat(2))
-        truth, error = rng.integers(2, size=500), np.where(np.arange(500) % 2, hard, 0.4 - hard)
-        label = truth[:, None] ^ (rng.random((500, 9)) < error[:, None])
-        answers = listed((q, worker, label[q, worker]) for q in range(500) for worker in range(9))
-        model = fit(task, answers)
-        return model.beliefs.confidence.mean() - estimate(model, answers)
-
-    assert 0 < 2 * allowance(hard=0.2) < allowance(hard=0.38)
 
 
 def test_without_answers_there_is_no_estimate():

@@ -26,7 +26,6 @@ STEPS = 6, 6, 12
 class Learnt(NamedTuple):
     effects: Effects
     spreads: Spreads
-    usual_level: Floats  # (W,) of stated confidence
     accuracy: Floats  # (W,)
     skill_variance: Floats  # (W,)
 
@@ -60,10 +59,7 @@ def learn(answers: Answers, n_labels: int, bloc: Ints) -> Learnt:
     right = np.einsum("jyy,y->j", usual, np.exp(log_softmax(effects.frequency)))
     right += evidence.of_worker @ np.einsum("syy->s", expected.fitted)
     accuracy = right / (1 + evidence.of_worker @ expected.counts.sum(axis=(1, 2)))
-    # A model that seems worse than chance is ignored, since reading it backwards is a gamble.
-    perverse = machine & (effects.skill < 0)
-    effects.skill[perverse] = effects.own[perverse] = 0
-    return Learnt(effects, spreads, evidence.usual_level, accuracy, variance)
+    return Learnt(effects, spreads, accuracy, variance)
 
 
 def _freedom(answers: Answers) -> Floats:

@@ -1,6 +1,6 @@
 """The fitted model, and what it makes of a question's answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,21 +14,26 @@ from assignment.beliefs import Beliefs, every_label
 from assignment.inference.auto_flat.effects import Effects, log_softmax, prior_mean
 from assignment.inference.auto_flat.evidence import LEVELS, level_of, relative_confidence
 from assignment.inference.auto_flat.learning import learn, merit
+from assignment.inference.auto_flat.stacking import Stack, trust
 from assignment.inference.blocs import ALONE, find_blocs, shares
-from assignment.inference.method import Distribution, Method
+from assignment.inference.method import Distribution, Method, estimate_accuracy
 from assignment.model import Acquaintance, Standing
 from assignment.prior import question_priors
 from assignment.task import Task
 
 # Answers are left out in turn for this many questions at a time, to bound memory.
 BLOCK = 50_000
+# The models' predictions are weighed on at most this many questions.
+MOST_STACKED = 5_000
 
 
 @dataclass(frozen=True, eq=False)
 class AutoFlat(Method):
     """Dawid and Skene's model, with each worker's confusion matrix shrunk towards the crowd's.
 
-    P(truth = y | answers) ∝ prior(y) Π_j P(worker j's answer | y)^share_j
+    P(truth = y | answers) ∝ prior(y) Π_j P(person j's answer | y)^share_j
+
+    Where imported models have predicted a label, their `Stack` takes the frequencies' place.
     """
 
     summary = "Learns who is reliable at which labels."
@@ -38,22 +43,73 @@ class AutoFlat(Method):
     skill_variance: Floats  # (n_workers + 1,)
     bloc: Ints  # (n_workers + 1,)
     given: Ints  # (n_workers + 1,) answers
+    models: Ints  # the fields of `Stack`
+    model_weight: Floats
+    model_slope: Floats
+    model_confusion: Floats
+    trust: Floats  # (2,) the powers of people's and models' evidence, on a question that has both
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
         bloc = find_blocs(task.tree, answers)
-        learnt = learn(answers, task.tree.size, bloc)
+        learnt = learn(_without_needless_predictions(answers), task.tree.size, bloc)
         given = np.bincount(answers.worker, minlength=len(bloc))
+        usual_level = sum_by(answers.worker, level_of(answers.confidence), len(bloc))
         parameters = learnt.effects.vector()
-        return cls(
+        stack = Stack.at_first(np.flatnonzero(answers.machine), task.tree.size)
+        model = cls(
             task,
             learnt.accuracy,
             parameters,
-            learnt.usual_level,
+            usual_level / np.maximum(given, 1),
             learnt.skill_variance,
             bloc,
             given,
+            *vars(stack).values(),
+            np.ones(2),
         )
+        if not answers.machine.any():
+            return model
+        return model._with_stack(answers)._with_accuracy_of_models(answers)
+
+    def _with_stack(self, answers: Answers) -> Self:
+        """Return the model with its `Stack` and its `trust` learnt."""
+        rows = np.flatnonzero(answers.is_predicted & ((answers.count > 0) | answers.is_known))
+        if not len(rows):
+            return self
+        rows = np.random.default_rng(0).permutation(rows)
+        answers = answers.select(rows[np.argsort(~answers.is_known[rows])[:MOST_STACKED]])
+        by_people, predictions = self._totals(answers, self._testimony(answers)), answers.by_models
+        seen, is_known = softmax(by_people), answers.is_known
+        seen[is_known] = np.eye(seen.shape[1])[answers.known_values]
+        offset = np.log(question_priors(answers.prior, self.frequency) / self.frequency)
+        surer = self._surer(predictions)
+        stack = self._stack.fitted(predictions, surer, offset, seen)
+
+        judged = is_known & (answers.count > 0)
+        by_models = stack.logits(predictions, surer) + offset
+        return replace(
+            self,
+            model_weight=stack.weight,
+            model_slope=stack.slope,
+            model_confusion=stack.confusion,
+            trust=trust(by_people[judged], by_models[judged], answers.known[judged]),
+        )
+
+    def _with_accuracy_of_models(self, answers: Answers) -> Self:
+        """Mark the models on all that they predicted, since people see their doubtful questions."""
+        answers = answers.select(np.random.default_rng(0).permutation(answers.n_questions)[:BLOCK])
+        predictions, (_, probability) = answers.by_models, self.distribution(answers)
+        probability[answers.is_known] = np.eye(self.task.tree.size)[answers.known_values]
+        marked = estimate_accuracy(
+            predictions, probability[predictions.question, predictions.label]
+        )
+        is_model = np.append(answers.machine, False)
+        return replace(self, accuracy=np.where(is_model, marked, self.accuracy))
+
+    @property
+    def _stack(self) -> Stack:
+        return Stack(self.models, self.model_weight, self.model_slope, self.model_confusion)
 
     @cached_property
     def effects(self) -> Effects:
@@ -71,8 +127,7 @@ class AutoFlat(Method):
 
     def distribution(self, answers: Answers) -> Distribution:
         label = every_label(np.arange(self.task.tree.size), answers.n_questions)
-        evidence = self._weighed(answers, self._log_likelihoods(answers))
-        return label, softmax(self._logits(answers, evidence))
+        return label, softmax(self._logits(answers, self._testimony(answers))[0])
 
     def likelihood(self, worker: int, said: Ints, truth: Ints) -> Floats:
         return np.exp(self.log_confusion[self.slot(worker)])[truth, said]
@@ -89,6 +144,9 @@ class AutoFlat(Method):
 
     def promise(self, count: Ints) -> float:
         return 1.0
+
+    def independent(self, answers: Answers) -> Answers:
+        return answers.take(self.bloc[self.slot(answers.worker)] == ALONE)
 
     def acquaintance(self, worker: int) -> Acquaintance:
         slot = self.slot(worker)
@@ -133,8 +191,9 @@ class AutoFlat(Method):
     def _support(self, answers: Answers) -> Floats:
         """Return (answers,) log P(answer | all else that is known of its question) / P(answer)."""
         evidence, size = self._log_likelihoods(answers), self.task.tree.size
-        weighed = self._weighed(answers, evidence)
-        others = softmax(self._logits(answers, weighed)[answers.question] - weighed)
+        testimony = self._testimony(answers, evidence)
+        logits, power = (each[answers.question] for each in self._logits(answers, testimony))
+        others = softmax(logits - power * testimony)
         known = answers.known[answers.question]
         others[known >= 0] = np.eye(size)[known[known >= 0]]
         likelihood = np.exp(evidence)
@@ -157,14 +216,43 @@ class AutoFlat(Method):
     def _reads_confidence(self) -> bool:
         return bool(self.effects.slope.any())
 
-    def _weighed(self, answers: Answers, evidence: Floats) -> Floats:
+    def _surer(self, answers: Answers) -> Floats:
+        """Return (answers,) how much surer than usual each said that it was."""
+        worker = self.slot(answers.worker)
+        surer = relative_confidence(level_of(answers.confidence), self.usual_level[worker])
+        return surer * (self.given[worker] > 0)
+
+    def _testimony(self, answers: Answers, evidence: Floats | None = None) -> Floats:
+        """Return (answers, L) each person's log-likelihoods, by their share. A model's are 0."""
+        evidence = self._log_likelihoods(answers) if evidence is None else evidence
         if self.bloc.max() == ALONE and not answers.machine.any():
             return evidence
-        return evidence * shares(answers, self.bloc, merit(self.effects.skill))[:, None]
+        share = shares(answers, self.bloc, merit(self.effects.skill))
+        return evidence * (share * ~answers.machine[answers.worker])[:, None]
 
-    def _logits(self, answers: Answers, evidence: Floats) -> Floats:
-        totals = [sum_by(answers.question, column, answers.n_questions) for column in evidence.T]
-        return np.column_stack(totals) + np.log(question_priors(answers.prior, self.frequency))
+    def _totals(self, answers: Answers, testimony: Floats) -> Floats:
+        n = answers.n_questions
+        return np.column_stack([sum_by(answers.question, column, n) for column in testimony.T])
+
+    def _logits(self, answers: Answers, testimony: Floats) -> tuple[Floats, Floats]:
+        """Return each question's (n, L) log odds, and the (n, 1) power of its people's part."""
+        before = np.log(question_priors(answers.prior, self.frequency))
+        power = np.ones((answers.n_questions, 1))
+        if answers.machine.any():
+            predictions = answers.by_models
+            stacked = self._stack.logits(predictions, self._surer(predictions))
+            is_predicted = answers.is_predicted[:, None]
+            stacked += before - np.log(self.frequency)
+            before = np.where(is_predicted, self.trust[1] * stacked, before)
+            power[is_predicted] = self.trust[0]
+        return before + power * self._totals(answers, testimony), power
+
+
+def _without_needless_predictions(answers: Answers) -> Answers:
+    """Drop predictions where three people can judge each other, as models err in their own ways."""
+    if not answers.machine.any():
+        return answers
+    return answers.take(~answers.machine[answers.worker] | (answers.count < 3)[answers.question])
 
 
 def _brier(stakes: Floats) -> Floats:

@@ -17,7 +17,7 @@ from assignment.inference.auto_tree.listing import Listing
 from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Paths, paths_of
 from assignment.inference.auto_tree.walks import Walks, partings
-from assignment.inference.blocs import find_blocs
+from assignment.inference.blocs import ALONE, find_blocs
 from assignment.inference.method import Distribution, Method
 from assignment.model import Standing
 from assignment.task import Task
@@ -81,6 +81,9 @@ class AutoTree(Method):
         )
         shared = sum(nodes[said] == nodes[truth] for nodes in tree.path[1:])
         return walks.likelihood[shared, column]
+
+    def independent(self, answers: Answers) -> Answers:
+        return answers.take(self.bloc[self.slot(answers.worker)] == ALONE)
 
     def standing(self, answers: Answers, optimism: float) -> Standing:
         """Information is counted in marks, since nats overrate answers that stay general."""

@@ -8,10 +8,9 @@ import numpy as np
 
 from assignment.agreement.levels import Level, nominal
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Bools, Floats, Ints
+from assignment.arrays import Arrays, Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs
 from assignment.content import disputes, verdicts
-from assignment.content.checking import checked_prior
 from assignment.content.judging import comparable
 from assignment.content.labels import LabelLearner, learn_from_predictions
 from assignment.content.learning import learn_from_content
@@ -19,12 +18,13 @@ from assignment.errors import InputError
 from assignment.field_task import FieldTask, Learnt
 from assignment.inference import METHODS, check_method
 from assignment.kinds.choice.confusions import confusions
-from assignment.kinds.choice.shared_errors import misleading_share
 from assignment.model import Model
-from assignment.prior import Prior
 from assignment.tables import Table
 from assignment.task import Task, score
 from assignment.tree import Tree
+
+# This many of a question's labels are tried as its truth, to measure shared errors.
+PLAUSIBLE = 5
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,30 @@ class ChoiceTask(FieldTask):
     def contested(self, answers: Answers) -> Bools:
         return verdicts.disputed(self.task.tree, answers)
 
-    def checked_prior(self, answers: Answers) -> Prior:
-        return checked_prior(self.task.tree, answers)
+    def plausible(self, beliefs: Beliefs) -> tuple[Ints, Floats]:
+        top = beliefs.top(PLAUSIBLE) if beliefs.label.shape[1] > PLAUSIBLE else beliefs
+        return top.label, top.probability
+
+    def blind(self, beliefs: Beliefs) -> Floats:
+        tree, chances = self.task.tree, beliefs.probability.ravel() / max(len(beliefs), 1)
+        frequency = sum_by(beliefs.label.ravel(), chances, tree.size)
+        return frequency @ tree.ancestry if self._is_subtree else frequency
+
+    def with_confidence(self, beliefs: Beliefs, confidence: Floats) -> Beliefs:
+        tree, result, label = self.task.tree, beliefs.result[:, None], beliefs.label
+        is_result = tree.covers(result, label) if self._is_subtree else result == label
+        return beliefs.rescaled(is_result, confidence, tree.size)
+
+    @property
+    def _is_subtree(self) -> bool:
+        """Whether a result is right if the truth is anywhere below it."""
+        return self.task.scoring.credits_ancestors and not self.task.tree.is_flat
 
     def score(self, beliefs: Beliefs, truth: Table) -> float | None:
         return score(self.task, beliefs.result, truth)
 
     def expected(self, results: Table, beliefs: Beliefs, answers: Answers) -> float | None:
-        """It is the metric's expectation, less an allowance for errors that workers share."""
-        misled = misleading_share(self.task.tree, answers, beliefs) * ~answers.is_known
-        return self.task.scoring.expected(results, beliefs, misled)
+        return self.task.scoring.expected(results, beliefs)
 
     def decided_by(self, beliefs: Beliefs, answers: Answers) -> Ints:
         """An answer has a part in the result if it is that label, or one above or below it."""

@@ -10,7 +10,7 @@ a tick is also a tick of each label above it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any, Self
 
 import numpy as np
@@ -60,14 +60,33 @@ class MultiTask(FieldTask):
         sizes = ours.sum(axis=1) + true.sum(axis=1)
         return np.where(sizes > 0, 2 * (ours * true).sum(axis=1) / np.maximum(sizes, 1), 1.0)
 
+    def plausible(self, beliefs: Beliefs) -> tuple[Ints, Floats]:
+        """Return the likely labels, with the three most doubtful ones ticked in every way."""
+        probability, rows = beliefs.probability, np.arange(len(beliefs))[:, None]
+        doubtful = np.argsort(np.abs(probability - 0.5), axis=1, kind="stable")[:, :3]
+        ways = np.array(list(product([False, True], repeat=doubtful.shape[1])))
+        applies = (probability > 0.5)[:, None].repeat(len(ways), axis=1)
+        applies[rows, :, doubtful] = ways.T
+        chance = probability[rows, doubtful][:, None]
+        truths = np.where(applies, beliefs.label[:, None], -1)
+        return truths, np.where(ways, chance, 1 - chance).prod(axis=2)
+
+    def blind(self, beliefs: Beliefs) -> Floats:
+        _, times = np.unique(_fingerprints(self.ticks(beliefs.result)), return_counts=True)
+        return np.array([((times / len(beliefs)) ** 2).sum()])
+
+    def with_confidence(self, beliefs: Beliefs, confidence: Floats) -> Beliefs:
+        """Every label's log odds are scaled alike, until the whole set is as likely as is asked."""
+        odds = logit(beliefs.probability.clip(1e-7, 1 - 1e-7))
+        change = np.log((beliefs.confidence + 1e-12) / (confidence + 1e-12))
+        scale = _scale_for(np.abs(odds), change)
+        probability = np.where(confidence[:, None] < 1, expit(scale * odds), beliefs.probability)
+        return replace(beliefs, probability=probability, confidence=confidence)
+
     def levels(self, given: Table) -> list[Level]:
         """Two sets are as far apart as the number of labels that only one of them has."""
         ticks = self.ticks(given)
-        # Random weights give each distinct set a sum of its own.
-        sums = ticks.astype(np.int64) @ np.random.default_rng(0).integers(
-            2**52, size=ticks.shape[1]
-        )
-        sets, which = np.unique(sums, return_inverse=True)
+        sets, which = np.unique(_fingerprints(ticks), return_inverse=True)
         return [Level("set", ticks, has_labels=True), Level("nominal", nominal(which, len(sets)))]
 
     def ticks(self, table: Ints) -> sparse.csr_array:
@@ -259,6 +278,30 @@ class MultiModel(LearningModel):
             earned += sum_by(answers.worker, marks, slots)
             count += np.bincount(answers.worker, minlength=slots)
         return replace(self, accuracy=np.where(count > 0, earned / np.maximum(count, 1), np.nan))
+
+
+def _scale_for(sure: Floats, change: Floats) -> Floats:
+    """Return (n, 1) the factor on log odds (n, w) that adds `change` (n,) to a set's surprise.
+
+    The surprise is minus the log of the set's probability. Newton's method works on its log.
+    """
+    wanted = (np.log1p(np.exp(-sure)).sum(axis=1) + change).clip(1e-7)
+    scale, rows = np.ones((len(sure), 1), np.float32), np.arange(len(sure))
+    for _ in range(PASSES):
+        against = np.exp(-scale[rows] * sure[rows])
+        surprise = np.log1p(against).sum(axis=1) + 1e-12
+        slope = (sure[rows] * against / (1 + against)).sum(axis=1) + 1e-12
+        step = np.log(surprise / wanted[rows]) * surprise / slope
+        scale[rows, 0] = (scale[rows, 0] + step).clip(0.01, 1e4)
+        if not len(rows := rows[np.abs(surprise - wanted[rows]) > 0.01]):
+            break
+    return scale
+
+
+def _fingerprints(ticks: sparse.csr_array) -> Ints:
+    """Return a number for each row. Random weights give each distinct set a sum of its own."""
+    weights = np.random.default_rng(0).integers(2**52, size=ticks.shape[1])
+    return np.asarray(ticks.astype(np.int64) @ weights)
 
 
 def _newton_step(slope_and_curvature: Floats, effect: Floats) -> Floats:

@@ -39,6 +39,15 @@ class PreferenceTask(FieldTask):
     def marks(self, given: Table, truth: Table) -> Floats:
         return (given[:, 0] == truth[:, 0]).astype(float)
 
+    def plausible(self, beliefs: Beliefs) -> tuple[Ints, Floats]:
+        return np.dstack([beliefs.label, np.zeros_like(beliefs.label)]), beliefs.probability
+
+    def blind(self, beliefs: Beliefs) -> Floats:
+        return np.array([(beliefs.probability.mean(axis=0) ** 2).sum()])
+
+    def with_confidence(self, beliefs: Beliefs, confidence: Floats) -> Beliefs:
+        return beliefs.rescaled(beliefs.label == beliefs.result[:, :1], confidence, len(OUTCOMES))
+
     def levels(self, given: Table) -> list[Level]:
         """At the ordinal level, a tie lies between A and B."""
         outcome = given[:, 0]

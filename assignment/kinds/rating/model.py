@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import erf
+from scipy.special import erf, erfinv, ndtri
 
 from assignment import constants
 from assignment.agreement.levels import Level, interval, ordinal
@@ -72,6 +72,28 @@ class RatingTask(FieldTask):
 
     def marks(self, given: Table, truth: Table) -> Floats:
         return (np.abs(given - truth) <= self.tolerance * (1 + 1e-6)).astype(float)
+
+    def plausible(self, beliefs: Ratings) -> tuple[Floats, Floats]:
+        """Return the middles of five equally likely parts of each rating's distribution."""
+        truths = beliefs.result[:, None] + beliefs.error[:, None] * ndtri(np.arange(0.1, 1, 0.2))
+        return truths.clip(self.low, self.high), np.full(truths.shape, 0.2)
+
+    def blind(self, beliefs: Ratings) -> Floats:
+        ratings = np.sort(beliefs.result)
+        lower, upper = np.searchsorted(
+            ratings, np.add.outer([-self.tolerance, self.tolerance], ratings)
+        )
+        return np.array([(upper - lower).mean() / len(ratings)])
+
+    def tempered(self, confidence: Floats, design_effect: Floats) -> Floats:
+        """The design effect multiplies the variance."""
+        return erf(erfinv(confidence.clip(max=1 - _TINY)) / np.sqrt(design_effect))
+
+    def with_confidence(self, beliefs: Ratings, confidence: Floats) -> Ratings:
+        """The standard error becomes the one that puts this much within the tolerance."""
+        error = self.tolerance / np.sqrt(2) / erfinv(np.maximum(confidence, _TINY))
+        error = np.where(confidence < 1, error, beliefs.error)
+        return replace(beliefs, confidence=confidence, error=error)
 
     def score(self, beliefs: Beliefs, truth: Table) -> float:
         """Return the root mean squared error."""

@@ -1,12 +1,14 @@
 """The tests that the maths of every kind must pass. Every crowd here is simulated."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from assignment import POLICIES, Board, Fit, Plan, constants, fit, replay
 from assignment.content.verdicts import MODEL, NOBODY, PEOPLE, REQUESTER
+from assignment.field_task import FieldTask
 from assignment.kinds import KINDS
 from assignment.policies.policy import Visit
 from assignment.quality.estimate import estimate
@@ -46,7 +48,7 @@ def few(world):
 
 def board_of(world, answers):
     n, fitted = answers.n_questions, world.fitted
-    fitted = Fit(fitted.field, fitted.model, fitted.infer(answers))
+    fitted = replace(fitted, posterior=fitted.posterior_of(answers))
     return Board.prepare(
         fitted, answers, "auto", open=np.ones(n, bool), count=answers.count, r_min=0
     )
@@ -70,7 +72,7 @@ def assert_same(one, other):
 
 def test_beliefs_are_those_of_bayes_rule(world):
     (rows, said), truths = few(world), world.task.table(world.truths)
-    beliefs = world.fitted.infer(world.answers(rows, 20))
+    beliefs = world.fitted.posterior_of(world.answers(rows, 20))
     losses = world.fitted.model.loss(beliefs)
     for question, posterior in enumerate(map(world.posterior, said)):
         result, best = beliefs.result[[question]], world.best(posterior)
@@ -124,17 +126,42 @@ def test_confidence_is_the_share_that_is_right(world, independent):
         assert beliefs.confidence[third].mean() == pytest.approx(is_right[third].mean(), abs=0.05)
 
 
+@pytest.mark.parametrize("shift", [0, -1, 1])
+def test_confidence_agrees_with_the_estimate_and_with_what_else_is_believed(world, shift):
+    answers, task = world.crowd[0], world.task
+    fitted = world.fitted.with_calibration(replace(world.fitted.calibration, shift=shift), answers)
+    beliefs = fitted.beliefs
+    assert world.is_right(beliefs.result, fitted.posterior.result).all()
+    assert estimate(fitted, answers) == pytest.approx(beliefs.confidence.mean())
+    assert np.abs(beliefs.confidence - fitted.posterior.confidence).mean() > 0.005
+    if type(task).with_confidence is not FieldTask.with_confidence:
+        assert world.chance_of_result(beliefs) == pytest.approx(beliefs.confidence, abs=0.01)
+
+
+def test_an_audit_brings_confidence_to_the_share_that_is_right(world):
+    """The auditor finds three results in ten wrong that the crowd's model counts right."""
+    (answers, truth), before = world.crowd, world.fitted
+    is_right = world.is_right(before.beliefs.result, truth) & (np.arange(QUESTIONS) % 10 > 2)
+    after = before.audited(answers, before.beliefs.confidence[:400], is_right[:400])
+    assert before.beliefs.confidence.mean() > is_right.mean() + 0.08
+    assert after.beliefs.confidence.mean() == pytest.approx(is_right.mean(), abs=0.05)
+    assert after.worker_accuracy.max() < before.worker_accuracy.max() - 0.05
+    stored = Fit.from_arrays(world.task, saved(after.to_arrays()))
+    assert_same(stored.infer(answers), after.beliefs)
+    assert stored.worker_accuracy == pytest.approx(after.worker_accuracy)
+
+
 def test_the_estimate_is_near_the_share_that_is_right(world, independent):
     answers, truth = world.crowd
     share = world.is_right(independent.beliefs.result, truth).mean()
     assert estimate(independent, answers) == pytest.approx(share, abs=0.03)
 
 
-def test_a_workers_accuracy_is_near_their_mean_mark(world):
+def test_a_workers_accuracy_is_near_their_mean_mark(world, independent):
     answers, truth = world.crowd
     marks = world.mark(answers.given, truth[answers.question])
     means = np.bincount(answers.worker, marks) / np.bincount(answers.worker)
-    assert world.fitted.worker_accuracy == pytest.approx(means, abs=0.06)
+    assert independent.worker_accuracy == pytest.approx(means, abs=0.06)
 
 
 def test_the_guesser_alone_is_declined(world):
@@ -215,6 +242,6 @@ def test_a_stored_board_folds_in_answers_as_the_model_would(world):
     whole = board_of(world, world.answers(rows, 20))
     for again in (board, Board.from_arrays(world.task, saved(board.to_arrays()))):
         assert_same(again.beliefs, whole.beliefs)
-        assert_same(again.fit.infer(again.answers), whole.beliefs)
+        assert_same(again.fit.posterior_of(again.answers), whole.beliefs)
         assert again.priority == pytest.approx(whole.priority)
         assert again.count.tolist() == [EACH] * 20

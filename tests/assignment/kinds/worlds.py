@@ -8,7 +8,7 @@ import itertools
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from assignment import Answers, Task, Tree, constants, fit
 from assignment.kinds.choice.task import ChoiceTask
@@ -64,6 +64,10 @@ class World:
     def is_right(self, results, truths):
         """The event that a confidence is the chance of."""
         return self.mark(results, truths) == 1
+
+    def chance_of_result(self, beliefs):
+        """The confidence that the rest of the beliefs imply."""
+        return beliefs.probability.max(axis=1)
 
     def promise(self, count):
         return 1
@@ -177,6 +181,9 @@ class Tags(World):
         false, true = expit(model.label_effect[:, None] + model.worker_effect[:, :, None])
         return self._law(model.frequency, np.stack([false, np.maximum(true, false)]))
 
+    def chance_of_result(self, beliefs):
+        return np.maximum(beliefs.probability, 1 - beliefs.probability).prod(axis=1)
+
     def _law(self, frequency, rate):
         """`rate` (2, workers, labels) is of a tick where the label does not apply, and does."""
         prior = np.where(self.ticks, frequency, 1 - frequency).prod(axis=-1)
@@ -245,6 +252,9 @@ class Ratings(World):
         centre = mean + offset[:, None] + scale[:, None] * (self.t - mean)
         squares = (self.x - centre[:, :, None]) ** 2 / noise[:, None, None]
         return self._normal(mean, spread), normalised(np.exp(-squares / 2))
+
+    def chance_of_result(self, beliefs):
+        return 2 * ndtr(self.task.tolerance / beliefs.error) - 1
 
     def _normal(self, mean, variance):
         return normalised(np.exp(-((self.t - mean) ** 2) / variance / 2))

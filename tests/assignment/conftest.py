@@ -1,0 +1,9 @@
+import pytest
+
+from assignment import constants
+
+
+@pytest.fixture
+def no_shared_errors(monkeypatch):
+    """Make no allowance for shared errors, to see what the model finds in a crowd that has none."""
+    monkeypatch.setattr(constants, "HIGHEST_CORRELATION", 0)
