@@ -58,6 +58,17 @@ def stacked(first: Table, second: Table) -> Table:
     return both
 
 
+def differ(first: Table, second: Table) -> Bools:
+    """Return (n,) whether the two tables' rows hold different values, beyond rounding."""
+    if first.dtype == object:
+        pairs = zip(first, second, strict=True)
+        return np.array([a.size != b.size or differ(a, b).any() for a, b in pairs], bool)
+    if not first.size:
+        return np.zeros(len(first), bool)
+    both = stacked(first, second).reshape(2, len(first), -1)
+    return (np.abs(both[0] - both[1]) > 1e-6).any(axis=1)
+
+
 def flattened(tables: Arrays) -> Arrays:
     """Return the tables as plain arrays for `np.savez`, in which a ragged one becomes two."""
     arrays = {}

@@ -21,7 +21,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import gammaincinv
 
-from assignment.arrays import Bools, Floats, Ints
+from assignment.arrays import Arrays, Bools, Floats, Ints
 
 #: The numbers of steps that a design tries, and the powers by which its first steps are longer.
 STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50, 70, 100, 140, 200)
@@ -66,6 +66,14 @@ class Sweep:
                 catches.append(place)
         lengths = np.diff([-1, *catches, len(self.ticket) - 1])
         return self.ticket < self.chances[: len(lengths)].repeat(lengths)
+
+    def to_arrays(self) -> Arrays:
+        return {name: np.asarray(value) for name, value in vars(self).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        questions, doubt, ticket = arrays["questions"], arrays["doubt"], arrays["ticket"]
+        return cls(questions, doubt, ticket, arrays["chances"], int(arrays["allowance"]))
 
 
 def design(doubt: Floats, allowance: int, risk: float) -> Floats:

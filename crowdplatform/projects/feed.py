@@ -16,6 +16,7 @@ from crowdplatform import background, sql
 from crowdplatform.projects import feed_messages
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Project, Question, Settlement
+from crowdplatform.projects.review import blind_labels
 
 BY_REQUESTER = DECIDERS[REQUESTER]
 _STEP = 2000
@@ -87,18 +88,32 @@ def follow_fields(project: Project) -> None:
     """
     every = Question.objects.visible(project)
     for step in _with_events(project, every) if project.settled_count else ():
-        told_again, reopened = [], []
+        told_again, reopened, labels = [], [], _labels(project, step)
         for question, event in step:
             asked = _asked(project, event.results)
             results = {key: each for key, each in event.results.items() if key in asked}
             lacks = any(project.fields[key].required for key in asked - results.keys())
             is_full = project.r_max is not None and question.counted_answers >= project.r_max
-            told, now = event.message["values"], feed_messages.public_values(project, results)
+            told = event.message["values"]
+            now, _ = feed_messages.told(project, results, labels.get(question.number))
             if lacks and not (is_full and event.reason == Settlement.Reason.R_MAX):
                 reopened.append(question)
             elif any(told.get(key) != value for key, value in now.items()):
                 told_again.append(Decision(question, Settlement.Reason(event.reason), results))
         _take_back(project, reopened, Settlement.Reason.REOPENED)
+        settle(project, told_again)
+
+
+def follow_labels(project: Project, questions: QuerySet[Question]) -> None:
+    """Tell again those that are settled, if their `blind_labels` have just changed what is told."""
+    for step in _with_events(project, questions) if project.settled_count else ():
+        told_again, labels = [], _labels(project, step)
+        for question, event in step:
+            now, details = feed_messages.told(project, event.results, labels.get(question.number))
+            if details != event.message["details"] or any(
+                event.message["values"].get(key) != value for key, value in now.items()
+            ):
+                told_again.append(Decision(question, Settlement.Reason.REQUESTER, event.results))
         settle(project, told_again)
 
 
@@ -160,6 +175,11 @@ def _asked(project: Project, results: Frozen) -> set[str]:
         if values.is_asked(project, field, earlier):
             asked.add(field.key)
     return asked
+
+
+def _labels(project: Project, step: list[tuple[Question, Settlement]]) -> dict[int, values.Values]:
+    ids = [question.pk for question, _ in step]
+    return blind_labels.by_number(project, Question.objects.filter(pk__in=ids))
 
 
 def _take_back(project: Project, questions: list[Question], reason: Settlement.Reason) -> None:

@@ -8,9 +8,12 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from assignment.content.verdicts import DECIDERS, REQUESTER
 from crowdplatform import sql
 from crowdplatform.projects.fields import collected
+from crowdplatform.projects.fields.values import Values, ruled_out
 from crowdplatform.projects.models import Project, Question, Settlement, Worker
+from crowdplatform.projects.review import blind_labels
 
 #: The part of a message that readers do not get: by field key, the id of each comment's worker.
 WRITERS = "writers"
@@ -20,12 +23,11 @@ _DETAILS = ("confidence", "decided_by")
 def compose(project: Project, events: Sequence[Settlement]) -> None:
     """Fill in the `message` of these new events, with today's fields, names and comments."""
     comments = collected.of(project, [each.question_id or 0 for each in events if each.settles])
-    main = project.main_field.key
+    main, settling = project.main_field.key, [each.question_id for each in events if each.settles]
+    labels = blind_labels.by_number(project, Question.objects.filter(pk__in=settling))
     for event in events:
-        values = public_values(project, event.results)
-        details = {
-            key: {name: event.results.get(key, {}).get(name) for name in _DETAILS} for key in values
-        }
+        own_labels = labels.get(event.question.number) if event.question else None
+        values, details = told(project, event.results, own_labels)
         own = {key: by_question[event.question_id or 0] for key, by_question in comments.items()}
         texts = {key: [each.value for each in said] for key, said in own.items()}
         event.message = {
@@ -37,12 +39,23 @@ def compose(project: Project, events: Sequence[Settlement]) -> None:
         }
 
 
-def public_values(project: Project, results: Mapping[str, Any]) -> dict[str, Any]:
-    """Return each inferred field's frozen result under today's names, or None."""
-    return {
+def told(
+    project: Project, results: Mapping[str, Any], labels: Values | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return each inferred field's value under today's names, or None, and its details.
+
+    The question's `blind_labels`, if it has any, take the place of the frozen results.
+    """
+    if labels:
+        certain = {"confidence": 1.0, "decided_by": DECIDERS[REQUESTER]}
+        results = {**results} | {key: {"value": value} | certain for key, value in labels.items()}
+        results = {key: results[key] for key in results.keys() - ruled_out(project, labels)}
+    values = {
         field.key: field.type.public(results[field.key]["value"]) if field.key in results else None
         for field in project.inferred_fields
     }
+    details = {key: {name: results.get(key, {}).get(name) for name in _DETAILS} for key in values}
+    return values, details
 
 
 def erase_comments(

@@ -1,6 +1,6 @@
 """Results that cover every answer so far: the snapshot's, with what came since folded in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from assignment import Fit, fit, tables
 from assignment.arrays import unprefixed
 from crowdplatform.projects import size
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Project, Question
+from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import overviews, snapshots
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.overviews import Overview
-from crowdplatform.results.refit import reporting
+from crowdplatform.results.refit import checked, reporting
 from crowdplatform.results.refit.catching_up import SMALL, catch_up
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
@@ -43,6 +45,11 @@ class Results:
         """The beliefs about these questions, in the order given."""
         numbers, order = np.unique([q.number for q in questions], return_inverse=True)
         return self._rescored(numbers.astype(int)).select(order)
+
+    def without_blind_labels(self, questions: Sequence[Question]) -> Reported:
+        """As `of`, but with the crowd's results where an audit or a guarantee has replaced them."""
+        numbers, order = np.unique([q.number for q in questions], return_inverse=True)
+        return self._inferred(self._evidence(numbers.astype(int)), {}).select(order)
 
     def pages(self) -> Iterator[tuple[int, Reported]]:
         """Every question in order, a run at a time, each run with its first question's number."""
@@ -163,15 +170,19 @@ class Results:
         return Reported.from_arrays(self.field, parts[0] | parts[1])
 
     def _rescored(self, numbers: NDArray) -> Reported:
+        evidence = self._evidence(numbers)
+        return self._inferred(evidence, blind_labels.by_number(self.project, evidence.questions))
+
+    def _evidence(self, numbers: NDArray) -> Evidence:
         """`numbers` are sorted and distinct."""
         questions = Question.objects.filter(project=self.project)
         if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
             questions = questions.filter(number__range=(int(numbers[0]), int(numbers[-1])))
         else:
             questions = questions.filter(number__in=numbers.tolist())
-        return self._inferred(Evidence.of_questions(self.project, questions))
+        return Evidence.of_questions(self.project, questions)
 
-    def _inferred(self, evidence: Evidence) -> Reported:
+    def _inferred(self, evidence: Evidence, labels: Mapping[int, Values]) -> Reported:
         project, field, snapshot = self.project, self.field, self._snapshot
         prior = snapshots.prior_of(project, field, evidence.numbers)
         answers = FieldEvidence.of(evidence, field).answers.replace(prior=prior)
@@ -181,5 +192,8 @@ class Results:
             field, model, model.infer(answers), answers, summary.calibration, summary.uses_content
         )
         keys = [field.shown_if["field"]] if field.shown_if else []
-        earlier = {key: Results(project, project.fields[key])._inferred(evidence) for key in keys}
-        return frozen.applied(reporting.where_asked(own, earlier), evidence)
+        earlier = {
+            key: Results(project, project.fields[key])._inferred(evidence, labels) for key in keys
+        }
+        crowds = frozen.applied(reporting.where_asked(own, earlier), evidence)
+        return checked.applied(project, crowds, model, evidence, labels)

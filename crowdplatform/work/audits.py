@@ -1,4 +1,4 @@
-"""Drawing the audit's sample, and labelling it blind in HITs that hold and pay nothing."""
+"""Drawing the audit's sample, and the unpaid HITs in which requesters label blind."""
 
 from datetime import timedelta
 
@@ -15,6 +15,7 @@ from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditLabel, Hit, Project, Question
 from crowdplatform.projects.review import auditing
+from crowdplatform.results.quality import guarantees
 from crowdplatform.results.quality.measuring import as_labels
 from crowdplatform.results.reading import Results
 
@@ -74,15 +75,30 @@ def _results_and_guesses(project: Project) -> tuple[NDArray, NDArray]:
 
 
 def next_hit(project: Project, auditor: User) -> Hit | None:
-    """None once the whole sample is labelled."""
-    with locked(project.pk) as project:
-        now = timezone.now()
+    """Serve the audit's sample, and then what the guarantees need. None means that all is done."""
+    if hit := _take(project, auditor, []):
+        return hit
+    read = Project.objects.get(pk=project.pk)
+    queue = guarantees.queue(read)
+    return _take(read, auditor, queue) if queue else None
+
+
+def _take(read: Project, auditor: User, queue: list[int]) -> Hit | None:
+    """`queue` has the questions that a guarantee needs, by their numbers in the project as read."""
+    with locked(read.pk) as project:
+        now, size = timezone.now(), max(project.hit_size, _SMALLEST_HIT)
         audits = Hit.objects.holding(project, now).filter(kind=Hit.Kind.AUDIT)
         if hit := next((hit for hit in audits.filter(auditor=auditor) if hit.asked), None):
             return hit
         waiting = project.audit_labels.filter(auditing.WAITING).order_by("pk")
-        size = max(project.hit_size, _SMALLEST_HIT)
-        if not (numbers := list(waiting.values_list("question__number", flat=True)[:size])):
+        numbers = list(waiting.values_list("question__number", flat=True)[:size])
+        if queue and not numbers and project.numbering == read.numbering:
+            # Colleagues share the work. What one of them holds is served last.
+            held = {number for hit in audits for number in hit.questions}
+            gone = set(Question.objects.deleted_numbers(project))
+            queue = [number for number in queue if number not in gone]
+            numbers = ([number for number in queue if number not in held] or queue)[:size]
+        if not numbers:
             return None
         return Hit.objects.create(
             shuffled=sides.are_shuffled(project),

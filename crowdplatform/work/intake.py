@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from crowdplatform import background, sql
-from crowdplatform.projects import notices, selectors
+from crowdplatform.projects import feed, notices, selectors
 from crowdplatform.projects.fields import against_question, sides, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
@@ -27,7 +27,7 @@ from crowdplatform.projects.models import (
 )
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import content
-from crowdplatform.projects.review import auditing
+from crowdplatform.projects.review import auditing, blind_labels
 from crowdplatform.work.assigning import eligibility, handout, quiz
 from crowdplatform.work.holds import Claim
 
@@ -206,14 +206,17 @@ def _store(
 
 
 def _take_audit(project: Project, hit: Hit, given: dict[int, Response]) -> dict[int, str]:
-    outcomes: dict[int, str] = {}
-    for number, response in given.items():
-        skipped = response.values is None
-        waiting = project.audit_labels.filter(auditing.WAITING, question__number=number)
-        said = {"values": response.values, "skipped": skipped, "auditor": hit.auditor_id}
-        if number not in (hit.outdated or ()) and waiting.update(**said):
-            outcomes[number] = Hit.Outcome.SKIPPED if skipped else Hit.Outcome.KEPT
-        else:
-            outcomes[number] = Hit.Outcome.NOT_NEEDED
+    """A label goes to the audit if that waits for it, and otherwise to the guarantees."""
+    outcomes = dict.fromkeys(given, str(Hit.Outcome.NOT_NEEDED))
+    current = given.keys() - set(hit.outdated or ())
+    questions = Question.objects.visible(project).filter(number__in=current)
+    for question in questions.only("number"):
+        said = given[question.number].values
+        waiting = project.audit_labels.filter(auditing.WAITING, question=question)
+        if waiting.update(
+            values=said, skipped=said is None, auditor=hit.auditor_id
+        ) or blind_labels.take_for_guarantees(project, question, said):
+            outcomes[question.number] = Hit.Outcome.SKIPPED if said is None else Hit.Outcome.KEPT
+    feed.follow_labels(project, questions)
     counters.save_revised(project)
     return outcomes

@@ -50,4 +50,4 @@ def test_an_audit_measures_the_results(api, project, worker):
     refitting.refit(project.pk)
     summary = api.get("summary/")
     assert (summary["audit"]["value"], summary["audit"]["size"]) == (0.5, 10)
-    assert {"label": "yes", "results": 5} in summary["label_counts"]
+    assert {"label": "yes", "results": 10} in summary["label_counts"]

@@ -90,7 +90,8 @@ def test_the_audit_samples_and_measures_results_from_content(requester, project)
         factories.submit(hit, truth)
     figures = summary.read(catch_up(project))
     assert figures.audit.high < 0.5 < figures.estimate
-    assert figures.audit.value == pytest.approx(figures.decided_by["people"] / 200, abs=0.15)
+    by_people = Question.objects.filter(answer_count__gt=0).count()
+    assert figures.audit.value == pytest.approx(by_people / 200, abs=0.15)
 
 
 def test_a_budget_below_one_answer_a_question_needs_r_min_0(requester):

@@ -216,7 +216,7 @@ def test_the_summary_counts_what_the_dashboard_shows(requester):
     assert quality[3].accuracy < quality[0].accuracy
 
 
-def test_an_audit_measures_the_results_and_never_changes_them(requester):
+def test_an_audit_measures_the_crowds_results_and_replaces_them(requester):
     project = answered_by_three(requester, questions=20)
     refitting.refit(project.pk)
     claimed = Results(fresh(project)).overview()[1]
@@ -226,8 +226,10 @@ def test_an_audit_measures_the_results_and_never_changes_them(requester):
     refitting.refit(project.pk)
 
     assert (summary.read(project).audit.value, summary.read(project).audit.size) == (0.5, 20)
-    assert results(project) == [0, 1] * 10
-    assert Results(fresh(project)).overview()[1].mean() < claimed.mean() - 0.2
+    assert results(project) == [0] * 20
+    crowds = Results(fresh(project)).without_blind_labels(Question.objects.order_by("number"))
+    assert crowds.result.tolist() == [0, 1] * 10
+    assert crowds.confidence.mean() < claimed.mean() - 0.2
     assert fresh(project).spent == 60
 
 

@@ -25,7 +25,8 @@ class Measuring(Scene):
     def read_results(self):
         model, (decider, _) = self.model, Results(self.project).origins()
         for number in model.open_questions:
-            assert (decider[number] != NOBODY) == bool(model.counted(number))
+            is_labelled = model.audited.get(number) is not None
+            assert (decider[number] != NOBODY) == bool(model.counted(number) or is_labelled)
 
     @rule(size=st.integers(1, 3), label=st.sampled_from(["yes", "no", None]))
     def audit(self, size, label):

@@ -27,6 +27,7 @@ def values_fit_their_fields(project: Project) -> Iterator[str]:
     sources: list[tuple[str, QuerySet, str]] = [
         ("An answer to", Answer.objects.of(project), "values"),
         ("The audit of", project.audit_labels.filter(values__isnull=False), "values"),
+        ("The guarantee's label of", project.guarantee_labels.all(), "values"),
         ("The requester's decision on", Question.objects.of(project).exclude(known=None), "known"),
     ]
     for subject, rows, column in sources:

@@ -157,13 +157,14 @@ def delete_labels(taxonomy_ids: Sequence[int]) -> None:
 
 
 def values_in_use(project: Project, field: Field) -> Iterator[Stored]:
-    """The field's values in conditions, gold, overrules, the audit, any answer and the feed."""
+    """The field's values in conditions, gold, overrules, blind labels, any answer and the feed."""
     for other in project.fields.values():
         if other.shown_if and other.shown_if["field"] == field.key:
             yield other.shown_if["value"]
     sources: list[tuple[QuerySet, str]] = [
         (Question.objects.filter(project=project, known__isnull=False), "known"),
         (project.audit_labels.filter(values__isnull=False), "values"),
+        (project.guarantee_labels.all(), "values"),
         (Answer.objects.filter(project=project), "values"),
     ]
     for rows, column in sources:

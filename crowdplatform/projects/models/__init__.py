@@ -2,6 +2,7 @@ from crowdplatform.projects.models.answers import Answer, DiscardedAnswer, Hit, 
 from crowdplatform.projects.models.consent import Consent, ConsentText
 from crowdplatform.projects.models.feed import Notice, Settlement
 from crowdplatform.projects.models.fields import Field
+from crowdplatform.projects.models.guarantees import Guarantee, GuaranteeLabel
 from crowdplatform.projects.models.history import Event, Payout, PayoutLine
 from crowdplatform.projects.models.lessons import Feedback, Lesson, PracticeTry
 from crowdplatform.projects.models.panels import Participation
@@ -20,6 +21,8 @@ __all__ = [
     "Event",
     "Feedback",
     "Field",
+    "Guarantee",
+    "GuaranteeLabel",
     "Hit",
     "Invitation",
     "Lesson",

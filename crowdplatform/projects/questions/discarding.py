@@ -14,6 +14,7 @@ from crowdplatform.projects.models import (
     Answer,
     DiscardedAnswer,
     Feedback,
+    GuaranteeLabel,
     Hit,
     Lesson,
     PracticeTry,
@@ -33,6 +34,10 @@ def start_afresh(project: Project, question: Question) -> None:
     project.audit_labels.filter(question=question).update(
         values=None, skipped=False, corrected=False, auditor=None
     )
+    for guarantee in project.guarantees.only("project", "skipped", "replaced"):
+        guarantee.skipped = [number for number in guarantee.skipped if number != question.number]
+        guarantee.replaced.append(question.number)
+        guarantee.save(update_fields=["skipped", "replaced"])
     if question.role != Question.Role.WITHDRAWN:
         # Until the next refit its prior is of the old content, which must not settle it.
         wanted = 1 if project.settle_at is not None else None
@@ -55,7 +60,7 @@ def _discard(project: Project, questions: QuerySet[Question], reason: Settlement
     feed.take_back(project, questions, reason)
     _discard_answers(project, Answer.objects.to(project, questions))
     renumbering.remove_skips(project, questions)
-    for model in (Feedback, Review, Lesson, PracticeTry):
+    for model in (Feedback, GuaranteeLabel, Review, Lesson, PracticeTry):
         model._default_manager.filter(question__in=questions).delete()
     _outdate_hits(project, set(questions.values_list("number", flat=True)))
     questions.update(answer_count=0, counted_answers=0, judged_answers=None)

@@ -48,6 +48,7 @@ def remove_questions(project: Project, numbers: range) -> None:
     feed.take_back(project, removed, Settlement.Reason.DELETED)
     remove_skips(project, removed)
     AuditLabel.objects.filter(question__in=removed).delete()
+    project.guarantee_labels.filter(question__in=removed).delete()
     project.deleted_count -= removed.filter(deleted_at__isnull=False).count()
     removed.update(
         number=F("number") + 2 * _ASIDE, role=Question.Role.WITHDRAWN, is_open=False, known=None

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.accounts.models import User
-from crowdplatform.projects import history
+from crowdplatform.projects import feed, history
 from crowdplatform.projects.fields import against_question, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
@@ -115,6 +115,7 @@ def correct(
         row.values, row.skipped = stored or None, not stored
         row.corrected, row.auditor = True, actor
         row.save()
+        feed.follow_labels(project, Question.objects.filter(pk=question.pk))
         history.log(project, actor, f"Corrected the audit of “{question}” from {was} to {now}.")
         counters.save_revised(project)
 
@@ -124,7 +125,9 @@ def restart(project: Project, actor: User) -> None:
     with locked(project.pk) as project:
         if not (discarded := progress(project)).drawn:
             return
+        labelled = list(done(project).values_list("question", flat=True))
         project.audit_labels.all().delete()
+        feed.follow_labels(project, Question.objects.filter(pk__in=labelled))
         AuditDesign.objects.filter(project=project).delete()
         unfinished = Hit.objects.filter(project=project, kind=Hit.Kind.AUDIT, state=Hit.State.OPEN)
         unfinished.update(state=Hit.State.RETURNED, closed_at=timezone.now())

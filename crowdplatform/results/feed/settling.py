@@ -97,7 +97,11 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
     if not (questions and _same(read, judged, _OF_PROJECT)):
         return False
     left_out = _left_out(read)
-    results = {field.key: Results(read, field).of(questions) for field in read.inferred_fields}
+    # An audited question must get as many answers as any other, or the sample would be unfair.
+    results = {
+        field.key: Results(read, field).without_blind_labels(questions)
+        for field in read.inferred_fields
+    }
     is_sure = _are_sure(read, questions, results)
 
     with locked(read.pk) as project:

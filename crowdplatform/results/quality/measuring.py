@@ -67,7 +67,7 @@ def audited(
     The audit's `differences` pair a question's number with its result as stored.
     """
     field, task, strata = evidence.field, evidence.field.task, crowd.strata
-    given, not_asked = _true_values(project, field, strata != OUTSIDE)
+    given, not_asked = true_values(project, field, strata != OUTSIDE)
     if not (given or not_asked):
         return None
     labelled, true = np.array(list(given), int), field.table(list(given.values()))
@@ -109,7 +109,7 @@ def as_labels(
     return Beliefs(label[:, None].clip(0), confidence[:, None], label, confidence)
 
 
-def _true_values(
+def true_values(
     project: Project, field: Field, in_audit: NDArray
 ) -> tuple[dict[int, Stored], list[int]]:
     """Return the audit's values by question number, and the questions that rule the field out."""

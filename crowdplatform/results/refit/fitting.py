@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from assignment import POLICIES, Fit, fitting
 from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import leaderboard
 from crowdplatform.results.feed import frozen
-from crowdplatform.results.quality import measuring
-from crowdplatform.results.refit import reporting
+from crowdplatform.results.quality import breakdown, measuring
+from crowdplatform.results.refit import checked, reporting
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.predictions import distributions
@@ -60,12 +61,19 @@ def fit_field(
         own = report(audited[1])
     reported = reporting.where_asked(own, {key: each.reported for key, each in earlier.items()})
     reported = frozen.applied(reported, whole)
+    reported = checked.applied(project, reported, fit, whole, blind_labels.by_number(project))
     has_leaderboard = field in leaderboard.fields_with_one(project)
     ranking = leaderboard.compute(project, evidence) if has_leaderboard else []
     summary = Summary.of(fit, evidence, reported, audited, ranking)
     summary = replace(summary, withdrawn=summary.withdrawn - project.deleted_count)
     if unaided:
         summary = replace(summary, audit_results=measuring.sampled_results(project, unaided))
+    sample = breakdown.Sample.of(project, field, unaided) if unaided else None
+    summary = replace(
+        summary,
+        shares=breakdown.label_shares(evidence, reported, sample),
+        sources=breakdown.source_scores(fit, evidence, sample) if sample else [],
+    )
     return Fitted(field, evidence, fit, reported, summary, declined, unaided)
 
 

@@ -90,7 +90,7 @@ def reported(
     against = dissent(task, results, answers).astype(np.float32)
     is_disputed = fit.disputed(answers)
     whole = Reported(field, beliefs, results, confidence, decider, is_disputed, against)
-    return _without(whole, decider == NOBODY)
+    return without(whole, decider == NOBODY)
 
 
 def where_asked(own: Reported, earlier: Mapping[str, Reported]) -> Reported:
@@ -98,10 +98,11 @@ def where_asked(own: Reported, earlier: Mapping[str, Reported]) -> Reported:
     if not (condition := own.field.shown_if):
         return own
     is_met = earlier[condition["field"]].meets(condition["value"])
-    return _without(own, ~is_met)
+    return without(own, ~is_met)
 
 
-def _without(whole: Reported, dropped: NDArray) -> Reported:
+def without(whole: Reported, dropped: NDArray) -> Reported:
+    """Return the same results, but none for the rows that `dropped` marks."""
     result = whole.result.copy()
     tables.clear(result, dropped)
     confidence, decider = whole.confidence * ~dropped, np.where(dropped, NOBODY, whole.decider)

@@ -9,10 +9,12 @@ from assignment import Fit
 from assignment.content import DECIDERS, Content
 from assignment.quality.audit import Audit, Calibration
 from assignment.quality.estimate import estimate
+from assignment.quality.sources import Source
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
 from crowdplatform.results.leaderboard import Entry
+from crowdplatform.results.quality.breakdown import Share
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.reporting import Reported
 
@@ -32,6 +34,9 @@ class Summary:
     calibration: Calibration | None = None
     #: `[question number, stored value]`: the results that the audit's labels were compared with.
     audit_results: list[tuple[int, Any]] = field(default_factory=list)
+    #: Each label's share, and how each source of evidence does alone in the audit.
+    shares: list[Share] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
     krippendorff_alpha: float | None = None
     #: People's answers, imported ones included.
     answers: int = 0
@@ -101,6 +106,8 @@ class Summary:
         rebuilt: dict[str, Any] = {
             "audit": audit and Audit(**audit),
             "calibration": calibration and Calibration(**calibration),
+            "shares": [Share(**each) for each in stored["shares"]],
+            "sources": [Source(**each) for each in stored["sources"]],
             "leaderboard": [Entry(**entry) for entry in stored["leaderboard"]],
         }
         return cls(**stored | rebuilt)
