@@ -152,7 +152,7 @@ DUPLICATE_WORTH = 0.1
 # The share of the answers that explore, and again of those that give a second opinion.
 EXPLORING = 0.05
 # The scale of the Gumbel noise in the log of a question's worth (Kirsch et al., TMLR 2023).
-TEACHING_NOISE = 0.25
+EXPLORATION_NOISE = 0.25
 # The weight that a model's ranking of the other labels gets before any answers have tested it.
 RUNNERS_UP_WEIGHT = 0.5
 # In that ranking, no label counts as less likely than this share of an even split.

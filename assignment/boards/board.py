@@ -10,7 +10,7 @@ from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.beliefs import Beliefs
 from assignment.boards.choosing import SHORTLIST, Choosing, shortlisted
-from assignment.content.teaching import Teaching
+from assignment.content.exploration import Exploration
 from assignment.field_task import FieldTask
 from assignment.fitting import Fit
 from assignment.metrics.expected_fscore import Outside
@@ -33,10 +33,10 @@ class Board(Shortlist, Choosing):
         beliefs: Beliefs,
         priority: Floats,
         outside: Outside,
-        teaching: Teaching | None = None,
+        exploration: Exploration | None = None,
     ) -> None:
         super().__init__(fit, questions, count, answers, beliefs)
-        self.policy_name, self.policy, self.teaching = policy, POLICIES[policy], teaching
+        self.policy_name, self.policy, self.exploration = policy, POLICIES[policy], exploration
         self.priority, self.outside = priority, outside
         self.target = self.policy.target(fit, beliefs)
 
@@ -56,14 +56,14 @@ class Board(Shortlist, Choosing):
         questions, count = np.flatnonzero(open), np.asarray(count, dtype=np.intp)
         beliefs = fit.posterior.select(questions)
         priority = np.array(POLICIES[policy].priority(fit, beliefs, count[questions]), float)
-        teaching = fit.content.teaching if fit.content and POLICIES[policy].teaches else None
-        if teaching:
-            priority = teaching.weighed(priority, questions, count[questions])
+        exploration = fit.content.exploration if fit.content and POLICIES[policy].explores else None
+        if exploration:
+            priority = exploration.weighed(priority, questions, count[questions])
         if len(questions) > size:
             share, ranking = POLICIES[policy].comparisons(fit), priority.copy()
-            if teaching:
+            if exploration:
                 wanted = [int(constants.EXPLORING * size)] * 2
-                explored = teaching.explore(questions, count[questions], wanted)
+                explored = exploration.explore(questions, count[questions], wanted)
                 ranking[np.searchsorted(questions, explored)] = np.inf
             kept = shortlisted(ranking, count[questions], r_min, size, share, seed=len(answers))
             questions, beliefs, priority = questions[kept], beliefs.select(kept), priority[kept]
@@ -71,8 +71,8 @@ class Board(Shortlist, Choosing):
         if fit.prior is not None:
             own = own.replace(prior=fit.prior.select(questions))
         own = own.replace(distribution=None)  # The prior holds what it says.
-        teaching, count = teaching and teaching.select(questions), count[questions]
-        return cls(fit, policy, questions, count, own, beliefs, priority, outside, teaching)
+        exploration, count = exploration and exploration.select(questions), count[questions]
+        return cls(fit, policy, questions, count, own, beliefs, priority, outside, exploration)
 
     def add(
         self, question: ArrayLike, worker: ArrayLike, label: ArrayLike, confidence: ArrayLike
@@ -91,18 +91,18 @@ class Board(Shortlist, Choosing):
 
     def scores(self, visit: Visit) -> Floats:
         scores = self.policy.scores(self, visit)
-        if self.teaching:
-            return self.teaching.weighed(scores, visit.rows, self.count[visit.rows])
+        if self.exploration:
+            return self.exploration.weighed(scores, visit.rows, self.count[visit.rows])
         return scores
 
     def explored(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
-        if not self.teaching:
+        if not self.exploration:
             return rows[:0]
         share = constants.EXPLORING
         wanted = rng.multinomial(k, [share, share, 1 - 2 * share])[:2]
         if not wanted.any():
             return rows[:0]
-        return self.teaching.explore(rows, self.count[rows] + held[rows], wanted)
+        return self.exploration.explore(rows, self.count[rows] + held[rows], wanted)
 
     def to_arrays(self) -> Arrays:
         return {
@@ -114,7 +114,7 @@ class Board(Shortlist, Choosing):
             **prefixed("fit", self.fit.to_arrays()),
             **prefixed("answers", self.answers.to_arrays()),
             **prefixed("beliefs", self.beliefs.to_arrays()),
-            **prefixed("teaching", vars(self.teaching) if self.teaching else {}),
+            **prefixed("exploration", vars(self.exploration) if self.exploration else {}),
         }
 
     @classmethod
@@ -122,7 +122,7 @@ class Board(Shortlist, Choosing):
         """Return the board that `to_arrays` stored. It copies what `add` changes."""
         fit = Fit.from_arrays(task, unprefixed("fit", arrays))
         beliefs = fit.field.beliefs.from_arrays(unprefixed("beliefs", arrays))
-        teaching = unprefixed("teaching", arrays)
+        exploration = unprefixed("exploration", arrays)
         return cls(
             fit,
             str(arrays["policy"]),
@@ -132,7 +132,7 @@ class Board(Shortlist, Choosing):
             beliefs.select(np.arange(len(beliefs))),
             arrays["priority"].copy(),
             tuple(arrays["outside"]),
-            Teaching(**teaching) if teaching else None,
+            Exploration(**exploration) if exploration else None,
         )
 
     def _rescore(self, rows: Ints) -> None:

@@ -2,7 +2,7 @@
 
 `learning` is the way that every kind of field takes, and `labels` and `values` supply its steps.
 `regression` predicts any targets from vectors, with each example and its `duplicates` left out.
-For one label, `classifier` and `calibration` make a prior of that, and `teaching` guides the
+For one label, `classifier` and `calibration` make a prior of that, and `exploration` guides the
 policy. `checking` and `judging` keep content from vouching for itself or condemning a worker,
 `disputes` from overturning people before it has earned that, and `report` and `verdicts` say what
 came of it.

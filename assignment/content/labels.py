@@ -16,9 +16,9 @@ from assignment.content import predictions
 from assignment.content.classes import Classes
 from assignment.content.classifier import Classifier, Evidence
 from assignment.content.examples import choose_examples
+from assignment.content.exploration import Exploration
 from assignment.content.learning import Learner
 from assignment.content.regression import Design, Regression
-from assignment.content.teaching import Teaching
 from assignment.content.verdicts import guess
 from assignment.inference import METHODS
 from assignment.prior import Prior
@@ -67,8 +67,8 @@ class LabelLearner(Learner):
         commonest = (tree.ancestry @ np.bincount(people.label, minlength=tree.size)).max()
         return len(people), float(foreseen.mean()), commonest / len(people)
 
-    def teaching(self, prior: Prior | None, vectors: Floats, novelty: Floats) -> Teaching:
-        return Teaching.of(self.tree, self.answers.replace(prior=prior), vectors, novelty)
+    def exploration(self, prior: Prior | None, vectors: Floats, novelty: Floats) -> Exploration:
+        return Exploration.of(self.tree, self.answers.replace(prior=prior), vectors, novelty)
 
 
 def learn_from_predictions(tree: Tree, answers: Answers) -> Prior | None:

@@ -12,9 +12,9 @@ import numpy as np
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints
+from assignment.content.exploration import Exploration
 from assignment.content.regression import Design, Regression
 from assignment.content.report import Content
-from assignment.content.teaching import Teaching
 from assignment.content.vectors import blocks, is_encoded, rows_of
 from assignment.prior import Prior
 
@@ -40,7 +40,9 @@ class Learner(ABC):
     def foreseen(self, examples: Answers) -> tuple[int, float | None, float | None]:
         """Return `Content.tested`, `agreement` and `chance`."""
 
-    def teaching(self, prior: Prior | None, vectors: Floats, novelty: Floats) -> Teaching | None:
+    def exploration(
+        self, prior: Prior | None, vectors: Floats, novelty: Floats
+    ) -> Exploration | None:
         """Return what answers are worth for what content learns from them, if that is known."""
         return None
 
@@ -51,8 +53,8 @@ def learn_from_content(learner: Learner, vectors: Floats) -> tuple[Prior | None,
     rows = rows[is_encoded(rows_of(vectors, rows))]
     if len(rows) < constants.FEWEST_EXAMPLES:
         equally_new = np.concatenate([is_encoded(block) for _, block in blocks(vectors)])
-        teaching = learner.teaching(None, vectors, equally_new.astype(np.float32))
-        return None, Content(False, 0, None, None, teaching)
+        exploration = learner.exploration(None, vectors, equally_new.astype(np.float32))
+        return None, Content(False, 0, None, None, exploration)
 
     examples = learner.answers.select(rows)
     regression, evidence = learner.study(examples, Design.of(vectors, rows))
@@ -63,5 +65,5 @@ def learn_from_content(learner: Learner, vectors: Floats) -> tuple[Prior | None,
         if is_used:
             parts.append(learner.prior(block, predicted, variance == 0))
     prior = Prior.concatenate(parts) if is_used else None
-    teaching = learner.teaching(prior, vectors, novelty)
-    return prior, Content(is_used, *learner.foreseen(examples), teaching)
+    exploration = learner.exploration(prior, vectors, novelty)
+    return prior, Content(is_used, *learner.foreseen(examples), exploration)

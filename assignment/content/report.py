@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assignment.content.teaching import Teaching
+from assignment.content.exploration import Exploration
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,4 +16,4 @@ class Content:
     tested: int
     agreement: float | None  # the share of those answers that content foresaw
     chance: float | None  # the share that always guessing the commonest would
-    teaching: Teaching | None
+    exploration: Exploration | None

@@ -11,7 +11,7 @@ from assignment.policies.shortlist import Shortlist
 
 class Auto(Policy):
     summary = "Recommended: asks each worker what is expected to improve the metric most."
-    teaches = True
+    explores = True
     weighs_fields = True
 
     def priority(self, fit: Fit, beliefs: Beliefs, count: Ints) -> Floats:

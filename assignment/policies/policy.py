@@ -38,7 +38,7 @@ class Policy(ABC):
     # Whether it sums the gains of all a form's fields. Other policies look at the first at most.
     weighs_fields: ClassVar[bool] = False
     # Whether the board adds what an answer would teach content to the policy's own scores.
-    teaches: ClassVar[bool] = False
+    explores: ClassVar[bool] = False
 
     @property
     def is_blind(self) -> bool:

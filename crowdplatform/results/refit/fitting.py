@@ -81,8 +81,8 @@ def _without_copies(fit: Fit, n_questions: int) -> Fit:
     """Drop the copies that `FieldEvidence.training` numbers after the real questions."""
     real: Any = slice(n_questions)
     content = fit.content
-    if content and content.teaching:
-        content = replace(content, teaching=content.teaching.select(real))
+    if content and content.exploration:
+        content = replace(content, exploration=content.exploration.select(real))
     return replace(
         fit,
         beliefs=fit.beliefs.select(real),

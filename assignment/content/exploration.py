@@ -25,7 +25,7 @@ DOUBTFUL = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Teaching:
+class Exploration:
     weight: Floats  # (n,) multiplies the worth of a first answer
     # (n, 2) of a first and of a second answer. The highest are explored first, and 0 never.
     interest: Floats
@@ -35,7 +35,7 @@ class Teaching:
         """Return what answers would teach. `answers` carry content's prior, if it has one."""
         n, prior = answers.n_questions, answers.prior
         rng = np.random.default_rng([len(answers), int(answers.question.sum())])
-        noise = np.exp(constants.TEACHING_NOISE * rng.gumbel(size=(2, n)).astype(np.float32))
+        noise = np.exp(constants.EXPLORATION_NOISE * rng.gumbel(size=(2, n)).astype(np.float32))
         weight, doubt = np.ones(n, np.float32), noise[0]
         if prior is not None:
             weight, doubt = noise[0], noise[0] * (1 - row_maxima(prior.probability))
