@@ -11,7 +11,6 @@ from crowdplatform.exchange.importing import adding, imports, loading, running
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.tasks import run_import
 from crowdplatform.ops.integrity import invariants, recounts
-from crowdplatform.projects import steps
 from crowdplatform.projects.models import Answer, Media, Question, Worker
 from crowdplatform.projects.money import answer_counts
 from crowdplatform.projects.people import members
@@ -105,7 +104,7 @@ def test_an_import_killed_while_it_counts_its_answers_goes_on_counting(project, 
     job = queue(project, f"id,worker,label\n{rows}", "answers")
     recount, calls = answer_counts.recount, iter([False, True])
     with monkeypatch.context() as patch:
-        patch.setattr(steps, "SMALLEST_STEP", 2)
+        patch.setattr(answer_counts, "_SMALLEST_RECOUNT", 2)
         patch.setattr(answer_counts, "recount", lambda *to: kill() if next(calls) else recount(*to))
         with pytest.raises(Killed):
             finish(job)

@@ -43,7 +43,7 @@ def test_a_reading_that_the_data_contradicts_is_refused(file, kind, likelier):
 
 def test_a_chosen_layout_settles_the_doubt_and_the_first_answer_counts(project):
     answers = "item,worker,label\nq0,a,yes\nq0,a,no\nq1,a,no\nq1,a,yes\n"
-    assert "differ from the first" in attempt(project, answers, "answers").error
+    assert "repeat a worker's question" in attempt(project, answers, "answers").error
     job = load(project, answers, "answers", choices={"layout": "row-an-answer"})
     assert (job.added, job.skipped) == (2, 2)
 

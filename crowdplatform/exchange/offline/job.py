@@ -27,7 +27,7 @@ from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.uploads.source import BadRow
 
 #: The answers' column of the only field's cells.
-_CELLS = "label="
+_CELLS = "values.label"
 
 
 @dataclass(frozen=True)

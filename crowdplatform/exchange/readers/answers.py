@@ -3,18 +3,17 @@
 Values stay as the file spells them, and staging turns them into a project's.
 """
 
-import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from crowdplatform.exchange.readers import checks, limits
+from crowdplatform.exchange.readers import checks, layouts, limits
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping import columns, field_columns, identity
 from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, WantedField
@@ -22,6 +21,8 @@ from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
+#: A worker is a name and whether it is a model's. `data` and `distribution` are tuples of pairs.
+_COLUMNS = ("question", "worker", "confidence", "data", "distribution", "is_truth")
 _PROBABILITY_OF = re.compile(
     r"(?:p|probs?|proba|probability|probabilities|scores?|distribution)(?:[._: ]+(.+)|\((.+)\))",
     re.IGNORECASE,
@@ -92,52 +93,50 @@ class AnswerReader:
     def mapping(self) -> dict[str, str]:
         """The role of each column that is read. The main field's is `label`."""
         mapping = dict.fromkeys(self.questions or self.content.values(), "question")
-        mapping |= {self.worker: "worker", self.model: "model"}
+        mapping |= {self.worker: "worker", self.model: "model", self.confidence: "confidence"}
         for key, column in self.fields.items():
             mapping[column] = "label" if key == self.wanted.fields[0].key else f"values.{key}"
-        mapping |= {self.confidence: "confidence"} | dict.fromkeys(
-            self.probabilities, "probability"
-        )
+        mapping |= dict.fromkeys(self.probabilities, "probability")
         return {column: role for column, role in mapping.items() if column}
 
     def read(self, most: int = limits.ROWS) -> Frame:
-        """Return the answers' `question`, `worker` as (name, is a model), `confidence`, `data`,
-        `distribution`, `is_truth`, and each field's cell under its key and `=`.
-        """
-        table, said = self.table, self.table.format
-        sides = [c for pair in identity.compared_columns(table)[:1] for c in pair]
+        """Return the answers, with the columns `_COLUMNS` and each field's `column`."""
+        table, said, fields = self.table, self.table.format, self.wanted.fields
+        sides = [column for pair in identity.compared_columns(table)[:1] for column in pair]
         others = [self.worker_kind, said.truth_mark, said.status, *self.content.values(), *sides]
-        self.left_out, raw = Counter(), table.gather([*self.mapping, *others], most)
+        raw = table.gather([*self.mapping, *others], most)
         reasons = raw[said.status].map(lambda status: said.not_counted.get(status.lower()))
-        self.left_out.update(f"{why} in {said.tool}" for why in filter(None, reasons.cells()))
-        raw = self._own_rows(raw.take(~reasons.where()))
+        self.left_out = Counter(f"{why} in {said.tool}" for why in filter(None, reasons.cells()))
+        # Label Studio lists gold, predictions and other answers together.
+        mark = {"gold": said.truth_mark, "predictions": said.tool and self.model}.get(self.kind)
+        raw = raw.take(~reasons.where() & (raw[mark].where() if mark else True))
         with table.source.naming_rows():
-            values = {
-                f"{field.key}=": self._values(raw, field, sides) for field in self.wanted.fields
-            }
+            raw.columns["(shares)"] = raw.apply(self._shares, *self.probabilities)
+            values = {field.column: self._values(raw, field, sides) for field in fields}
             is_given = np.any([column.where() for column in values.values()], axis=0)
             # In an export, a row with no worker is only there for its question.
             is_meant = raw[self.worker].where() if said.layout else True
             self.left_out["blank"] = int((is_meant & ~is_given).sum())
             raw, answers = raw.take(is_given), Frame(raw.rows, values).take(is_given)
-            answers.columns |= self._about(raw, answers)
+            answers.columns |= zip(
+                _COLUMNS, self._about(raw, answers[fields[0].column]), strict=True
+            )
         return self._checked(answers) if self.kind == "answers" else answers
 
     def __iter__(self) -> Iterator[AnswerRow]:
         return self.rows(self.read())
 
     def rows(self, answers: Frame) -> Iterator[AnswerRow]:
-        main, *keys = (field.key for field in self.wanted.fields)
-        names = ("question", "worker", f"{main}=", "confidence", "data", "distribution", "is_truth")
-        for start in range(0, len(answers), 10_000):
-            step = slice(start, start + 10_000)
-            given = [answers[name].cells(step) for name in (*names, *(f"{key}=" for key in keys))]
-            for row, question, who, label, confidence, data, shares, truth, *rest in zip(
-                answers.rows[step].tolist(), *given, strict=True
+        keys = [field.key for field in self.wanted.fields[1:]]
+        names = [*_COLUMNS, *(field.column for field in self.wanted.fields)]
+        for step in (slice(at, at + 10_000) for at in range(0, len(answers), 10_000)):
+            given = answers.rows[step].tolist(), *(answers[name].cells(step) for name in names)
+            for row, question, who, p, data, shares, truth, label, *rest in zip(
+                *given, strict=True
             ):
                 others = dict(compress(zip(keys, rest, strict=True), rest)) or None
                 more = who[1], dict(data) or None, dict(shares) or None, others, bool(truth)
-                yield AnswerRow(row, question, who[0], label, confidence, *more)
+                yield AnswerRow(row, question, who[0], label, p, *more)
 
     def _project_columns(self) -> dict[str, str]:
         """They name the question where no one id does."""
@@ -156,58 +155,47 @@ class AnswerReader:
             raise table.lacks("label, answer or truth")
         return found
 
-    def _own_rows(self, raw: Frame) -> Frame:
-        return raw
-
     def _values(self, raw: Frame, field: WantedField, sides: list[str]) -> Column:
-        if not (column := self.fields.get(field.key)):
-            return raw[""]
+        """A model that gives only probabilities says the likeliest, and of equals the first."""
+        column = raw[self.fields.get(field.key, "")]
+        if field.key not in self.fields:
+            shares = raw["(shares)" if field is self.wanted.fields[0] else ""]
+            return shares.map(lambda x: min(x, key=lambda pair: (-pair[1], pair))[0] if x else "")
         if field.is_list:
-            marks = checks.tag_marks(
-                self.table, field, raw[column].values, bool(self.wanted.choices.layout)
-            )
-            none = "[]" * self.table.format.blank_is_none
-            tags = Frame(
-                raw.rows,
-                {
-                    "": raw.apply(partial(field.value, marks=marks), column),
-                    "has": raw[self.worker].map(bool),
-                },
-            )
-            return tags.apply(lambda cell, has_worker: cell or none * has_worker, "", "has")
-        if sides and field.has("A") and field.has("B"):  # The answer may be the winner's name.
-            named = raw.apply(
-                lambda cell, *pair: (
-                    "AB"[pair.index(cell)] if cell and cell in pair else field.value(cell)
-                ),
-                column,
-                *sides,
-            )
-            if not all(map(field.accepts, filter(None, raw[column].values))):
-                return named
+            marks = checks.tag_marks(self.table, field, column.values, self.wanted.choices.layout)
+            tags = raw.apply(partial(field.value, marks=marks), column)
+            is_sent = raw[self.worker if self.table.format.blank_is_none else ""].map(bool)
+            return raw.apply(lambda cell, is_sent: cell or "[]" * is_sent, tags, is_sent)
+        if field.has("A") and not all(map(field.accepts, filter(None, column.values))):
+            column = raw.apply(_side_of_winner, column, *sides)
         return raw.apply(field.value, column)
 
-    def _about(self, raw: Frame, answers: Frame) -> dict[str, Column]:
-        names, n_parts = list(self.content), len(self.questions)
+    def _shares(self, *given: str) -> tuple[tuple[str, float], ...]:
+        """Beside a stated confidence, a column such as `score_total` need be no probability."""
+        listed = zip(self.probabilities.values(), given, strict=True)
+        kept = (pair for pair in listed if not self.confidence or cells.is_probability(pair[1]))
+        return tuple((label, p) for label, cell in kept if (p := cells.probability(cell)))
 
-        def question(*given: str) -> str:
-            if not any(given):
+    def _about(self, raw: Frame, labels: Column) -> Iterator[Column]:
+        """Yield the `_COLUMNS`."""
+        names, parts = list(self.content), len(self.questions)
+
+        def question(data: tuple[tuple[str, str], ...], *given: str) -> str:
+            if not any(given) and not any(dict(data).values()):
                 raise ValueError("The question is blank.")
-            parts, data = given[:n_parts], zip(names, given[n_parts:], strict=True)
-            return identity.JOINT.join(parts) if any(parts) else cells.content_id(dict(data))
+            return identity.JOINT.join(given) if any(given) else cells.content_id(dict(data))
 
-        is_named = n_parts == 1 and "" not in raw[self.question].values
-        return {
-            "question": raw[self.question]
-            if is_named
-            else raw.apply(question, *self.questions, *self.content.values()),
-            "worker": raw.apply(self._author, self.worker, self.model, self.worker_kind),
-            "confidence": raw.apply(cells.probability, self.confidence),
-            "data": raw.apply(
-                lambda _, *data: tuple(zip(names, data, strict=True)), "", *self.content.values()
-            ),
-            "is_truth": raw[self.table.format.truth_mark],
-        }
+        def confidence(stated: str, shares: tuple[tuple[str, float], ...], label: str) -> Any:
+            return cells.probability(stated) if self.confidence else dict(shares).get(label)
+
+        data = raw.apply(lambda *x: tuple(zip(names, x, strict=True)), *self.content.values())
+        is_named = parts == 1 and "" not in raw[self.question].values
+        yield raw[self.question] if is_named else raw.apply(question, data, *self.questions)
+        yield raw.apply(self._author, self.worker, self.model, self.worker_kind)
+        yield raw.apply(
+            confidence, self.confidence, "(shares)", labels if self.probabilities else ""
+        )
+        yield from (data, raw["(shares)"], raw[self.table.format.truth_mark])
 
     def _author(self, worker: str, model: str, kind: str) -> tuple[str, bool]:
         if not (worker or model):
@@ -215,58 +203,23 @@ class AnswerReader:
         return worker or model, not worker or kind.lower() == "model"
 
     def _checked(self, answers: Frame) -> Frame:
-        table, choices, main = self.table, self.wanted.choices, self.wanted.fields[0]
-        lists = [
-            field for field in self.wanted.fields if field.is_list and field.key in self.fields
-        ]
-        repeats = len(answers) - answers.distinct("question", "worker")
-        sizes = (len(json.loads(x or "[]")) for f in lists for x in answers[f"{f.key}="].values)
-        if repeats and lists and not choices.layout and max(sizes) == 1:
-            self.layout = Layout.ROW_A_TAG
-        for field in lists if self.layout is Layout.ROW_A_TAG else ():
-            answers.columns[f"{field.key}="] = _as_sets(answers, f"{field.key}=")
-        if self.layout is Layout.ROW_A_TAG:
-            first = np.unique(answers.key("question", "worker"), return_index=True)[1]
-            answers = answers.take(np.isin(np.arange(len(answers)), first))
-        elif not choices.layout:
-            spare = [
-                c for c in table.columns if c not in self.mapping and not columns.is_bookkeeping(c)
-            ]
-            rivals = field_columns.rivals(table, main, self.question, spare)
-            if not (
-                choices.question or self.wanted.has_questions(set(answers["question"].values[:9]))
-            ):
-                checks.check_questions(table, answers["question"].values)
-            if repeats:
-                checks.check_repeats(
-                    table, answers, f"{main.key}=", [self.worker, *self.questions], spare
-                )
-            checks.check_results(table, answers, main, [] if choices.fields else rivals)
+        if not self.wanted.choices.layout:
+            read = [self.worker, *self.questions]
+            unread = [column for column in self.table.columns if column not in self.mapping]
+            self.layout = checks.checked_layout(self.table, self.wanted, answers, read, unread)
         self.notes = list(dict.fromkeys([*self.notes, *checks.notes_on_names(answers)]))
-        return answers
+        is_split = self.layout is Layout.ROW_A_TAG
+        return layouts.row_a_tag(answers, self.wanted) if is_split else answers
 
 
-def _as_sets(answers: Frame, name: str) -> Column:
-    """Give each row all the tags of its worker's rows for its question."""
-    groups, tags = answers.key("question", "worker").tolist(), defaultdict(list)
-    for group, cell in zip(groups, answers[name].cells(), strict=True):
-        tags[group] += [cell] * bool(cell)
-    sets = Column.of(tuple(tags[group]) for group in groups)
-    return sets.map(
-        lambda rows: (
-            cells.as_cell(list({tag: 0 for row in rows for tag in json.loads(row)})) * bool(rows)
-        )
-    )
+def _side_of_winner(cell: str, *compared: str) -> str:
+    return "AB"[compared.index(cell)] if cell and cell in compared else cell
 
 
 class GoldReader(AnswerReader):
     """Known labels. Of a Label Studio export, these are the answers marked as ground truth."""
 
     kind, naming, confidence_names = "gold", field_columns.GOLD, ()
-
-    def _own_rows(self, raw: Frame) -> Frame:
-        mark = self.table.format.truth_mark
-        return raw.take(raw[mark].where()) if mark else raw
 
     def _author(self, worker: str, model: str, kind: str) -> tuple[str, bool]:
         return "gold", False
@@ -281,55 +234,14 @@ class PredictionReader(AnswerReader):
     def _field_columns(self, taken: set[str]) -> dict[str, str]:
         table, wanted = self.table, self.wanted
         self.probabilities = probability_columns(table)
-        if not (wanted.choices.fields or table.format.answers or table.find(*self.naming.label)):
-            unnamed = {c: c for c in table.columns if not wanted.is_named_field(c)}
-            shares = {
-                c: c
-                for c in unnamed
-                if c not in taken and table.share(c, cells.is_probability) == 1
-            }
-            if len(shares := self.probabilities or shares) > 1:
-                self.probabilities = shares
-                return field_columns.field_columns(
-                    table, wanted, self.naming, "", {*taken, *unnamed}
-                )
-            self.probabilities = {}
-        return super()._field_columns(taken | set(self.probabilities))
-
-    def _own_rows(self, raw: Frame) -> Frame:
-        """Label Studio lists people's answers beside the predictions."""
-        return raw.take(raw[self.model].where()) if self.table.format.tool and self.model else raw
-
-    def _values(self, raw: Frame, field: WantedField, sides: list[str]) -> Column:
-        if field.key in self.fields or field is not self.wanted.fields[0]:
-            return super()._values(raw, field, sides)
-        # Sorting first lets a tie fall the same way whatever the order of the columns.
-        return self._shares(raw).map(
-            lambda pairs: max(sorted(pairs), key=lambda pair: pair[1], default=[""])[0]
-        )
-
-    def _about(self, raw: Frame, answers: Frame) -> dict[str, Column]:
-        about = super()._about(raw, answers) | {"distribution": self._shares(raw)}
-        if self.probabilities and not self.confidence:
-            said = Frame(raw.rows, about | {"label": answers[f"{self.wanted.fields[0].key}="]})
-            about["confidence"] = said.apply(
-                lambda pairs, label: dict(pairs).get(label), "distribution", "label"
-            )
-        return about
-
-    def _shares(self, raw: Frame) -> Column:
-        """Pairs of a label and its probability. Beside a stated confidence, a score may be none."""
-
-        def pairs(_: str, *given: str) -> tuple[tuple[str, float], ...]:
-            read = (
-                cells.probability(x) if not self.confidence or cells.is_probability(x) else 0
-                for x in given
-            )
-            return tuple(
-                (label, p) for label, p in zip(self.probabilities.values(), read, strict=True) if p
-            )
-
-        return raw.apply(pairs, "", *self.probabilities)
+        if wanted.choices.fields or table.format.answers or table.find(*self.naming.label):
+            return super()._field_columns(taken | set(self.probabilities))
+        spare = [c for c in table.columns if not (c in taken or wanted.is_named_field(c))]
+        shares = {c: c for c in spare if table.share(c, cells.is_probability) == 1}
+        self.probabilities = found if len(found := self.probabilities or shares) > 1 else {}
+        if self.probabilities:
+            return field_columns.field_columns(table, wanted, self.naming, "", {*taken, *spare})
+        return super()._field_columns(taken)
 
     def _author(self, worker: str, model: str, kind: str) -> tuple[str, bool]:
         return (model if self.model else worker) or self.name, True

@@ -1,31 +1,34 @@
 """The ways in which a table holds answers, and reshaping each into a row an answer.
 
 A layout's function returns None unless the table has the columns that it needs and, if the
-requester has not chosen it, looks like it. A row a tag needs no reshaping: `answers.py` joins it.
+requester has not chosen it, looks like it. A row a tag is joined after it has been read.
 """
 
 import copy
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from crowdplatform.exchange.readers.mapping import columns, identity
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.tables import cells
+from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.tables.table import GatheredTable, Layout, Row, Table
 
 #: The columns that reshaping makes.
 NAME, VALUE, PERSON, TEXT = "(column's name)", "(column's value)", "(person)", "(column's text)"
+ROW, _STATUS = "(row)", "(status)"
 _NO_PERSON = {*columns.LABEL, *columns.PREDICTION_WORDS, *columns.CONTENT_WORDS, "target", "name"}
 _NO_PERSON |= {"category", "type", "group", "source", "topic", "language", "notes", "comments"}
 _BLANK = {"", *cells.MISSING}
 _PERSON = ("responseid", "emailaddress", "email", "name", "yourname", "username", "id")
 _ABOUT_PERSON = {"age", "old", "gender", "sex", "consent", "email", "name", "points", "total"}
-_ASKS = re.compile(
-    r"(q|question|item|clip|image|text|sample|trial|stimulus)[ _]?\d.*|.*[?\]]", re.I
-)
+_ASKS = re.compile(r"(?i)(q|question|item|clip|image|text|sample|trial|stimulus)[ _]?\d.*|.*[?\]]")
 
 
 def described(table: Table, **said: Any) -> Table:
@@ -39,10 +42,15 @@ def described(table: Table, **said: Any) -> Table:
 def reshaped(
     table: Table, reshape: Callable[[Row, Counter[str]], Iterable[Row]], names: Sequence[str] = ()
 ) -> Table:
-    """`reshape` turns a row into any number of rows, and counts what it leaves out."""
+    """`reshape` turns a row into any number of rows, and counts what it leaves out.
+
+    Giving the new table's column `names` saves a pass. `reshape` then also finds `ROW` in its row.
+    """
 
     def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
-        return ((number, new) for number, row in table for new in reshape(row, counts))
+        for number, row in table:
+            row |= {ROW: str(number)} if names else {}
+            yield from ((number, new) for new in reshape(row, counts))
 
     new = GatheredTable(table.source, read, table.notes, names)
     new.length, new.format = table.length, table.format
@@ -76,46 +84,55 @@ def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
 
     new = reshaped(table, reshape, [*others, NAME, VALUE])
     new.notes.append(f"The workers are {cells.listing(raters)}.")
-    return _carrying(new, wanted, Layout.COLUMN_A_WORKER, question, NAME) if raters else None
+    new = described(new, worker=NAME, answers={"label": VALUE})
+    return _carrying(new, wanted, Layout.COLUMN_A_WORKER, question) if raters else None
 
 
 def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) -> Table | None:
     """A form's responses: a column is a question. `texts` are the questions', if a tool says."""
-    chosen, first = wanted.choices, table.columns[0]
-    names = [identity.worker_column(table), *map(table.find, _PERSON)]
-    distinct = (
-        c for c in names if c and 2 * len(set(table.first_cells(c)) - {""}) > len(table.sample)
-    )
+    chosen, status, rows = wanted.choices, table.format.status, len(table.sample)
+    names = filter(None, [identity.worker_column(table), *map(table.find, _PERSON)])
+    distinct = (c for c in names if 2 * len(set(table.first_cells(c)) - {""}) > rows)
     person = table.named(chosen.worker) if chosen.worker else next(distinct, "")
     valued = [c for c in _valued(table, wanted, {person}) if not wanted.is_named_field(c)]
-    valued = [column for column in valued if not columns.has_word(column, _ABOUT_PERSON)]
+    likely = [column for column in valued if not columns.has_word(column, _ABOUT_PERSON)]
     known = [column for column in valued if wanted.has_questions({column})]
-    asked = list(texts) or known or list(filter(_ASKS.fullmatch, valued))
-    is_stamped = table.share(first, cells.is_moment) > 0.8 or table.find("completiontime")
-    is_form = len(asked) > 1 or (len(valued) > 1 and is_stamped)
-    names_questions = chosen.question or table.find(*columns.ID[:3], *columns.ID_OR_TEXT, "text")
-    if not (texts or chosen.layout) and (
-        names_questions or not is_form or not (person or is_stamped)
-    ):
+    asked = list(texts) or known or list(filter(_ASKS.fullmatch, likely))
+    is_stamped = table.share(table.columns[0], cells.is_moment) > 0.8 or table.find("starttime")
+    is_form = len(likely) > 1 if is_stamped else person and len(asked) > 1
+    is_long = chosen.question or table.find(*columns.ID[:3], *columns.ID_OR_TEXT, "text")
+    asked = asked if len(asked) > 1 or texts or known else likely
+    if not asked or not (texts or chosen.layout or (is_form and not is_long)):
         return None
-    asked = asked if len(asked) > 1 or texts else valued
-    kept = list(filter(None, [table.format.status]))
 
-    def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
-        for number, row in table:
-            about = {PERSON: row.get(person) or f"row {number}"} | {c: row[c] for c in kept}
-            for column in asked:
-                said = {NAME: column, TEXT: texts.get(column) or column, VALUE: row[column]}
-                yield number, about | said
+    def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
+        about = {PERSON: row.get(person) or f"row {row[ROW]}", _STATUS: row.get(status, "")}
+        return (about | {NAME: c, TEXT: texts.get(c) or c, VALUE: row[c]} for c in asked)
 
-    note = f"The questions are the columns {cells.listing(asked)}."
-    new = GatheredTable(
-        table.source, read, [*table.notes, note], [PERSON, NAME, TEXT, VALUE, *kept]
-    )
-    new.length, new.format = table.length, table.format
-    said = {"inputs": {} if wanted.content else {"text": TEXT}, "answers": {"label": VALUE}}
-    new = described(new, layout=Layout.ROW_A_PERSON, question=NAME, worker=PERSON, **said)
-    return new if asked else None
+    new = reshaped(table, reshape, [PERSON, _STATUS, NAME, TEXT, VALUE])
+    others = cells.listing(column for column in valued if column not in asked and not texts)
+    new.notes.append(f"The questions are {cells.listing(asked)}{others and f', and not {others}'}.")
+    new = described(new, layout=Layout.ROW_A_PERSON, question=NAME, worker=PERSON, status=_STATUS)
+    return described(new, inputs={} if wanted.content else {"text": TEXT}, answers={"label": VALUE})
+
+
+def row_a_tag(answers: Frame, wanted: Wanted) -> Frame:
+    """Join each worker's rows for a question: all their tags, and any other field's first value."""
+    keys = answers.key("question", "worker")
+    for field in wanted.fields:
+        given = defaultdict(list)
+        for key, cell in zip(keys.tolist(), answers[field.column].cells(), strict=True):
+            given[key] += [cell] if cell else []
+        rows = Column.of(tuple(given[key]) for key in keys.tolist())
+        answers.columns[field.column] = rows.map(
+            _union if field.is_list else lambda x: "".join(x[:1])
+        )
+    return answers.take(np.isin(np.arange(len(keys)), np.unique(keys, return_index=True)[1]))
+
+
+def _union(lists: Sequence[str]) -> str:
+    tags = dict.fromkeys(tag for each in lists for tag in json.loads(each))
+    return cells.as_cell(list(tags)) if lists else ""
 
 
 def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
@@ -137,10 +154,15 @@ def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
     is_likely = (worker or wanted.kind == "gold") and (field.is_list or is_one_hot)
     if len(boxes) < 2 or not (chosen.layout or (is_likely and not has_label)):
         return None
-    new = reshaped(table, lambda row, _: [{VALUE: ticked(row, boxes)} | row], [*others, VALUE])
+    new = reshaped(
+        table,
+        lambda row, _: [{VALUE: ticked(row, boxes)} | {c: row[c] for c in others}],
+        [*others, VALUE],
+    )
     new.notes.append(f"The labels are the columns {cells.listing(boxes)}.")
     question = identity.question_columns(new, worker, {worker, VALUE}, wanted)
-    return _carrying(new, wanted, Layout.COLUMN_A_TAG, "".join(question[:1]), worker)
+    new = described(new, worker=worker, answers={"label": VALUE})
+    return _carrying(new, wanted, Layout.COLUMN_A_TAG, "".join(question[:1]))
 
 
 def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) -> Table | None:
@@ -155,25 +177,21 @@ def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) 
         lists = {c: people[0] for c in said if c in labels or sizes[c] == sizes[people[0]]}
     others = [column for column in table.columns if column not in {*lists, *lists.values()}]
 
-    def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
-        for number, row in table:
-            answers: defaultdict[tuple[str, int], Row] = defaultdict(dict)
-            for column, workers in lists.items():
-                given, names = (_items(row[name]) for name in (column, workers))
-                if len(given) != len(names):
-                    both = cells.listing([column, workers], between=" and ")
-                    raise table.source.fault(f"The lists in {both} differ in length.", number)
-                for at, (name, cell) in enumerate(zip(names, given, strict=True)):
-                    answers[name, names[:at].count(name)] |= {PERSON: name, column: cell}
-            for answer in list(answers.values()) or [{}]:
-                yield number, {column: row[column] for column in others} | answer
+    def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
+        answers: defaultdict[tuple[str, int], Row] = defaultdict(dict)
+        for column, workers in lists.items():
+            given, names = (_items(row[name]) for name in (column, workers))
+            if len(given) != len(names):
+                both = cells.listing([column, workers], between=" and ")
+                raise table.source.fault(f"The lists in {both} differ in length.", int(row[ROW]))
+            for at, (name, cell) in enumerate(zip(names, given, strict=True)):
+                answers[name, names[:at].count(name)] |= {PERSON: name, column: cell}
+        return ({c: row[c] for c in others} | answer for answer in list(answers.values()) or [{}])
 
-    new = GatheredTable(table.source, read, table.notes, [*others, PERSON, *lists])
-    new.length, new.format = table.length, table.format
-    question = identity.id_column(table)
-    answers = {column: column for column in lists}
+    new = reshaped(table, reshape, [*others, PERSON, *lists])
+    new = described(new, worker=PERSON, answers={column: column for column in lists})
     return (
-        _carrying(new, wanted, Layout.PARALLEL_LISTS, question, PERSON, answers) if lists else None
+        _carrying(new, wanted, Layout.PARALLEL_LISTS, identity.id_column(table)) if lists else None
     )
 
 
@@ -186,27 +204,14 @@ LAYOUTS: Mapping[Layout, Callable[[Table, Wanted], Table | None]] = {
 }
 
 
-def _carrying(
-    table: Table,
-    wanted: Wanted,
-    layout: Layout,
-    question: str,
-    worker: str,
-    answers: Mapping[str, str] = {},
-) -> Table:
+def _carrying(table: Table, wanted: Wanted, layout: Layout, question: str) -> Table:
     """The table brings its questions if it has some content, and all that the project shows."""
-    answers, gold = answers or {"label": VALUE}, table.find(*columns.GOLD)
-    rest = [c for c in table.columns if c not in (worker, gold, *answers.values())]
-    inputs = {
-        column: column for column in rest if not (question and table.varies(column, question))
-    }
-    brings = bool(inputs.keys() - {question}) and inputs.keys() >= set(wanted.content)
-    said = {
-        "answers": answers,
-        "inputs": inputs if brings else {},
-        "gold": {"label": gold} if gold else {},
-    }
-    return described(table, layout=layout, question=question, worker=worker, **said)
+    said, gold = table.format, table.find(*columns.GOLD)
+    rest = [c for c in table.columns if c not in (said.worker, gold, *said.answers.values())]
+    inputs = {c: c for c in rest if not (question and table.varies(c, question))}
+    brings = inputs.keys() - {question} and inputs.keys() >= set(wanted.content)
+    table = described(table, layout=layout, question=question, inputs=inputs if brings else {})
+    return described(table, gold={"label": gold} if gold else {})
 
 
 def _is_list(cell: str) -> bool:
@@ -224,12 +229,8 @@ def _valued(table: Table, wanted: Wanted, taken: set[str]) -> list[str]:
         is_value = wanted.fields[0].accepts(cell) and not cells.is_moment(cell)
         return not (is_value or cell.lower() in cells.MISSING)
 
-    return [
-        c
-        for c in table.columns
-        if not (c in taken or columns.is_gold(c) or columns.is_bookkeeping(c) or columns.is_id(c))
-        and table.share(c, is_odd) <= 0.5
-    ]
+    free = [c for c in table.columns if not (c in taken or columns.is_gold(c) or columns.is_id(c))]
+    return [c for c in free if not columns.is_bookkeeping(c) and table.share(c, is_odd) <= 0.5]
 
 
 def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
@@ -253,10 +254,8 @@ def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
     if wanted.choices.layout or not doubtful:
         return raters * (len(heard.intersection(raters)) > 1)
     if len(raters) - len(doubtful) > 1:
-        problem = f"If {cells.quoted(min(doubtful))} is a worker, choose the layout"
-        raise table.source.fault(
-            f"{problem} {Layout.COLUMN_A_WORKER}. If not, delete it.", choice="layout"
-        )
+        advice = f"choose the layout {Layout.COLUMN_A_WORKER}. If not, delete that column."
+        raise table.source.fault(f"If “{min(doubtful)}” is a worker, {advice}", choice="layout")
     return []
 
 

@@ -21,7 +21,7 @@ _TELLING_WORDS = {"label", "labels", "class", "winner", "preferred", "preference
 _TELLING_WORDS |= {"confidence", "score", "suggestion", *columns.PREDICTION_WORDS}
 #: A class's number, or a probability.
 _CODE = re.compile(r"(-1|\d\d?)(\.0)?|0\.\d+")
-_UNIT = re.compile(r"[^\d]{1,8}")
+_UNIT, _AMOUNT = re.compile(r"\D{1,8}"), re.compile(r"(\W?\d[\d.,: ]*\W?)?")
 _UNLOADABLE = re.compile(r"(s3a?|gs|azure-blob|abfss?|wasbs?|hdfs|ftp|file)://", re.IGNORECASE)
 
 
@@ -57,70 +57,33 @@ def question_columns(table: Table) -> dict[str, str]:
 
 def guess_roles(table: Table, wanted: Wanted = ANY_LABEL) -> dict[str, Role]:
     """Whatever could give the answer away is hidden, unless that would leave nothing to show."""
-    named, key, said = question_columns(table), id_column(table), table.format
-    own = {c for c in named.values() if said.tool and said.inputs and c not in said.inputs.values()}
-    hidden = {
-        n for n, c in named.items() if c in own or c in said.hidden or _tells(table, n, c, wanted)
-    }
-    short = {n for n, c in named.items() if not _is_content(table, n, c)} - hidden
+    named, key = question_columns(table), id_column(table)
+    hidden = {name for name, column in named.items() if _tells(table, name, column, wanted)}
+    texts = [name for name in named if columns.words(name)[-1] in columns.CONTENT_WORDS]
+    short = {n for n in named.keys() - texts if table.share(named[n], cells.is_content) < 0.5}
     # What stands in one JSON object with a label, such as its job's type, is about that label.
     objects = {name.rpartition(".")[0] for name in hidden} - {"", "data", "meta", "metadata"}
     hidden |= {name for name in short if name.rpartition(".")[0] in objects}
-    coded = {n for n in short if table.share(named[n], _is_code) >= 0.95}
     roles = {name: Role.HIDDEN if name in hidden else Role.SHOWN for name in named}
     roles |= dict.fromkeys(_gold_by_name(table, wanted), Role.GOLD)
-    roles |= {name: Role.ID for name, column in named.items() if column == key}
-    if (shown := {name for name in roles if roles[name] is Role.SHOWN}) - coded or wanted.content:
-        roles |= dict.fromkeys(shown & coded, Role.HIDDEN)
-    if Role.SHOWN not in roles.values():
-        # A lone `question` is the text. So is a lone `id`, which may name a file.
-        texts = [name for name in roles if columns.spelling(name) in columns.CONTENT_WORDS]
-        ids = [name for name, role in roles.items() if role is Role.ID]
-        if (
-            len(roles) > 1
-            and ids
-            and not texts
-            and wanted.has_questions(set(table.first_cells(key)))
-        ):
-            raise table.source.fault(
-                "It only names questions that the project has. Import it as gold, as answers or "
-                "as predictions."
-            )
-        roles |= dict.fromkeys(
-            texts[:1] or (ids if not wanted.content or len(roles) == 1 else []), Role.SHOWN
-        )
-    return roles
-
-
-def _is_content(table: Table, name: str, column: str) -> bool:
-    return (
-        columns.words(name)[-1] in columns.CONTENT_WORDS
-        or table.share(column, cells.is_content) >= 0.5
-    )
-
-
-def _is_code(cell: str) -> bool:
-    return cell.lower() in cells.FLAGS or all(map(_CODE.fullmatch, cells.listed(cell) or [cell]))
-
-
-def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
-    """At most one column for each field."""
-    named, main = question_columns(table), wanted.fields[0]
-    marked = {c: name for name, c in table.format.gold.items()}
-    found: dict[str, str] = {}
-    for name, column in named.items():
-        for field in wanted.fields:
-            is_own = field.is_called(marked.get(column, name), *field_columns.GOLD.affixes)
-            if is_own and (column in marked or columns.is_gold(name)) and field.key != "label":
-                found.setdefault(field.key, name)
-    fitting = [c for c in marked if c not in found.values() and table.share(c, main.accepts) >= 0.8]
-    if plain := columns.find(named, columns.GOLD) or (len(fitting) == 1 and fitting[0]):
-        found.setdefault(main.key, plain)
-    return list(found.values())
+    roles |= dict.fromkeys(ids := [name for name in named if named[name] == key], Role.ID)
+    shown = {name for name in roles if roles[name] is Role.SHOWN}
+    coded = {name for name in shown & short if table.share(named[name], _is_code) >= 0.95}
+    roles |= dict.fromkeys(coded if shown - coded or wanted.content else (), Role.HIDDEN)
+    texts = [name for name in texts if columns.spelling(name) in columns.CONTENT_WORDS]
+    if shown or texts:
+        return roles if shown else roles | {texts[0]: Role.SHOWN}
+    if len(roles) > 1 and ids and wanted.has_questions(set(table.first_cells(key))):
+        advice = "Import it as gold, as answers or as predictions."
+        raise table.source.fault(f"It only names questions that the project has. {advice}")
+    return roles | dict.fromkeys(ids, Role.SHOWN)  # A lone `question` is the text, or names a file.
 
 
 def _tells(table: Table, name: str, column: str, wanted: Wanted) -> bool:
-    """Whether the column may give the answer away, by its name or by its values."""
+    """Whether the column may give the answer away: by its tool's word, its name or its values."""
+    said = table.format
+    if column in said.hidden or (said.tool and said.inputs and column not in said.inputs.values()):
+        return True
     if columns.spelling(name) in _TELLING or name.startswith(("#", "!", "//")):
         return True  # Zooniverse hides the columns that start with these marks.
     if name == "column 1" and table.share(column, str.isdigit) == 1:
@@ -132,6 +95,27 @@ def _tells(table: Table, name: str, column: str, wanted: Wanted) -> bool:
     fields = [field for field in wanted.fields if field.knows and field.has_names]
     given = table.share(column, lambda cell: cell.lower() not in cells.MISSING)
     return any(table.share(column, field.accepts) >= 0.6 * given > 0 for field in fields)
+
+
+def _is_code(cell: str) -> bool:
+    return cell.lower() in cells.FLAGS or all(map(_CODE.fullmatch, cells.listed(cell) or [cell]))
+
+
+def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
+    """At most one column for each field."""
+    named, main, marked = question_columns(table), wanted.fields[0], table.format.gold.values()
+    gold = [name for name, column in named.items() if column in marked or columns.is_gold(name)]
+    owners = ((_field_of_gold(table, wanted, name, named[name]), name) for name in reversed(gold))
+    found = {field.key: name for field, name in owners if field and field.key != "label"}
+    fitting = [c for c in marked if c not in found.values() and table.share(c, main.accepts) >= 0.8]
+    if plain := columns.find(named, columns.GOLD) or (len(fitting) == 1 and fitting[0]):
+        found.setdefault(main.key, plain)
+    return list(found.values())
+
+
+def _field_of_gold(table: Table, wanted: Wanted, name: str, column: str) -> WantedField | None:
+    name = next((own for own, marked in table.format.gold.items() if marked == column), name)
+    return next((f for f in wanted.fields if f.is_called(name, *field_columns.GOLD.affixes)), None)
 
 
 class QuestionReader:
@@ -163,25 +147,14 @@ class QuestionReader:
         ]
         if len(keys := self._having(Role.ID)) > 1:
             notes.append(f"Each id is made of {cells.listing(keys, between=' and ')}.")
-        odd = dict.fromkeys(sorted(self._totals)[:10], "a total")
-        number, first = next(iter(self.table), (0, {}))
-        filled, below = [c for c in first if first[c]], self.table.sample[1:]
-        is_numeric = [
-            any(r[c] for r in below)
-            and not any(_UNIT.fullmatch(r[c]) or cells.is_prose(r[c]) for r in below)
-            for c in filled
-        ]
-        if (
-            filled
-            and all(is_numeric)
-            and all(_UNIT.fullmatch(first[c]) for c in filled)
-            and len(first) > 1
-        ):
-            odd[number] = "a row of units"
+        first, *below = self.table.sample or [{}]
+        units = [c for c in first if _UNIT.fullmatch(first[c]) and any(row[c] for row in below)]
+        units = [c for c in units if all(_AMOUNT.fullmatch(row[c]) for row in below)]
+        odd = [(number, "a total") for number in sorted(self._totals)[:10]]
+        if len(first) > 1 and units and len(units) == sum(map(bool, first.values())):
+            odd.insert(0, (next(iter(self.table))[0], "a row of units"))
         advice = "but is read as a question. If it is none, delete it."
-        return notes + [
-            f"Row {row:,} looks like {what}, {advice}" for row, what in sorted(odd.items())
-        ]
+        return notes + [f"Row {number:,} looks like {what}, {advice}" for number, what in odd]
 
     def __iter__(self) -> Iterator[QuestionRow]:
         table, named, said = self.table, self._named, self.table.format
@@ -196,11 +169,7 @@ class QuestionReader:
             for name in shown:
                 if found := _UNLOADABLE.match(data[name]):
                     self._unloadable[found[1].lower()] += 1
-            if (
-                len(row) > 1
-                and checks.is_total(next(filter(None, row.values())))
-                and not all(map(data.get, shown))
-            ):
+            if "" in row.values() and checks.is_total(next(filter(None, row.values()))):
                 self._totals.add(number)
             question = QuestionRow(number, JOINT.join([row[key] for key in keys]), data)
             if self._gold and (gold := self._known(row, number)):
@@ -215,16 +184,10 @@ class QuestionReader:
 
     def _gold_columns(self) -> list[tuple[WantedField, str]]:
         """A gold column goes with the field that it is named after, or else with the main one."""
-        marked = {column: name for name, column in self.table.format.gold.items()}
         fields, found = self.wanted.fields, {}
         for name in self._having(Role.GOLD):
             column = self._named[name]
-            called = (
-                f
-                for f in fields
-                if f.is_called(marked.get(column, name), *field_columns.GOLD.affixes)
-            )
-            field = next(called, fields[0])
+            field = _field_of_gold(self.table, self.wanted, name, column) or fields[0]
             if field.key in found:
                 whose = f" of {quoted(str(field))}" if len(fields) > 1 else ""
                 raise self.table.source.fault(f"Only one column can be the gold{whose}.")

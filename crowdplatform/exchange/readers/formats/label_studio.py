@@ -21,6 +21,7 @@ from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedR
 
 _REGION_KEYS = {"start", "x", "points", "rle", "sequence", "ranges"}
 _RESULT_KEYS = {"choices", "taxonomy", "rating", "number", "selected", "start", "x", "points"}
+_CANCELLED = {"true": "cancelled"}
 _WORK = ("annotations", "completions", "predictions")  # Before 1.0, annotations were completions.
 _MARKS = {"id", "annotator", "annotation_id"}
 _OWN = {*_MARKS, "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "history"}
@@ -79,14 +80,9 @@ def flat(table: Table, wanted: Wanted) -> Table | None:
         is_text = all(new.first_cells(column)) and new.share(column, is_content) > 0.5
         return (is_named or is_text) and not new.varies(column, "id")
 
+    new = described(reshaped(table, reshape), question="id", worker="annotator", blank_is_none=True)
     new = described(
-        reshaped(table, reshape), tool="Label Studio", question="id", worker="annotator"
-    )
-    new = described(
-        new,
-        blank_is_none=True,
-        status=table.find("wascancelled"),
-        not_counted={"true": "cancelled"},
+        new, tool="Label Studio", status=new.find("wascancelled"), not_counted=_CANCELLED
     )
     unmarked = [column for column in new.columns if column not in _OWN]
     answers = set(dropwhile(is_data, (column for column in unmarked if column in after_id)))

@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from crowdplatform.exchange.readers import layouts
 from crowdplatform.exchange.readers.formats.unmarked import ANSWER, INPUT, REGIONS
-from crowdplatform.exchange.readers.layouts import described, parallel_lists, reshaped, row_a_person
+from crowdplatform.exchange.readers.layouts import PERSON, VALUE, described, reshaped
 from crowdplatform.exchange.readers.mapping.columns import prefixed
 from crowdplatform.exchange.readers.mapping.identity import JOINT
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.tables.cells import as_cell, flatten, listed, objects, parsed
 from crowdplatform.exchange.readers.tables.table import Row, Table
 
-_PRODIGYS_OWN = re.compile(r"_.*|accept|answer|options|spans|tokens|config\..*|flagged")
+#: Qualtrics gives a response's type by its number or by its name.
+_TRIALS = {"1": "previewed", "survey preview": "previewed", "8": "spam", "spam": "spam"}
+_PRODIGYS = re.compile(r"_.*|accept|answer|options|spans|tokens|config\..*|flagged")
 
 
 def zooniverse(table: Table, wanted: Wanted) -> Table | None:
@@ -56,34 +59,31 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
     """A choice's answer is in `accept`. Otherwise `answer` is a verdict on the task's `label`."""
     if not {"_input_hash", "answer"} <= set(table.columns):
         return None
-    field, is_choice = wanted.fields[0], "accept" in table.columns
-    key = "id" if "id" in table.columns else "_input_hash"
-    are_tags = field.is_list and not is_choice
-    has_labels = (
-        not is_choice
-        and len(table.gather([key, *{"label"} & {*table.columns}])["label"].values) > 1
+    field, is_choice, key = (
+        wanted.fields[0],
+        "accept" in table.columns,
+        table.find("id", "inputhash"),
     )
+    are_tags, label = field.is_list and not is_choice, table.find("label")
+    # Unless they are tags, each label that is offered for a text makes a question.
+    has_labels = not (is_choice or are_tags) and table.gather([key, label]).distinct(label) > 1
     verdicts = {"accept": "yes", "reject": "no"} if field.has("yes") else {}
 
     def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
-        label, verdict = row.get("label", ""), row["answer"]
-        said = (
-            as_cell([label] * (verdict == "accept")) if are_tags else verdicts.get(verdict, verdict)
-        )
-        row[key] += (JOINT + label) * (has_labels and not are_tags)
+        offered, verdict = row.get(label, ""), row["answer"]
+        tags = as_cell([offered] if verdict == "accept" else [])
+        said = row.get("accept", tags if are_tags else verdicts.get(verdict, verdict))
         worker = row.get("_annotator_id") or row.get("_session_id") or "annotator"
-        yield row | {"_worker": worker, "_label": row["accept"] if is_choice else said}
+        yield row | {key: row[key] + (JOINT + offered) * has_labels, PERSON: worker, VALUE: said}
 
-    inputs = [
-        c for c in table.columns if not (_PRODIGYS_OWN.fullmatch(c) or (are_tags and c == "label"))
-    ]
+    inputs = [c for c in table.columns if not (_PRODIGYS.fullmatch(c) or (are_tags and c == label))]
     return described(
         reshaped(table, reshape),
         tool="Prodigy",
         question=key,
-        worker="_worker",
+        worker=PERSON,
         inputs={column: column for column in inputs},
-        answers={"label": "_label"} if is_choice or "spans" not in table.columns else {},
+        answers={"label": VALUE} if is_choice or "spans" not in table.columns else {},
         status="answer",
         not_counted={"ignore": "ignored"} | ({"reject": "rejected"} if is_choice else {}),
     )
@@ -104,7 +104,7 @@ def argilla(table: Table, wanted: Wanted) -> Table | None:
         own = re.compile(r"status|_.*|.*\.(responses\.status|suggestion.*)")
         yield {column: cell for column, cell in row.items() if not own.fullmatch(column)}
 
-    found = parallel_lists(reshaped(table, reshape), wanted, lists)
+    found = layouts.parallel_lists(reshaped(table, reshape), wanted, lists)
     answers = {column.removesuffix(".responses"): column for column in lists}
     return found and described(found, tool="Argilla", answers=answers)
 
@@ -118,15 +118,7 @@ def qualtrics(table: Table, wanted: Wanted) -> Table | None:
     asked = [c for c in table.columns if '"QID' in ids.get(c, "") or re.match(r"Q\d", c)]
     asked = [column for column in asked if not column.endswith("_TEXT")]
     asked = [c for c in asked if wanted.has_questions({c})] or asked
-    people = reshaped(
-        table, lambda row, _: [row] * (row != texts and "ImportId" not in row[person])
-    )
-    asked = [c for c in asked if people.share(c, wanted.fields[0].accepts) >= 0.5]
-    not_counted = dict.fromkeys(("1", "survey preview"), "previewed") | {
-        "8": "spam",
-        "spam": "spam",
-    }
-    people = described(
-        people, tool="Qualtrics", status=table.find("status"), not_counted=not_counted
-    )
-    return row_a_person(people, wanted, {c: texts[c] for c in asked}) if asked else people
+    table = reshaped(table, lambda row, _: [row] * (row != texts and "Import" not in row[person]))
+    table = described(table, tool="Qualtrics", status=table.find("status"), not_counted=_TRIALS)
+    asked = [column for column in asked if table.share(column, wanted.fields[0].accepts) >= 0.5]
+    return layouts.row_a_person(table, wanted, {c: texts[c] for c in asked}) if asked else table

@@ -59,15 +59,6 @@ def field_columns(
     return {field.key: found[field.key] for field in wanted.fields if found.get(field.key)}
 
 
-def rivals(table: Table, field: WantedField, question: str, spare: list[str]) -> list[str]:
-    """The columns with no role that would fit the field, and on which workers could differ."""
-    fitting = [c for c in spare if table.share(c, field.accepts) >= 0.8 and not columns.is_id(c)]
-    fitting = [c for c in fitting if 1 < len(set(table.first_cells(c))) < len(table.sample)]
-    return [
-        c for c in fitting if not columns.is_gold(c) and (field.knows or table.varies(c, question))
-    ]
-
-
 def _by_values(
     table: Table,
     field: WantedField,

@@ -32,6 +32,11 @@ class WantedField:
     def __str__(self) -> str:
         return self.title or self.key
 
+    @property
+    def column(self) -> str:
+        """What holds its cells, once answers have been read."""
+        return f"values.{self.key}"
+
     def has(self, text: str) -> bool:
         return bool(self.knows and self.knows(text))
 

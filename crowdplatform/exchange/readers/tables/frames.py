@@ -59,10 +59,12 @@ class Frame:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, name: str) -> Column:
+    def __getitem__(self, name: str | Column) -> Column:
+        if isinstance(name, Column):
+            return name
         return self.columns.get(name) or Column([""][: len(self)], np.broadcast_to(0, len(self)))
 
-    def key(self, *names: str) -> NDArray:
+    def key(self, *names: str | Column) -> NDArray:
         """(rows,) numbers that are equal where the rows are equal in these columns."""
         key, size = np.zeros(len(self), np.int64), 1
         for values, codes in map(self.__getitem__, names):
@@ -74,7 +76,7 @@ class Frame:
     def distinct(self, *names: str) -> int:
         return int(np.count_nonzero(np.diff(np.sort(self.key(*names)), prepend=-1)))
 
-    def apply(self, rule: Callable[..., Any], *names: str) -> Column:
+    def apply(self, rule: Callable[..., Any], *names: str | Column) -> Column:
         """The rule's result for each row's cells. Its `ValueError` becomes the first row's."""
         varying = [self[name] for name in names if len(self[name].values) > 1] or [self[""]]
         codes = varying[0].codes if len(varying) == 1 else Column.coded(self.key(*names), list)[1]
