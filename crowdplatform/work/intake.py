@@ -100,8 +100,8 @@ def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> Non
     for key, response in responses.items():
         if response.values is not None and key not in removed:
             values.check_answer(project, response.values, hit)
-            if question := shown.get(numbers[key]):
-                against_question.check(project, question, response.values)
+            if cells := shown.get(numbers[key]):
+                against_question.check_cells(project, cells, response.values)
         if response.confidence is not None and not 0 <= response.confidence <= 1:
             raise ValidationError("A confidence is a number from 0 to 1.")
         if hit.kind == Hit.Kind.AUDIT and (response.flagged or response.note):

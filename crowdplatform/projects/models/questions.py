@@ -154,6 +154,9 @@ class Media(models.Model):
     #: SHA-256 of what was uploaded. Release 1.0.0 kept neither this nor the original.
     digest = models.CharField(max_length=64, blank=True)
     content_type = models.CharField(max_length=50)
+    #: The upright original's, in pixels. Read them through `questions.pictures.sizes`.
+    width = models.PositiveIntegerField(null=True)
+    height = models.PositiveIntegerField(null=True)
     #: A question has stopped showing it. It is due to be deleted, unless another shows it too.
     released_at = models.DateTimeField(null=True)
 

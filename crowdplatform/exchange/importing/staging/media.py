@@ -15,6 +15,7 @@ from crowdplatform.exchange.readers.uploads.bundle import Bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.wording import about_files
 from crowdplatform.projects.models import Media, Project
+from crowdplatform.projects.questions import pictures
 
 
 class StagedMedia:
@@ -89,6 +90,8 @@ def stored(project: Project, source: Source, folder: str) -> tuple[Media, str | 
         media.thumbnail = storage.save(f"{stem}-small.jpeg", io.BytesIO(picture.thumbnail))
         with source.open() as file:
             media.original = storage.save(f"{stem}-original{source.suffix}", file)
+        with source.open() as file:
+            media.width, media.height = pictures.upright_size(file)
     else:
         media.content_type, warning = recording_type(source), recording_warning(source)
         with source.open() as file:

@@ -14,6 +14,7 @@ from crowdplatform.exchange.readers.questions import QuestionRow
 from crowdplatform.exchange.readers.tables.cells import CONTENT_ID, content_id, quoted
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import distinct_name
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Question
 from crowdplatform.projects.models.questions import Decision
@@ -53,6 +54,7 @@ class StagedQuestions:
             self.tally.reasons["a file that it shows cannot be read"] += len(new) - len(readable)
             new = readable
         labels = [self._gold(row) for row in new.values()]
+        self._check_gold(list(zip(new.values(), labels, strict=True)), media_ids)
         values = [
             (
                 number,
@@ -166,6 +168,14 @@ class StagedQuestions:
     def _gold(self, row: QuestionRow) -> Values:
         has_any = row.gold or row.other_gold
         return self.stage.values.known(row.gold, row.other_gold, row.row) if has_any else {}
+
+    def _check_gold(self, rows: list[tuple[QuestionRow, Values]], ids: Mapping[str, int]) -> None:
+        """Refuse gold that points outside its new question's text or picture."""
+        project = self.stage.project
+        rows = [each for each in rows if each[1]] if against_question.fields(project) else []
+        new = [Question(data=r.data, media={c: ids[r.data[c]] for c in r.media}) for r, _ in rows]
+        for (row, gold), cells in zip(rows, against_question.cells(project, new), strict=True):
+            self.stage.check_cells(cells, gold, row.row)
 
     def _facts(self, gold: Values) -> tuple[str, bool, str | None, str | None]:
         """Return `decisions.FACTS` for a new question, as they are stored."""

@@ -69,12 +69,15 @@ class Stage:
         """Check values against their questions. Each row is a question's id, values, and a line."""
         shown = against_question.load(self.project, "pk", {pk for pk, _, _ in rows})
         for pk, values, line in rows if shown else ():
-            try:
-                against_question.check(self.project, shown[pk], values)
-            except ValidationError as error:
-                [(key, reasons)] = error.message_dict.items()
-                problem = f"In the field “{self.project.fields[key]}”: {' '.join(reasons)}"
-                raise BadRow(problem, line) from None
+            self.check_cells(shown[pk], values, line)
+
+    def check_cells(self, cells: against_question.Cells, values: Values, line: int) -> None:
+        try:
+            against_question.check_cells(self.project, cells, values)
+        except ValidationError as error:
+            [(key, reasons)] = error.message_dict.items()
+            problem = f"In the field “{self.project.fields[key]}”: {' '.join(reasons)}"
+            raise BadRow(problem, line) from None
 
     def insert(
         self, template: Model, names: Sequence[str], rows: Sequence[tuple[Any, ...]]

@@ -1,0 +1,1 @@
+from tests.exchange.conftest import media_root  # noqa: F401
