@@ -56,7 +56,10 @@ def take_back(project: Project, questions: QuerySet[Question], reason: Settlemen
 
 
 def reopen(project: Project, questions: QuerySet[Question]) -> None:
-    """Give them back to the crowd. What it had settled needs one more answer to settle again."""
+    """Give these questions back to the crowd.
+
+    Each needs one more answer before it can settle again.
+    """
     if project.settled_count:
         crowds = questions.filter(is_open=True, settlement__isnull=False)
         if project.r_max is not None:
@@ -105,7 +108,7 @@ def follow_fields(project: Project) -> None:
 
 
 def follow_labels(project: Project, questions: QuerySet[Question]) -> None:
-    """Tell again those that are settled, if their `blind_labels` have just changed what is told."""
+    """Send a new event for each settled question whose result a blind label has just changed."""
     for step in _with_events(project, questions) if project.settled_count else ():
         told_again, labels = [], _labels(project, step)
         for question, event in step:
@@ -141,14 +144,14 @@ def follow_requester(project: Project, questions: QuerySet[Question]) -> None:
 
 
 def in_force(questions: QuerySet[Question]) -> Iterator[tuple[int, Frozen]]:
-    """The number and the frozen results of each of these questions that is settled."""
+    """Yield the number and the frozen results of each of these questions that is settled."""
     own = Settlement.objects.filter(project=OuterRef("project"), number=OuterRef("settlement"))
     settled = questions.filter(settlement__isnull=False)
     return settled.values_list("number", Subquery(own.values("results"))).iterator(20_000)
 
 
 def _with_known(project: Project, question: Question, old: Frozen | None) -> Frozen | None:
-    """The frozen results with the known values in them; None if they do not settle it."""
+    """Return the frozen results with the known values in them, or None if it is not settled."""
     known = question.known or {}
     crowds = {key: each for key, each in (old or {}).items() if each["decided_by"] != BY_REQUESTER}
     new = crowds | {

@@ -21,7 +21,7 @@ def is_budget_low(project: Project) -> bool:
 
 
 def post_if_budget_fell(project: Project, was_low: bool) -> None:
-    """Once each time that it becomes low, so raising the budget arms it again."""
+    """Tell the webhooks if the budget has just become low. Raising it lets that happen again."""
     if is_budget_low(project) and not was_low:
         money = {"budget": f"{project.budget:.4f}", "spent": f"{project.spent:.4f}"}
         post(project, Notice.Type.BUDGET_LOW, **money)

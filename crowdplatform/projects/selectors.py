@@ -18,7 +18,7 @@ def project(project_id: int) -> QuerySet[Project]:
 
 @Prepared
 def project_for_update(project_id: int) -> QuerySet[Project]:
-    """NO KEY lets an import's rows refer to the project meanwhile."""
+    """Select and lock the project's row. NO KEY lets an import's rows refer to it meanwhile."""
     return Project.objects.filter(pk=project_id).select_for_update(no_key=True)
 
 
@@ -29,7 +29,7 @@ def hit(hit_id: int) -> QuerySet[Hit]:
 
 @Prepared
 def open_hit(worker_id: int) -> QuerySet[Hit]:
-    """It may be past its time."""
+    """Select the worker's open HIT, which may be past its time."""
     return Hit.objects.filter(worker=worker_id, state=Hit.State.OPEN)
 
 
@@ -45,9 +45,9 @@ def worker_of(project_id: int, user_id: int) -> QuerySet[Worker]:
 
 @Prepared
 def holds(project_id: int, now: datetime, without_hit: int) -> QuerySet[Hit, tuple[Any, ...]]:
-    """Like HITs come as one row, with their lists of questions joined in a text.
+    """Select the held HITs. Those of one price and kind make one row, with their questions joined.
 
-    A row for each would double the time of a hand-out when a thousand are open.
+    A row for each HIT would double the time of a hand-out when a thousand are open.
     """
     held = Hit.objects.holding(project_id, now).filter(worker__isnull=False).exclude(pk=without_hit)
     alike = held.values_list("price", "kind", "worker__left_out", Cast("released", TextField()))
@@ -61,7 +61,7 @@ def questions(project_id: int, numbers: list[int]) -> QuerySet[Question]:
 
 @Prepared
 def unmet_questions(project_id: int, worker_id: int, numbers: list[int]) -> QuerySet[Question]:
-    """Those of these questions that the worker has neither answered nor skipped."""
+    """Select those of these questions that the worker has neither answered nor skipped."""
     unmet = (
         ~Exists(model.objects.filter(question=OuterRef("pk"), worker=worker_id))
         for model in (Answer, Skip)
@@ -71,7 +71,7 @@ def unmet_questions(project_id: int, worker_id: int, numbers: list[int]) -> Quer
 
 @Prepared
 def answers_after(project_id: int, number: int) -> QuerySet[Answer, tuple[Any, ...]]:
-    """The answers that were given here since the one of this number, and count, in order."""
+    """Select, in order, the answers that count and were given here after the one of this number."""
     answers = Answer.objects.filter(project=project_id, number__gt=number, worker__left_out=False)
     return answers.order_by("number").values_list(
         "number", "question__number", "worker__number", "values", "confidence"

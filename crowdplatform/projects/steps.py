@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 
 class Steps:
-    """Sizes each step by how long the last one took.
+    """A long write, done in steps that are each sized by how long the last one took.
 
     `check` is called inside the lock before each step, and raises to stop.
     """
@@ -48,11 +48,11 @@ class Steps:
             self.write(ids, lambda _, step: every.filter(pk__in=step).only("pk").delete())
 
     def _resize(self, seconds: float) -> None:
-        """Gradually, since one commit may be slow by chance."""
+        """Adjust the size of a step, but gradually, since one commit may be slow by chance."""
         factor = min(max(STEP_SECONDS / seconds, 0.7), 2)
         self._size = min(max(round(self._size * factor), self._smallest), _LARGEST_STEP)
 
 
 def delete_pages(project_id: int, pages: QuerySet) -> None:
-    """For rows that hold packed arrays, each of which can be megabytes."""
+    """Delete rows that hold packed arrays, a few at a time, since each can be megabytes."""
     Steps(project_id, smallest=1).delete(pages)

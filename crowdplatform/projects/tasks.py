@@ -1,3 +1,5 @@
+"""The background job that deletes unused media."""
+
 from crowdplatform.background.jobs import register
 from crowdplatform.projects.questions import unused_media
 

@@ -18,7 +18,7 @@ def matching(
     decided_by: str | None = None,
     disputed: bool | None = None,
 ) -> NDArray:
-    """By question number, whether it has a result that passes every filter given.
+    """Return, by question number, whether it has a result that passes every filter given.
 
     `value` is as `Kind.matches` takes it: a label, for one, takes in those below it.
     """

@@ -13,7 +13,7 @@ def fields_with_one(project: Project) -> list[Field]:
 
 
 def ranked_field(project: Project, wanted: Field | None) -> Field:
-    """`wanted`, or by default the first field that has a leaderboard."""
+    """Return `wanted`, or by default the first field that has a leaderboard."""
     ranked = fields_with_one(project)
     if not ranked or wanted not in (None, *ranked):
         raise ValidationError("It takes a `preference` field that has `systems`.")
@@ -21,7 +21,9 @@ def ranked_field(project: Project, wanted: Field | None) -> Field:
 
 
 def compute(project: Project, evidence: FieldEvidence, among: NDArray | bool = True) -> list[Entry]:
-    """Best first. It covers the questions that `among` marks, less the withdrawn ones."""
+    """Rank the systems, best first, on the questions that `among` marks and that are not
+    withdrawn.
+    """
     columns, counts = evidence.field.options["systems"], ~evidence.whole.is_withdrawn & among
     rows = Question.objects.numbered(project).order_by("number").values_list("data", flat=True)
     pairs = [[str(data.get(name, "")).strip() for name in columns] for data in rows.iterator(500)]

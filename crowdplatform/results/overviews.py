@@ -28,7 +28,9 @@ def recall(key: Hashable) -> Overview | None:
 
 
 def keep(key: Hashable, overview: Overview) -> None:
-    """In this process, so that the next page need only rescore what was answered since."""
+    """Keep an overview in this process, so that the next page need only rescore what changed
+    since.
+    """
     for column in overview.columns.values():
         column.flags.writeable = False
     with _lock:

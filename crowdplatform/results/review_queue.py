@@ -33,7 +33,10 @@ class Concern(models.TextChoices):
 
 
 class Queue:
-    """As one reviewer sees it. It is ranked outside the lock, and rechecked when one is taken."""
+    """One reviewer's queue.
+
+    It is ranked outside the lock, and rechecked when a question is taken.
+    """
 
     def __init__(self, project: Project, reviewer: User) -> None:
         self.project, self.reviewer = project, reviewer
@@ -42,7 +45,10 @@ class Queue:
         self._help = self._with_flags(self._doubt())
 
     def take(self) -> Review | None:
-        """The question that they hold, or else the first that nobody does. None if it is empty."""
+        """Return the reviewer's hold, or else hold the first free question.
+
+        An empty queue gives None.
+        """
         own = reviews.held(self.project).filter(reviewer=self.reviewer)
         for pk in [*own.values_list("question", flat=True), *self.waiting]:
             if not (seen := Question.objects.of(self.project).filter(pk=pk).first()):
@@ -71,7 +77,9 @@ class Queue:
         return found
 
     def length(self, held: Review | None) -> int:
-        """With the question that the reviewer holds, and counted up to `LONGEST`."""
+        """Return the queue's length with the question that the reviewer holds, counted up to
+        `LONGEST`.
+        """
         return min(max(len(self.waiting), 1 if held else 0), LONGEST)
 
     def concerns(self, question: Question) -> list[Concern]:

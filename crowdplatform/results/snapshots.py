@@ -36,17 +36,19 @@ def basis(project: Project) -> str:
 
 
 def readable() -> QuerySet[Snapshot]:
-    """The published snapshots of this release's format: at most one for each project."""
+    """Return the published snapshots of this release's format: at most one for each project."""
     return Snapshot.objects.filter(published=True, format=Snapshot.FORMAT)
 
 
 def in_force(project: Project) -> QuerySet[Snapshot]:
-    """The published snapshot, unless settings or labels have changed what its arrays mean."""
+    """Return the published snapshot, unless settings or labels have changed what its arrays
+    mean.
+    """
     return readable().filter(project=project, basis=basis(project))
 
 
 def latest_id(project: Project) -> UUID | None:
-    """The id of the snapshot that `in_force` would give, but without checking its format.
+    """Return the id of the snapshot that `in_force` would give, but without checking its format.
 
     SQLite stores the format after the arrays, and would go through them all to read it.
     """
@@ -60,7 +62,7 @@ def _ids(project_id: int, basis: str) -> QuerySet[Snapshot, tuple[UUID]]:
 
 
 def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] | None:
-    """A snapshot's arrays. A damaged snapshot is dropped, which makes a refit due."""
+    """Return a snapshot's arrays. A damaged snapshot is dropped, which makes a refit due."""
     try:
         return unpack(packed)
     except Corrupt:
@@ -71,7 +73,10 @@ def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] 
 
 
 def prior_of(project: Project, field: Field, numbers: NDArray) -> Prior | None:
-    """The prior in force for these questions. Those that were added since have a row of zeros."""
+    """Return the prior in force for these questions.
+
+    One that was added since has a row of zeros.
+    """
     pages = SnapshotPage.objects.filter(
         snapshot__in=in_force(project),
         field=field.key,

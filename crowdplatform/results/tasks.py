@@ -1,3 +1,5 @@
+"""The background jobs that refit projects and settle their questions."""
+
 from crowdplatform.background.jobs import register
 from crowdplatform.projects import size
 from crowdplatform.results.feed import settling

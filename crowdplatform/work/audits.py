@@ -64,9 +64,10 @@ def draw(project: Project, actor: User, size: int = 100) -> int:
 
 
 def _results_and_guesses(project: Project) -> tuple[NDArray, NDArray]:
-    """By the main field, as labels of its audited task. The strata serve the other fields too.
+    """Return the main field's results as the audit sees them, and a guess at each one's mark.
 
-    The overview is enough to guess from, and is quick to read even in a large project.
+    The strata that are made from these serve the other fields too. The overview is enough to guess
+    from, and is quick to read even in a large project.
     """
     task, results = project.main_field.task, Results.for_download(project)
     (result, confidence), (decider, _) = results.overview(), results.origins()
@@ -84,7 +85,7 @@ def next_hit(project: Project, auditor: User) -> Hit | None:
 
 
 def _take(read: Project, auditor: User, queue: list[int]) -> Hit | None:
-    """`queue` has the questions that a guarantee needs, by their numbers in the project as read."""
+    """Give the auditor a HIT. `queue` has the numbers of the questions that a guarantee needs."""
     with locked(read.pk) as project:
         now, size = timezone.now(), max(project.hit_size, _SMALLEST_HIT)
         audits = Hit.objects.holding(project, now).filter(kind=Hit.Kind.AUDIT)

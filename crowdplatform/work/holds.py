@@ -49,7 +49,9 @@ class Claim:
         return [question for question in questions if question in admitted]
 
     def trim_newer_hit(self, kept: list[Question]) -> None:
-        """Once `kept` is stored: stop asking what is answered now, or can no longer be paid."""
+        """Drop from the worker's newer HIT what `kept` has answered, or what can no longer be
+        paid.
+        """
         held = self.held
         if held is None or held == self.hit:
             return
@@ -62,7 +64,7 @@ class Claim:
         held.save(update_fields=["released", "state"])
 
     def _ledger(self, still_held: list[Question]) -> Ledger:
-        """As if the worker held only these of their questions."""
+        """Return the ledger as it would be if the worker held only these of their questions."""
         others = Ledger.read(self.project, self.now, without=self.held)
         if self.held is None:
             return others

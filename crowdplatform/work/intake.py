@@ -43,7 +43,10 @@ class Response:
 
 
 def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
-    """`responses` go by key. Questions left out count as returned; `outcomes` tells the rest."""
+    """Store a HIT's responses, which go by key, and return it with each question's outcome.
+
+    A question that has no response counts as returned.
+    """
     with locked(hit.project_id) as project:
         now = timezone.now()
         hit = selectors.hit.get(hit.pk)
@@ -75,7 +78,7 @@ def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
 
 
 def digest(responses: Mapping[str, Response]) -> str:
-    """The same for a repeat of a submit, and different for one with other answers."""
+    """Return a digest that tells a repeat of a submit from one with other answers."""
     return hashlib.blake2b(repr(sorted(responses.items())).encode(), digest_size=8).hexdigest()
 
 
@@ -121,7 +124,10 @@ def _as_meant(project: Project, swapped: Response) -> Response:
 def _take_work(
     project: Project, hit: Hit, worker: Worker, given: dict[int, Response], now: datetime
 ) -> dict[int, str]:
-    """`given` and the outcomes go by question number."""
+    """Store and pay for a worker's responses, and return the outcomes.
+
+    Both go by question number.
+    """
     # After a late submit, a question can be in two of a worker's HITs.
     unmet = {q: given[q.number] for q in eligibility.unmet_among(worker, list(given))}
     outdated = set(hit.outdated or ())
@@ -206,7 +212,9 @@ def _store(
 
 
 def _take_audit(project: Project, hit: Hit, given: dict[int, Response]) -> dict[int, str]:
-    """A label goes to the audit if that waits for it, and otherwise to the guarantees."""
+    """Store an auditor's labels: for the audit where it waits for them, and else for the
+    guarantees.
+    """
     outcomes = dict.fromkeys(given, str(Hit.Outcome.NOT_NEEDED))
     current = given.keys() - set(hit.outdated or ())
     questions = Question.objects.visible(project).filter(number__in=current)

@@ -30,7 +30,7 @@ def needs_admission(project: Project, worker: Worker) -> bool:
 
 
 def admit(worker: Worker) -> bool:
-    """Before a HIT. False if the budget has no room for this participant's reward."""
+    """Hold a participant's reward before a HIT. Return False if the budget has no room for it."""
     with locked(worker.project_id) as project:
         now = timezone.now()
         participation = participations.current(selectors.worker.get(worker.pk))
@@ -43,7 +43,9 @@ def admit(worker: Worker) -> bool:
 
 
 def conclude(project: Project, worker: Worker, reason: Reason, now: datetime) -> Reason:
-    """Under the lock: record what getting no HIT means for a participant. Returns what to say."""
+    """Record, under the lock, what getting no HIT means for a participant, and return what to
+    say.
+    """
     if worker.participation_id is None:
         return reason
     worker = selectors.worker.get(worker.pk)
@@ -109,7 +111,9 @@ def _has_taken_part(participation: Participation) -> bool:
 def _can_reward(
     project: Project, participation: Participation, now: datetime, *, needs_work: bool = False
 ) -> bool:
-    """A new hold must leave enough for r_min and, with `needs_work`, for one more answer."""
+    """Whether the reward can be held with enough left for r_min and, if it `needs_work`, an
+    answer.
+    """
     reward = participation.invitation.reward
     if not reward or participation.holds_reward(now):
         return True

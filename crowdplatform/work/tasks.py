@@ -1,3 +1,5 @@
+"""The background job that moves rounds on."""
+
 from crowdplatform.background.jobs import register
 from crowdplatform.projects import size
 from crowdplatform.work.assigning import rounds

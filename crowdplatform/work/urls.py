@@ -1,3 +1,5 @@
+"""The addresses of workers' pages, each with the permission that it needs."""
+
 from django.urls import path
 from django.views.i18n import JavaScriptCatalog
 

@@ -11,7 +11,7 @@ from crowdplatform.projects.access import rule
 
 
 class AccessMiddleware(MiddlewareMixin):
-    """Applies the rule before every view, and words its refusals for a browser."""
+    """This middleware checks the rule before every view, and shows a browser its refusals."""
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         if getattr(getattr(view, "view_class", None), "applies_access_rule", False):

@@ -61,7 +61,7 @@ def on_site(user: User | AnonymousUser) -> set[Site]:
 
 
 def in_project(user: User, project_id: int) -> Role:
-    """A requester may also work on their own project, and then has both roles."""
+    """Return a user's permissions in a project. A requester who works on it has both roles'."""
     return as_requester(user, project_id) | _as_worker(user, project_id)
 
 

@@ -91,7 +91,7 @@ def check(request: HttpRequest, user: User | AnonymousUser) -> None:
 
 
 def _subject(user: User, ids: Mapping[str, Any], needed: Can) -> tuple[int, Can]:
-    """The project that an address is about, and the permission that is needed there."""
+    """Return the project that an address is about, and the permission that is needed there."""
     match ids:
         case {"project_id": project_id}:
             return project_id, needed

@@ -15,7 +15,7 @@ class Collected(NamedTuple):
 
 
 def of(project: Project, question_ids: list[int]) -> dict[str, dict[int, list[Collected]]]:
-    """By field key and then question id, oldest first. Left-out workers' are not among them."""
+    """Return the comments by field key and question id, oldest first, without left-out workers'."""
     keys = [key for key, field in project.fields.items() if not field.type.is_inferred]
     found: dict[str, dict[int, list[Collected]]] = {key: defaultdict(list) for key in keys}
     if keys:

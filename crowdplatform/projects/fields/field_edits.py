@@ -28,7 +28,7 @@ _WHEN_NEEDED = {"required", "shown_if"}
 
 
 def create_all(project: Project, specs: Sequence[Mapping[str, Any]]) -> None:
-    """The fields of a new project, in its transaction. Refusals are filed as `fields.0.key`."""
+    """Create the fields of a new project. A refusal is filed under a name like `fields.0.key`."""
     if not 1 <= len(specs) <= MOST_FIELDS:
         raise ValidationError({"fields": f"Give from 1 to {MOST_FIELDS} fields."})
     made: dict[str, Field] = {}
@@ -44,7 +44,7 @@ def create_all(project: Project, specs: Sequence[Mapping[str, Any]]) -> None:
 
 
 def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
-    """Earlier answers stay as they are, with no value for the new field.
+    """Add a field. Earlier answers stay as they are, with no value for it.
 
     Their questions count as unsure again, so the policy spends what budget is left on them, with
     workers who have not answered them and within r_max.
@@ -98,7 +98,7 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
 
 
 def move(project: Project, actor: User, key: str, places: int) -> Project:
-    """Ask it that many places later, or earlier if negative."""
+    """Move a field that many places later on the page, or earlier if the number is negative."""
     with locked(project.pk) as project:
         field, before = _get(project, key), list(project.fields)
         order = [other for other in before if other != key]
@@ -117,7 +117,7 @@ def move(project: Project, actor: User, key: str, places: int) -> Project:
 
 
 def remove(project: Project, actor: User, key: str) -> None:
-    """Only a field that has no values, since an answer never changes."""
+    """Remove a field. One that has values is refused, since an answer never changes."""
     with locked(project.pk) as project:
         field = _get(project, key)
         if len(project.fields) == 1:
@@ -135,7 +135,7 @@ def remove(project: Project, actor: User, key: str) -> None:
 
 
 def refresh(project: Project) -> None:
-    """After a change to the locked project's fields or labels, which it refuses if need be."""
+    """Note a change to the locked project's fields or labels, and refuse it if it cannot work."""
     project.fields_version = uuid.uuid4()
     project.columns = content.with_secrets_hidden(project)
     checks.check_settings(project)
@@ -157,7 +157,9 @@ def delete_labels(taxonomy_ids: Sequence[int]) -> None:
 
 
 def values_in_use(project: Project, field: Field) -> Iterator[Stored]:
-    """The field's values in conditions, gold, overrules, blind labels, any answer and the feed."""
+    """Yield the field's values in conditions, gold, overrules, blind labels, answers and the
+    feed.
+    """
     for other in project.fields.values():
         if other.shown_if and other.shown_if["field"] == field.key:
             yield other.shown_if["value"]
@@ -187,7 +189,10 @@ def _get(project: Project, key: str) -> Field:
 
 
 def _titled(spec: Mapping[str, Any]) -> dict[str, Any]:
-    """A missing title is made from the key. `label` gets none, so that pages can translate it."""
+    """Return the spec with a title, which is made from the key if none is given.
+
+    The key `label` gets no title, so that pages can translate the word.
+    """
     key = str(spec.get("key", ""))
     title = "" if key == "label" else key.replace("_", " ").capitalize()
     return {**spec, "title": spec.get("title") or title}

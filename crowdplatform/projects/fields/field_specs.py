@@ -25,7 +25,7 @@ SETTINGS = ("title", "required", "weight", "shown_if", "side", *METRIC_SETTINGS)
 
 
 def build(project: Project, spec: Mapping[str, Any], earlier: Mapping[str, Field]) -> Field:
-    """A checked field, to stand after the `earlier` ones. Its labels are saved, but it is not."""
+    """Return a checked field to stand after the `earlier` ones. Only its labels are saved yet."""
     settings = dict(spec)
     key, kind = settings.pop("key", ""), settings.pop("kind", "choice")
     labels = settings.pop("labels", None)
@@ -46,7 +46,7 @@ def build(project: Project, spec: Mapping[str, Any], earlier: Mapping[str, Field
 
 
 def apply(field: Field, settings: Mapping[str, Any], earlier: Mapping[str, Field]) -> None:
-    """Set and check. Each refusal is filed under its setting's name."""
+    """Change a field's settings and check them. Each refusal is filed under its setting's name."""
     for name, value in settings.items():
         try:
             _set(field, name, value, earlier)
@@ -56,7 +56,7 @@ def apply(field: Field, settings: Mapping[str, Any], earlier: Mapping[str, Field
 
 
 def spec_of(project: Project, field: Field) -> dict[str, Any]:
-    """The inverse of `build`, without the labels."""
+    """Return the spec that `build` would make this field from, without the labels."""
     spec: dict[str, Any] = {"key": field.key, "kind": field.kind, "title": field.title}
     spec |= {"required": field.required, "weight": field.weight, "shown_if": None}
     if condition := field.shown_if:
@@ -72,7 +72,7 @@ def spec_of(project: Project, field: Field) -> dict[str, Any]:
 
 
 def for_workers(project: Project, field: Field) -> dict[str, Any]:
-    """The part of the spec that says how to answer."""
+    """Return the part of the spec that tells a worker how to answer."""
     private = {"weight", *METRIC_SETTINGS}
     private |= {name for name, option in field.type.options.items() if option.is_private}
     return {name: value for name, value in spec_of(project, field).items() if name not in private}

@@ -22,7 +22,7 @@ from taxonomy.models import Label, Taxonomy
 
 @contextmanager
 def editing_labels(project: Project, field: Field, actor: User, message: str) -> Iterator[Taxonomy]:
-    """Wrap an edit. It is undone if the project's settings no longer work after it."""
+    """Wrap an edit of a field's labels, and undo it if the project cannot work after it."""
     with locked(project.pk) as current:
         before = current.fields[field.key].labels
         yield Taxonomy.objects.get(field=field)
@@ -49,7 +49,7 @@ def _read_alike(before: LabelSet, after: LabelSet) -> bool:
 
 
 def field_of(project: Project, label: Label) -> Field:
-    """Raises `Label.DoesNotExist` for another project's label."""
+    """Return the field that has this label. Another project's raises `Label.DoesNotExist`."""
     for field in project.fields.values():
         if field.taxonomy_id == label.taxonomy_id:
             return field
@@ -77,7 +77,7 @@ def is_used(project: Project, label: Label) -> bool:
 
 
 def answer_count(project: Project, label: Label) -> int:
-    """How many answers give this very label, or one that was merged into it."""
+    """Count the answers that give this very label, or one that was merged into it."""
     field, ids = field_of(project, label), {label.pk, *label.aliases.values_list("pk", flat=True)}
     value = Cast(KeyTransform(field.key, "values"), TextField())
     tally = Answer.objects.of(project).annotate(value=value).values_list("value")

@@ -16,7 +16,7 @@ Values = dict[str, Stored]
 
 
 def clean(project: Project, public: Mapping[str, Any]) -> Values:
-    """From values in the API or cells in a file. Null and blank text are no value."""
+    """Return the stored form of public values. Null and blank text count as no value."""
     stored, errors = {}, {}
     for key, value in public.items():
         try:
@@ -31,7 +31,7 @@ def clean(project: Project, public: Mapping[str, Any]) -> Values:
 
 
 def public(project: Project, stored: Values | None) -> dict[str, Any]:
-    """Every field, with None for those that have no value."""
+    """Return every field's value in public form, with None for a field that has none."""
     stored = stored or {}
     return {
         key: field.type.public(stored[key]) if key in stored else None
@@ -40,7 +40,7 @@ def public(project: Project, stored: Values | None) -> dict[str, Any]:
 
 
 def in_words(project: Project, stored: Values) -> str:
-    """For the log."""
+    """Return the values as a line of the project's log gives them."""
     return "; ".join(
         f"{'' if len(project.fields) == 1 else f'{field}: '}“{field.type.text(stored[key])}”"
         for key, field in project.fields.items()
@@ -65,7 +65,7 @@ def is_asked(project: Project, field: Field, stored: Values) -> bool:
 
 
 def missing(project: Project, stored: Values) -> list[Field]:
-    """The required fields that are asked and have no value."""
+    """Return the required fields that are asked and have no value."""
     return [
         field
         for key, field in project.fields.items()
@@ -108,7 +108,10 @@ def merged(project: Project, before: Values, given: Values, *, replace: bool = F
 
 
 def recheck(project: Project, stored: Values) -> None:
-    """Call it under the lock: a label may have gone since the values were cleaned."""
+    """Refuse values that no longer fit their fields.
+
+    Call it under the lock, because a label may have been deleted since the values were cleaned.
+    """
     for key, value in stored.items():
         try:
             field_named(project, key).type.recheck(value)

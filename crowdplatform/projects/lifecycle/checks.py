@@ -36,7 +36,7 @@ def check_own_settings(project: Project) -> None:
 
 
 def check_settings(project: Project) -> None:
-    """The project's settings, its fields and its questions go together."""
+    """Refuse settings that do not go with the project's fields and questions."""
     tasks = [field.task for field in project.inferred_fields]
     try:
         check_form(tasks, project.policy, project.question_count)
@@ -49,7 +49,7 @@ def check_settings(project: Project) -> None:
 
 
 def check_columns(project: Project) -> None:
-    """The questions have the columns that the fields name, each shown or hidden as it must be."""
+    """Refuse questions that lack a column which a field needs, or show one that it hides."""
     is_hidden = {column["name"]: column["hidden"] for column in project.columns}
     for field in project.fields.values():
         for name, is_shown in field.type.columns().items():
@@ -70,7 +70,7 @@ def check_encoder(name: str) -> None:
 
 
 def check_budget(project: Project) -> None:
-    """The budget covers what is spent and held, and r_min answers to every question."""
+    """Refuse a budget that does not cover what is spent and held, and r_min for every question."""
     ledger = Ledger.read(project, timezone.now())
     committed = project.spent + ledger.held_money
     if project.budget < committed:

@@ -42,7 +42,7 @@ def _spec(project: Project, field: Field) -> dict[str, Any]:
 
 
 def _copy_extras(original: Field, copy: Field) -> None:
-    """Which labels are retired, and their example pictures."""
+    """Copy which labels are retired, and the labels' example pictures."""
     labels, new_ids = original.labels, copy.labels.ids
     Label.objects.filter(pk__in=[new_ids[number] for number in labels.retired]).update(retired=True)
     for example in Example.objects.filter(label__taxonomy__field=original):

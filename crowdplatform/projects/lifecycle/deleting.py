@@ -55,7 +55,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
 
 
 def _delete_bulk(project: Project) -> None:
-    """Whatever there can be millions of, so that little is left for the last transaction."""
+    """Delete the rows that there can be millions of, so that the last transaction is short."""
     delete_pages(project.pk, project.vector_pages.all())
     for snapshot in project.snapshots.only("project"):
         delete_pages(project.pk, snapshot.pages.all())

@@ -16,7 +16,7 @@ def finish_if_done(project: Project) -> None:
 
 
 def reconsider(project: Project) -> None:
-    """After a change that may have made more work, or less."""
+    """Reopen or finish the project, after a change that may have made more work or less."""
     if project.state == Project.State.FINISHED and not _hard_ending(project):
         project.state, project.ending = Project.State.RUNNING, ""
         history.log(project, None, "Reopened.")

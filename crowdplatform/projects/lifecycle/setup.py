@@ -73,7 +73,7 @@ def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> 
 
 
 def _content_can_help(project: Project) -> bool:
-    """Content cannot decide a comparison, and free text gets no result."""
+    """Whether learning from content could help. It cannot decide a comparison or free text."""
     fields = project.inferred_fields
     return bool(fields) and not any(field.type.sides() for field in fields)
 
@@ -147,7 +147,7 @@ def start(project: Project, actor: User) -> Project:
 
 
 def problems(project: Project) -> list[str]:
-    """Why the project could not be started now."""
+    """Return the reasons why the project could not be started now."""
     try:
         checks.check_ready(project)
     except ValidationError as error:

@@ -49,7 +49,7 @@ def update(project: Project, actor: User, **settings: Any) -> Project:
 
 
 def settings_of(project: Project) -> dict[str, Any]:
-    """Every one of `SETTINGS`, as `update` takes it."""
+    """Return the value of each of `SETTINGS`, in the form that `update` takes."""
     field = project.main_field
     of_main = {name: getattr(field, name) for name in METRIC_SETTINGS if name != "target_label"}
     target = field.target_label_id and field.labels.shown(field.target_label_id)
@@ -57,7 +57,7 @@ def settings_of(project: Project) -> dict[str, Any]:
 
 
 def _split(settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The project's own settings, and its main field's."""
+    """Return the project's own settings, and those of its main field."""
     of_main = {name: value for name, value in settings.items() if name in METRIC_SETTINGS}
     return {name: value for name, value in settings.items() if name not in of_main}, of_main
 

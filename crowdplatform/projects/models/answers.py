@@ -1,3 +1,5 @@
+"""HITs, and the answers and skips that come of them."""
+
 import hashlib
 from datetime import datetime
 from decimal import Decimal
@@ -21,11 +23,13 @@ def is_swapped(salt: str, number: int) -> bool:
 
 class HitQuerySet(models.QuerySet["Hit"]):
     def holding(self, project: Project | int, now: datetime) -> Self:
-        """The HITs that hold questions and money. An expired one just stops counting."""
+        """Return the HITs that hold questions and money: those that are open and within their
+        time.
+        """
         return self.filter(project=project, state=Hit.State.OPEN, expires_at__gt=now)
 
     def unsent(self) -> Self:
-        """Those that can still be submitted, in time or late."""
+        """Return the HITs that can still be submitted, in time or late."""
         return self.filter(state__in=[Hit.State.OPEN, Hit.State.EXPIRED])
 
 
@@ -97,7 +101,10 @@ class Hit(models.Model):
 
     @property
     def keys(self) -> list[str]:
-        """What the worker knows each question by. A key tells nothing and is never used twice."""
+        """The keys by which the worker knows the questions.
+
+        A key gives nothing away, and is used once.
+        """
         return [
             hashlib.blake2b(f"{self.salt} {position}".encode(), digest_size=8).hexdigest()
             for position in range(len(self.questions))
@@ -130,7 +137,7 @@ class Hit(models.Model):
         return self.state not in (self.State.OPEN, self.State.EXPIRED)
 
     def may_be_seen(self, now: datetime) -> bool:
-        """A blocked worker is shown a HIT only while it is held."""
+        """Whether the HIT may be shown. A blocked worker sees it only until its time runs out."""
         return not (self.worker and self.worker.blocked) or self.is_held(now)
 
     def is_held(self, now: datetime) -> bool:
@@ -147,15 +154,15 @@ class Hit(models.Model):
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def of(self, project: Project) -> Self:
-        """The project's answers, without those of an unfinished import."""
+        """Return the project's answers, without those of an unfinished import."""
         return self.filter(project=project, batch__lte=project.last_batch)
 
     def to(self, project: Project, questions: "models.QuerySet[Question] | list[int]") -> Self:
-        """As `of`, for some of its questions (by id), and looked up from those."""
+        """Return the answers to some of the project's questions, which are given by id."""
         return self.filter(question__in=questions, batch__lte=project.last_batch)
 
     def consented(self) -> Self:
-        """Those that a requester may still read, because no worker has withdrawn them."""
+        """Return the answers that a requester may read, because no worker has withdrawn them."""
         return self.filter(worker__answers_withdrawn=False)
 
 
@@ -217,7 +224,10 @@ class DiscardedAnswer(models.Model):
 
 
 class Skip(models.Model):
-    """No vote and no cost; the worker is not asked again. A flag says the question is broken."""
+    """A question that a worker passed over. It is unpaid, and they are not asked it again.
+
+    If it is flagged, the worker says that the question is broken.
+    """
 
     worker = models.ForeignKey(Worker, models.CASCADE, db_index=False, related_name="skips")
     question = models.ForeignKey(Question, models.CASCADE, related_name="skips")

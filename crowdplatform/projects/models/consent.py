@@ -1,3 +1,5 @@
+"""The versions of a project's consent text, and each worker's decisions on them."""
+
 from django.db import models
 
 from crowdplatform.projects.models.people import Worker

@@ -1,3 +1,5 @@
+"""The fields: what is asked about each question."""
+
 from functools import cached_property
 from typing import Any
 
@@ -72,5 +74,5 @@ class Field(models.Model):
         return self.type.task()
 
     def table(self, values: list[Any]) -> Any:
-        """Stored values as a table for `task`."""
+        """Return stored values as a table for `task`."""
         return self.task.table([self.type.numeric(value) for value in values])

@@ -1,3 +1,5 @@
+"""A project's log, and its payouts."""
+
 from django.db import models
 
 from crowdplatform.accounts.models import User

@@ -1,3 +1,5 @@
+"""What workers are taught: gold's explanations, tries in the practice round, and notes."""
+
 from django.db import models
 
 from crowdplatform.accounts.models import User
@@ -25,7 +27,7 @@ class Lesson(models.Model):
 
 
 class PracticeTry(models.Model):
-    """It is no answer: it is not paid, shapes no result and counts for nothing."""
+    """A worker's try at a practice question. It is not paid, and shapes no result."""
 
     worker = models.ForeignKey(Worker, models.CASCADE, db_index=False, related_name="tries")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")

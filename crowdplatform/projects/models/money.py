@@ -1,3 +1,5 @@
+"""How amounts of money are stored and written."""
+
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +12,8 @@ def money_field(**options: Any) -> "models.DecimalField[Decimal, Decimal]":
 
 
 def format_money(amount: Decimal) -> str:
-    """12.00, 1,200.50 or 0.0125: cents always, and further digits only where there are any."""
+    """Return an amount such as 12.00, 1,200.50 or 0.0125: with cents, and more digits if it has
+    any.
+    """
     whole, _, fraction = f"{amount:,.4f}".partition(".")
     return f"{whole}.{fraction.rstrip('0'):0<2}"

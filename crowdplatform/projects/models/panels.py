@@ -1,3 +1,5 @@
+"""A panel participant's way through a study."""
+
 from datetime import datetime
 from decimal import Decimal
 from typing import Self
@@ -10,14 +12,17 @@ from crowdplatform.projects.models.people import Invitation, Worker
 
 class ParticipationQuerySet(models.QuerySet["Participation"]):
     def holding(self, now: datetime) -> Self:
-        """Those whose reward is set aside. An expired hold just stops counting."""
+        """Return the participations whose reward is set aside and whose time has not run out."""
         return self.filter(reward_held_until__gt=now)
 
     def finished(self) -> Self:
         return self.filter(outcome=Participation.Outcome.FINISHED)
 
     def rewards(self) -> Decimal:
-        """Summed here, because SQLite would sum in floating point."""
+        """Return the sum of the rewards.
+
+        It is added up here, as SQLite would use floating point.
+        """
         by_reward = self.values_list("invitation__reward").annotate(count=Count("*"))
         return sum((reward * count for reward, count in by_reward), Decimal(0))
 

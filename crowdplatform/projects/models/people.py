@@ -1,3 +1,5 @@
+"""A project's workers, and the invitations by which they join."""
+
 import secrets
 from decimal import Decimal
 
@@ -48,7 +50,7 @@ class Invitation(models.Model):
 
     @property
     def codes(self) -> dict[str, str]:
-        """By the outcome that each one stands for."""
+        """The link's completion codes, by the outcome that each one stands for."""
         return {
             "finished": self.completion_code,
             "screened_out": self.screened_out_code,
@@ -131,7 +133,9 @@ class Worker(models.Model):
 
     @property
     def work_count(self) -> int:
-        """Their answers without the quiz's: what the cap on a worker counts."""
+        """The number of their answers outside the quiz, which is what the cap on a worker
+        counts.
+        """
         return self.answer_count - self.quiz_count
 
     @property

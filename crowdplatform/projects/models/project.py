@@ -1,3 +1,5 @@
+"""A project: its settings, its state and its counters."""
+
 import uuid
 from decimal import Decimal
 from functools import lru_cache
@@ -21,7 +23,7 @@ _ABOVE_ZERO = MinValueValidator(
 
 class ProjectQuerySet(models.QuerySet["Project"]):
     def managed_by(self, user: User) -> Self:
-        """The projects that this user may see and change as a requester."""
+        """Return the projects that this user may see and change as a requester."""
         if not user.is_requester:
             return self.none()
         if user.is_superuser:
@@ -29,7 +31,7 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         return self.filter(Q(owner=user) | Q(pk__in=user.shared_projects.values("pk")))
 
     def seen_by(self, user: User) -> Self:
-        """As `managed_by`, with those that they review or view."""
+        """Return the projects that this user manages, reviews or views."""
         if not user.is_requester:
             return self.none()
         reviewed, viewed = user.reviewed_projects.values("pk"), user.viewed_projects.values("pk")
@@ -148,7 +150,7 @@ class Project(models.Model):
 
     @property
     def fields(self) -> dict[str, Field]:
-        """By key, in order. Every thread shares them, so treat them as read-only."""
+        """The fields by key, in order. Every thread shares them, so treat them as read-only."""
         return _cached_fields(self.pk, self.fields_version)
 
     @property
@@ -157,22 +159,27 @@ class Project(models.Model):
 
     @property
     def fitted_fields(self) -> list[Field]:
-        """Those that get results. A project that only collects text has its first one here."""
+        """The fields that get results, or just the first field if the project only collects
+        text.
+        """
         return self.inferred_fields or list(self.fields.values())[:1]
 
     @property
     def main_field(self) -> Field:
-        """What `label`, `labels` and `metric` mean wherever no field is named."""
+        """The field that `label`, `labels` and `metric` refer to wherever no field is named."""
         return self.fitted_fields[0]
 
     @property
     def question_total(self) -> int:
-        """What requesters are told: `question_count` without the deleted ones."""
+        """The number of questions that requesters are told of, which leaves out deleted ones."""
         return self.question_count - self.deleted_count
 
     @property
     def settles(self) -> bool:
-        """What has been settled stays so when `settle_at` is cleared."""
+        """Whether the project has a feed.
+
+        What has been settled stays so when `settle_at` is cleared.
+        """
         return self.settle_at is not None or self.last_settlement > 0
 
     @property

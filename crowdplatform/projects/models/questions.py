@@ -1,3 +1,5 @@
+"""Questions, the files that they show, and the audit's labels for them."""
+
 from typing import Any, Self, TypedDict
 
 from django.db import models
@@ -21,15 +23,19 @@ class Decision(TypedDict):
 
 class QuestionQuerySet(models.QuerySet["Question"]):
     def numbered(self, project: Project) -> Self:
-        """A row for each place in the project's arrays, so deleted questions' tombstones too."""
+        """Return a row for each place in the project's arrays, deleted questions' empty rows
+        included.
+        """
         return self.filter(project=project, number__lt=project.question_count)
 
     def of(self, project: Project) -> Self:
-        """The project's questions, without deleted ones and those of an unfinished import."""
+        """Return the project's questions, without deleted ones and those of an unfinished
+        import.
+        """
         return self.numbered(project)._not_deleted(project)
 
     def visible(self, project: Project) -> Self:
-        """As `of`, but it leaves the choice of index to the other filters.
+        """Return the same questions as `of`, but let the other filters choose the index.
 
         SQLite would take the index of numbers and walk the whole project. Adding 0 rules that out.
         """
@@ -44,11 +50,14 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         return [number for number in numbers if number < project.question_count]
 
     def _not_deleted(self, project: Project) -> Self:
-        """Without the filter, most projects' counts can be read from an index alone."""
+        """Leave out deleted questions, if there are any.
+
+        Without the filter, a count needs only an index.
+        """
         return self.filter(deleted_at=None) if project.deleted_count else self
 
     def undecided(self) -> Self:
-        """Those that the crowd still has to decide: open, and not settled."""
+        """Return the questions that the crowd still has to decide: those open and not settled."""
         return self.filter(is_open=True, settlement=None)
 
 

@@ -1,3 +1,5 @@
+"""The validators of a setting that has a lowest and a highest value."""
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 
 

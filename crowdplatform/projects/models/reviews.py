@@ -1,3 +1,5 @@
+"""A reviewer's hold on a question, and what they decided."""
+
 from django.db import models
 from django.db.models import Q
 

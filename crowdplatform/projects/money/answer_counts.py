@@ -18,7 +18,7 @@ _SMALLEST_RECOUNT = 600
 
 
 def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
-    """The project must be locked. Its shortfall follows, for the caller to save."""
+    """Count these questions' answers again, and update the locked project's unsaved shortfall."""
     questions = Question.objects.filter(pk__in=question_ids, number__lt=project.question_count)
     peoples = Answer.objects.filter(batch__lte=project.last_batch).consented()
     peoples = peoples.exclude(worker__kind=Worker.Kind.MODEL)
@@ -31,7 +31,7 @@ def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
 
 
 def recount_in_steps(project: Project, batch: int, check: Callable[[Project], None]) -> None:
-    """For the questions that an import has answered. The project must not be locked."""
+    """Recount the questions that an import has answered. The project must not be locked."""
 
     def write(project: Project, question_ids: Sequence[int]) -> None:
         recount(project, question_ids)
@@ -42,12 +42,12 @@ def recount_in_steps(project: Project, batch: int, check: Callable[[Project], No
 
 
 def answered_by(project: Project, batch: int) -> QuerySet:
-    """The ids of the questions to which people have an answer in this import."""
+    """Return the ids of the questions to which people have an answer in this import."""
     answers = Answer.objects.filter(project=project, number=None, batch=batch)
     return answers.exclude(worker__kind=Worker.Kind.MODEL).values("question")
 
 
 def count_by(rows: QuerySet, field: str) -> Coalesce:
-    """How many of the rows have the outer query's row in this field."""
+    """Return a subquery that counts the rows whose `field` is the outer query's row."""
     own = rows.filter(**{field: OuterRef("pk")})
     return Coalesce(Subquery(own.values(field).annotate(count=Count("*")).values("count")), 0)

@@ -18,7 +18,9 @@ _PUNCTUATION = str.maketrans("[,]", "   ")
 
 
 class Lot(NamedTuple):
-    """Like answers in flight, from any number of HITs that are open and within their time."""
+    """The answers in flight of one price and kind, from HITs that are open and within their
+    time.
+    """
 
     price: Decimal
     #: Whether they will count towards r_min and r_max.
@@ -54,13 +56,13 @@ class Ledger:
         return replace(self, lots=[*self.lots, lot])
 
     def held(self, numbers: ArrayLike) -> NDArray:
-        """How many answers that will count are in flight, for each of these questions."""
+        """Return, for each of these questions, how many answers that will count are in flight."""
         counted = self._counted
         return counted.searchsorted(numbers, "right") - counted.searchsorted(numbers, "left")
 
     @property
     def held_answers(self) -> int:
-        """Those that will count."""
+        """The number of answers in flight that will count towards r_min and r_max."""
         return len(self._counted)
 
     @cached_property
@@ -82,7 +84,7 @@ class Ledger:
 
     @cached_property
     def reserved_money(self) -> Decimal:
-        """What reaching r_min needs beyond the money held, whichever holds come to nothing.
+        """The money that reaching r_min needs beyond what is held, whichever holds come to nothing.
 
         A hold from before a rise in price covers only its own price, since the answer may have to
         be bought again at today's.
@@ -105,19 +107,19 @@ class Ledger:
         )
 
     def spare_money(self, wanted: Decimal) -> Decimal:
-        """How much of `wanted` is neither held nor needed for r_min."""
+        """Return how much of the money `wanted` is neither held nor needed for r_min."""
         # Usually there is enough even if no answer in flight counted, which saves a query.
         if self.free_money - self.project.shortfall * self.project.price >= wanted:
             return wanted
         return max(Decimal(0), min(wanted, self.free_money - self.reserved_money))
 
     def spare(self, wanted: int) -> int:
-        """How many of `wanted` answers beyond r_min the budget allows."""
+        """Return how many of `wanted` answers beyond r_min the budget allows."""
         return int(self.spare_money(wanted * self.project.price) // self.project.price)
 
 
 class Admission:
-    """Admits up to `wanted` new answers, one by one, as far as r_max, r_min and money allow."""
+    """A gate that lets in up to `wanted` new answers, as far as r_max, r_min and money allow."""
 
     def __init__(self, ledger: Ledger, wanted: int, price: Decimal) -> None:
         self._ledger, self._price = ledger, price
@@ -134,7 +136,7 @@ class Admission:
         return (has_room or question.role == Question.Role.GOLD) and self.afford(question)
 
     def afford(self, question: Question) -> bool:
-        """As `admit`, for an answer that already has its place: only the money is in doubt."""
+        """Admit an answer that already has its place under r_max, if there is money for it."""
         project = self._ledger.project
         is_short = question.is_undecided and self._taken(question) < project.r_min
         # Today's price is reserved for an answer under r_min. A late HIT may have a higher one.

@@ -32,7 +32,7 @@ def total_owed(project: Project) -> Decimal:
 
 
 def unlisted(project: Project) -> Amounts:
-    """What is owed and is on no list that awaits payment."""
+    """Return what each worker is owed that is on no list awaiting payment."""
     amounts = {worker.pk: worker.owed for worker in owed_workers(project)}
     listed = PayoutLine.objects.filter(payout__project=project, payout__state=Payout.State.LISTED)
     for worker_id, amount in listed.values_list("worker", "amount"):

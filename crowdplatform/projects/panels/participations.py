@@ -18,7 +18,7 @@ def of_project(project: Project) -> QuerySet[Participation]:
 
 
 def rewards_earned(project: Project) -> Decimal:
-    """The part of what is spent that bought no answer."""
+    """Return the money spent on participants' rewards, which bought no answer."""
     return Participation.objects.filter(invitation__project=project).finished().rewards()
 
 
@@ -28,7 +28,7 @@ def have_ids(project: Project) -> bool:
 
 
 def current(worker: Worker) -> Participation | None:
-    """Costs no query for a worker who is from no panel."""
+    """Return the worker's current participation. A worker from no panel costs no query."""
     if worker.participation_id is None:
         return None
     with_link = Participation.objects.select_related("invitation")
@@ -38,7 +38,7 @@ def current(worker: Worker) -> Participation | None:
 
 
 def progress(participation: Participation) -> int:
-    """The answers that count towards the quota, in a worker's current participation."""
+    """Count the answers that go towards the quota in a worker's current participation."""
     return participation.worker.work_count - participation.answers_before
 
 
@@ -87,7 +87,10 @@ def begin(
 
 
 def end(participation: Participation, outcome: Participation.Outcome, now: datetime) -> None:
-    """Under the lock. It frees the reward, which the caller spends if they finished."""
+    """End a participation, under the lock.
+
+    This frees the reward, which the caller may then spend.
+    """
     participation.outcome, participation.ended_at = outcome, now
     participation.reward_held_until = None
     participation.save(update_fields=["outcome", "ended_at", "reward_held_until"])

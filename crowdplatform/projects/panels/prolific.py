@@ -20,7 +20,7 @@ _CENT = Decimal("0.01")
 
 
 def return_url(code: str) -> str:
-    """The address at which a participant hands in their code."""
+    """Return the address at which a participant hands in their code."""
     return f"{COMPLETION_URL}?{urlencode({'cc': code})}"
 
 
@@ -47,5 +47,5 @@ def bonuses_by_study(
 
 
 def bonus_row(participant: str, amount: Decimal) -> tuple[str, str]:
-    """One line for Prolific's bulk bonus form, which takes no header."""
+    """Return one line for Prolific's bulk bonus form, which takes no header."""
     return participant, f"{amount:.2f}"

@@ -17,7 +17,10 @@ class Decision(StrEnum):
 
 
 def decision_of(project: Project, worker: Worker) -> Decision:
-    """A refusal stands until the worker takes it back, even if the text is changed or removed."""
+    """Return where a worker stands on the consent text.
+
+    A refusal holds until the worker takes it back, even if the text is changed or removed.
+    """
     if worker.consent_version and not worker.consented:
         return Decision.DECLINED
     if not project.consent or worker.user_id is None:
@@ -27,7 +30,7 @@ def decision_of(project: Project, worker: Worker) -> Decision:
 
 
 def tidied(text: str) -> str:
-    """A browser's line ends must not make a new version of the same words."""
+    """Return the text with plain line ends, so that a browser's do not make it a new version."""
     return text.replace("\r\n", "\n").strip()
 
 
@@ -43,7 +46,9 @@ def keep_version(project: Project) -> None:
 
 
 def latest_text(project: Project) -> ConsentText | None:
-    """The newest version, even if none is asked for now: a worker can still change their mind."""
+    """Return the newest consent text, even if none is asked for now: a worker can still
+    withdraw.
+    """
     return project.consent_texts.filter(version=project.consent_version).first()
 
 

@@ -17,9 +17,9 @@ from crowdplatform.projects.people import members
 
 
 def link(imported: Worker, actor: User, name: str) -> Worker:
-    """`name` is that of a worker here, or of an account, which then joins. Returns that worker.
+    """Link an imported worker to the worker or account called `name`, and return that worker.
 
-    A HIT that they hold is a promise, and stays as it is.
+    An account joins the project if need be. A HIT that they hold is a promise, and stays as it is.
     """
     with locked(imported.project_id) as project:
         imported = _current(project, imported)
@@ -38,7 +38,7 @@ def link(imported: Worker, actor: User, name: str) -> Worker:
 
 
 def unlink(imported: Worker, actor: User) -> None:
-    """The person stays in the project."""
+    """Remove an imported worker's link to a person, who stays in the project."""
     with locked(imported.project_id) as project:
         imported = _current(project, imported)
         if imported.linked_to_id:
@@ -52,14 +52,17 @@ def imported_as(person: Worker) -> list[Worker]:
 
 
 def answers_elsewhere(people: Iterable[Worker]) -> QuerySet[Answer]:
-    """What these people answered as imported workers. It costs no query unless one had a link."""
+    """Return the answers that these people gave as imported workers.
+
+    It costs no query unless one of them has had a link.
+    """
     ids = [person.pk for person in people if person.has_had_links]
     imported = Worker.objects.filter(linked_to__in=ids)
     return Answer.objects.filter(worker__in=imported, batch__lte=F("project__last_batch"))
 
 
 def without_answered(person: Worker, numbers: list[int]) -> list[int]:
-    """Those of these questions that the person has not answered as an imported worker."""
+    """Return those of these questions that the person has not answered as an imported worker."""
     if not person.has_had_links:
         return numbers
     questions = Question.objects.filter(project=person.project_id, number__in=numbers)
@@ -69,7 +72,7 @@ def without_answered(person: Worker, numbers: list[int]) -> list[int]:
 
 
 def answered_twice(imported: Worker) -> int:
-    """How many of their questions the linked person has answered here too. Both answers count."""
+    """Count the questions that both the imported worker and their linked person have answered."""
     if imported.linked_to_id is None:
         return 0
     here = Answer.objects.filter(worker=imported.linked_to_id)

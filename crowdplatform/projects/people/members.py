@@ -30,7 +30,10 @@ _SWITCHES = {
 def invite(
     project: Project, actor: User, *, days: int = 14, for_panel: bool = False, **terms: Any
 ) -> Invitation:
-    """A panel link's `terms` are its codes, `completion_url`, `quota` and `reward`."""
+    """Make an invitation.
+
+    A panel link's `terms` are its codes, `completion_url`, `quota` and `reward`.
+    """
     if not 1 <= days <= 365:
         raise ValidationError({"days": "An invitation lasts from 1 to 365 days."})
     expires_at = timezone.now() + timedelta(days=days)
@@ -46,7 +49,7 @@ def invite(
 
 
 def revoke(invitation: Invitation, actor: User) -> None:
-    """Those who have joined through it stay."""
+    """Close an invitation. Workers who have joined through it stay."""
     if invitation.revoked_at is None:
         with locked(invitation.project_id) as project:
             invitation.revoked_at = timezone.now()
@@ -66,7 +69,9 @@ def join(invitation: Invitation, user: User) -> Worker:
 
 
 def add_account(project: Project, user: User, invitation: Invitation | None = None) -> Worker:
-    """The account's worker in a locked project, which it joins if it has not yet."""
+    """Return the account's worker in a locked project, which the account joins if it has not
+    yet.
+    """
     if worker := project.workers.filter(user=user).first():
         return worker
     return _add(project, _free_name(project, user.username), Worker.Kind.PERSON, user, invitation)
@@ -78,7 +83,7 @@ def enrol(
     kind: str = Worker.Kind.PERSON,
     invitation: Invitation | None = None,
 ) -> Worker:
-    """A worker with a new account, which has no password and belongs to this project alone."""
+    """Add a worker with a new account, which has no password and belongs to this project alone."""
     name = name.strip()
     with locked(project.pk) as project:
         if project.workers.filter(name=name).exists():
@@ -88,7 +93,7 @@ def enrol(
 
 
 def find_participant(project: Project, participant: str) -> Worker | None:
-    """The worker who came from a panel with this id, in any letter case."""
+    """Return the worker who came from a panel with this id, in any letter case."""
     from_panels = project.workers.filter(invitation__for_panel=True)
     if exact := from_panels.filter(name=participant).first():
         return exact
@@ -99,7 +104,7 @@ def find_participant(project: Project, participant: str) -> Worker | None:
 
 
 def admit_participant(invitation: Invitation, participant: str) -> Worker:
-    """Enrol one who comes through a panel's link, unless they are here already."""
+    """Return the worker who comes through a panel's link, and enrol them if they are new."""
     with locked(invitation.project_id) as project:
         if worker := find_participant(project, participant):
             return worker
@@ -136,10 +141,11 @@ def change(
     left_out: bool | None = None,
     always_serve: bool | None = None,
 ) -> Worker:
-    """Leaving out a worker's answers also blocks them; unblocking counts the answers again.
+    """Block a worker, leave out their answers, or have them always served, or undo any of these.
 
-    A HIT that a blocked worker holds stays theirs until its time runs out. Answers that were
-    withdrawn with the worker's consent stay out, whatever is asked here.
+    Leaving out a worker's answers also blocks them, and unblocking counts the answers again. A HIT
+    that a blocked worker holds stays theirs until its time runs out. Answers that were withdrawn
+    with the worker's consent stay out, whatever is asked here.
     """
     if left_out:
         blocked = True

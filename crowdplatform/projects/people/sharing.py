@@ -12,7 +12,7 @@ from crowdplatform.projects.models import Project
 
 
 class Colleague(models.TextChoices):
-    """Each value names the project's relation to those who have the role."""
+    """A colleague's role. Each value names the project's relation to those who have it."""
 
     MANAGER = "shared_with"
     REVIEWER = "reviewers"
@@ -39,7 +39,7 @@ def replace(project: Project, actor: User, lists: Mapping[Colleague, Iterable[Us
 
 
 def set_role(project: Project, actor: User, user: User, role: Colleague | None) -> None:
-    """With None, they no longer see the project."""
+    """Give a colleague a role in the project. With None, they no longer see it."""
     if user.pk == project.owner_id:
         raise ValidationError(f"{user} owns this project, and so has every role.")
     with locked(project.pk) as project:

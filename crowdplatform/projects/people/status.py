@@ -25,7 +25,7 @@ class Status(models.TextChoices):
 
 
 def status_of(project: Project, worker: Worker, verdict: str = "") -> Status:
-    """`verdict` is the policy's reason to decline them, if the latest refit found one.
+    """Return a worker's status. `verdict` is the policy's reason to decline them, if it has one.
 
     The limits on HITs mean nothing for a source of answers that has no account to take one with.
     """

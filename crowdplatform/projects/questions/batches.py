@@ -61,7 +61,7 @@ def check_none_running(project: Project) -> None:
 
 
 def staged(project: Project) -> list[QuerySet]:
-    """The rows that are not shown, in an order in which they can be deleted."""
+    """Return the rows that an import has staged, in an order in which they can be deleted."""
     return [
         Answer.objects.filter(project=project, number=None, batch__gt=project.last_batch),
         Question.objects.filter(project=project, number__gte=project.question_count),

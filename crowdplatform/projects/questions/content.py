@@ -43,7 +43,7 @@ class Part:
 
 
 def parts(project: Project, question: Question, *, hidden: bool = False) -> list[Part]:
-    """The columns that a worker may see; with `hidden`, all that a requester may."""
+    """Return the columns that a worker may see or, with `hidden`, all that a requester may."""
     return [
         _part(column, question)
         for column in project.columns
@@ -79,13 +79,14 @@ def _kind_by_column(name: str) -> str | None:
 
 
 def compared(project: Project) -> tuple[str, str] | None:
-    """The two columns that workers know only as A and B."""
+    """Return the two columns that workers know only as A and B, if the project compares any."""
     return next(filter(None, (field.type.sides() for field in project.fields.values())), None)
 
 
 def pairs(columns: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
-    """The columns that are to stand side by side, left and right. A column is right of the one
-    that it is `beside`, unless each names the other.
+    """Return the columns that are to stand side by side, as (left, right).
+
+    A column is to the right of the one that it is `beside`, unless each names the other.
     """
     found: list[tuple[str, str]] = []
     for column in reversed(columns):
@@ -95,7 +96,7 @@ def pairs(columns: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
 
 
 def swapped(project: Project, question: Question) -> Question:
-    """A copy in which the compared columns have changed places, if the project has any."""
+    """Return a copy of the question in which any compared columns have changed places."""
     if (sides := compared(project)) is None:
         return question
     other, shown = {sides[0]: sides[1], sides[1]: sides[0]}, copy(question)
@@ -105,7 +106,7 @@ def swapped(project: Project, question: Question) -> Question:
 
 
 def with_secrets_hidden(project: Project) -> list[dict[str, Any]]:
-    """The project's columns, with those hidden that a field needs kept from workers."""
+    """Return the project's columns, with those hidden that a field needs kept from workers."""
     needs = [field.type.columns() for field in project.fields.values()]
     secret = {name for need in needs for name, is_shown in need.items() if not is_shown}
     return [

@@ -94,7 +94,7 @@ def _check_cells(project: Project, cells: Mapping[str, str]) -> None:
 def _change(
     project: Project, question: Question, cells: Mapping[str, str], uploads: Mapping[str, Media]
 ) -> list[str]:
-    """Returns the columns that changed."""
+    """Change the question's cells and files, and return the columns that changed."""
     changes = {name: text for name, text in cells.items() if text != question.data.get(name, "")}
     changes |= {name: media.name for name, media in uploads.items()}
     unused_media.release([question.media.pop(name) for name in changes if name in question.media])
@@ -128,6 +128,9 @@ def _delete(project: Project, actor: User, questions: list[Question]) -> None:
 
 
 def _leave_tombstones(rows: QuerySet[Question]) -> None:
-    """Their ids are free again. No real id begins with a space, so none can clash with these."""
+    """Empty deleted questions' rows and free their ids.
+
+    No real id begins with a space, as these do.
+    """
     name = Concat(Value(" deleted "), Cast("pk", CharField()))
     rows.update(name=name, data={}, media={}, deleted_at=timezone.now())

@@ -201,7 +201,7 @@ def _stale(project: Project, question: Question) -> str:
 
 
 def dismiss_flags(project: Project, actor: User, question: Question) -> None:
-    """The question is not broken after all. Its flags become plain skips."""
+    """Turn a question's flags into plain skips, because it is not broken after all."""
     with locked(project.pk):
         if question.skips.filter(flagged=True).update(flagged=False):
             history.log(project, actor, f"Dismissed the flags on “{question}”.")
@@ -215,7 +215,10 @@ def needs_crowd(project: Project, known: Values | None) -> bool:
 def _give(
     project: Project, question: Question, given: Values, decision: Decision, replace: bool
 ) -> None:
-    """A field that was known already keeps the time of its first decision."""
+    """Put known values on a question.
+
+    A field that was known already keeps its first decision's time.
+    """
     _check(project, given)
     against_question.check(project, question, given)
     try:

@@ -28,7 +28,9 @@ from crowdplatform.projects.questions import renumbering
 
 
 def start_afresh(project: Project, question: Question) -> None:
-    """It is asked again, also of those who had answered it. A withdrawn one stays withdrawn."""
+    """Discard a question's answers, so that everyone may be asked it again unless it is
+    withdrawn.
+    """
     row = Question.objects.filter(pk=question.pk)
     _discard(project, row, Settlement.Reason.REOPENED)
     project.audit_labels.filter(question=question).update(
@@ -47,7 +49,7 @@ def start_afresh(project: Project, question: Question) -> None:
 
 
 def empty(project: Project, questions: QuerySet[Question]) -> None:
-    """For questions that are being deleted."""
+    """Discard all that was said or decided about questions that are being deleted."""
     _discard(project, questions, Settlement.Reason.DELETED)
     feed_messages.erase_comments(project, questions)
     project.audit_labels.filter(question__in=questions).delete()
@@ -67,7 +69,7 @@ def _discard(project: Project, questions: QuerySet[Question], reason: Settlement
 
 
 def _discard_answers(project: Project, answers: QuerySet[Answer]) -> None:
-    """Imported ones and predictions cost nothing, and leave nothing."""
+    """Delete answers, and keep the price of each paid one in the books."""
     given = list(answers.filter(batch=0).values("worker_id", "hit_id", "number", "price"))
     sql.insert(DiscardedAnswer(project_id=project.pk, **facts) for facts in given)
     project.discarded_count += len(given)
@@ -79,7 +81,9 @@ def _discard_answers(project: Project, answers: QuerySet[Answer]) -> None:
 
 
 def _outdate_hits(project: Project, numbers: Collection[int]) -> None:
-    """Their workers may have the old content on the screen."""
+    """Mark these questions as outdated in unsent HITs, whose workers may still see the old
+    content.
+    """
     unfinished = Hit.objects.filter(project=project).unsent()
     for hit in unfinished.only("questions", "outdated"):
         if met := [number for number in hit.questions if number in numbers]:

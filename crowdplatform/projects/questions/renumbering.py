@@ -29,7 +29,7 @@ _ASIDE = 2**29
 
 
 def remove_answers(project: Project, batch: int) -> None:
-    """With the imported workers and models who then have none."""
+    """Remove an import's answers, and the imported workers and models who then have none."""
     answers = Answer.objects.filter(project=project, number=None, batch=batch)
     resting_on_them = Question.objects.filter(pk__in=answers.values("question"), is_open=True)
     feed.take_back(project, resting_on_them, Settlement.Reason.REOPENED)
@@ -42,7 +42,7 @@ def remove_answers(project: Project, batch: int) -> None:
 
 
 def remove_questions(project: Project, numbers: range) -> None:
-    """No HIT that can still be submitted may have these or any later ones."""
+    """Remove a run of questions. No unsent HIT may hold these or any later ones."""
     every, count = Question.objects.filter(project=project), project.question_count
     removed = every.filter(number__gte=numbers.start, number__lt=numbers.stop)
     feed.take_back(project, removed, Settlement.Reason.DELETED)
@@ -82,7 +82,7 @@ def remove_skips(project: Project, questions: QuerySet[Question]) -> None:
 
 
 def _close_gaps(project: Project) -> None:
-    """Lowest first, so each moves to a number that is free."""
+    """Renumber the workers from 0. The lowest moves first, so each moves to a free number."""
     numbered = project.workers.order_by("number").values_list("pk", "number")
     for wanted, (pk, number) in enumerate(list(numbered)):
         if number != wanted:

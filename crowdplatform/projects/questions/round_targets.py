@@ -32,7 +32,7 @@ class RoundTargets:
         return pack(vars(self))
 
     def caps(self, numbers: NDArray, r_min: int) -> NDArray:
-        """Outside the round, and before the first, a question is only brought up to r_min."""
+        """Return how many answers each question may have. One outside the round may have r_min."""
         if not len(self.questions):
             return np.full(len(numbers), r_min)
         at = np.searchsorted(self.questions, numbers).clip(max=len(self.questions) - 1)
@@ -41,5 +41,8 @@ class RoundTargets:
 
 @lru_cache(maxsize=16)
 def _load(round_id: int, opened_at: datetime) -> RoundTargets:
-    """A round's targets never change. The time tells apart rounds of a restored database."""
+    """Load a round's targets, which never change.
+
+    The time is part of the cache's key, since a restored database can reuse a round's id.
+    """
     return RoundTargets(**unpack(Round.objects.get(pk=round_id).targets))

@@ -28,7 +28,9 @@ def release(media_ids: Sequence[int]) -> None:
 
 
 def release_corrections(project: Project) -> None:
-    """For when questions go in bulk. The background job finds which are still shown."""
+    """Mark every file that a correction uploaded as perhaps unused, for the background job to
+    check.
+    """
     own = Media.objects.filter(project=project, file__startswith=CORRECTIONS, released_at=None)
     own.update(released_at=timezone.now())
 
@@ -38,7 +40,7 @@ def keep(uploads: Iterable[Media]) -> None:
 
 
 def due() -> QuerySet[Project]:
-    """The projects with files that were marked more than `GRACE` ago, and are still there."""
+    """Return the projects with files that were marked more than `GRACE` ago and are still there."""
     return Project.objects.filter(pk__in=_overdue().values("project"))
 
 
@@ -53,7 +55,7 @@ def _overdue() -> QuerySet[Media]:
 
 
 def delete(project_id: int) -> None:
-    """Safe to run twice or at once. A file that another question shows stays."""
+    """Delete the marked files that no question shows. It is safe to run twice, or at once."""
     marked = Media.objects.filter(project=project_id, released_at__lte=timezone.now())
     if not (rows := list(marked)):
         return

@@ -48,7 +48,10 @@ def progress(project: Project) -> Progress:
 
 
 def done(project: Project) -> QuerySet[AuditLabel]:
-    """Those labelled or skipped. No others may be shown, so that the rest stays blind."""
+    """Return the sample's labelled or skipped questions.
+
+    Showing any other would bias the auditor.
+    """
     return project.audit_labels.exclude(WAITING).select_related("question").order_by("pk")
 
 

@@ -26,12 +26,15 @@ def in_use(project: Project) -> QuerySet[Question]:
 
 
 def in_practice(project: Project) -> QuerySet[Question]:
-    """Adding 0 keeps SQLite from walking the whole project in the order of its numbers."""
+    """Return the practice round's questions in order.
+
+    Adding 0 keeps SQLite from walking them all.
+    """
     return gold(project).filter(lesson__use=Lesson.Use.PRACTICE).order_by(F("number") + 0)
 
 
 def of(question: Question) -> Lesson:
-    """An unsaved one if it has none."""
+    """Return the question's lesson, or an unsaved one if it has none."""
     return getattr(question, "lesson", None) or Lesson(question_id=question.pk)
 
 
@@ -43,7 +46,7 @@ def change(
     explanation: str | None = None,
     use: str | None = None,
 ) -> Lesson:
-    """What is not given stays as it is."""
+    """Change a gold question's explanation or use. What is not given stays as it is."""
     with locked(project.pk) as project:
         if not (found := gold(project).filter(pk=question.pk).first()):
             raise ValidationError(f"“{question}” is not gold. Make it gold first.")
@@ -89,9 +92,10 @@ def explain_from_column(project: Project, actor: User, column: str) -> int:
 
 
 def reveal(questions: Iterable[Question]) -> None:
-    """Call it under the lock before a worker is taught from these. None may be gold in use.
+    """Record, under the lock, that a worker is about to be taught from these questions.
 
-    Workers talk, so none of them ever checks anyone afterwards, even if it is made gold later.
+    None may be gold in use. Workers talk, so none of them ever checks anyone afterwards, even if it
+    is made gold later.
     """
     for question in questions:
         if not (lesson := of(question)).revealed:

@@ -24,7 +24,7 @@ def write(
     question: Question | None = None,
     review: Review | None = None,
 ) -> Feedback:
-    """About one of their answers, or else about their work as a whole."""
+    """Send a worker a note about one of their answers, or about their work as a whole."""
     if not 0 < len(text := text.strip()) <= LONGEST:
         raise ValidationError({"text": f"A note has from 1 to {LONGEST:,} characters."})
     with locked(worker.project_id) as project:

@@ -25,7 +25,7 @@ _FACTS = ("role", "known", "wanted_answers")
 
 
 def held(project: Project) -> QuerySet[Review]:
-    """Some may be past their time."""
+    """Return the reviews that are held, though some may be past their time."""
     return project.reviews.filter(state=State.HELD)
 
 
@@ -35,7 +35,7 @@ def decided(project: Project) -> QuerySet[Review]:
 
 
 def hold(project: Project, reviewer: User, question: Question, shown: Values) -> Review | None:
-    """In place of any other that they hold, or None if another reviewer holds it.
+    """Hold a question for a reviewer in place of any other, or return None if another holds it.
 
     Call it under the lock. `shown` are the results that accepting would make final.
     """
@@ -88,7 +88,7 @@ def withdraw(review: Review, actor: User) -> Review:
 
 
 def skip(review: Review, actor: User) -> Review:
-    """Leave it to the other reviewers."""
+    """Leave a held question to the other reviewers."""
     with locked(review.project_id) as project:
         return _close(_still_held(project, review, actor), State.SKIPPED)
 
@@ -137,7 +137,10 @@ def _facts(question: Question) -> dict[str, Any]:
 
 
 def _still_held(project: Project, review: Review, actor: User) -> Review:
-    """A hold that is past its time stands until another reviewer takes the question."""
+    """Return the review, or refuse it if it is lost.
+
+    An expired hold stands until another takes it.
+    """
     mine = project.reviews.filter(pk=review.pk, reviewer=actor).select_related("question")
     if not (found := mine.first()):
         raise ValidationError("You no longer hold that question.")

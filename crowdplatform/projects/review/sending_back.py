@@ -21,7 +21,7 @@ def waiting(project: Project) -> QuerySet[Question]:
 
 
 def obstacle(project: Project, question: Question) -> str:
-    """Why no more answers can be had, or nothing."""
+    """Return why the question can get no more answers, or an empty string if it can."""
     if project.state == Project.State.FINISHED:
         return "The project is finished, so it gets no more answers."
     if project.r_max is not None and question.counted_answers >= project.r_max:
@@ -33,7 +33,7 @@ def obstacle(project: Project, question: Question) -> str:
 
 
 def ask(project: Project, actor: User, question: Question, more: int) -> None:
-    """The project is locked, and the question was read under the lock."""
+    """Ask the crowd for more answers. The question must have been read under the project's lock."""
     if not 1 <= more <= MOST:
         raise ValidationError({"answers": f"Ask for 1 to {MOST} more answers."})
     if reason := obstacle(project, question):
@@ -46,7 +46,7 @@ def ask(project: Project, actor: User, question: Question, more: int) -> None:
 
 
 def cancel(project: Project, actor: User, question: Question) -> None:
-    """Under the lock too. Answers that were given or handed out meanwhile stay."""
+    """Stop asking for more answers, under the lock. Those already given or handed out stay."""
     _want(project, question, None)
     history.log(project, actor, f"Stopped asking for more answers to “{question}”.")
 

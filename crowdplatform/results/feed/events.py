@@ -40,10 +40,10 @@ def iso(moment: datetime) -> str:
 
 
 def _position(project: Project, cursor: str) -> int:
-    """The number of the last event that the cursor's holder has seen.
+    """Return the number of the last event that the cursor's holder has seen.
 
-    That is the cursor's own, unless the site has gone back to a backup made before it. Events
-    since the restore then reuse numbers, but they are later than the cursor.
+    That is the cursor's own, unless the site has gone back to a backup made before it. Events since
+    the restore then reuse numbers, but they are later than the cursor.
     """
     if cursor in (START, ""):
         return 0

@@ -10,7 +10,10 @@ from crowdplatform.results.refit.reporting import Reported
 
 
 def applied(live: Reported, evidence: Evidence) -> Reported:
-    """`live` is of the evidence's questions. The probabilities of the labels stay the model's."""
+    """Return the `live` results with the settled ones put in.
+
+    Labels' probabilities stay the model's.
+    """
     if not evidence.is_settled.any():
         return live
     field, own = live.field, live.select(np.arange(len(live)))

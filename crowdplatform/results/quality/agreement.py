@@ -50,12 +50,15 @@ class Overlap:
         return cls(project, evidence, total["shared"], total["lone"], len(ids) < total["shared"])
 
     def agreement(self, field: Field) -> Agreement:
-        """As on the dashboard: gold counts, and models and left-out workers do not."""
+        """Return a field's agreement.
+
+        Gold counts towards it, and models and left-out workers do not.
+        """
         evidence = FieldEvidence.of(self.evidence, field)
         return measure(evidence.everything.take(~evidence.is_left_out), field.task.levels)
 
     def workers(self, agreement: Agreement) -> dict[int, Worker]:
-        """Those in its pairs, by number."""
+        """Return the workers who are in the agreement's pairs, by number."""
         numbers = {number for pair in agreement.pairs for number in (pair.first, pair.second)}
         return {worker.number: worker for worker in self.project.workers.filter(number__in=numbers)}
 
@@ -64,7 +67,7 @@ class Overlap:
         return sum(map(linking.answered_twice, self.project.workers.exclude(linked_to=None)))
 
     def caveats(self, agreement: Agreement) -> list[str]:
-        """What a reader should know before quoting the figures."""
+        """Return what a reader should know before quoting the figures."""
         if not agreement.questions:
             return []
         notes = []

@@ -44,7 +44,7 @@ def measure(fit: Fit, evidence: FieldEvidence, results: NDArray) -> dict[str, ND
 
 
 def verdicts(declined: dict[int, str]) -> dict[str, NDArray]:
-    """These hold for the worker, whichever field they came from."""
+    """Return the declined workers and the reasons as arrays. A verdict holds for all the fields."""
     return {
         "declined": np.array(list(declined), int),
         "reasons": np.array(list(declined.values()), str),
@@ -52,9 +52,9 @@ def verdicts(declined: dict[int, str]) -> dict[str, NDArray]:
 
 
 def read(project: Project, of: Field | None = None) -> defaultdict[int, WorkerQuality]:
-    """By worker number, in the main field unless another is given.
+    """Return each worker's quality by number, in the main field unless another is given.
 
-    A worker who joined since the snapshot gets a blank one.
+    A worker who joined since the snapshot gets a blank record.
     """
     quality: defaultdict[int, WorkerQuality] = defaultdict(WorkerQuality)
     of = of if of in project.fitted_fields else project.main_field
@@ -78,7 +78,7 @@ def read(project: Project, of: Field | None = None) -> defaultdict[int, WorkerQu
 
 
 def habits(project: Project, of: Field, workers: list[int]) -> dict[int, list[Habit]]:
-    """By number, for those of these workers whose answers the field's model has compared."""
+    """Return the habits of those of these workers whose answers the field's model has compared."""
     if not of.type.has_habits:
         return {}
     stored = snapshots.in_force(project).values_list("pk", "model").first()

@@ -34,7 +34,9 @@ def catch_up(project: Project) -> None:
 
 
 def current_leaderboard(project: Project, field: Field) -> list[leaderboard.Entry]:
-    """Of every answer so far in a small project, and as of the snapshot in a large one."""
+    """Return the leaderboard: of every answer in a small project, and the snapshot's in a large
+    one.
+    """
     if size.rows(project) > SMALL:
         return summary.read(project, field).leaderboard
     return leaderboard.compute(project, FieldEvidence.of(Evidence.of_project(project), field))

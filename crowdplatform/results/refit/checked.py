@@ -16,7 +16,7 @@ from crowdplatform.results.refit.reporting import Reported
 def applied(
     project: Project, crowds: Reported, fit: Fit, evidence: Evidence, labels: Mapping[int, Values]
 ) -> Reported:
-    """`crowds` is of the evidence's questions, and `labels` are `blind_labels.by_number`."""
+    """Return the crowd's results with the requester's blind `labels` put in their place."""
     if not labels:
         return crowds
     field, rows, given = crowds.field, [], []

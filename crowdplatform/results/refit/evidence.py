@@ -63,7 +63,7 @@ class Evidence:
 
     @classmethod
     def of_project(cls, project: Project) -> Self:
-        """All of the project as it stood when `project` was read, whatever has come since."""
+        """Load all of the project as it stood when `project` was read, whatever has come since."""
         return cls._load(project, Question.objects.numbered(project), Answer.objects.of(project))
 
     @classmethod
@@ -110,13 +110,15 @@ class Evidence:
 
     @cached_property
     def counted(self) -> Answers:
-        """`everything` without the answers that are left out."""
+        """The answers that count: `everything`, without those that are left out."""
         dropped = self.is_left_out
         return self.everything.take(~dropped) if dropped.any() else self.everything
 
     @cached_property
     def count(self) -> NDArray:
-        """What r_min and r_max count: people's answers, unless they are left out."""
+        """Each question's answers by people who are not left out, which is what r_min and r_max
+        count.
+        """
         return self.counted.count
 
     def decided(self, key: str) -> NDArray:
@@ -142,7 +144,7 @@ class Evidence:
 
 
 def _read(rows: QuerySet, columns: list[tuple[str, str]], by: str) -> tuple[NDArray, list[Values]]:
-    """A sorted structured array, filled without a list of tuples in between. NULL becomes NaN.
+    """Return the rows as a sorted structured array, in which NULL is NaN.
 
     A last column of JSON is read as `code`, a position in the list of the distinct values that is
     also returned. Most projects have few, so little is parsed or kept.

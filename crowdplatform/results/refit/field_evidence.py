@@ -32,7 +32,10 @@ class FieldEvidence:
     def of(
         cls, whole: Evidence, field: Field, distribution: sparse.csr_array | None = None
     ) -> Self:
-        """`distribution` has a row for each of the whole's answers."""
+        """Return one field's part of the whole.
+
+        `distribution` has a row for each of the whole's answers.
+        """
         key, numeric = field.key, field.type.numeric
         stored = [*whole.values, *whole.known_values]
         values = [numeric(each[key]) if key in each else None for each in stored]
@@ -59,7 +62,7 @@ class FieldEvidence:
 
     @cached_property
     def answers(self) -> Answers:
-        """What the results are inferred from."""
+        """The answers that the results are inferred from."""
         return self._without(self.is_left_out | self.is_reviewed)
 
     @cached_property
@@ -80,13 +83,13 @@ class FieldEvidence:
         return answers.replace(question=question, known=known)
 
     def compared(self, has_prior: bool) -> NDArray:
-        """(n_workers,) how many of their answers can be compared with anything."""
+        """Return (n_workers,) how many of each worker's answers can be compared with anything."""
         if has_prior:
             return np.bincount(self.training.worker, minlength=self.training.n_workers)
         return self.training.replace(prior=None).n_compared
 
     def unaided(self, questions: NDArray) -> Answers:
-        """What the crowd had said of these questions when the requester stepped in, if they did."""
+        """Return what the crowd had said of these questions before the requester stepped in."""
         question = self.everything.question
         came_later = np.isin(question, question[self.is_reviewed]) & ~self.is_reviewed
         said = self._without(self.is_left_out | came_later).select(questions)
@@ -106,7 +109,7 @@ class FieldEvidence:
 
 
 def _is_absorbed(whole: Evidence, has_value: NDArray, is_gold: NDArray) -> NDArray:
-    """For each answer, whether it is a prediction that a worker has seen and answered after.
+    """Return, for each answer, whether it is a prediction that a worker saw before they answered.
 
     Their answer holds the model's opinion already, so counting both would count that twice. On
     gold, each is only marked against the known value.

@@ -8,7 +8,9 @@ from crowdplatform.projects.models import Answer, Field, Project, Worker
 
 
 def distributions(project: Project, field: Field, answer_ids: NDArray) -> sparse.csr_array | None:
-    """(answers, labels) for the sorted `answer_ids`; None if no prediction has a distribution."""
+    """Return (answers, labels) the probabilities stated with the sorted `answer_ids`, if any
+    were.
+    """
     if not field.type.has_metric:
         return None
     models = project.workers.filter(kind=Worker.Kind.MODEL)

@@ -35,7 +35,7 @@ _LONGEST_FOLDING = timedelta(seconds=15)
 
 
 def due() -> QuerySet[Project]:
-    """The projects whose snapshot is behind."""
+    """Return the projects whose snapshot is behind."""
     can_wait = Q(
         project__state=Project.State.RUNNING,
         question_count__gte=LARGE - F("answer_count"),
@@ -57,7 +57,10 @@ def due() -> QuerySet[Project]:
 
 
 def refit(project_id: int) -> None:
-    """Safe to run twice or at once: only a newer snapshot is published."""
+    """Fit the project and publish a snapshot.
+
+    Running twice is safe: only a newer one is published.
+    """
     project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
     if project is None:
         return
@@ -139,7 +142,7 @@ def _chart(project: Project, summary: Summary) -> None:
 def _early_ending(
     project: Project, fitted: list[Fitted], evidence: Evidence
 ) -> Project.Ending | None:
-    """Every field that has any weight must call for it."""
+    """Return a reason to finish early, if every field that has any weight calls for it."""
     fitted = [each for each in fitted if each.field.type.is_inferred and each.field.weight > 0]
     if project.state != Project.State.RUNNING or project.shortfall or not fitted:
         return None

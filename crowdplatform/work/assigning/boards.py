@@ -27,7 +27,7 @@ class LiveBoard:
 
 @contextmanager
 def current(project: Project) -> Iterator[LiveBoard]:
-    """The board with every answer so far. Folding in changes it, so one thread has it at a time."""
+    """Yield the board with every answer so far folded in. Only one thread has it at a time."""
     live = _slot(project.pk)
     with live.lock:
         if snapshots.latest_id(project) != live.snapshot_id:
@@ -61,5 +61,9 @@ def _fold_in(live: LiveBoard, board: FormBoard, project: Project) -> None:
 
 
 def _numeric(field: Field, answers: Sequence[Values]) -> list[Any]:
-    """A label that is newer than the field reads as no value. The board is about to be replaced."""
+    """Return the answers' values for the maths.
+
+    A label that is newer than the field counts as no value, since the board is about to be
+    replaced.
+    """
     return [field.type.numeric(each[field.key]) if field.key in each else None for each in answers]

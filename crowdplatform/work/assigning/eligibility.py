@@ -38,7 +38,7 @@ def refusal(project: Project, worker: Worker) -> Reason | None:
 
 
 def room(project: Project, worker: Worker, wanted: int) -> int:
-    """How many of `wanted` further answers the cap on a worker, and their quota, allow."""
+    """Return how many of `wanted` further answers the cap on a worker and their quota allow."""
     for limit in (project.worker_cap, worker.stops_at):
         if limit is not None:
             wanted = max(0, min(wanted, limit - worker.work_count))
@@ -46,7 +46,7 @@ def room(project: Project, worker: Worker, wanted: int) -> int:
 
 
 def is_declined(worker: Worker, declined: frozenset[int], now: datetime) -> bool:
-    """The policy's verdict holds only while someone else can carry the project on."""
+    """Whether the policy turns the worker away. It does so only while someone else can carry on."""
     if worker.always_serve or worker.number not in declined:
         return False
     others = Worker.objects.filter(
@@ -60,7 +60,9 @@ def is_declined(worker: Worker, declined: frozenset[int], now: datetime) -> bool
 
 
 def unmet(project: Project, worker: Worker, role: str, below: int | None) -> QuerySet[Question]:
-    """Questions that the worker has neither answered nor skipped, least answered first."""
+    """Return the questions that the worker has neither answered nor skipped, least answered
+    first.
+    """
     questions = Question.objects.visible(project)
     questions = questions.undecided() if role == Question.Role.OPEN else questions.filter(role=role)
     if below is not None:
@@ -80,7 +82,7 @@ def not_met_by(worker: Worker, questions: QuerySet[Question]) -> QuerySet[Questi
 
 
 def with_unmet(project: Project, workers: list[Worker], below: int | None) -> set[int]:
-    """The ids of those of these workers who have an open question `unmet`."""
+    """Return the ids of the workers who have an open question that they have not met."""
     questions = Question.objects.visible(project).undecided()
     if below is not None:
         questions = questions.filter(counted_answers__lt=below)
@@ -97,6 +99,8 @@ def with_unmet(project: Project, workers: list[Worker], below: int | None) -> se
 
 
 def unmet_among(worker: Worker, numbers: list[int]) -> list[Question]:
-    """Those of these questions that the worker has neither answered nor skipped, in that order."""
+    """Return, in order, those of these questions that the worker has neither answered nor
+    skipped.
+    """
     questions = selectors.unmet_questions(worker.project_id, worker.pk, numbers)
     return sorted(questions, key=lambda question: numbers.index(question.number))

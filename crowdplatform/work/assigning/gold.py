@@ -19,7 +19,7 @@ def for_hit(project: Project, worker: Worker, size: int) -> list[int]:
 
 
 def for_quiz(project: Project, worker: Worker) -> list[int]:
-    """Nothing unless a quiz is due. Those who worked before one was set do not have to sit it."""
+    """Draw the worker's quiz, if one is due. Those who worked before it was set do not sit it."""
     is_due = worker.passed_quiz is None and worker.answer_count == 0 and not worker.always_serve
     return _draw(project, worker, project.quiz_size if is_due else 0)
 

@@ -26,14 +26,14 @@ _ATTEMPTS = 3
 
 
 def worker_for(user: User, project_id: int) -> Worker:
-    """With its project, as `next_hit` needs it. Raises `Worker.DoesNotExist`."""
+    """Return the user's worker with a fresh project, or raise `Worker.DoesNotExist`."""
     worker = selectors.worker_of.get(project_id, user.pk)
     worker.project = selectors.project.get(project_id)
     return worker
 
 
 def hit_for(user: User, hit_id: int) -> Hit:
-    """With its project and worker. Raises `Hit.DoesNotExist` unless it was given to this user."""
+    """Return a HIT with its project and worker. Another user's raises `Hit.DoesNotExist`."""
     hit = selectors.hit.get(hit_id)
     if hit.worker_id:
         hit.worker = selectors.worker.get(hit.worker_id)
@@ -44,11 +44,11 @@ def hit_for(user: User, hit_id: int) -> Hit:
 
 
 def next_hit(worker: Worker, *, even_if_emptied: bool = False) -> Hit | Reason:
-    """The worker's open HIT, a new one, or why there is none. `worker.project` must be fresh.
+    """Return the worker's open HIT, a new one, or why there is none.
 
-    Afterwards `worker.project` is no older than the HIT, so it has every field that the HIT needs.
-    With `even_if_emptied`, an open HIT whose questions were all removed is returned too, so that
-    a page can claim the pay for those that were answered.
+    `worker.project` must be fresh. Afterwards `worker.project` is no older than the HIT, so it has
+    every field that the HIT needs. With `even_if_emptied`, an open HIT whose questions were all
+    removed is returned too, so that a page can claim the pay for those that were answered.
     """
     project = worker.project
     for attempt in range(_ATTEMPTS):
@@ -93,13 +93,13 @@ def next_hit(worker: Worker, *, even_if_emptied: bool = False) -> Hit | Reason:
 
 
 def questions_of(hit: Hit) -> list[Question]:
-    """In the order of `hit.keys`."""
+    """Return the HIT's questions, in the order of `hit.keys`."""
     questions = selectors.questions(hit.project_id, hit.questions)
     return sorted(questions, key=lambda question: hit.questions.index(question.number))
 
 
 def asked(hit: Hit) -> dict[str, Question]:
-    """The questions as they are to be shown, by key."""
+    """Return the questions as they are to be shown, by key."""
     by_number = {
         q.number: content.swapped(hit.project, q) if hit.is_swapped(q.number) else q
         for q in questions_of(hit)
@@ -114,7 +114,10 @@ def _open_hit(worker: Worker) -> Hit | None:
 def _reserve(
     ranker: Ranker, checks: list[int], ranked: list[int], kind: str = Hit.Kind.WORK
 ) -> Hit | None:
-    """`checks` are the gold questions that were drawn to check the worker."""
+    """Make a HIT of the best questions that can still be held.
+
+    `checks` are gold for this worker.
+    """
     with locked(ranker.project.pk) as project:
         ranker.worker.project = project
         now = timezone.now()
@@ -152,21 +155,27 @@ def _reserve(
 
 
 def _end_empty_hit(hit: Hit, now: datetime) -> None:
-    """All of its questions are outdated. A quiz that ends so does not use up the one try."""
+    """End a HIT whose questions are all outdated.
+
+    A quiz that ends so does not use up the one try.
+    """
     with locked(hit.project_id):
         still_open = Hit.objects.filter(pk=hit.pk, state=Hit.State.OPEN)
         still_open.update(state=Hit.State.LAPSED, closed_at=now)
 
 
 def _set_aside(worker: Worker, overdue: Hit) -> None:
-    """It can still be submitted, and takes that right from any HIT that expired before it."""
+    """Mark an overdue HIT as expired.
+
+    It can still be submitted, and any earlier one no longer can.
+    """
     worker.hits.filter(state=Hit.State.EXPIRED).update(state=Hit.State.LAPSED)
     overdue.state = Hit.State.EXPIRED
     sql.update(overdue, "state")
 
 
 def _resume_quiz(worker: Worker, expires_at: datetime) -> Hit | None:
-    """A quiz that ran out of time comes back, so that waiting draws no easier one."""
+    """Reopen a quiz that ran out of time, so that waiting does not draw an easier one."""
     if quiz := worker.hits.filter(kind=Hit.Kind.QUIZ, state=Hit.State.EXPIRED).last():
         quiz.state, quiz.expires_at = Hit.State.OPEN, expires_at
         quiz.save(update_fields=["state", "expires_at"])
@@ -176,7 +185,7 @@ def _resume_quiz(worker: Worker, expires_at: datetime) -> Hit | None:
 def _recheck(
     ranker: Ranker, ledger: Ledger, worker: Worker, checks: list[int], ranked: list[int]
 ) -> list[int]:
-    """The best of the ranked questions that may be held now."""
+    """Return the best of the ranked questions that may be held now."""
     project = ledger.project
     size = eligibility.room(project, worker, project.hit_size)
     admission = Admission(ledger, size, project.price)
@@ -214,7 +223,10 @@ def _why_nothing(ranker: Ranker) -> Reason:
 
 
 def _nothing_left(project: Project, worker: Worker) -> Reason:
-    """A project that settles expects more questions. A panel's participant cannot wait for them."""
+    """Return why there is no question.
+
+    A project that settles expects more, but a panel cannot wait.
+    """
     if project.settle_at is None or (worker.invitation and worker.invitation.for_panel):
         return Reason.NOTHING_LEFT
     return Reason.NO_QUESTIONS

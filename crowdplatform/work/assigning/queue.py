@@ -17,14 +17,15 @@ from crowdplatform.work.assigning.ranking import RESERVES, Ranker
 
 
 def cap(project: Project, question: Question) -> float:
-    """How many answers the question may have before it is judged again."""
+    """Return how many answers the question may have before it is judged again."""
     if project.settle_at is None:
         return math.inf
     return max(project.r_min, (question.judged_answers or 0) + 1, question.wanted_answers or 0)
 
 
 def interleaved(ranker: Ranker, by_policy: list[int]) -> list[int]:
-    """The policy's choice, taking turns with the oldest unsure, least answered and newest.
+    """Return the policy's choices in turn with the oldest unsure, least answered and newest
+    questions.
 
     A policy alone would prefer a stream of new questions to an old one that is nearly sure, and
     knows nothing of those that came since the last refit.

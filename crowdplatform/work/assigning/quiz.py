@@ -9,10 +9,10 @@ from crowdplatform.projects.models import Project, Question
 
 
 def passes(project: Project, asked: list[Question], given: Mapping[int, Values | None]) -> bool:
-    """`given` goes by question number. A question earns the mean mark of its gold fields.
+    """Whether the values `given`, by question number, pass the quiz.
 
-    A skip or a blank is wrong. A question that has lost its known values since the quiz was drawn
-    is not marked.
+    A question earns the mean mark of its gold fields. A skip or a blank is wrong. A question that
+    has lost its known values since the quiz was drawn is not marked.
     """
     by_field = (
         values.marks(project, given.get(question.number) or {}, question.gold or question.known)

@@ -48,7 +48,9 @@ class Ranker:
         ).tolist()
 
     def least_answered(self) -> list[int]:
-        """For when there is no snapshot yet, or its shortlist has too little for this worker."""
+        """Return the least answered questions, which serve where the board has too few for this
+        worker.
+        """
         project, wanted = self.project, self.size + RESERVES
         below = project.r_min if self.round or not self.spare else project.r_max
         unmet = eligibility.unmet(project, self.worker, Question.Role.OPEN, below)
@@ -59,7 +61,7 @@ class Ranker:
         return numbers[order if below is None else order[taken[order] < below]].tolist()
 
     def sent_back(self) -> list[int]:
-        """Those that a reviewer wants more answers to than are given or held."""
+        """Return the questions to which a reviewer wants more answers than are given or held."""
         if not self.project.has_sent_back:
             return []
         wanted = eligibility.not_met_by(self.worker, sending_back.waiting(self.project))
@@ -68,7 +70,7 @@ class Ranker:
         return [number for number, lacking in rows if lacking > self.ledger.held(number)]
 
     def caps(self, numbers: NDArray) -> NDArray:
-        """How many answers each question may have for now."""
+        """Return how many answers each question may have for now."""
         r_max = self.project.r_max or _NO_LIMIT
         if self.round is None:
             return np.full(len(numbers), r_max)

@@ -25,7 +25,7 @@ PATIENCE = timedelta(seconds=60)
 
 
 def due() -> QuerySet[Project]:
-    """The projects where a worker has come by since the last look."""
+    """Return the projects where a worker has come by since their round was last looked at."""
     looked = Lease.objects.filter(
         subject=OuterRef("project"), job=JOB, attempts=0, taken_at__gte=OuterRef("last_seen_at")
     )
@@ -73,7 +73,9 @@ def _active_workers(project: Project, now: datetime) -> QuerySet[Worker]:
 
 
 def _holds(project: Project, now: datetime) -> tuple[NDArray, NDArray]:
-    """Answers in flight by question: all of them, and those that have been so for long."""
+    """Count each question's answers in flight: all of them, and those that have been held for
+    long.
+    """
     held, held_long = np.zeros((2, project.question_count), int)
     hits = Hit.objects.holding(project, now).filter(kind=Hit.Kind.WORK)
     for numbers, created_at in hits.values_list("questions", "created_at"):
@@ -84,7 +86,7 @@ def _holds(project: Project, now: datetime) -> tuple[NDArray, NDArray]:
 
 
 def _answerable(project: Project, evidence: Evidence, active: list[Worker]) -> NDArray:
-    """The questions that some active worker has not answered, here or elsewhere, or skipped."""
+    """Mark the questions that some active worker has not skipped or answered, here or elsewhere."""
     answers, size = evidence.everything, project.question_count
     theirs = np.isin(answers.worker, [worker.number for worker in active])
     skips = Skip.objects.filter(worker__in=active).values_list("worker__number", "question__number")

@@ -59,7 +59,7 @@ def waiting_for(project: Project) -> list[str]:
 
 
 def _short_of_answers(project: Project) -> Iterator[str]:
-    """A finished project's questions can lose their answers, as when a worker is left out."""
+    """Say how many of a finished project's questions have lost answers, as to a left-out worker."""
     undecided = Question.objects.visible(project).undecided()
     short = undecided.filter(counted_answers__lt=project.r_min)
     found = short.aggregate(all=Count("pk"), bare=Count("pk", filter=Q(counted_answers=0)))
@@ -73,7 +73,9 @@ def _short_of_answers(project: Project) -> Iterator[str]:
 
 
 def _money(ledger: Ledger) -> Iterator[str]:
-    """Leaving out a worker, or reopening a question, can need money that is already spent."""
+    """Say what budget r_min needs, where a left-out worker or a reopened question has made it
+    short.
+    """
     if (lacking := ledger.reserved_money - ledger.free_money) > 0:
         enough = format_money(ledger.project.budget + lacking)
         yield f"More money. To bring every question to r_min, raise the budget to {enough}."
@@ -116,7 +118,7 @@ def _refusal(project: Project, worker: Worker, now: datetime) -> str | None:
 
 
 def _reachable(project: Project, workers: list[Worker]) -> int:
-    """How many answers the least answered question can get, with those that it has."""
+    """Return how many answers the least answered question can get, with those that it has."""
     questions = Question.objects.visible(project).undecided()
     if (question := questions.order_by("counted_answers", "number").first()) is None:
         return project.r_min

@@ -23,7 +23,7 @@ _GAPS = re.compile(r"[\s\-_/>,()]+")
 
 
 def keys_for(names: list[str], keys: str = SHORTCUTS) -> list[str]:
-    """A name that is a digit gets that key, and the others get the rest of `keys` in turn."""
+    """Return a key for each name. A digit gets its own key, and the others get the rest in turn."""
     digits = set(names) & set(string.digits)
     spare = (key for key in keys if key not in digits)
     return [name if name in digits else next(spare) for name in names]
@@ -64,7 +64,7 @@ class Catalogue:
 
     @property
     def shortcuts(self) -> list[tuple[str, Entry]]:
-        """Each label with its key."""
+        """The labels with their keys, where there are few enough for each to have one."""
         if not self.has_shortcuts:
             return []
         return list(zip(keys_for([entry.name for entry in self.roots]), self.roots, strict=True))
@@ -75,7 +75,10 @@ class Catalogue:
 
     @cached_property
     def initials(self) -> str:
-        """The keys of commands with which some label begins. In the search box they must type."""
+        """The command keys with which some label begins.
+
+        In the search box these must type a letter.
+        """
         names = (name for e in self.entries.values() for name in (e.name, *e.synonyms))
         return "".join(sorted({name[:1] for name in names} & set(COMMANDS)))
 
@@ -100,7 +103,10 @@ class Catalogue:
         return index
 
     def search(self, text: str, most: int) -> tuple[list[Entry], int]:
-        """The best matches, and how many there are. `label-search.js` ranks in the same way."""
+        """Return the best matches, and how many there are.
+
+        `label-search.js` ranks in the same way.
+        """
         query = _fold(text)
         words = query.split()
         found = self._index if words else []
@@ -138,13 +144,13 @@ def _rank(query: str, words: list[str], name: str, synonyms: list[str], everythi
 
 
 def of(project: Project, field: Field | None = None) -> Catalogue:
-    """By default the main field's."""
+    """Return the catalogue of a field, or by default of the main field."""
     return _load(project.fields_version, field or project.main_field)
 
 
 @lru_cache(maxsize=64)
 def _load(version: uuid.UUID, field: Field) -> Catalogue:
-    """The version is there to key the cache."""
+    """Load a field's catalogue. The version is there only to key the cache."""
     labels, taxonomy_id = field.labels, field.taxonomy_id
     rows = Label.objects.filter(taxonomy_id=taxonomy_id).values_list(
         "id", "description", "synonyms"

@@ -56,7 +56,10 @@ class Control:
         return self
 
     def read(self) -> Stored | None:
-        """None if it is blank, or if it is refused, which sets `error`."""
+        """Return the value that was entered, or None if it is blank or refused.
+
+        A refusal sets `error`.
+        """
         kind = self.field.type
         try:
             typed = kind.entries(kind.read(self.typed)) if self.typed else []

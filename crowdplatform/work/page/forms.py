@@ -1,3 +1,5 @@
+"""Reading what workers post: a HIT's answers, and a participant's id."""
+
 from dataclasses import dataclass
 
 from django import forms
@@ -90,7 +92,9 @@ def _entered(asked: Questionnaire, key: str, posted: QueryDict) -> Entered:
 
 
 def _response(project: Project, entered: Entered) -> Response | None:
-    """None for a question that was left blank, or that has a fault in a control."""
+    """Return the response, or None for a question that was left blank or has a fault in a
+    control.
+    """
     if entered.passed:
         flagged = entered.passed == "flag"
         return Response(None, flagged=flagged, note=_NOTE.clean(entered.note) if flagged else "")
@@ -103,7 +107,9 @@ def _response(project: Project, entered: Entered) -> Response | None:
 
 
 def _values(project: Project, controls: list[Control]) -> values.Values:
-    """Without JavaScript every field shows, so a value whose condition fails is passed over."""
+    """Return the values entered, less those whose condition fails: without JavaScript all fields
+    show.
+    """
     given: values.Values = {}
     blank = []
     for control in controls:

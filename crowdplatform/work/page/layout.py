@@ -51,7 +51,7 @@ class Layout:
 
 
 def hit_media_path(hit: Hit, key: str, position: int) -> str:
-    """Where a worker fetches `content.parts(...)[position]`. A media id would give gold away."""
+    """Return where a worker fetches one part's file. The file's own id would give gold away."""
     return reverse("work:hit-media", args=[hit.pk, key, position])
 
 
@@ -65,7 +65,9 @@ def lesson_media_path(question: Question, position: int) -> str:
 
 
 def for_lesson(project: Project, question: Question) -> Layout:
-    """As a worker sees it outside a HIT: in practice, or beside a note."""
+    """Return a question's layout as a worker sees it outside a HIT: in practice, or beside a
+    note.
+    """
     parts = content.parts(project, question)
     return _arrange(project, parts, partial(lesson_media_path, question), blind=True)
 
@@ -87,7 +89,7 @@ def _media_path(parts: list[Part], position: int) -> str:
 def _arrange(
     project: Project, parts: list[Part], path_of: Callable[[int], str], *, blind: bool
 ) -> Layout:
-    """`blind` calls the compared columns A and B."""
+    """Return the layout of these parts. With `blind`, the compared columns are called A and B."""
     pairs = content.pairs(project.columns)
     sides = {}
     if compared := content.compared(project):
@@ -122,8 +124,10 @@ def _shown_as(part: Part) -> str:
 
 
 def _rows(parts: list[Part], pairs: list[tuple[str, str]]) -> list[list[int]]:
-    """The given pairs stand side by side, and so do columns like `name_a` and `name_b`, or the
-    only two parts if they are alike.
+    """Return the parts' positions, row by row.
+
+    The given pairs stand side by side. So do columns like `name_a` and `name_b`, and the only two
+    parts if they are alike.
     """
     free = {part.column: position for position, part in enumerate(parts)}
     rows = [

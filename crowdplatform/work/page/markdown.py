@@ -26,9 +26,10 @@ _DISPLAYS = {"$$": "$$", "\\[": "\\]", "\\begin{": "\\end{"}
 
 @cache
 def _parser(*, is_inert: bool, has_tables: bool) -> MarkdownIt:
-    """An inert parser leaves links and pictures as typed: nothing is fetched or hidden.
+    """Return a parser.
 
-    It leaves formulas and backslashes as typed too, so that a worker never judges altered text.
+    An inert one leaves links and pictures as typed, so nothing is fetched or hidden. It leaves
+    formulas and backslashes as typed too, so that a worker never judges altered text.
     """
     parser = MarkdownIt("commonmark", {"html": False, "breaks": is_inert})
     parser.enable(["strikethrough", *["table"] * has_tables])
@@ -80,7 +81,10 @@ def _tables_are_written_out(text: str) -> bool:
 
 @lru_cache(maxsize=64)
 def to_html(text: str) -> SafeString:
-    """HTML in the text stays text. Links open a new tab, so that the HIT stays where it is."""
+    """Render a requester's Markdown.
+
+    HTML in it stays text, and links open a new tab beside the HIT.
+    """
     html = nh3.clean(
         _parser(is_inert=False, has_tables=_tables_are_written_out(text)).render(text),
         url_schemes={"http", "https", "mailto"},
@@ -90,7 +94,10 @@ def to_html(text: str) -> SafeString:
 
 
 def to_inert_html(text: str) -> SafeString:
-    """For a question's text, which anyone may have written. Its headings rank below the page's."""
+    """Render a question's text, which anyone may have written.
+
+    Its headings rank below the page's.
+    """
     parser = _parser(is_inert=True, has_tables=_tables_are_written_out(text))
     tokens = parser.parse(text)
     for token in tokens:

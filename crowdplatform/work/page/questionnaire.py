@@ -11,7 +11,10 @@ from crowdplatform.work.page.controls import Control
 
 @dataclass(frozen=True)
 class Questionnaire:
-    """Equal ones are drawn alike, so it can key a cache."""
+    """The fields that a page asks for.
+
+    Equal questionnaires are drawn alike, so one can key a cache.
+    """
 
     project: Project = field(compare=False)
     fields_version: uuid.UUID
@@ -22,7 +25,10 @@ class Questionnaire:
 
     @classmethod
     def of(cls, project: Project, hit: Hit | None = None) -> Self:
-        """An audit asks only what gets a result. A field that is newer than the HIT is optional."""
+        """Return what a HIT asks.
+
+        An audit asks only what gets a result, and a newer field is optional.
+        """
         is_audit = hit is not None and hit.kind == Hit.Kind.AUDIT
         fields = tuple(project.fitted_fields if is_audit else project.fields.values())
         required = frozenset(
@@ -35,7 +41,7 @@ class Questionnaire:
         )
 
     def controls(self, key: str) -> list[Control]:
-        """Blank, for the question with this key."""
+        """Return blank controls for the question with this key."""
         return [
             Control(self.project, each, key, each.key in self.required, for_worker=True)
             for each in self.fields
@@ -47,7 +53,9 @@ class Questionnaire:
 
     @property
     def conditions(self) -> dict[str, dict[str, Any]]:
-        """For the browser, by the key of the field that each one shows."""
+        """The conditions in the form that the browser reads, by the key of the field that each
+        shows.
+        """
         return {
             each.key: {"field": rule["field"]}
             | self.project.fields[rule["field"]].type.condition(rule["value"])

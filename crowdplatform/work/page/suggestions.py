@@ -23,7 +23,7 @@ Suggestion = dict[str, Any]
 
 
 def choose(ledger: Ledger, numbers: list[int]) -> dict[str, Suggestion] | None:
-    """For `Hit.suggestions`, under the lock. Of several models, the surest one speaks."""
+    """Return a new HIT's suggestions, under the lock. Of several models, the surest one speaks."""
     project = ledger.project
     if not project.show_suggestions:
         return None
@@ -44,7 +44,7 @@ def choose(ledger: Ledger, numbers: list[int]) -> dict[str, Suggestion] | None:
 
 
 def as_shown(hit: Hit, number: int) -> Suggestion:
-    """With any compared columns as the HIT shows them. Empty if the question has none."""
+    """Return a question's suggestion, if any, with compared columns as the HIT shows them."""
     fields = hit.project.fields
     suggestion = {
         key: value for key, value in (hit.suggestion(number) or {}).items() if key in fields
@@ -59,7 +59,7 @@ def as_shown(hit: Hit, number: int) -> Suggestion:
 
 
 def in_words(hit: Hit) -> dict[str, list[tuple[str, str]]]:
-    """By question key, each field's title and its suggested value."""
+    """Return each field's title and its suggested value, by question key."""
     fields = hit.project.fields
     return {
         key: [

@@ -41,7 +41,7 @@ def _parsed(cell: str) -> Any:
 
 
 def _from_object(turn: dict[str, Any]) -> Turn:
-    """A turn with no text, such as a call of a tool, shows what else it holds.
+    """Read one turn. A turn with no text, such as a call of a tool, shows what else it holds.
 
     Beside a text, only calls are shown: other keys may name the model that workers are to judge.
     """

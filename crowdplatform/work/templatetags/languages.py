@@ -1,3 +1,5 @@
+"""Template tags for the language of workers' pages."""
+
 from typing import Any
 
 from django import template
@@ -13,13 +15,15 @@ register = template.Library()
 
 @register.filter
 def language_tag(language: str) -> str:
-    """As HTML spells it: `en-GB`, `zh-Hans`."""
+    """Return a language as HTML spells it, such as `en-GB` or `zh-Hans`."""
     return translation.to_locale(language).replace("_", "-")
 
 
 @register.inclusion_tag("language_menu.html", takes_context=True)
 def language_menu(context: template.Context) -> dict[str, Any]:
-    """Empty in the admin, and on an error page that is drawn without a request."""
+    """Return the menu of languages, which is empty in the admin and on an error page with no
+    request.
+    """
     request = context.get("request")
     if request is None or not languages.is_translated(request):
         return {}
@@ -32,7 +36,7 @@ def language_menu(context: template.Context) -> dict[str, Any]:
 
 @register.simple_tag
 def script_translations() -> str:
-    """The catalogue that `work/text.js` reads. An English page needs none."""
+    """Return the script tag for the translations that `work/text.js` reads. English needs none."""
     if translation.get_language() == settings.LANGUAGE_CODE:
         return ""
     return format_html('<script src="{}"></script>', reverse("work:translations"))

@@ -1,3 +1,5 @@
+"""Template tags for workers' pages, and for showing a question anywhere."""
+
 import string
 from decimal import Decimal
 from typing import Any
@@ -20,27 +22,29 @@ register.filter("turns", transcripts.read)
 
 @register.filter
 def money(amount: Decimal) -> str:
-    """With the reader's separators, since 1,200 is little more than one in Spanish."""
+    """Return an amount with the reader's separators, since 1,200 is little more than one in
+    Spanish.
+    """
     separators = {",": get_format("THOUSAND_SEPARATOR"), ".": get_format("DECIMAL_SEPARATOR")}
     return format_money(amount).translate(str.maketrans(separators))
 
 
 @register.filter
 def mode_name(mode: str) -> str:
-    """Of a HIT that is not paid work."""
+    """Return the name of a kind of HIT that is not paid work."""
     names = {"quiz": _("Quiz"), "practice": _("Practice"), "audit": _("Audit")}
     return names.get(mode) or _("Preview")
 
 
 @register.inclusion_tag("work/parts.html")
 def question_parts(project: Project, question: Question, hidden: bool = False) -> dict[str, Any]:
-    """A question as a requester sees it."""
+    """Draw a question as a requester sees it."""
     return {"layout": layout.for_requester(project, question, hidden=hidden)}
 
 
 @register.inclusion_tag("work/parts.html")
 def previewed_parts(project: Project, question: Question) -> dict[str, Any]:
-    """A question as a worker would see it."""
+    """Draw a question as a worker would see it."""
     return {"layout": layout.for_preview(project, question)}
 
 
@@ -51,21 +55,24 @@ def lesson_parts(project: Project, question: Question) -> dict[str, Any]:
 
 @register.simple_tag
 def labels_url(project: Project, field: Field | None = None) -> str:
-    """The `source` of a `<label-picker>`. It changes with the labels, so replies can be cached."""
+    """Return the `source` of a `<label-picker>`.
+
+    It changes with the labels, so replies can be cached.
+    """
     query = {"v": project.fields_version.hex, "field": (field or project.main_field).key}
     return reverse("work:labels", args=[project.pk], query=query)
 
 
 @register.filter
 def with_shortcuts(points: list[str]) -> list[tuple[str, str]]:
-    """A scale's points with their keys. A digit never stands for another number."""
+    """Return a scale's points with their keys. A digit never stands for another number."""
     letters = catalogue.SHORTCUTS.lstrip(string.digits)
     return list(zip(catalogue.keys_for(points, letters), points, strict=True))
 
 
 @register.filter
 def time_left(seconds: str) -> str:
-    """For a page without JavaScript, where nothing counts down."""
+    """Return the time left in words, for a page without JavaScript, where nothing counts down."""
     minutes = int(seconds) // 60
     if minutes >= 120:
         hours = minutes // 60

@@ -69,9 +69,9 @@ class Note(NamedTuple):
 
 
 def read_notes(worker: Worker) -> list[Note]:
-    """Every new note and the latest others, newest first. They then count as read.
+    """Return every new note and the latest others, newest first, and mark them as read.
 
-    One about a question that has been made gold since is held back while that is in use.
+    A note about a question that has been made gold since is held back while that gold is in use.
     """
     with locked(worker.project_id) as project:
         notes = worker.feedback.exclude(question__in=lessons.in_use(project)).order_by("-pk")
@@ -86,7 +86,7 @@ def read_notes(worker: Worker) -> list[Note]:
 
 
 def read_mistakes(worker: Worker) -> list[Example]:
-    """Their latest wrong answers to gold that has been retired."""
+    """Return the worker's latest wrong answers to gold that has been retired."""
     retired = Q(question__role=Question.Role.GOLD, question__lesson__use=Lesson.Use.RETIRED)
     with locked(worker.project_id) as project:
         wrong = [each for each in _examples(project, worker, retired) if not each.is_right][:LATEST]
@@ -95,7 +95,7 @@ def read_mistakes(worker: Worker) -> list[Example]:
 
 
 def revealed_to(project: Project, worker: Worker) -> QuerySet[Question]:
-    """The questions whose files they may fetch outside a HIT."""
+    """Return the questions whose files the worker may fetch outside a HIT."""
     if worker.blocked:
         return Question.objects.none()
     is_theirs = Q(pk__in=worker.answers.values("question")) | Q(pk__in=lessons.in_practice(project))
@@ -103,7 +103,7 @@ def revealed_to(project: Project, worker: Worker) -> QuerySet[Question]:
 
 
 def standing(project: Project, worker: Worker) -> dict[str, float | None]:
-    """By field key, how well their latest answers match the results, to the nearest 5%.
+    """Return how well the worker's latest answers match the results, by field, to the nearest 5%.
 
     It is None until enough can be compared. Gold in use is left out, and no count is told, from
     which the number of gold questions would follow.
@@ -122,7 +122,10 @@ def standing(project: Project, worker: Worker) -> dict[str, float | None]:
 
 
 def _match(project: Project, field: Field, answers: list[Answer]) -> float | None:
-    """A result that rests on their answer alone would flatter them."""
+    """Return the answers' mean mark.
+
+    A result that rests on one answer is skipped, as it would flatter.
+    """
     answers = [
         answer
         for answer in answers
@@ -141,7 +144,10 @@ def _match(project: Project, field: Field, answers: list[Answer]) -> float | Non
 
 
 def _examples(project: Project, worker: Worker, which: Q) -> list[Example]:
-    """Newest first. A blocked worker is shown no question."""
+    """Return the worker's latest answers as examples, newest first.
+
+    A blocked worker is shown none.
+    """
     if worker.blocked:
         return []
     answers = worker.answers.filter(which, batch__lte=project.last_batch)

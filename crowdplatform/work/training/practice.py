@@ -11,9 +11,9 @@ from crowdplatform.work.assigning import eligibility
 
 
 def questions(project: Project, worker: Worker) -> QuerySet[Question]:
-    """The worker's round: empty unless they could be given work.
+    """Return the worker's practice round, which is empty unless they could be given work.
 
-    One that was in use until lately may be in a HIT that they can still send, and is left out.
+    Gold that was in use until lately may be in a HIT that they can still send, and is left out.
     """
     if not project.has_practice or eligibility.refusal(project, worker):
         return Question.objects.none()
@@ -27,12 +27,12 @@ def untried(project: Project, worker: Worker) -> QuerySet[Question]:
 
 
 def is_due(project: Project, worker: Worker) -> bool:
-    """It comes before a worker's first HIT. Those who began before it was set may take it."""
+    """Whether the worker must practise now, which is only before their first HIT."""
     return project.has_practice and not worker.hits.exists() and untried(project, worker).exists()
 
 
 def show(worker: Worker, question_id: int) -> Question:
-    """A question of their round, which now never checks anyone. Raises `Question.DoesNotExist`."""
+    """Return a question of the round, which from now on checks nobody, or raise `DoesNotExist`."""
     with locked(worker.project_id) as project:
         question = questions(project, worker).get(pk=question_id)
         lessons.reveal([question])
@@ -40,7 +40,10 @@ def show(worker: Worker, question_id: int) -> Question:
 
 
 def attempt(worker: Worker, question_id: int, given: Values) -> Question:
-    """Only the first try at a question is recorded. No values are a skip."""
+    """Mark a try at a practice question.
+
+    Only the first is recorded, and no values count as a skip.
+    """
     with locked(worker.project_id) as project:
         question = show(worker, question_id)
         is_right = values.is_right(project, given, question.known or {})

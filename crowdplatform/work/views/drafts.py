@@ -13,7 +13,7 @@ from crowdplatform.work.assigning import handout
 @require_GET
 @never_cache
 def hit_state(request: HttpRequest, hit_id: int) -> JsonResponse:
-    """Unlike the HIT's page, this never leads on to a new HIT, and uses up no message."""
+    """Tell the page's script a HIT's state, without handing out a new HIT or using up a message."""
     hit = handout.hit_for(user_of(request), hit_id)
     if not hit.is_closed and not hit.may_be_seen(timezone.now()):
         raise Http404

@@ -33,7 +33,7 @@ def next_path(hit: Hit) -> str:
 
 
 def exit_path(hit: Hit) -> str:
-    """Where one goes on returning the HIT."""
+    """Return where someone goes after giving the HIT back."""
     if hit.kind == Hit.Kind.AUDIT:
         return reverse("admin:dashboard", args=[hit.project_id])
     if hit.kind == Hit.Kind.QUIZ and hit.worker and hit.worker.participation_id:
@@ -109,7 +109,10 @@ _ANY_KEY = secrets.token_hex(16)
 
 @lru_cache(maxsize=32)
 def _blank_controls(asked: Questionnaire, language: str) -> str:
-    """Most of the page, and the same for every question, so it is rendered once a language."""
+    """Render empty controls.
+
+    They are the same for every question, so they are cached by language.
+    """
     return _controls(asked, _ANY_KEY, Entered(asked.controls(_ANY_KEY)))
 
 

@@ -48,7 +48,10 @@ def _next_page(request: HttpRequest, project_id: int) -> HttpResponse:
 @never_cache
 @gzip_page
 def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
-    """A GET shows the HIT again, even past its time, so that a reload loses no choice."""
+    """Take a HIT's answers.
+
+    A GET shows it again, even past its time, so that a reload loses nothing.
+    """
     hit = handout.hit_for(user_of(request), hit_id)
     if request.method == "GET":
         if hit.state == Hit.State.LAPSED:
@@ -83,7 +86,9 @@ def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
 
 
 def _move_on(request: HttpRequest, sent: Hit) -> HttpResponse:
-    """The page's script prefers the next page itself, which saves the round trip of a redirect."""
+    """Redirect to the next page, or send that page itself if the script asks, to save a round
+    trip.
+    """
     if sent.kind == Hit.Kind.AUDIT or request.headers.get("Prefer") != "return=representation":
         return HttpResponseRedirect(hit_page.next_path(sent))
     page = _next_page(request, sent.project_id)

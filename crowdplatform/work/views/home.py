@@ -1,3 +1,5 @@
+"""A worker's home page."""
+
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,7 +16,7 @@ _DONE = (Reason.FINISHED, Reason.CAP_REACHED, Reason.STUDY_DONE)
 
 @never_cache
 def home(request: HttpRequest) -> HttpResponse:
-    """The worker's projects, earnings and latest HITs."""
+    """Show the worker's projects, earnings and latest HITs."""
     open_hits = Hit.objects.filter(worker=OuterRef("pk"), state=Hit.State.OPEN)
     notes = Feedback.objects.filter(worker=OuterRef("pk"))
     retired = Lesson.objects.filter(question__project=OuterRef("project"), use=Lesson.Use.RETIRED)
@@ -34,7 +36,9 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _standing(worker: Worker) -> str:
-    """How the project stands for this worker: open, not_started, paused, finished or closed."""
+    """Return how the project stands for this worker: open, not_started, paused, finished or
+    closed.
+    """
     reason, participation = eligibility.refusal(worker.project, worker), worker.participation
     if reason in _DONE or (participation and participation.is_finished):
         return "finished"

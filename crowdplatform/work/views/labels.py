@@ -32,7 +32,7 @@ def _with_labels(project: Project) -> dict[str, Field]:
 
 
 def _field(request: HttpRequest, project: Project) -> Field:
-    """The `?field=`, or else the first that has labels."""
+    """Return the field that `?field=` names, or else the first that has labels."""
     fields = _with_labels(project)
     key = request.GET.get("field") or next(iter(fields), "")
     if key not in fields:
@@ -41,7 +41,9 @@ def _field(request: HttpRequest, project: Project) -> Field:
 
 
 def _look_up(request: HttpRequest, labels: Catalogue) -> Listing:
-    """The matches for `?q=`, or else the labels `?under=` one, or else the top of the tree."""
+    """Return the matches for `?q=`, or else the labels `?under=` one, or else the top of the
+    tree.
+    """
     if query := request.GET.get("q", "").strip():
         return Listing(*labels.search(query[:_LONGEST_QUERY], LISTED))
     try:

@@ -23,7 +23,10 @@ _ID = re.compile(r"[\w.@+-]{1,100}")
 
 
 def enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    """It takes a POST, so that a link preview enrols nobody and signs nobody out."""
+    """Let a participant in.
+
+    That takes a POST, so that a link preview enrols and signs out nobody.
+    """
     given = {name.upper(): value for name, value in request.GET.dict().items()}
     participant = next((given[name] for name in _ID_PARAMETERS if name in given), "")
     form = ParticipantForm(
@@ -64,7 +67,9 @@ def _as_id(text: str) -> str:
 
 
 def _go_on(request: HttpRequest, participation: Participation) -> HttpResponse:
-    """The link of a study that they finished before their current one shows its code again."""
+    """Send a participant to their work, or show the code again if this link's study is behind
+    them.
+    """
     worker = participation.worker
     if participation.pk == worker.participation_id:
         return redirect("work:hit", worker.project_id)
@@ -73,7 +78,10 @@ def _go_on(request: HttpRequest, participation: Participation) -> HttpResponse:
 
 
 def _account(request: HttpRequest, invitation: Invitation, participant: str) -> tuple[Worker, User]:
-    """An id proves nothing. It opens only an account that a panel link made for this project."""
+    """Return the participant's account.
+
+    An id proves nothing, so only a panel link's account opens.
+    """
     worker = members.find_participant(invitation.project, participant)
     if worker is None:
         allowances.spend(*limits.on_sign_up(request, invitation.secret))

@@ -36,7 +36,9 @@ def serve(request: HttpRequest, stored: FieldFile, content_type: str) -> HttpRes
 
 
 def _span(header: str, size: int) -> range | None:
-    """The bytes asked for. None for a header that is to be ignored, such as several ranges."""
+    """Return the bytes asked for, or None for a header that is to be ignored, such as several
+    ranges.
+    """
     match = _RANGE.fullmatch(header.strip())
     if not match or not any(match.groups()):
         return None

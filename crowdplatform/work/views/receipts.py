@@ -62,7 +62,7 @@ def _was_late(hit: Hit) -> bool:
 
 
 def _cause(hit: Hit) -> str:
-    """Why some of its answers were not needed."""
+    """Return a sentence on why some of the HIT's answers were not needed."""
     if hit.worker is None:
         return _("The audit changed meanwhile.")
     outcomes = zip(hit.questions, hit.outcomes, strict=True)

@@ -13,7 +13,7 @@ class Quota(NamedTuple):
 
 
 def quota_of(worker: Worker | None) -> Quota | None:
-    """Costs no query for a worker who has none."""
+    """Return a participant's progress towards their quota. A worker without one costs no query."""
     if worker is None or worker.stops_at is None:
         return None
     participation = participations.current(worker)
@@ -23,7 +23,10 @@ def quota_of(worker: Worker | None) -> Quota | None:
 
 
 def without_a_hit(worker: Worker, reason: Reason) -> dict[str, Any]:
-    """For `no_hit.html`. A code would end the study on the panel, so a wait shows none."""
+    """Return the context for `no_hit.html`.
+
+    A code would end the study, so a mere wait shows none.
+    """
     if (participation := participations.current(worker)) is None:
         return {}
     if reason.is_temporary:

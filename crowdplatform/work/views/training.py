@@ -68,7 +68,7 @@ def try_question(request: HttpRequest, project_id: int, question_id: int) -> Htt
 def _verdict(
     request: HttpRequest, worker: Worker, question: Question, given: Values | None
 ) -> HttpResponse:
-    """A try's values are not stored, so a reload shows the right answer alone."""
+    """Show how a try went. Its values are not stored, so a reload shows the right answer alone."""
     context = {
         "project": worker.project,
         "example": feedback.Example(worker.project, question, given or {}),
