@@ -25,7 +25,7 @@ class TokenAuthentication(BaseAuthentication):
 
 
 class Throttle(BaseThrottle):
-    """Requests a minute: for each account, or with no valid token, for each address.
+    """A limit on requests a minute, for each account or, with no valid token, for each address.
 
     Each process counts for itself, so the workers' routes wait for neither Redis nor a write.
     """

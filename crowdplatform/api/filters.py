@@ -34,7 +34,7 @@ class Filters(FieldQuery):
 
 
 def selected(project: Project, field: Field, query: dict[str, Any]) -> NDArray:
-    """The numbers of the questions that pass every filter in the query, in order."""
+    """Return the numbers of the questions that pass every filter in the query, in order."""
     numbers = np.arange(project.question_count)
     if wanted := {name: query[name] for name in _OF_RESULTS if name in query}:
         numbers = np.flatnonzero(_matching(project, field, wanted))

@@ -25,7 +25,7 @@ class Page:
 
 
 def cut(request: Request, query: dict[str, Any], rows: QuerySet, key: str = "pk") -> Page:
-    """The page that the query asks for, in the order of `key`, which must be unique."""
+    """Return the page that the query asks for, in the order of `key`, which must be unique."""
     limit = query["limit"]
     found = list(rows.filter(**{f"{key}__gte": start(query)}).order_by(key)[: limit + 1])
     if len(found) <= limit:

@@ -48,7 +48,9 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def _check_storable(value: object) -> None:
-    """JSON can spell two things that databases refuse: NUL, and half of a surrogate pair."""
+    """Refuse the two things that JSON can spell and databases cannot hold: NUL, and half a
+    surrogate pair.
+    """
     if isinstance(value, str):
         if b"\0" in value.encode():
             raise ParseError("Text cannot hold the NUL character.")

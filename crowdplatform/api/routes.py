@@ -39,7 +39,9 @@ class Route(APIView):
 
     @property
     def field(self) -> Field:
-        """What the request is about: its label's field, the one in `?field=`, or the main one."""
+        """The field that the request is about: its label's, the one in `?field=`, or the main
+        one.
+        """
         assert self.project is not None
         if label_id := self.kwargs.get("label_id"):
             return labels.field_of(self.project, Label.objects.get(pk=label_id))

@@ -68,11 +68,11 @@ class GivesValues(Body):
 
 
 def filed(error: ValidationError, name: str = "values") -> dict[str, Any]:
-    """A refusal by field key, under the part of the request that the values came in."""
+    """Return a refusal by field key, under the part of the request that the values came in."""
     return {name: error.message_dict if name == "values" else error.messages}
 
 
 def shown(project: Project, stored: Values | None) -> dict[str, Any]:
-    """The `values` of a reply, with the first field's again as `label`."""
+    """Return the `values` of a reply, with the first field's again as `label`."""
     public = values.public(project, stored)
     return {"label": public[project.main_field.key], "values": public}

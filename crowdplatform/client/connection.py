@@ -33,11 +33,11 @@ class Connection:
         self.session.auth = _Token(token)
 
     def call(self, method: str, route: str, *, safe: bool = False, **options: Any) -> Any:
-        """The reply's JSON, or None if it has no body."""
+        """Return the reply's JSON, or None if it has no body."""
         return self.send(method, route, _parsed, safe=safe, **options)
 
     def rows(self, route: str, **filters: Any) -> Iterator[Json]:
-        """Every row of a list, a page at a time."""
+        """Yield every row of a list, reading it a page at a time."""
         query = {"limit": _PAGE} | filters
         while True:
             page = self.call("GET", route, params=query)
@@ -56,7 +56,10 @@ class Connection:
         safe: bool = False,
         **options: Any,
     ) -> T:
-        """A request that may have been acted on is sent again only if it is a GET, or `safe`."""
+        """Send a request.
+
+        One that may have been acted on is repeated only if it is a GET, or `safe`.
+        """
         is_safe = safe or method == "GET"
         pause, deadline = _FIRST_PAUSE, None
         while True:

@@ -20,7 +20,7 @@ class ConsoleSite(admin.AdminSite):
         return request.user.is_authenticated and request.user.is_requester
 
     def get_urls(self) -> list[Any]:
-        """Of the stock pages, only those that lead somewhere here."""
+        """Return our pages, and those of Django's own that lead somewhere here."""
         lists = [
             path(f"{model._meta.app_label}/{model._meta.model_name}/", include(listing.urls))
             for model, listing in self._registry.items()
@@ -39,7 +39,7 @@ class ConsoleSite(admin.AdminSite):
         return redirect("admin:projects_project_changelist")
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        """Everyone signs in on the site's one page, which is rate-limited."""
+        """Send the visitor to the site's one sign-in page, which is rate-limited."""
         destination = request.GET.get("next", reverse("admin:index"))
         return redirect_to_login(destination, settings.LOGIN_URL)
 

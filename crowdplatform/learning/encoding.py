@@ -95,7 +95,9 @@ def _encode_some(project: Project, encoding: Encoding, encoder: Encoder) -> bool
 
 
 def _prepared(project: Project) -> Encoding | None:
-    """The encoding to go on with, which is a new one unless the vectors so far still hold."""
+    """Return the encoding to go on with, which is a new one unless the vectors so far still
+    hold.
+    """
     columns = inputs.shown_columns(project)
     name = project.encoder or inputs.fitting_encoder(columns)
     if name not in settings.ENCODERS:
@@ -195,7 +197,7 @@ def _encode_stale(read: Project, encoding: Encoding, encoder: Encoder) -> bool:
 
 
 def _store(read: Project, encoding: Encoding, batch: NDArray) -> bool:
-    """False if the batch is no longer wanted."""
+    """Store a batch of vectors, or return False if it is no longer wanted."""
     first = encoding.question_count
     encoding.question_count += len(batch)
     added = int(batch.any(axis=1).sum())
@@ -213,7 +215,7 @@ def _store(read: Project, encoding: Encoding, batch: NDArray) -> bool:
 
 
 def _note_problem(project: Project, problem: str) -> None:
-    """Vectors that another encoder made, or made of other columns, are no longer used."""
+    """Record why encoding failed, and drop vectors that another encoder or other columns made."""
     seen = {"asked_for": project.encoder, "columns": project.columns}
     with locked(project.pk) as current:
         if current.encoder != project.encoder:

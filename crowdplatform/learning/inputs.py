@@ -27,7 +27,9 @@ def sample(project: Project, size: int) -> list[Question]:
 
 
 def shown_columns(project: Project) -> list[list[str]]:
-    """`[name, "text" or "pictures"]` for each shown column that mostly holds one of those."""
+    """Return `[name, "text" or "pictures"]` for each shown column that mostly holds one of
+    those.
+    """
     kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for question in sample(project, _LOOKED_AT):
         for part in content.parts(project, question):
@@ -39,7 +41,10 @@ def shown_columns(project: Project) -> list[list[str]]:
 
 
 def fitting_encoder(columns: Sequence[Sequence[str]]) -> str:
-    """A picture is usually what is asked about. Text needs no download."""
+    """Return the encoder that suits the columns.
+
+    A picture, if any, is usually what is asked about.
+    """
     kinds = {kind for _, kind in columns}
     if "pictures" in kinds and PICTURE_MODEL in settings.ENCODERS and pretrained.is_installed():
         return PICTURE_MODEL
@@ -90,7 +95,10 @@ def pictures(questions: Sequence[Question], columns: Sequence[Sequence[str]]) ->
 
 
 def _opened(name: str) -> Image.Image | None:
-    """One lost file leaves one question without a vector, and stops nothing."""
+    """Open a picture.
+
+    A lost file gives None, and so leaves just its own question without a vector.
+    """
     try:
         with default_storage.open(name) as file:
             return small_picture(file)

@@ -106,7 +106,9 @@ def _numbers(project: Project, ids: Sequence[str]) -> NDArray:
 
 
 def _scaling(given: Matrix) -> dict[str, NDArray]:
-    """One shift and one scale for all, so that 16 bits hold numbers of any size."""
+    """Return one shift and one scale for all the vectors, so that 16 bits hold numbers of any
+    size.
+    """
     sample = given[:: given.shape[0] * given.shape[1] // _SAMPLE_NUMBERS + 1].astype(float)
     centre = sample.mean(axis=0) if len(sample) > 1 else np.zeros(sample.shape[1])
     return {"centre": centre, "spread": np.array(np.abs(sample - centre).mean() or 1.0)}

@@ -24,7 +24,7 @@ MOST_SEARCHED = 50 * PAGE
 
 
 def load(project: Project, first: int = 0, stop: int | None = None) -> NDArray | None:
-    """(stop − first, d), where `first` begins a page. None if there are no vectors."""
+    """Return (stop − first, d) vectors, or None if there are none. `first` must begin a page."""
     stop = stop or project.question_count
     end = min(stop, project.question_count)
     in_force = Encoding.objects.filter(project=project, asked_for=project.encoder)
@@ -121,7 +121,7 @@ def discard_unused(project: Project) -> None:
 
 
 def similar(project: Project, number: int, count: int) -> list[int]:
-    """The numbers of the questions that are most like this one, nearest first."""
+    """Return the numbers of the questions that are most like this one, nearest first."""
     first = max(number // PAGE * PAGE - MOST_SEARCHED // 2, 0)
     if project.question_count <= MOST_SEARCHED:
         first = 0

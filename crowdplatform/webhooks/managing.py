@@ -19,7 +19,7 @@ MOST_WEBHOOKS = 10
 
 
 def add(project: Project, actor: User, url: str, events: Collection[str] = EVENTS) -> Webhook:
-    """It is told of what happens from now on. The feed has what came before."""
+    """Add a webhook, which is told of what happens from now on. The feed has what came before."""
     webhook = Webhook(project=project, url=_checked_url(url), events=_checked_events(events))
     with locked(project.pk) as project:
         if project.webhooks.count() >= MOST_WEBHOOKS:
@@ -42,7 +42,7 @@ def change(
     events: Collection[str] | None = None,
     is_active: bool | None = None,
 ) -> Webhook:
-    """It keeps its place and its secret."""
+    """Change a webhook. It keeps its place in the feed, and its secret."""
     with _editing(webhook) as (project, webhook):
         if url is not None and url != webhook.url:
             _check_is_new(project, _checked_url(url))
@@ -86,7 +86,7 @@ def send_test(webhook: Webhook) -> Delivery:
 
 
 def send_again(delivery: Delivery) -> Delivery:
-    """With the same id. One that is waiting for its next try gets it now."""
+    """Queue a message again, with the same id. One that is waiting for its next try gets it now."""
     with _editing(delivery.webhook) as (_, webhook):
         _check_is_active(webhook)
         delivery = webhook.deliveries.get(pk=delivery.pk)
@@ -97,7 +97,9 @@ def send_again(delivery: Delivery) -> Delivery:
 
 @contextmanager
 def _editing(webhook: Webhook) -> Iterator[tuple[Project, Webhook]]:
-    """Whoever attends to a webhook wants to see the outcome, so its backoff starts afresh."""
+    """Wrap an edit of a webhook, and reset its backoff so that the requester sees the outcome
+    soon.
+    """
     with locked(webhook.project_id) as project:
         webhook = project.webhooks.get(pk=webhook.pk)
         yield project, webhook

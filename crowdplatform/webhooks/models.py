@@ -40,7 +40,7 @@ class Webhook(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        """Only the host, since some receivers keep a secret in the path."""
+        """Return only the host, since some receivers keep a secret in the path."""
         return urlsplit(self.url).netloc
 
     @property

@@ -39,7 +39,7 @@ def post(url: str, headers: dict[str, str], body: bytes) -> Outcome:
 
 
 def _exchange(address: addresses.Address, headers: dict[str, str], body: bytes) -> Outcome:
-    """The reply's body is never read."""
+    """Post a message and return how that went. The reply's body is never read."""
     kind = HTTPSConnection if address.is_secure else HTTPConnection
     is_late = threading.Event()
     with closing(kind(address.host, address.port, timeout=DEADLINE_SECONDS)) as connection:

@@ -14,7 +14,7 @@ RESULTS_A_MESSAGE = 100
 
 
 def behind() -> QuerySet[Webhook]:
-    """The active webhooks that have something to send or to pass over."""
+    """Return the active webhooks that have something to send or to pass over."""
     return Webhook.objects.filter(
         Exists(_pending())
         | Exists(_later_notices())
@@ -24,7 +24,7 @@ def behind() -> QuerySet[Webhook]:
 
 
 def oldest_undelivered_age() -> timedelta:
-    """Over every active webhook of the site; zero if nothing waits."""
+    """Return how long the site's oldest unsent message has waited, which is zero if none waits."""
     next_event = Settlement.objects.filter(
         project=OuterRef("project"), number=OuterRef("last_settlement") + 1
     )
@@ -38,7 +38,7 @@ def oldest_undelivered_age() -> timedelta:
 
 
 def next_delivery(project: Project, webhook: Webhook) -> Delivery | None:
-    """Both must have been read under the lock."""
+    """Return the webhook's next message. It and its project must have been read under the lock."""
     if waiting := webhook.deliveries.filter(pending_since__isnull=False).order_by("pk").first():
         return waiting
     later = project.notices.filter(pk__gt=webhook.last_notice).order_by("pk")
@@ -57,7 +57,7 @@ def next_delivery(project: Project, webhook: Webhook) -> Delivery | None:
 
 
 def _of_results(project: Project, webhook: Webhook, notice: Notice | None) -> Delivery | None:
-    """The next events of the feed, unless the notice came before them."""
+    """Return a message with the feed's next events, unless the notice came before them."""
     if RESULTS_SETTLED not in webhook.events:
         webhook.last_settlement = project.last_settlement
         return None

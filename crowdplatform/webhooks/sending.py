@@ -37,7 +37,7 @@ def run(webhook_id: int) -> None:
 
 
 def _send_what_waits(webhook: Webhook) -> None:
-    """Raises `DoesNotExist` if the webhook or its project is deleted meanwhile."""
+    """Send messages for one turn. If the webhook is deleted meanwhile, `DoesNotExist` is raised."""
     end = time.monotonic() + _TURN_SECONDS
     while _send_next(webhook.project_id, webhook.pk) and time.monotonic() < end:
         pass

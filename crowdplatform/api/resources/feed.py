@@ -32,7 +32,7 @@ class SettledResult(serializers.Serializer):
     )
 
     def to_representation(self, event: Any) -> Any:
-        """It comes in its public form already, which webhooks send too."""
+        """Return the event as it is. It already has its public form, which webhooks send too."""
         return event
 
 

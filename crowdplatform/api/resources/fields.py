@@ -44,7 +44,7 @@ class FieldSettings(MetricSettings):
     )
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        """With every kind's options. The kind itself checks them."""
+        """Return the settings with every kind's options, which the kind itself checks."""
         options = {
             name: Value(required=False, allow_null=True, help_text=f"For `{key}`. {o.help}")
             for key, kind in KINDS.items()
@@ -55,7 +55,7 @@ class FieldSettings(MetricSettings):
         return first | own | options
 
     def to_representation(self, spec: Any) -> dict[str, Any]:
-        """Only the settings that the field's kind has."""
+        """Return only the settings that the field's kind has."""
         return {
             name: value for name, value in super().to_representation(spec).items() if name in spec
         }

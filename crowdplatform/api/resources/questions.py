@@ -188,7 +188,9 @@ class OneQuestion(ProjectRoute):
         correcting.delete(self.project, self.user, [find(self.project, question_id).pk])
 
     def _correct(self, question: Question, body: dict[str, Any]) -> None:
-        """A reply that is sent back with another role has `data` too, but changes none of it."""
+        """Correct the question's cells, unless `data` is only an earlier reply that was sent
+        back.
+        """
         cells, keeps = body.get("data", {}), body.get("keep_answers")
         if keeps is None and cells.items() <= question.data.items():
             return

@@ -40,7 +40,7 @@ class FieldForm(forms.Form):
     def __init__(
         self, data: QueryDict | None = None, *, project: Project, field: Field, **kwargs: Any
     ) -> None:
-        """A `field` that is not saved is one to be added."""
+        """Make the form for a field. A `field` that is not saved yet is one to be added."""
         super().__init__(data, **kwargs)
         self.project, self.field = project, field
         spec = field_specs.spec_of(project, field)
@@ -76,7 +76,7 @@ class FieldForm(forms.Form):
                 offered.help_text = "Fixed, as it has values."
 
     def _offer_conditions(self, posted: QueryDict | None) -> None:
-        """Each field that could decide is drawn with its own control, to pick the value with."""
+        """Offer each earlier field as a condition, with its own control to pick the value with."""
         earlier = takewhile(lambda other: other != self.field, self.project.fields.values())
         deciding = list(filter(field_specs.can_decide, earlier))
         rule = self.field.shown_if

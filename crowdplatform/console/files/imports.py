@@ -37,7 +37,10 @@ class Imports(ProjectPage):
         return super().get_context_data(page=page, limits=limits, **context)
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        """The page's script asks for JSON, so that it can show how far the upload is."""
+        """Take an upload.
+
+        The page's script asks for JSON, so that it can show the upload's progress.
+        """
         is_scripted = not request.accepts("text/html")
         files = [Source.from_upload(file) for file in request.FILES.getlist("files")]
         try:

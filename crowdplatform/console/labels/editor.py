@@ -23,7 +23,9 @@ from taxonomy.models import Label
 class LabelsPage(ProjectPage):
     @cached_property
     def field(self) -> Field:
-        """The one that has the label in the address, or is named by `?field=`, or the first."""
+        """The field that has the label in the address, or that `?field=` names, or else the
+        first.
+        """
         label_id, key = self.kwargs.get("label_id"), self.request.GET.get("field")
         for field in labelled_fields(self.project):
             if key in (None, field.key) and (label_id is None or label_id in field.labels.number):

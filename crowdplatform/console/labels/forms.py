@@ -26,7 +26,7 @@ class Lines(forms.CharField):
 
 class Edit(forms.Form):
     def __init__(self, project: Project, user: User, label: Label, data: Any, files: Any) -> None:
-        """`label` is the nameless root on the page of the whole tree."""
+        """Make the form for a label, which is the nameless root on the page of the whole tree."""
         initial = vars(label) | {"synonyms": "\n".join(label.synonyms)}
         super().__init__(data, files, initial=initial)
         self.project, self.user, self.label = project, user, label

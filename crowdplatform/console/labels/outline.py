@@ -36,7 +36,7 @@ class Branch:
 
 
 class Outline:
-    """Takes labels by their numbers in the field's `LabelSet`."""
+    """A field's labels as the editor lists them. Labels go by their numbers in its `LabelSet`."""
 
     def __init__(self, field: Field) -> None:
         self._field = field
@@ -57,19 +57,19 @@ class Outline:
         )
 
     def trail(self, label: int) -> list[int]:
-        """From the top down to the label."""
+        """Return the labels from the top of the tree down to this one."""
         return [] if label == TOP else [*self.trail(self._labels.names.parent[label]), label]
 
     def siblings(self, label: int) -> list[int]:
         return self._children[self._labels.names.parent[label]]
 
     def under(self, parent: int, trail: list[int]) -> Branch:
-        """The parent's children, opened along the trail."""
+        """Return the parent's children, opened along the trail."""
         children = self._children[parent]
         return self.around(next((step for step in trail if step in children), children[0]), trail)
 
     def around(self, label: int, trail: list[int]) -> Branch:
-        """The window of siblings that holds the label."""
+        """Return the window of siblings that holds the label."""
         siblings = self.siblings(label)
         start = siblings.index(label) // WINDOW * WINDOW
         branch = Branch()
@@ -85,7 +85,7 @@ class Outline:
         return branch
 
     def search(self, text: str) -> tuple[list[Row], int]:
-        """The best matches by name, synonym or path, and how many there are in all."""
+        """Return the best matches by name, synonym or path, and how many there are in all."""
         wanted, names = _searched(text), self._labels.names
         taxonomy = Taxonomy.objects.get(field=self._field)
         synonyms = dict(taxonomy.listed.exclude(synonyms=[]).values_list("pk", "synonyms"))

@@ -21,7 +21,7 @@ from crowdplatform.projects.models import Project
 
 @method_decorator(never_cache, "dispatch")
 class ConsolePage(TemplateView):
-    """Who may open it is declared with its URL."""
+    """A page of the admin. Who may open it is declared with its URL."""
 
     title = ""
 
@@ -52,7 +52,9 @@ class ProjectPage(ConsolePage):
 
     @cached_property
     def can(self) -> dict[str, bool]:
-        """For hiding what the user's role cannot use, as in `{% if can.configure %}`."""
+        """The user's permissions, for hiding what they cannot use, as in `{% if can.configure
+        %}`.
+        """
         role = roles.as_requester(self.user, self.project.pk)
         return {permission.name.lower(): permission in role for permission in roles.Can}
 

@@ -11,7 +11,7 @@ from crowdplatform.projects.models import Field, Project
 
 
 class FieldPage(ProjectPage):
-    """Of the field that `?field=` names, or else the first. `parts/field_pills.html` links them."""
+    """A page about the field that `?field=` names, or else about the first."""
 
     def offered(self) -> list[Field]:
         return self.project.fitted_fields

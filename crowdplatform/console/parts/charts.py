@@ -20,7 +20,9 @@ class Axis:
 
     @classmethod
     def around(cls, low: float, high: float, finest: float) -> Self:
-        """Round ends, and at most about five steps of 1, 2 or 5 times a power of ten."""
+        """Return an axis with round ends, and about five steps of 1, 2 or 5 times a power of
+        ten.
+        """
         rough = max((high - low) / 5, finest)
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(power * size for size in (1, 2, 5, 10) if power * size >= rough * (1 - 1e-9))
@@ -64,7 +66,7 @@ Bars = list[tuple[Bar, float]]
 
 
 def bars(rows: Iterable[Bar], full: float | None = None) -> Bars:
-    """Each bar with its length. The longest fills the row, unless `full` says what would."""
+    """Return each bar with its length. The longest fills the row, unless `full` says what would."""
     rows = list(rows)
     longest = full or max((bar.value for bar in rows), default=0) or 1
     return [(bar, round(100 * bar.value / longest, 2)) for bar in rows]
@@ -87,7 +89,10 @@ class Histogram:
 
     @classmethod
     def of(cls, counts: Sequence[int]) -> Self:
-        """`counts[n]` things have the value n. A long tail shares the last column."""
+        """Return the histogram in which `counts[n]` things have the value n.
+
+        A long tail shares a column.
+        """
         labels = [str(value) for value in range(min(len(counts), MOST_COLUMNS))]
         if len(counts) > MOST_COLUMNS:
             counts = [*counts[: MOST_COLUMNS - 1], sum(counts[MOST_COLUMNS - 1 :])]
@@ -112,7 +117,7 @@ class Histogram:
 
 @dataclass(frozen=True)
 class Curve:
-    """Quality against spend, with the audit's interval at the latest point."""
+    """A chart of quality against spend, with the audit's interval at the latest point."""
 
     points: list[tuple[float, float]]
     x_ticks: list[Tick]
@@ -183,7 +188,7 @@ class Intervals:
 
     @classmethod
     def of(cls, entries: Sequence[Entry], most: int | None = None) -> Self:
-        """`entries` are best first, and the first `most` are drawn."""
+        """Return the chart of the first `most` entries, which are given best first."""
         drawn = entries[:most]
         lowest, highest = min(each.low for each in drawn), max(each.high for each in drawn)
         x = Axis.around(min(lowest, 0), highest, finest=0.01)

@@ -27,7 +27,7 @@ class LabelPicker(forms.TextInput):
 
 
 class ValueField(forms.CharField):
-    """Takes one of a field's values as text, such as a label's name, and gives it as stored."""
+    """A form field that takes a value as text, such as a label's name, and gives it as stored."""
 
     def __init__(self, project: Project, field: Field, empty: str, **options: Any) -> None:
         self.kind = field.type

@@ -10,7 +10,7 @@ def metric_title(metric: str) -> str:
 
 
 def percent(share: float | None, digits: int = 0) -> str:
-    """Never rounded to certainty or to nothing: 0.998 is ">99%"."""
+    """Return a share as a percentage that is never rounded to all or nothing: 0.998 is ">99%"."""
     if share is None:
         return NOT_DEFINED
     step = 10 ** -(digits + 2)
@@ -34,7 +34,7 @@ def duration(seconds: float | None) -> str:
 
 
 def compact(value: float) -> str:
-    """For an axis: 0.25, 500, 20k, 1.5M."""
+    """Return a number in the short form that suits an axis: 0.25, 500, 20k or 1.5M."""
     for size, suffix in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
         if value >= size:
             return f"{value / size:g}{suffix}"

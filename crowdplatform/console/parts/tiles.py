@@ -26,7 +26,7 @@ Comments = Sequence[tuple[Field, list[collected.Collected]]]
 
 @dataclass(frozen=True)
 class Result:
-    """Of one field of one question."""
+    """The result of one field of one question."""
 
     field: Field
     question: Question
@@ -43,7 +43,10 @@ class Result:
 
     @property
     def stored(self) -> Stored | None:
-        """A known value shows at once, where a large project's results wait for a refit."""
+        """The value to show.
+
+        A known one shows at once, even while a large project waits for a refit.
+        """
         return (self.question.known or {}).get(self.field.key, self.inferred)
 
     @property
@@ -64,7 +67,9 @@ class Result:
 
     @property
     def separate_chances(self) -> Bars:
-        """For labels that can apply together: each that is reported, and the likeliest others."""
+        """The chances of labels that can apply together: those reported, and the likeliest
+        others.
+        """
         reported = len(list(self.field.type.label_ids(self.stored)))
         return bars(self._likeliest(reported + LIKELIEST), full=1)
 
@@ -94,7 +99,9 @@ class Tile:
 
     @property
     def box(self) -> str:
-        """What ticking it sends: its id and each result's entries. Empty if it has no result."""
+        """The value that ticking the tile sends: its id and its results' entries, if it has a
+        result.
+        """
         cells = [",".join(quote(entry, safe="") for entry in each.entries) for each in self.results]
         return ":".join([str(self.question.pk), *cells]) if any(cells) else ""
 
@@ -117,7 +124,7 @@ class Tile:
 
 
 def results_of(project: Project, field: Field, questions: Sequence[Question]) -> list[Result]:
-    """With their details, and with every answer so far folded in."""
+    """Return the questions' results with their details, and with every answer so far folded in."""
     if not questions:
         return []
     reported = Results(project, field).of(questions)
@@ -136,7 +143,7 @@ def results_of(project: Project, field: Field, questions: Sequence[Question]) ->
 
 
 def results_as_listed(results: Results, questions: Sequence[Question]) -> list[Result]:
-    """The figures that the gallery has filtered and sorted by, which have no details."""
+    """Return the results that the gallery has filtered and sorted by, which have no details."""
     (table, confidence), (decider, is_disputed) = results.overview(), results.origins()
     return [
         Result(

@@ -51,7 +51,7 @@ class InvitationForm(forms.Form):
 
     @property
     def terms(self) -> dict[str, Any]:
-        """What a panel link has and a sign-up link does not."""
+        """The settings that a panel link has and a sign-up link does not."""
         given = {name: v for name, v in self.cleaned_data.items() if v not in (None, "")}
         return {name: value for name, value in given.items() if name not in ("audience", "days")}
 

@@ -15,7 +15,7 @@ _NAME = forms.CharField(max_length=200, error_messages={"required": "Give their 
 
 
 def link_figures(project: Project, worker: Worker) -> dict[str, Any]:
-    """For `console/parts/links.html`."""
+    """Return the context of `console/parts/links.html`."""
     if worker.kind != Worker.Kind.IMPORTED:
         return {"imported_as": linking.imported_as(worker)}
     people = project.workers.filter(user__isnull=False).order_by("name")

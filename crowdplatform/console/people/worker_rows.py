@@ -71,7 +71,7 @@ def _badge(project: Project, worker: Worker, verdict: str, now: datetime) -> Bad
 
 
 def _activity(worker: Worker, now: datetime) -> Badge:
-    """Nothing bars an active worker, so their badge says what they are doing."""
+    """Return the badge of a worker whom nothing bars, which says what they are doing."""
     if worker.user_id is None:
         return Badge("Account deleted" if worker.kind == Worker.Kind.PERSON else "No account")
     if worker.turned_away in (Reason.NOTHING_LEFT, Reason.NO_QUESTIONS):

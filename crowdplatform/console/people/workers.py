@@ -73,7 +73,7 @@ class Workers(FieldPage):
 
 
 def _sorted(rows: list[WorkerRow], order: str) -> list[WorkerRow]:
-    """Those whose figure is not defined come last, whichever way the rest go."""
+    """Sort the rows. Those whose figure is not defined come last, whichever way the rest go."""
     value = COLUMNS[order.removeprefix("-")].value
     defined = [row for row in rows if value(row) is not None]
     defined.sort(key=value, reverse=order.startswith("-"))

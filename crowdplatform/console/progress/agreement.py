@@ -21,7 +21,7 @@ LEVELS = {
 
 
 def agreement_figures(overlap: Overlap, field: Field) -> dict[str, Any]:
-    """What this page and the report both show."""
+    """Return the figures that this page and the report both show."""
     found, names = overlap.agreement(field), field.type.label_names()
     return {
         "agreement": found,

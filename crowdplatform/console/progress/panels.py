@@ -35,7 +35,7 @@ def answers_per_question(summary: Summary) -> Histogram | None:
 
 
 def results_by_value(project: Project, field: Field, summary: Summary) -> Bars:
-    """The commonest results, and the rest together."""
+    """Return a bar for each of the commonest results, and one for the rest together."""
     counts = summary.value_counts
     rows = []
     for value, count in counts if len(counts) <= ROWS else counts[: ROWS - 1]:
@@ -49,7 +49,7 @@ def results_by_value(project: Project, field: Field, summary: Summary) -> Bars:
 
 
 def confusions(project: Project, field: Field, confused: Sequence[Sequence[int]]) -> Bars:
-    """`confused` has rows of (result, label given instead, answers)."""
+    """Return a bar for each row of `confused`, which is (result, label given instead, answers)."""
     if not confused:
         return []
     name = field.type.label_names()

@@ -70,7 +70,10 @@ class Report(ProjectPage):
 def _measured(
     overlap: Overlap, field: Field, figures: summary.Summary, *, is_audited: bool
 ) -> dict[str, Any]:
-    """Until the next refit, a summary still has the figure of an audit that was discarded."""
+    """Return a field's figures.
+
+    `is_audited` hides a discarded audit, which lasts until the next refit.
+    """
     decided = [(figures.decided_by.get(name), words) for name, words in DECIDERS.items()]
     return agreement_figures(overlap, field) | {
         "field": field,
@@ -82,7 +85,7 @@ def _measured(
 
 
 def _labels(field: Field) -> tuple[list[str], int]:
-    """The first few, and how many more there are."""
+    """Return the names of the first few labels, and how many more there are."""
     names = list(field.labels.names.shown) if field.type.has_labels else []
     return names[:MOST_LABELS], len(names[MOST_LABELS:])
 

@@ -26,7 +26,7 @@ def _read(source: Source) -> list[NewLabel]:
 
 
 class LabelSourceForm(forms.Form):
-    """They end up in `new_labels`, whatever their source. `parts/label_source.html` draws it."""
+    """A form for a field's labels, which end up in `new_labels` whatever their source."""
 
     source = forms.ChoiceField(
         label="Where the labels come from",

@@ -18,6 +18,9 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
 
     @property
     def changes(self) -> dict[str, Any]:
-        """This form starts from other values than a project does, so those count as they stand."""
+        """The settings to store.
+
+        `learn` and `r_min` always count, as their defaults here differ.
+        """
         sent = {name: self.cleaned_data[name] for name in ("learn", "r_min") if name in self.data}
         return super().changes | sent

@@ -19,7 +19,7 @@ def _column(name: str) -> Any:
 
 
 def _summaries(name: str) -> dict[str, str]:
-    """Of each choice, for a setting whose choices are in a registry."""
+    """Return a summary of each choice, for a setting whose choices are in a registry."""
     return {
         "metric": dict(METRICS),
         "policy": {key: policy.summary for key, policy in POLICIES.items()},
@@ -28,7 +28,10 @@ def _summaries(name: str) -> dict[str, str]:
 
 
 def form_field(name: str, *, required: bool) -> forms.Field:
-    """For one of `shorthand.SETTINGS`. One that may be empty is never required."""
+    """Return the form field of one of `shorthand.SETTINGS`.
+
+    One that may be empty is never required.
+    """
     column = _column(name)
     field: forms.Field
     if summaries := _summaries(name):
@@ -48,7 +51,7 @@ def form_field(name: str, *, required: bool) -> forms.Field:
 
 
 def sections(form: forms.Form, parts: Iterable[wording.Section]) -> list[dict[str, Any]]:
-    """For `parts/sections.html`, with only the settings that the form has."""
+    """Return the context of `parts/sections.html`, with only the settings that the form has."""
     drawn = []
     for section in parts:
         offered = {name: text for name, text in section.settings.items() if name in form.fields}
@@ -63,12 +66,12 @@ def sections(form: forms.Form, parts: Iterable[wording.Section]) -> list[dict[st
 
 
 class SettingsForm(forms.Form):
-    """Not a ModelForm: `projects.setup` does the checking and the writing."""
+    """A project's settings. It is no ModelForm, since `setup` does the checking and the writing."""
 
     def __init__(
         self, *args: Any, project: Project | None = None, with_metric: bool, **kwargs: Any
     ) -> None:
-        """`with_metric` adds the settings of a project's only field. Other fields have a page."""
+        """Make the form. `with_metric` adds the settings of a project's only field."""
         super().__init__(*args, **kwargs)
         self.names = shorthand.SETTINGS if with_metric else setup.SETTINGS
         current = shorthand.settings_of(project) if project else {}
@@ -93,7 +96,9 @@ class SettingsForm(forms.Form):
 
     @property
     def changes(self) -> dict[str, Any]:
-        """What was changed since the form was drawn, so a colleague's newer changes survive."""
+        """The settings changed since the form was drawn, so that a colleague's newer changes
+        survive.
+        """
         changed = set(self.changed_data)
         return {name: self.cleaned_data[name] for name in self.names if name in changed}
 

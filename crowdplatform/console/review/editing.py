@@ -59,14 +59,16 @@ class CorrectionForm(forms.Form):
         return [self[name] for name in self.columns]
 
     def changes(self) -> dict[str, Any]:
-        """What was changed since the form was drawn, so a colleague's newer changes survive."""
+        """The cells changed since the form was drawn, so that a colleague's newer changes
+        survive.
+        """
         changed = (name for name in self.columns if name in self.changed_data)
         return {self.columns[name]["name"]: self.cleaned_data[name] for name in changed}
 
 
 class _Cell(forms.CharField):
     def to_python(self, value: Any) -> str:
-        """Browsers send each line break as CR LF."""
+        """Return the text with plain line breaks, where browsers send CR LF."""
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 

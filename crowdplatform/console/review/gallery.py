@@ -41,7 +41,7 @@ _STEPS = 10**6
 
 
 def flagged_numbers(project: Project) -> QuerySet[Skip, int]:
-    """Withdrawing a question has dealt with its flags."""
+    """Return the numbers of the flagged questions, without those that have been withdrawn."""
     flags = Skip.objects.filter(worker__project=project, flagged=True)
     flags = flags.exclude(question__role=Question.Role.WITHDRAWN)
     return flags.values_list("question__number", flat=True).distinct()
@@ -70,7 +70,10 @@ class FilterForm(forms.Form):
             self.fields = {name: self.fields[name] for name in ("show", "q")}
 
     def ranked(self, results: Results) -> "Ranked":
-        """A form with an error matches nothing."""
+        """Return the questions that match, in the order asked for.
+
+        A form with an error matches none.
+        """
         if not self.is_valid():
             return Ranked(np.empty(0, int), np.empty(0, int))
         (result, confidence), (decider, _) = results.overview(), results.origins()
@@ -89,7 +92,7 @@ class FilterForm(forms.Form):
         return Ranked(numbers, rank)
 
     def numbers(self) -> NDArray | None:
-        """The questions that a download covers; None where no filter is set."""
+        """Return the questions that a download covers, or None where no filter is set."""
         if not set(self.changed_data) - {"order"}:
             return None
         catch_up(self.project)
@@ -97,7 +100,7 @@ class FilterForm(forms.Form):
         return np.array(ranked[:], int)
 
     def _filters(self) -> dict[str, Any]:
-        """The form's choices that are about the result, as arguments of `matching`."""
+        """Return the form's choices that are about the result, as arguments of `matching`."""
         wanted = self.cleaned_data
         filters = {
             "value": wanted.get("label"),
@@ -140,7 +143,7 @@ class FilterForm(forms.Form):
 
 
 class Ranked:
-    """Question numbers by rank, for a `Paginator`. Only the page that is asked for gets sorted."""
+    """A list of question numbers for a `Paginator`, which sorts only the page that is asked for."""
 
     _SHIFT = 32
 

@@ -13,7 +13,7 @@ from crowdplatform.projects.questions import content
 
 
 class ColumnsForm(forms.Form):
-    """Fields go by position, since a column's name is any text. Columns are only ever added."""
+    """A form for the columns. Its fields go by position, since a column's name can be any text."""
 
     def __init__(self, *args: Any, columns: list[dict[str, Any]], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -41,7 +41,10 @@ class ColumnsForm(forms.Form):
             )
 
     def changes(self) -> list[dict[str, Any]]:
-        """A column that was imported after the form was drawn has no kind, and is left alone."""
+        """The columns' new settings.
+
+        One that was imported after the form was drawn is left alone.
+        """
         return [
             {"name": name, "hidden": not self.cleaned_data[f"shown-{at}"], "kind": kind}
             | {"beside": self.cleaned_data[f"beside-{at}"]}

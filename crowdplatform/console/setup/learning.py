@@ -31,7 +31,7 @@ DECIDER_TITLES = {
 
 
 def learning_figures(project: Project, field: Field, figures: Summary) -> dict[str, Any]:
-    """For `console/learning/figures.html`, which the dashboard shows too."""
+    """Return the context of `console/learning/figures.html`, which the dashboard shows too."""
     status = progress.read(project)
     rows = [
         Bar(title, count, f"{count:,}", link("results", project, field, decided_by=name))
@@ -54,7 +54,7 @@ def _prediction_bars(content: dict[str, Any]) -> list[tuple[Bar, float]]:
 
 
 def content_guesses(project: Project, field: Field, numbers: list[int]) -> dict[int, str]:
-    """The label that content alone gives each of these questions, where it gives one."""
+    """Return the label that content alone gives each of these questions, where it gives one."""
     if not (numbers and (names := field.type.label_names())):
         return {}
     if not (prior := snapshots.prior_of(project, field, np.array(numbers, int))):

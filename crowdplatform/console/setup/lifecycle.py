@@ -52,7 +52,10 @@ class DeleteForm(forms.Form):
 
 
 class Delete(FormPage, ProjectPage):
-    """Says what goes from the counters, where the stock page would load every row."""
+    """This page says what would be deleted.
+
+    It reads counters, where Django's would load every row.
+    """
 
     template_name = "console/delete_project.html"
     title = "Delete this project"

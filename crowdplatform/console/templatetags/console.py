@@ -53,7 +53,7 @@ TABS = {
 
 @register.inclusion_tag("console/parts/tabs.html", takes_context=True)
 def project_tabs(context: template.Context, project: Project, current: str) -> dict[str, Any]:
-    """Of the pages that the user's role may open."""
+    """Draw the tabs of the pages that the user's role may open."""
 
     def is_allowed(url: str) -> bool:
         needed = rule.declared_by(resolve(url.replace(get_script_prefix(), "/", 1)).func)
@@ -73,7 +73,7 @@ def project_tabs(context: template.Context, project: Project, current: str) -> d
 
 @register.inclusion_tag("console/fields/needs.html", takes_context=True)
 def column_needs(context: template.Context, project: Project, tab: str) -> dict[str, Any]:
-    """On every page once there are questions, and until then where they are added."""
+    """Draw the warning that a field lacks a column: in a draft, only where questions are added."""
     is_told = project.question_count or tab in ("imports", "fields")
     unmet = needs.unmet(project) if is_told and context["can"]["configure"] else []
     return {"project": project, "needs": unmet}
@@ -81,7 +81,7 @@ def column_needs(context: template.Context, project: Project, tab: str) -> dict[
 
 @register.inclusion_tag("console/parts/list_tools.html")
 def list_tools(listing: ChangeList) -> dict[str, Any]:
-    """The one filter and the search box of an admin list."""
+    """Draw the one filter and the search box of an admin list."""
     return {
         "choices": [choice for spec in listing.filter_specs for choice in spec.choices(listing)],
         "kept": [(name, value) for name, value in listing.params.items() if name != SEARCH_VAR],
@@ -91,7 +91,7 @@ def list_tools(listing: ChangeList) -> dict[str, Any]:
 
 @register.simple_tag
 def figure(text: str) -> str:
-    """A figure, set more quietly where it is not defined."""
+    """Return a figure, set more quietly where it is not defined."""
     is_defined = text != figures.NOT_DEFINED
     return text if is_defined else format_html('<span class="unknown">{}</span>', text)
 
@@ -103,5 +103,7 @@ def current_page(listing: ChangeList) -> Page:
 
 @register.filter
 def without_folders(path: str) -> str:
-    """Where there is room for only a few letters, those of a shared folder say nothing."""
+    """Return a path's last part, since a folder that all files share says nothing in a short
+    caption.
+    """
     return path.rpartition("/")[2] or path

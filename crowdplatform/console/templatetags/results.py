@@ -21,7 +21,7 @@ _REACH = 1.96
 
 @register.filter
 def template_for(field: Field, part: str) -> list[str]:
-    """For `include`: the kind's own template of that part, if it has one."""
+    """Return the templates to try for a part of a page: the kind's own, and then the default."""
     return [f"{field.kind}/{part}.html", f"console/kinds/{part}.html"]
 
 
@@ -57,7 +57,7 @@ def summary_of(summaries: Mapping[str, Summary], field: Field) -> Summary:
 
 @register.simple_tag
 def rating_interval(kind: Rating, result: Result) -> dict[str, Any]:
-    """The estimate's 95% interval, cut off at the ends of the scale."""
+    """Return the estimate's 95% interval, cut off at the ends of the scale."""
     assert result.inferred is not None
     reach = _REACH * result.details["standard_error"]
     low, high = max(result.inferred - reach, kind.low), min(result.inferred + reach, kind.high)

@@ -21,7 +21,10 @@ _BATCH = 1_000
 
 @dataclass(frozen=True, eq=False)
 class BuiltIn:
-    """Fitted once to a sample and then frozen, so that later questions get comparable vectors."""
+    """The text encoder that needs no download.
+
+    It is fitted once to a sample and then frozen, so that later questions get comparable vectors.
+    """
 
     reads: ClassVar[str] = "text"
 
@@ -57,12 +60,12 @@ class BuiltIn:
 
 
 def sample_rows(n_questions: int, size: int = SAMPLE) -> list[int]:
-    """Spread evenly, since files are often sorted."""
+    """Return the rows of a sample. They are spread evenly, since files are often sorted."""
     return np.linspace(0, n_questions - 1, min(n_questions, size)).astype(int).tolist()
 
 
 def _weighted(counts: sparse.csr_array, runs: NDArray, rarity: NDArray) -> sparse.csr_array:
-    """(n, v) TF-IDF with logarithmic counts, each row of length 1."""
+    """Return (n, v) TF-IDF with logarithmic counts, each row of length 1."""
     kept = counts[:, runs]
     kept.data = (1 + np.log(kept.data)) * rarity[kept.indices]
     lengths = np.sqrt(kept.power(2).sum(axis=1))
@@ -71,7 +74,9 @@ def _weighted(counts: sparse.csr_array, runs: NDArray, rarity: NDArray) -> spars
 
 
 def _main_directions(matrix: sparse.csr_array) -> NDArray:
-    """(v, DIMENSIONS) the first right singular vectors, by Halko, Martinsson and Tropp (2011)."""
+    """Return (v, DIMENSIONS) the first right singular vectors (Halko, Martinsson and Tropp,
+    2011).
+    """
     directions = np.zeros((matrix.shape[1], DIMENSIONS), np.float32)
     if not matrix.nnz:
         return directions

@@ -44,11 +44,14 @@ class Encoder(Protocol):
     reads: ClassVar[str]
 
     def encode(self, questions: Sequence[Content]) -> NDArray[np.float32]:
-        """(n, d). A question's vector never depends on the others, and is 0 if it shows nothing."""
+        """Return (n, d) vectors.
+
+        Each depends on its own question alone, and is 0 if that shows nothing.
+        """
 
 
 def small_picture(file: IO[bytes]) -> Image.Image:
-    """In RGB, on white where it is transparent, and small enough to hold a batch of them."""
+    """Return the picture in RGB, on white where it is transparent, and small enough for a batch."""
     with Image.open(file) as picture:
         picture.thumbnail((PICTURE_SIDE, PICTURE_SIDE))
         white = Image.new("RGBA", picture.size, "white")

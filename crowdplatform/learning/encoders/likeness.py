@@ -19,7 +19,7 @@ _DIGIT = re.compile(r"\d")
 
 
 def likeness(questions: Sequence[Content]) -> NDArray[np.float32]:
-    """(n, 7 for each pair of columns) from 0 to 1. With one column there is nothing to compare."""
+    """Return how alike each pair of a question's columns is, by seven measures from 0 to 1."""
     n_columns = min(len(questions[0].texts), MOST_COLUMNS) if questions else 0
     pairs = list(itertools.combinations(range(n_columns), 2))
     rows = [[_compare(q.texts[a], q.texts[b]) for a, b in pairs] for q in questions]
@@ -49,7 +49,9 @@ def _runs(text: str) -> set[str]:
 
 
 def _codes(text: str) -> set[str]:
-    """Words with a digit: model numbers, dates and amounts, where near is not the same."""
+    """Return the words with a digit: model numbers, dates and amounts, where near is not the
+    same.
+    """
     return {word for word in _PUNCTUATION.sub("", text).split() if _DIGIT.search(word)}
 
 

@@ -15,12 +15,12 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def folded(text: str) -> str:
-    """Without differences of case, width or spacing."""
+    """Return the text without differences of case, width or spacing."""
     return " ".join(unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).casefold().split())
 
 
 def count(texts: Sequence[str], shortest: int = 1) -> sparse.csr_array:
-    """(n, COLUMNS) how often each run of characters occurs in each text."""
+    """Return (n, COLUMNS) how often each run of characters occurs in each text."""
     padded = [f" {text} " if text else "" for text in map(folded, texts)]
     points = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
     row = np.arange(len(texts)).repeat([len(text) for text in padded])

@@ -67,7 +67,7 @@ def load(name: str, revision: str | None = None) -> Model:
 
 
 def _load(name: str, **source: Any) -> Model:
-    """The model's own configuration says whether it reads pictures or text."""
+    """Load a model. Its own configuration says whether it reads pictures or text."""
     from transformers import AutoConfig
 
     source["trust_remote_code"] = False
@@ -142,7 +142,7 @@ class PictureModel:
         )
 
     def encode(self, questions: Sequence[Content]) -> NDArray[np.float32]:
-        """A question with several pictures gets their mean."""
+        """Return each question's vector. One with several pictures gets their mean."""
         # With no picture at all, a blank one still shows how wide the vectors are.
         pictures = [p for q in questions for p in q.pictures] or [Image.new("RGB", (64, 64))]
         each = np.vstack(
