@@ -55,7 +55,7 @@ AUDIT_CERTAINTY = 1e-3
 
 # A question that has not reached `settle_at` is exhausted once it has this many answers, and
 FEWEST_TO_EXHAUST = 5
-# either the next would be worth less than this share of a first answer,
+# either no worker is left, or the next answer would be worth less than this share of a first one,
 LEAST_WORTH = 0.1
 # or `settle_at` is above the ceiling and the result's posterior has reached this.
 CLEAR_VERDICT = 0.99

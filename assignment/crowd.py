@@ -14,6 +14,7 @@ from assignment.arrays import Floats, Ints
 from assignment.boards.board import Board
 from assignment.content import DECIDERS, Content
 from assignment.content.vectors import by_question
+from assignment.content.verdicts import NOBODY, REQUESTER
 from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
 from assignment.fitting import Fit, fit
@@ -292,6 +293,23 @@ class Results(Mapping[Any, Result]):
         values = [truth[self.crowd.questions[row]] for row in rows]
         kind, beliefs = self.crowd.kind, self.fit.beliefs.select(rows)
         return kind.score(beliefs, values, metric or kind.measure) if values else None
+
+    def audited(self, truth: Mapping[Any, Any]) -> "Results":
+        """Return the same results, with their confidence corrected by a random sample's truth."""
+        kind, field = self.crowd.kind, self.fit.field
+        if unknown := [name for name in truth if name not in self]:
+            raise InputError(f"The audited question {unknown[0]!r} is not among the questions.")
+        rows = np.array([self.crowd._questions[name] for name in truth], np.intp)
+        true = field.table([kind.numeric(kind.clean(value)) for value in truth.values()])
+        unaudited = self.fit.audited(self.answers, np.zeros(0), np.zeros(0, bool))
+        beliefs = unaudited.beliefs.select(rows)
+        label = field.audited_results(beliefs.result, np.ones(len(rows), bool))
+        is_right = field.audited_task.scoring.is_right(
+            label, field.audited_truth(beliefs.result, true)
+        )
+        counts = ~np.isin(self._deciders[rows], [NOBODY, REQUESTER])
+        fitted = unaudited.audited(self.answers, beliefs.confidence[counts], is_right[counts])
+        return replace(self, fit=fitted)
 
     def next_hit(self, worker: Name, k: int = 4, policy: str = "auto", seed: int = 0) -> list[Name]:
         """Return the k questions to ask a worker next, best first. The worker may be new."""

@@ -1,4 +1,4 @@
-"""How wide an audit's interval is, how often it holds the true figure, and what it recalibrates."""
+"""How wide an audit's interval is, and how often it holds the true figure."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,15 +8,14 @@ import numpy as np
 from numpy.random import Generator
 
 from assignment import Answers, Beliefs, Task, fit
-from assignment.arrays import Bools, Floats, Ints
-from assignment.quality.audit import calibrate, measure
+from assignment.arrays import Ints
+from assignment.quality.audit import measure
 from assignment.quality.sampling import OUTSIDE, draw
 from benchmarks.datasets import BY_FSCORE, FLAT, Dataset, load
 from benchmarks.tables import print_tables, table
 
 SIZE = 100
 AUDITS = 400
-CALIBRATIONS = 50
 # Fewer than the site's: the noise that this adds to one interval averages out over the audits.
 DRAWS = 2000
 
@@ -103,24 +102,6 @@ def held_and_width(case: Case, design: Callable[[Case, Generator], Sample]) -> t
     return f"{held:.1%}", float(np.nanmean(high - low))
 
 
-def calibration_error(confidence: Floats, is_right: Bools) -> float:
-    """The mean gap between confidence and the share right, over ten bands of confidence."""
-    band = np.minimum(confidence * 10, 9).astype(int)
-    return float(np.abs(np.bincount(band, confidence - is_right)).sum() / len(band))
-
-
-def calibration_errors(case: Case) -> Floats:
-    """Before the audit and after it, on the questions outside its sample."""
-    rng, beliefs, errors = np.random.default_rng(0), case.beliefs, []
-    is_right = case.task.scoring.is_right(beliefs.result, case.truth)
-    for _ in range(CALIBRATIONS):
-        _, sample = as_drawn(case, rng)
-        calibration = calibrate(case.task, beliefs, sample, case.truth[sample])
-        claimed, rest = np.delete(beliefs.confidence, sample), np.delete(is_right, sample)
-        errors.append([calibration_error(c, rest) for c in (claimed, calibration(claimed))])
-    return np.mean(errors, axis=0)
-
-
 def datasets(folder: Path) -> Iterator[Dataset]:
     yield from (load(folder, name) for name in FLAT)
     breeds = load(folder, "breeds")
@@ -141,10 +122,6 @@ def run(folder: Path) -> dict[str, str]:
                 [name, *("{}, {:.3f}".format(*held_and_width(case, how)) for case in stratified)]
                 for name, how in DESIGNS.items()
             ),
-        ),
-        "audit-calibration": table(
-            ["Results", "Before the audit", "After it"],
-            ([c.name, *calibration_errors(c)] for _, c in cases if len(c.truth) >= 2 * SIZE),
         ),
     }
 

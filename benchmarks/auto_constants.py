@@ -7,7 +7,6 @@ from scipy.stats import sem
 
 from assignment import Plan, constants, fit
 from assignment.arrays import Floats, Ints
-from assignment.quality.estimate import estimate
 from benchmarks.datasets import FLAT, SIX
 from benchmarks.replays import Changes, bought, changed, dataset, scores
 from benchmarks.tables import print_tables, table, with_error
@@ -22,7 +21,6 @@ MODEL = {
     "SPREAD_WEIGHT": (1e6,),
 }
 POLICY = {"PROBING": (0.0, 30.0), "FEWEST_ANSWERS": (16,), "WORTH": (0.0, 0.3)}
-MISLEADING = np.arange(0.0, 61, 4)
 BUDGETS = (2, 3)
 CHOOSING_SEEDS = range(3)
 # Larger HITs and fewer refits halve the time of the many replays that choosing takes.
@@ -57,18 +55,6 @@ def with_few_answers(folder: Path, name: str, changes: Changes, buying: Changes)
         return float(np.mean([data.score(fit(data.task, a).beliefs.result) for a in firsts]))
 
 
-def estimate_errors(folder: Path) -> Floats:
-    """(MISLEADING, sets) how far the estimate is from the truth, with all answers."""
-    errors = np.empty((len(MISLEADING), len(FLAT)))
-    for column, data in enumerate(dataset(folder, name) for name in FLAT):
-        fitted = fit(data.task, data.answers)
-        for row, value in enumerate(MISLEADING):
-            with changed((("MISLEADING_PER_COVARIANCE", value),)):
-                errors[row, column] = estimate(fitted, data.answers)
-        errors[:, column] -= data.score(fitted.beliefs.result)
-    return np.abs(errors)
-
-
 def described(changes: Changes) -> str:
     words = (f"`{name}` {getattr(constants, name):g} → {value:g}" for name, value in changes)
     return ", ".join(words) or "The defaults"
@@ -82,11 +68,10 @@ def run(folder: Path) -> dict[str, str]:
 
     # A model must suit many answers and few alike. The six sets come first among the eight.
     model = chosen_without_each(everything + np.pad(few, [(0, 0), (0, len(FLAT) - len(SIX))]))
-    policy, errors = chosen_without_each(asked), estimate_errors(folder)
+    policy = chosen_without_each(asked)
     choices = [models[m] + policies[p] for m, p in zip(model, policy, strict=False)]
-    sets, best = np.arange(len(FLAT)), np.argmin(errors.sum(axis=1)[:, None] - errors, axis=0)
 
-    accuracy, error = everything[model, sets], errors[best, sets]
+    accuracy = everything[model, np.arange(len(FLAT))]
     left_out: list[list[object]] = [["Accuracy, all answers", *accuracy, accuracy.mean()]]
     for budget in BUDGETS:
         runs = np.vstack(
@@ -97,7 +82,6 @@ def run(folder: Path) -> dict[str, str]:
         )
         mean = with_error(runs.mean(axis=0))
         left_out.append([f"Replayed at {budget}", *runs.mean(axis=1), "", "", mean])
-    left_out.append(["The estimate's error", *error, error.mean()])
 
     def points(merit: Floats) -> list[str]:
         return [f"{change:+.1f}" for change in 100 * (merit - merit[0]).mean(axis=1)[1:]]

@@ -46,9 +46,9 @@ class Dataset:
 def load(folder: Path | str, name: str) -> Dataset:
     """Questions and workers are numbered as they first appear, and flat labels by value."""
     path = Path(folder) / name
-    rows = _read(path / "label.csv")
+    rows = read_rows(path / "label.csv")
     if (path / "taxonomy.csv").exists():
-        nodes = _read(path / "taxonomy.csv")
+        nodes = read_rows(path / "taxonomy.csv")
         names = [node["label"] for node in nodes]
         tree = Tree([names.index(n["parent"]) if n["parent"] else -1 for n in nodes], names)
     else:
@@ -65,7 +65,7 @@ def load(folder: Path | str, name: str) -> Dataset:
         n_workers=len(worker),
     )
     truth = np.full(len(question), -1)
-    for row in _read(path / "truth.csv"):
+    for row in read_rows(path / "truth.csv"):
         if row["item"] in question:
             truth[question[row["item"]]] = label[row["truth"]]
     task = Task(tree, "fscore", label["1"]) if name in BY_FSCORE else Task(tree)
@@ -74,7 +74,7 @@ def load(folder: Path | str, name: str) -> Dataset:
 
 def one_tag(folder: Path, name: str, tag: str) -> Dataset:
     """A set whose answers are lists of tags, as the yes/no question of whether one applies."""
-    rows = _read(folder / name / "label.csv")
+    rows = read_rows(folder / name / "label.csv")
     question, worker = _numbers(rows, "item"), _numbers(rows, "worker")
     answers = Answers(
         [question[row["item"]] for row in rows],
@@ -84,7 +84,7 @@ def one_tag(folder: Path, name: str, tag: str) -> Dataset:
         n_workers=len(worker),
     )
     truth = np.full(len(question), -1)
-    for row in _read(folder / name / "truth.csv"):
+    for row in read_rows(folder / name / "truth.csv"):
         if row["label"] == tag and row["item"] in question:
             truth[question[row["item"]]] = int(row["applies"])
     return Dataset(name, Task(Tree.flat(["no", "yes"]), "fscore", 1), answers, truth)
@@ -92,10 +92,10 @@ def one_tag(folder: Path, name: str, tag: str) -> Dataset:
 
 def question_ids(folder: Path, name: str) -> list[str]:
     """In the order in which `load` numbers them."""
-    return list(_numbers(_read(folder / name / "label.csv"), "item"))
+    return list(_numbers(read_rows(folder / name / "label.csv"), "item"))
 
 
-def _read(path: Path) -> list[dict[str, str]]:
+def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
 

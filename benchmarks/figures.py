@@ -4,10 +4,34 @@ import argparse
 import re
 from pathlib import Path
 
-from benchmarks import audits, auto_constants, btsk, content, fields, flat, qasca, quality, taxonomy
+from benchmarks import (
+    audits,
+    auto_constants,
+    btsk,
+    confidence,
+    content,
+    fields,
+    flat,
+    predictions,
+    qasca,
+    quality,
+    taxonomy,
+)
 
 DOCS = Path(__file__).parents[1] / "docs"
-MODULES = flat, auto_constants, quality, content, audits, fields, taxonomy, btsk, qasca
+MODULES = (
+    flat,
+    auto_constants,
+    quality,
+    content,
+    audits,
+    fields,
+    taxonomy,
+    btsk,
+    qasca,
+    confidence,
+    predictions,
+)
 BENCHMARKS = {module.__name__.split(".")[1]: module.run for module in MODULES}
 
 

@@ -20,7 +20,7 @@ def estimates(sets: dict[str, Dataset]) -> str:
     for name, data in (*sets.items(), ("simulated", Crowd(20).answer(Tree.flat(3), 2000, 3))):
         fitted = fit(data.task, data.answers)
         true = data.score(fitted.beliefs.result)
-        raw = data.task.scoring.expected(fitted.beliefs.result, fitted.beliefs)
+        raw = data.task.scoring.expected(fitted.beliefs.result, fitted.posterior)
         figures = np.array([raw, estimate(fitted, data.answers)], float)
         rows.append([f"`{name}`" if name in sets else "A simulated crowd", true, *figures])
     return table(["All answers", "True", "Raw posterior", "The estimate"], rows)

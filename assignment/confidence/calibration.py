@@ -58,7 +58,7 @@ class Calibration:
         Each person is a witness, all the imported models are one, and the prior is one.
         """
         n, prior = answers.n_questions, answers.prior
-        if not any([self.overlap, self.misleading, self.content_shift, self.slope - 1, self.shift]):
+        if not any([self.overlap, self.misleading, self.content_shift, self.is_audited]):
             return posterior.select(np.arange(n))
         has_prior = np.zeros(n, bool) if prior is None else prior.probability.any(axis=1)
         witnesses = answers.count + answers.is_predicted
@@ -72,18 +72,28 @@ class Calibration:
         """Return (n,) the confidence that no number of answers would lift these results above."""
         return self._confidence(np.ones(len(results)), results, np.ones(len(results), int))
 
-    def is_exhausted(self, results: Table, confidence: Floats, count: Ints, target: float) -> Bools:
-        """Return (n,) where more than these `count` answers would not reach the target.
+    @property
+    def is_audited(self) -> bool:
+        return (self.slope, self.shift) != (1, 0)
 
-        Either the next answer would mostly repeat the others, or the crowd's verdict is clear and
-        the ceiling is below the target. The first few answers are always bought, since they are
-        what shows how far the workers err together.
+    def is_exhausted(
+        self, results: Table, confidence: Floats, count: Ints, is_last: Bools, target: float
+    ) -> Bools:
+        """Return (n,) where no answer beyond these `count` would reach the target, or is to be had.
+
+        `is_last` marks the questions that every worker has answered. The first few answers are
+        waited for even so, since more workers may join, and since those answers are what shows how
+        far the workers err together. An audit has shown it already.
         """
         worth = (1 - self.overlap) / (self._design_effect(count) * self._design_effect(count + 1))
+        is_spent = (count >= constants.FEWEST_TO_EXHAUST) & (
+            is_last | (worth < constants.LEAST_WORTH)
+        )
+
         clear = self._confidence(np.full(len(results), constants.CLEAR_VERDICT), results, count)
-        is_capped = (self.ceiling(results) < target) & (confidence >= clear)
-        is_spent = is_capped | (worth < constants.LEAST_WORTH)
-        return is_spent & (confidence < target) & (count >= constants.FEWEST_TO_EXHAUST)
+        fewest = 2 if self.is_audited else np.where(is_last, 3, constants.FEWEST_TO_EXHAUST)
+        is_final = (count >= fewest) & (is_last | (confidence >= clear))
+        return (confidence < target) & (is_spent | is_final & (self.ceiling(results) < target))
 
     def to_arrays(self) -> Arrays:
         return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)[1:]}
@@ -96,7 +106,7 @@ class Calibration:
         label = self.field.audited_results(results, np.ones(len(results), bool))
         chance = self.field.tempered(posterior, self._design_effect(witnesses))
         chance += self.misleading * (self.blind.take(label, mode="clip") - chance)
-        if (self.slope, self.shift) == (1, 0):
+        if not self.is_audited:
             return chance
         return expit(self.slope * log_odds(chance, constants.AUDIT_CERTAINTY) + self.shift)
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 
 from assignment.arrays import Bools, Floats, Ints
 from assignment.beliefs import Beliefs
@@ -23,11 +22,6 @@ NOT_ASKED = -2
 LEVEL = 0.95
 # Intervals are quantiles of this many seeded draws, which is exact to about 0.002.
 DRAWS = 20_000
-
-# No sample can vouch for a confidence nearer to 0 or 1 than this.
-CERTAINTY = 1e-3
-# Prior standard deviations of a calibration's log-slope and shift about "change nothing".
-CALIBRATION_SPREAD = np.array([0.5, 1.0])
 
 
 @dataclass(frozen=True)
@@ -45,17 +39,6 @@ class Audit:
     differences: list[tuple[int, Any]] = field(default_factory=list)
     #: `[side, results, audited, differences]` for each stratum on each side of the metric.
     tally: list[list[int]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """Platt scaling: log odds of being right = slope × log odds claimed + shift."""
-
-    slope: float = 1.0
-    shift: float = 0.0
-
-    def __call__(self, confidence: ArrayLike) -> Floats:
-        return expit(self.slope * _log_odds(confidence) + self.shift)
 
 
 def measure(
@@ -102,23 +85,13 @@ def measure(
     )
 
 
-def calibrate(task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> Calibration:
-    """Return the likeliest calibration. It keeps the order, and a small sample moves it little."""
+def verdicts(
+    task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike
+) -> tuple[Floats, Bools]:
+    """Return each audited result's confidence and whether it is right, for `Fit.audited`."""
     sample, truth, is_asked = _labelled(beliefs, sample, truth)
-    result, claimed = beliefs.result[sample], _log_odds(beliefs.confidence[sample])
-    is_right = task.scoring.is_right(result, truth) & is_asked
-
-    # Fisher scoring. Steps are short, since a badly wrong model starts far from the optimum.
-    weights = np.zeros(2)
-    for _ in range(100):
-        scaled = np.exp(weights[0]) * claimed
-        chance = expit(scaled + weights[1])
-        design = np.array([scaled, np.ones(len(scaled))])
-        gradient = design @ (is_right - chance) - weights / CALIBRATION_SPREAD**2
-        curvature = (design * chance * (1 - chance)) @ design.T + np.diag(CALIBRATION_SPREAD**-2)
-        step = np.linalg.solve(curvature, gradient)
-        weights += 0.5 * step / max(np.abs(step).max(), 1)
-    return Calibration(float(np.exp(weights[0])), float(weights[1]))
+    is_right = task.scoring.is_right(beliefs.result[sample], truth) & is_asked
+    return beliefs.confidence[sample], is_right
 
 
 def _estimate(
@@ -178,7 +151,3 @@ def _labelled(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> tuple[In
         raise InputError(f"Audited questions must be distinct, from 0 to {len(beliefs) - 1}.")
     counted = ((truth >= 0) | (truth == NOT_ASKED)) & (beliefs.result[sample] >= 0)
     return sample[counted], truth[counted].clip(min=0), truth[counted] >= 0
-
-
-def _log_odds(confidence: ArrayLike) -> Floats:
-    return logit(np.clip(np.asarray(confidence, dtype=float), CERTAINTY, 1 - CERTAINTY))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from assignment import Fit, fit, tables
 from assignment.arrays import unprefixed
+from assignment.confidence.calibration import Calibration
 from crowdplatform.projects import size
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Project, Question
@@ -157,6 +158,10 @@ class Results:
             return Fit.from_arrays(task, unprefixed(self.field.key, arrays))
         return fit(task, task.no_answers())
 
+    @property
+    def calibration(self) -> Calibration:
+        return self._model.calibration
+
     def _stored(self, number: int) -> Reported | None:
         """None where a newer snapshot has replaced ours meanwhile, or the page is damaged."""
         pages = SnapshotPage.objects.filter(
@@ -188,9 +193,7 @@ class Results:
         answers = FieldEvidence.of(evidence, field).answers.replace(prior=prior)
         summary = Summary.from_json(snapshot.summary[field.key]) if snapshot else Summary()
         model = self._model
-        own = reporting.reported(
-            field, model, model.infer(answers), answers, summary.calibration, summary.uses_content
-        )
+        own = reporting.reported(field, model, model.infer(answers), answers, summary.uses_content)
         keys = [field.shown_if["field"]] if field.shown_if else []
         earlier = {
             key: Results(project, project.fields[key])._inferred(evidence, labels) for key in keys

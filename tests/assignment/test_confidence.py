@@ -94,18 +94,23 @@ def test_a_question_is_exhausted_when_more_answers_would_not_reach_the_target():
     fitted = fit(TWO, crowd(np.full(50, 0.1), 3)[0])
     calibration = replace(fitted.calibration, overlap=0.2, misleading=0.2, blind=np.array([0.5]))
 
-    def is_exhausted(confidence, count, target):
-        return calibration.is_exhausted(
-            *np.array([[0]]), np.array([confidence]), np.array([count]), target
-        )[0]
+    def is_exhausted(confidence, count, target, is_last=False, shift=0):
+        row = np.array([0]), np.array([confidence]), np.array([count]), np.array([is_last])
+        return replace(calibration, shift=shift).is_exhausted(*row, target)[0]
 
-    # The ceiling is 0.9.
-    assert is_exhausted(0.89, 5, target=0.95)
-    assert not is_exhausted(0.89, 4, target=0.95)
-    assert not is_exhausted(0.7, 5, target=0.95)
-    assert not is_exhausted(0.88, 5, target=0.89)
-    assert is_exhausted(0.7, 10, target=0.89)
-    assert not is_exhausted(0.89, 10, target=0.89)
+    # The ceiling is 0.9, so 0.95 is out of reach.
+    assert is_exhausted(0.89, 5, 0.95)
+    assert not is_exhausted(0.89, 4, 0.95)
+    assert not is_exhausted(0.7, 5, 0.95)
+    assert is_exhausted(0.7, 3, 0.95, is_last=True)
+    assert not is_exhausted(0.7, 2, 0.95, is_last=True)
+    assert is_exhausted(0.89, 2, 0.95, shift=-0.01)
+    # 0.89 is within it.
+    assert not is_exhausted(0.88, 5, 0.89)
+    assert is_exhausted(0.88, 5, 0.89, is_last=True)
+    assert not is_exhausted(0.88, 4, 0.89, is_last=True)
+    assert is_exhausted(0.7, 10, 0.89)
+    assert not is_exhausted(0.89, 10, 0.89)
 
 
 def test_platts_method_recovers_a_slope_and_a_shift():

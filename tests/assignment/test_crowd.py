@@ -97,3 +97,24 @@ def test_preferences_rank_their_systems():
     systems = {0: ("new", "old"), 1: ("old", "new"), 2: ("old", "new")}
     board = Crowd(rows, kind="preference").aggregate().leaderboard(systems)
     assert [(entry.system, entry.comparisons) for entry in board] == [("new", 9), ("old", 9)]
+
+
+@pytest.mark.parametrize(
+    ("options", "values"),
+    [
+        ({}, ["a", "b"]),
+        ({"kind": "multi"}, [["a"], ["b"]]),
+        ({"kind": "rating", "scale": (1, 5)}, [1, 5]),
+    ],
+)
+def test_an_audit_corrects_a_crowd_that_agrees_on_wrong_answers(options, values):
+    rows = [(n, worker, values[n % 2]) for n in range(200) for worker in "xyz"]
+    before = Crowd(rows, known={0: values[0]}, **options).aggregate()
+    truth = {n: values[(n + (n % 10 > 6)) % 2] for n in range(100)}
+    after = before.audited(truth)
+    assert before[150].confidence > 0.9
+    assert (after[150].label, after[0].confidence) == (before[150].label, 1)
+    assert (after[150].confidence, after.estimate) == pytest.approx((0.7, 0.7), abs=0.05)
+    assert after.audited(truth)[150] == after[150]
+    with pytest.raises(InputError, match="999"):
+        before.audited({999: values[0]})

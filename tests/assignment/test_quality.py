@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 
 from assignment import InputError, Plan, Task, Tree, fit, replay
-from assignment.quality.audit import Audit, calibrate, measure
+from assignment.quality.audit import Audit, measure, verdicts
 from assignment.quality.estimate import estimate
 from assignment.quality.stopping import exhausted, reached
 from assignment.task import score
@@ -86,10 +86,11 @@ def test_a_question_cannot_be_audited_twice():
 
 
 def test_an_audit_lowers_the_confidence_of_a_crowd_that_is_wrong_together():
-    model, _, truth = fitted(TASKS["accuracy"])
+    model, answers, truth = fitted(TASKS["accuracy"])
     truth[::2] = (truth[::2] + 1) % 3
     beliefs = model.beliefs
-    after = calibrate(model.task, beliefs, np.arange(200), truth[:200])(beliefs.confidence)
+    checked = verdicts(model.task, beliefs, np.arange(200), truth[:200])
+    after = model.audited(answers, *checked).beliefs.confidence
     right = np.mean(beliefs.result == truth)
     assert beliefs.confidence.mean() > right + 0.2
     assert after.mean() == pytest.approx(right, abs=0.07)

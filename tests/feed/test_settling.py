@@ -162,8 +162,8 @@ def test_the_audits_calibration_holds_back_a_crowd_that_agrees_and_is_wrong(requ
             while hit := audits.next_hit(project, requester):
                 factories.submit(hit, factories.clicking)
         judge(project := setup.update(project, requester, settle_at=0.95))
-        assert bool(summary.read(project).calibration) == is_audited
-        return project.settled_count
+        assert bool(summary.read(project).audit) == is_audited
+        return project.settled_by_reason.get("confidence", 0)
 
     assert (settled(is_audited=False), settled(is_audited=True)) == (60, 0)
 

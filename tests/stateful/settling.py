@@ -42,6 +42,8 @@ class Settling(Scene):
                 assert model.counted(number) >= model.settings["r_min"]
             elif event["reason"] == "r_max":
                 assert model.counted(number) >= model.settings["r_max"]
+            elif event["reason"] == "exhausted":
+                assert model.counted(number) >= max(model.settings["r_min"], 2)
             else:
                 assert model.roles[number] in ("gold", "overruled")
 

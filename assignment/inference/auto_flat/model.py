@@ -249,10 +249,13 @@ class AutoFlat(Method):
 
 
 def _without_needless_predictions(answers: Answers) -> Answers:
-    """Drop predictions where three people can judge each other, as models err in their own ways."""
-    if not answers.machine.any():
-        return answers
-    return answers.take(~answers.machine[answers.worker] | (answers.count < 3)[answers.question])
+    """Drop the predictions once most questions have three people to judge each other.
+
+    Models err in ways of their own, which would otherwise be blamed on the people.
+    """
+    if answers.machine.any() and 2 * np.sum(answers.count >= 3) > np.count_nonzero(answers.count):
+        return answers.by_people
+    return answers
 
 
 def _brier(stakes: Floats) -> Floats:

@@ -57,6 +57,12 @@ class Dashboard(FieldPage):
             "summaries": summaries,
             "held": Ledger.read(project, timezone.now()).held_money,
             "waiting": waiting_for(project),
+            "out_of_reach": [
+                (project.fields[key], each)
+                for key, each in summaries.items()
+                if each.estimate is not None and each.ceiling < (project.settle_at or 0)
+            ],
+            "exhausted": project.settles and project.settled_by_reason.get("exhausted"),
             "flagged": flagged_numbers(project).count(),
             "has_curve": has_curve,
             "curve": has_curve and panels.quality_against_spend(project, figures),

@@ -66,7 +66,7 @@ class QuestionPage(FormPage, OfQuestion):
         return {
             "result": result,
             "content_says": guesses.get(number),
-            "is_audited": summary.read(self.project, field).calibration is not None,
+            "is_audited": summary.read(self.project, field).audit is not None,
             "is_unlikely_target": is_target and result.confidence < 0.5,
         }
 

@@ -44,7 +44,7 @@ class Gallery(FieldPage):
             page=page,
             tiles=shown,
             has_pictures=any(tile.pictures for tile in shown),
-            is_audited=figures.calibration is not None,
+            is_audited=figures.audit is not None,
             awaits_refit=not figures.answers
             and any(tile.question.answer_count and not tile.label for tile in shown),
             most_found=MOST_FOUND,

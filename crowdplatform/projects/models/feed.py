@@ -15,13 +15,14 @@ class Settlement(models.Model):
     class Reason(models.TextChoices):
         CONFIDENCE = "confidence", "It was sure enough."
         R_MAX = "r_max", "It had as many answers as it may."
+        EXHAUSTED = "exhausted", "No further answer was to be had, or would have helped."
         REQUESTER = "requester", "A requester decided it."
         # These take back the question's earlier event.
         REOPENED = "reopened"
         WITHDRAWN = "withdrawn"
         DELETED = "deleted"
 
-    SETTLING = (Reason.CONFIDENCE, Reason.R_MAX, Reason.REQUESTER)
+    SETTLING = (Reason.CONFIDENCE, Reason.R_MAX, Reason.EXHAUSTED, Reason.REQUESTER)
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="settlements")
     #: Counts from 1 under the lock, because ids can commit out of order.

@@ -1,4 +1,4 @@
-"""The background job that settles the questions which are sure enough, or have r_max answers.
+"""The background job that settles the questions which are sure enough, or never will be.
 
 It folds new answers into the snapshot's model, so it is quick where a refit is slow. A question
 that it finds unsure may have one more answer: see `work.queue`.
@@ -7,13 +7,13 @@ that it finds unsure may have one more answer: see `work.queue`.
 from collections.abc import Mapping
 
 import numpy as np
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from assignment.content import DECIDERS
 from crowdplatform.projects import feed, size
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Project, Question, Settlement
+from crowdplatform.projects.models import Answer, Project, Question, Settlement, Worker
 from crowdplatform.results import snapshots
 from crowdplatform.results.models import Judged, Snapshot
 from crowdplatform.results.reading import Results
@@ -98,11 +98,9 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
         return False
     left_out = _left_out(read)
     # An audited question must get as many answers as any other, or the sample would be unfair.
-    results = {
-        field.key: Results(read, field).without_blind_labels(questions)
-        for field in read.inferred_fields
-    }
-    is_sure = _are_sure(read, questions, results)
+    sources = {field.key: Results(read, field) for field in read.inferred_fields}
+    results = {key: each.without_blind_labels(questions) for key, each in sources.items()}
+    is_sure, is_exhausted = _verdicts(read, questions, sources, results)
 
     with locked(read.pk) as project:
         if project.state == Project.State.DRAFT or not _same(project, read, _OF_PROJECT):
@@ -116,7 +114,7 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
             # Whatever has changed it makes another run due.
             if question is None or question.settlement or not _same(question, before, _OF_QUESTION):
                 continue
-            if reason := _reason(project, question, is_sure[row]):
+            if reason := _reason(project, question, is_sure[row], is_exhausted[row]):
                 decisions.append(feed.Decision(question, reason, _frozen(results, row)))
             elif question.counted_answers != (question.judged_answers or 0):
                 unsure.append(question.pk)
@@ -125,12 +123,21 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
     return True
 
 
-def _are_sure(
-    project: Project, questions: list[Question], results: Mapping[str, Reported]
-) -> NDArray:
-    """Whether each question reaches `settle_at` in every field that is asked of it."""
-    is_sure = np.ones(len(questions), bool)
-    has_evidence = np.array([question.counted_answers > 0 for question in questions])
+def _verdicts(
+    project: Project,
+    questions: list[Question],
+    sources: Mapping[str, Results],
+    results: Mapping[str, Reported],
+) -> tuple[NDArray, NDArray]:
+    """Return which questions are sure and which are exhausted.
+
+    A question is sure if it reaches `settle_at` in every field that is asked of it. It is exhausted
+    if further answers would help none of the fields that fall short.
+    """
+    assert project.settle_at is not None
+    is_sure, is_done = np.ones((2, len(questions)), bool)
+    count = np.array([question.counted_answers for question in questions])
+    has_evidence, is_last = count > 0, _answered_by_all(project, questions)
     summaries = summary.read_all(project)
     for key, each in results.items():
         is_needed = np.full(len(questions), each.field.required)
@@ -140,19 +147,40 @@ def _are_sure(
         # Until some answers have been compared, a confidence is only the model's assumption.
         if summaries[key].estimate is None and not summaries[key].uses_content:
             reaches &= np.array([key in (question.known or ()) for question in questions])
+        is_spent = sources[key].calibration.is_exhausted(
+            each.result, each.confidence, count, is_last, project.settle_at
+        )
         is_sure &= np.where(each.has_result, reaches, ~is_needed)
+        is_done &= np.where(each.has_result, reaches | is_spent, ~is_needed)
         has_evidence |= each.has_result
-    return is_sure & has_evidence
+    return is_sure & has_evidence, is_done & ~is_sure
 
 
-def _reason(project: Project, question: Question, is_sure: bool) -> Settlement.Reason | None:
+def _answered_by_all(project: Project, questions: list[Question]) -> NDArray:
+    """Return whether each question has been answered by everyone who may work on the project."""
+    team = project.workers.filter(
+        kind__in=[Worker.Kind.PERSON, Worker.Kind.SIMULATED], user__isnull=False
+    ).exclude(Q(blocked=True) | Q(left_out=True) | Q(passed_quiz=False))
+    size = team.count()
+    full = [question.pk for question in questions if 0 < size <= question.counted_answers]
+    answers = Answer.objects.filter(question__in=full, worker__in=team)
+    given = dict(answers.values_list("question").annotate(Count("pk")).order_by())
+    return np.array([given.get(question.pk) == size for question in questions])
+
+
+def _reason(
+    project: Project, question: Question, is_sure: bool, is_exhausted: bool
+) -> Settlement.Reason | None:
     count = question.counted_answers
     if not question.is_open and (question.role == Question.Role.OVERRULED or is_sure):
         return Settlement.Reason.REQUESTER
     is_full = project.r_max is not None and count >= project.r_max
-    if is_sure and (is_full or count >= max(project.r_min, question.wanted_answers or 0)):
+    has_enough = count >= max(project.r_min, question.wanted_answers or 0)
+    if is_sure and (is_full or has_enough):
         return Settlement.Reason.CONFIDENCE
-    return Settlement.Reason.R_MAX if is_full else None
+    if is_full:
+        return Settlement.Reason.R_MAX
+    return Settlement.Reason.EXHAUSTED if is_exhausted and has_enough else None
 
 
 def _frozen(results: Mapping[str, Reported], row: int) -> feed.Frozen:

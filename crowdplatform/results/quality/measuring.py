@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from assignment import Beliefs, Fit, Task
 from assignment.field_task import FieldTask
-from assignment.quality.audit import NOT_ASKED, Audit, Calibration, calibrate, measure
+from assignment.quality.audit import NOT_ASKED, Audit, measure, verdicts
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.fields.values import ruled_out
 from crowdplatform.projects.kinds.kind import Stored
@@ -41,7 +41,7 @@ def unaided(
     uses_content: bool,
     earlier: Mapping[str, Unaided | None],
 ) -> Unaided | None:
-    """Return None if the project has no audit. `own` is not calibrated, and heeds no condition."""
+    """Return None if the project has no audit. `own` heeds neither it nor a condition."""
     field, whole = evidence.field, evidence.whole
     parents = {key: each.told for key, each in earlier.items() if each}
     if len(parents) < len(earlier) or not project.audit_labels.exists():
@@ -50,7 +50,7 @@ def unaided(
     live = own.select(np.arange(len(own)))
     if len(decided := np.flatnonzero((strata != OUTSIDE) & (evidence.answers.known >= 0))):
         said = evidence.unaided(decided).replace(prior=fit.prior and fit.prior.select(decided))
-        live.overwrite(decided, reported(field, fit, fit.infer(said), said, None, uses_content))
+        live.overwrite(decided, reported(field, fit, fit.infer(said), said, uses_content))
     told = frozen.applied(live, whole)
     if field.shown_if:
         # Overruling an earlier field takes this one's result out of a settlement.
@@ -60,16 +60,16 @@ def unaided(
 
 
 def audited(
-    project: Project, evidence: FieldEvidence, crowd: Unaided
-) -> tuple[Audit, Calibration] | None:
-    """Return None until a question that has a result has been audited.
+    project: Project, fit: Fit, evidence: FieldEvidence, crowd: Unaided
+) -> tuple[Audit | None, Fit]:
+    """Return the audit, or None until it has checked a result, and the fit that it corrects.
 
     The audit's `differences` pair a question's number with its result as stored.
     """
     field, task, strata = evidence.field, evidence.field.task, crowd.strata
     given, not_asked = true_values(project, field, strata != OUTSIDE)
     if not (given or not_asked):
-        return None
+        return None, fit
     labelled, true = np.array(list(given), int), field.table(list(given.values()))
     sample = np.array([*given, *not_asked], int)
     is_crowds = (strata != OUTSIDE) | (evidence.whole.is_open & (evidence.answers.known < 0))
@@ -85,9 +85,9 @@ def audited(
     # The audit is of what the requester was told. The calibration corrects today's model.
     audit = measure(*compared(crowd.told), strata)
     if not audit.size:
-        return None
+        return None, fit
     audit = replace(audit, differences=[(n, crowd.told.stored(n)) for n, _ in audit.differences])
-    return audit, calibrate(*compared(crowd.live))
+    return audit, fit.audited(evidence.answers, *verdicts(*compared(crowd.live)))
 
 
 def sampled_results(project: Project, crowd: Unaided) -> list[tuple[int, Stored]]:

@@ -32,6 +32,6 @@ def applied(
     if rows:
         coded = Answers([], [], [], n_questions=len(rows), n_workers=0, known=range(len(rows)))
         known = field.task.answers(coded, field.table(given))
-        certain = reporting.reported(field, fit, fit.infer(known), known, None, uses_content=False)
+        certain = reporting.reported(field, fit, fit.infer(known), known, uses_content=False)
         told.overwrite(np.array(rows), certain)
     return reporting.without(told, is_ruled_out)

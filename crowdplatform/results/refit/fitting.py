@@ -51,20 +51,20 @@ def fit_field(
     answers = evidence.answers.replace(prior=fit.prior)
     uses_content = fit.content is not None and fit.content.is_used
 
-    def report(calibration: Any) -> Reported:
-        return reporting.reported(field, fit, fit.beliefs, answers, calibration, uses_content)
+    def report(fit: Fit) -> Reported:
+        return reporting.reported(field, fit, fit.beliefs, answers, uses_content)
 
-    own, crowds = report(None), {key: each.unaided for key, each in earlier.items()}
+    own, crowds = report(fit), {key: each.unaided for key, each in earlier.items()}
     unaided = measuring.unaided(project, fit, evidence, own, uses_content, crowds)
-    audited = measuring.audited(project, evidence, unaided) if unaided else None
-    if audited:
-        own = report(audited[1])
+    audit, fit = measuring.audited(project, fit, evidence, unaided) if unaided else (None, fit)
+    if audit:
+        own = report(fit)
     reported = reporting.where_asked(own, {key: each.reported for key, each in earlier.items()})
     reported = frozen.applied(reported, whole)
     reported = checked.applied(project, reported, fit, whole, blind_labels.by_number(project))
     has_leaderboard = field in leaderboard.fields_with_one(project)
     ranking = leaderboard.compute(project, evidence) if has_leaderboard else []
-    summary = Summary.of(fit, evidence, reported, audited, ranking)
+    summary = Summary.of(fit, evidence, reported, audit, ranking)
     summary = replace(summary, withdrawn=summary.withdrawn - project.deleted_count)
     if unaided:
         summary = replace(summary, audit_results=measuring.sampled_results(project, unaided))
@@ -86,6 +86,7 @@ def _without_copies(fit: Fit, n_questions: int) -> Fit:
     return replace(
         fit,
         beliefs=fit.beliefs.select(real),
+        posterior=fit.posterior.select(real),
         prior=fit.prior and fit.prior.select(real),
         content=content,
     )

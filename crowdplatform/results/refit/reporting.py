@@ -11,7 +11,6 @@ from assignment import Answers, Beliefs, Fit, tables
 from assignment.arrays import Arrays, prefixed, unprefixed
 from assignment.content.verdicts import NOBODY, REQUESTER
 from assignment.kinds.kind import Stored
-from assignment.quality.audit import Calibration
 from assignment.quality.review import dissent
 from crowdplatform.projects.models import Field
 
@@ -26,7 +25,7 @@ class Reported:
     field: Field
     beliefs: Beliefs
     result: NDArray  # a table of the field's values, with a blank row where there is none
-    confidence: NDArray  # (n,) calibrated by the audit, where there is one
+    confidence: NDArray  # (n,)
     decider: NDArray  # (n,) a place in `assignment.content.DECIDERS`
     is_disputed: NDArray  # (n,) content disagrees with the crowd
     dissent: NDArray  # (n,) the share of people's answers that contradict the result
@@ -78,14 +77,12 @@ def reported(
     fit: Fit,
     beliefs: Beliefs,
     answers: Answers,
-    calibration: Calibration | None,
     uses_content: bool,
 ) -> Reported:
     """`answers` carry their prior. One that came from predictions alone decides nothing."""
     task, answers = field.task, answers if uses_content else answers.replace(prior=None)
     decider = task.decided_by(beliefs, answers).astype(np.int8)
-    confidence = calibration(beliefs.confidence) if calibration else beliefs.confidence
-    confidence = np.where(decider == REQUESTER, 1.0, confidence)
+    confidence = np.where(decider == REQUESTER, 1.0, beliefs.confidence)
     results = beliefs.result
     against = dissent(task, results, answers).astype(np.float32)
     is_disputed = fit.disputed(answers)

@@ -7,7 +7,7 @@ import numpy as np
 
 from assignment import Fit
 from assignment.content import DECIDERS, Content
-from assignment.quality.audit import Audit, Calibration
+from assignment.quality.audit import Audit
 from assignment.quality.estimate import estimate
 from assignment.quality.sources import Source
 from crowdplatform.projects.fields.values import Values
@@ -31,7 +31,8 @@ class Summary:
     #: Whether there are answers, but none that can be compared with anything.
     lacks_comparisons: bool = False
     audit: Audit | None = None
-    calibration: Calibration | None = None
+    #: The confidence that half of the results could not pass, however many answers they got.
+    ceiling: float = 1.0
     #: `[question number, stored value]`: the results that the audit's labels were compared with.
     audit_results: list[tuple[int, Any]] = field(default_factory=list)
     #: Each label's share, and how each source of evidence does alone in the audit.
@@ -68,7 +69,7 @@ class Summary:
         fit: Fit,
         evidence: FieldEvidence,
         reported: Reported,
-        audited: tuple[Audit, Calibration] | None,
+        audit: Audit | None,
         leaderboard: list[Entry],
     ) -> Self:
         task, whole, everything = evidence.field.task, evidence.whole, evidence.everything
@@ -81,8 +82,8 @@ class Summary:
         return cls(
             estimate=estimate(fit, evidence.answers) if has_comparisons else None,
             lacks_comparisons=len(evidence.answers) > 0 and not has_comparisons,
-            audit=audited and audited[0],
-            calibration=audited and audited[1],
+            audit=audit,
+            ceiling=float(np.median(fit.calibration.ceiling(results))) if len(results) else 1.0,
             krippendorff_alpha=task.agreement(people.take(~whole.is_withdrawn[people.question])),
             answers=int(whole.everything.count.sum()),
             answered=len(results),
@@ -102,10 +103,9 @@ class Summary:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        audit, calibration = stored["audit"], stored["calibration"]
+        audit = stored["audit"]
         rebuilt: dict[str, Any] = {
             "audit": audit and Audit(**audit),
-            "calibration": calibration and Calibration(**calibration),
             "shares": [Share(**each) for each in stored["shares"]],
             "sources": [Source(**each) for each in stored["sources"]],
             "leaderboard": [Entry(**entry) for entry in stored["leaderboard"]],
