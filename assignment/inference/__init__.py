@@ -9,6 +9,7 @@ from assignment.inference.minimax_entropy import MinimaxEntropy
 from assignment.inference.mwk import KnowledgeVote, KnowledgeVotePlus, WeightedVote
 from assignment.inference.one_coin import OneCoin
 from assignment.inference.profull import ProFull
+from assignment.inference.seek import Seek
 from assignment.inference.voting import ConfidenceVote, MajorityVote
 from assignment.task import Task
 
@@ -20,6 +21,7 @@ METHODS: dict[str, type[Method]] = {
     "mwk-plus": KnowledgeVotePlus,
     "mwc": ConfidenceVote,
     "profull": ProFull,
+    "seek": Seek,
     "one-coin": OneCoin,
     "dawid-skene": DawidSkene,
     "glad": Glad,
