@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from assignment import METRICS, POLICIES, Answers, Prior, Task, Tree, fit
+from assignment.quality.estimate import estimate
+from benchmarks.datasets import load
 from benchmarks.taxonomy_crowds import Crowd, grow
 from tests.assignment.crowds import listed
 
@@ -36,6 +38,42 @@ def test_where_every_truth_is_a_leaf_general_answers_are_taken_for_vague():
     data = Crowd(20, exact=0.4, careless=0).answer(TREE, 600, 3)
     assert np.mean(~TREE.is_leaf[data.answers.label]) > 0.2
     assert np.mean(~TREE.is_leaf[fit(data.task, data.answers).beliefs.result]) < 0.01
+
+
+def fitted_to_stoppers(stop_rates):
+    """Nine answers on each of 400 questions. The first 100 have an inner truth."""
+    rng = np.random.default_rng(0)
+    leaf = rng.choice(TREE.leaves, (400, 1))
+    parent, is_inner = TREE.parent[leaf], np.arange(400)[:, None] < 100
+    stops = rng.random((400, 9)) < rng.choice(stop_rates, (400, 1))
+    said = np.where(stops | is_inner, parent, leaf)
+    said = np.where(rng.random(said.shape) < 0.05, rng.choice(TREE.leaves, said.shape), said)
+    answers = listed([(q, w, label) for (q, w), label in np.ndenumerate(said)])
+    return fit(Task(TREE), answers).model
+
+
+@pytest.mark.parametrize(("stop_rates", "is_believed"), [([0.05, 0.85], True), ([0.2], False)])
+def test_one_specific_answer_beats_many_general_ones_only_where_workers_stop_together(
+    stop_rates, is_believed
+):
+    model = fitted_to_stoppers(stop_rates)
+    parents = TREE.parent[TREE.leaves]
+    rows = [(q, w, parent) for q, parent in enumerate(parents) for w in range(8)]
+    assert model.infer(listed(rows)).result.tolist() == parents.tolist()
+    rows += [(q, 8, leaf) for q, leaf in enumerate(TREE.leaves)]
+    expected = TREE.leaves if is_believed else parents
+    assert model.infer(listed(rows)).result.tolist() == expected.tolist()
+
+
+def test_recorded_specific_answers_are_believed_and_the_estimate_is_near(recorded_data):
+    data = load(recorded_data, "specific")
+    fitted = fit(data.task, data.answers)
+    accuracy = data.score(fitted.beliefs.result)
+    assert accuracy >= 0.79
+    assert estimate(fitted, data.answers) == pytest.approx(accuracy, abs=0.08)
+    for question, result in enumerate(fitted.beliefs.result):
+        said = set(data.answers.label[data.answers.question == question])
+        assert len(said) > 1 or said == {result}
 
 
 @pytest.mark.parametrize("honest", [1, 2])

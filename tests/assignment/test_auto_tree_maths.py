@@ -9,6 +9,7 @@ from scipy import sparse
 from assignment import Answers, Prior, Task, Tree, constants, fit
 from assignment.inference.auto_tree.block import Block
 from assignment.inference.auto_tree.concentration import concentration
+from assignment.inference.auto_tree.hedges import Stops, stop_correlation
 from assignment.inference.auto_tree.learning import Expectation, climb, learn, start
 from assignment.inference.auto_tree.paths import paths_of
 from benchmarks.taxonomy_crowds import Crowd, grow
@@ -58,6 +59,13 @@ def table(model, answers, worker, relative_confidence=0.0, without=None):
     return np.array([walk(tree, truth, *map(effect, model._odds), habit) for truth in labels])
 
 
+def hedge_share(model, said, label):
+    """What an answer counts for against the labels below it, given all that its question got."""
+    same = np.sum(said == label)
+    is_hedge = model.task.tree.covers(label, said).sum() > same
+    return 1 / (1 + model.stop_correlation * (same - 1) * is_hedge)
+
+
 def joint(model, answers, tempered=True):
     """(n, labels) P(truth, answers), one label at a time."""
     size = model.task.tree.size
@@ -67,8 +75,13 @@ def joint(model, answers, tempered=True):
     rows = zip(answers.question, answers.worker, answers.label, answers.confidence, strict=True)
     for question, worker, label, confidence in rows:
         skill = model.accuracy[answers.worker[answers.question == question]]
-        effect = 1 + tempered * constants.CORRELATION * (skill.sum() ** 2 / (skill @ skill) - 1)
+        said = answers.label[answers.question == question]
+        share = np.array([hedge_share(model, said, each) for each in said]) ** tempered
+        effective = (share @ skill) ** 2 / (share @ skill**2)
+        effect = 1 + tempered * constants.CORRELATION * (effective - 1)
         chance = table(model, answers, worker, confidence - model.usual[worker], label)[:, label]
+        below = model.task.tree.covers(label, np.arange(size))
+        chance[below] = chance[label] * (chance[below] / chance[label]) ** share[said == label][0]
         weights[question] *= chance ** (1 / effect)
     return weights
 
@@ -101,6 +114,32 @@ def test_the_posterior_is_bayes_rule_over_every_label(tree, with_prior):
     beliefs = fitted.posterior
     assert beliefs.probability == pytest.approx(np.take_along_axis(exact, beliefs.label, axis=1))
     assert beliefs.confidence == pytest.approx(exact.max(axis=1))
+
+
+def test_hedges_are_discounted_only_against_the_labels_below_them():
+    leaf, other = WIDE.leaves[[0, -1]]
+    parent = WIDE.parent[leaf]
+    root = WIDE.parent[parent]
+    said = [[parent] * 4, [parent] * 3 + [leaf], [root, root, parent, parent, leaf], [root] * 3]
+    said[-1].append(other)
+    answers = listed([(q, w, label) for q, row in enumerate(said) for w, label in enumerate(row)])
+    model = replace(fit(Task(WIDE), answers).model, stop_correlation=0.6)
+    exact, beliefs = joint(model, answers), model.infer(answers)
+    exact /= exact.sum(axis=1, keepdims=True)
+    assert beliefs.probability == pytest.approx(np.take_along_axis(exact, beliefs.label, axis=1))
+    independent = replace(model, stop_correlation=0.0).infer(answers)
+    is_same = np.isclose(independent.confidence, beliefs.confidence)
+    assert is_same.tolist() == [True, False, False, True]
+
+
+@pytest.mark.parametrize("correlation", [0.001, 0.2, 0.5])
+def test_the_correlation_between_stops_is_recovered(correlation):
+    rng, reached, depth = np.random.default_rng(0), np.full(4000, 6), np.arange(4000) % 2
+    rate, weight = np.where(depth, 0.2, 0.6), 1 / correlation - 1
+    stopped = rng.binomial(reached, rng.beta(weight * rate, weight * (1 - rate)))
+    short = Stops(depth, reached, stopped, np.ones(4000))
+    at_the_truth = Stops(depth, reached, reached, np.zeros(4000))
+    assert stop_correlation([short, at_the_truth]) == pytest.approx(correlation, abs=0.02)
 
 
 def test_a_branch_keeps_its_probability_though_its_leaves_are_not_listed():
@@ -178,6 +217,7 @@ def test_the_parameters_of_a_crowd_drawn_from_the_model_are_recovered():
     _, priors, _ = learn(paths_of(WIDE), answers, blocks_of(fitted.model, answers))
     assert priors.stray_spread == pytest.approx(stray.std(), abs=0.25)
     assert priors.stop_spread == pytest.approx(stop.std(), abs=0.25)
+    assert priors.stop_correlation < 0.03
     # The allowance for workers who stop together takes a part of the inner labels' 30%.
     assert 0.18 < fitted.model.frequency[WIDE.size + 1 :].sum() < 0.27
     right = np.bincount(worker, label == truth[question]) / np.bincount(worker)

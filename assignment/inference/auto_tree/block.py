@@ -7,6 +7,7 @@ import numpy as np
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, sum_by
 from assignment.inference.auto_tree.habits import Habits
+from assignment.inference.auto_tree.hedges import Hedges
 from assignment.inference.auto_tree.odds import Said
 from assignment.inference.auto_tree.partition import Partition, Posterior
 from assignment.inference.auto_tree.paths import Paths
@@ -45,6 +46,8 @@ class Block:
         if (answers.known >= 0).any():
             also.append(np.maximum(answers.known, 0)[:, None])
         self.cells = cells = Partition(tree, answers.question, answers.label, np.hstack(also))
+        self.hedges = Hedges(tree, cells, answers.label, self.weight)
+        self.allowance: Floats | float = 1.0
 
         known = answers.known[cells.question]
         self._ruled_out = (known >= 0) & (cells.node != tree.end[known])
@@ -54,6 +57,10 @@ class Block:
             odds = prior.probability / prior.rest[:, None]
             self._listed = sum_by(cell.ravel(), odds.ravel(), len(cells))
 
+    def allow_for_hedges(self, likelihood: Floats, correlation: float) -> None:
+        """Discount the hedges in every later posterior, by factors that are fixed now."""
+        self.allowance = self.hedges.allowance(likelihood, correlation)
+
     def lift(self, frequency: Floats) -> Floats | float:
         """Return (cells,) each prior, as a multiple of what it leaves to the frequencies."""
         return 1.0 if self._listed is None else 1 + self._listed / frequency[self.cells.node]
@@ -61,7 +68,8 @@ class Block:
     def posterior(
         self, likelihood: Floats, weight: Floats, frequency: Floats, *, use_known: bool
     ) -> Posterior:
-        evidence = self.cells.evidence(likelihood, weight) + np.log(self.lift(frequency))
+        evidence = self.cells.evidence(likelihood * self.allowance, weight)
+        evidence += np.log(self.lift(frequency))
         if use_known:
             evidence[self._ruled_out] = -np.inf
         return self.cells.posterior(evidence, frequency)

@@ -10,6 +10,7 @@ from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, sum_by
 from assignment.inference.auto_tree.block import Block
 from assignment.inference.auto_tree.frequency import FrequencyPrior
+from assignment.inference.auto_tree.hedges import stop_correlation
 from assignment.inference.auto_tree.odds import Derivatives, Odds
 from assignment.inference.auto_tree.paths import Paths
 from assignment.inference.auto_tree.walks import Walks
@@ -19,6 +20,8 @@ PASSES = 12
 # Steps are short, so the parameters need this many passes to come near enough to learn priors from.
 FIRST_PASSES = 2
 MAX_HALVINGS = 3
+# Learning how far workers stop together costs as much as a pass, so it is done once in this many.
+HEDGING_PASSES = 3
 
 
 class Parameters(NamedTuple):
@@ -65,6 +68,7 @@ class Priors(NamedTuple):
     stray_spread: float
     stop_spread: float
     machine: Bools  # (workers + 1,)
+    stop_correlation: float = 0.0
 
     def objective(self, at: Parameters, seen: Expectation) -> float:
         """Return the log posterior of the parameters, with the truths summed out."""
@@ -113,6 +117,20 @@ def climb(
     return at, seen
 
 
+def allow_for_hedges(tree: Paths, blocks: Sequence[Block], at: Parameters) -> float:
+    """Learn the correlation between stops, discount the blocks' hedges by it, and return it."""
+    frequency = tree.under(at.frequency)
+    likelihoods = [Walks(tree, block.said, at.stray, at.stop).likelihood for block in blocks]
+    stops = [
+        block.hedges.stops(block.posterior(each, block.weight, frequency, use_known=True).under)
+        for block, each in zip(blocks, likelihoods, strict=True)
+    ]
+    correlation = stop_correlation(stops)
+    for block, likelihood in zip(blocks, likelihoods, strict=True):
+        block.allow_for_hedges(likelihood, correlation)
+    return correlation
+
+
 def learn(
     tree: Paths, answers: Answers, blocks: Sequence[Block]
 ) -> tuple[Parameters, Priors, Expectation]:
@@ -124,8 +142,10 @@ def learn(
         at = at._replace(frequency=even / even.sum())
         return at, priors, Expectation.of(tree, blocks, at)
 
-    seen = Expectation.of(tree, blocks, at)
     for done in range(PASSES):
+        if done == 0 or (done % HEDGING_PASSES == 0 and tree.is_inner.any()):
+            priors = priors._replace(stop_correlation=allow_for_hedges(tree, blocks, at))
+            seen = Expectation.of(tree, blocks, at)
         at, seen = climb(tree, blocks, priors, at, seen)
         if done >= FIRST_PASSES:
             priors = priors.learn(at, seen)

@@ -28,7 +28,8 @@ class AutoTree(Method):
     """Learns where each worker strays or stops, what they guess, and what their confidence means.
 
     P(truth = y | answers) ∝ prior(y) Π P(answer | y, worker, confidence) ^ t, for any label y.
-    The exponent t ≤ 1 allows for errors that workers share.
+    The exponent t ≤ 1 allows for errors that workers share, and `hedges` for their stopping
+    together.
     """
 
     summary = "Learns how far down the taxonomy each worker can be trusted."
@@ -47,6 +48,7 @@ class AutoTree(Method):
     habit_own: Floats
     habit_crowd: Floats
     habit_weight: Floats
+    stop_correlation: float  # between two workers' stopping short of one question's truth
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
@@ -59,12 +61,14 @@ class AutoTree(Method):
         accuracy = _pooled(seen.right, answers, constants.NEWCOMER_ACCURACY)
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
         learnt = tree.under(at.frequency), *at.stray, *at.stop, deviation
-        return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values())
+        counts = vars(habits).values()
+        return cls(task, accuracy, *learnt, usual, bloc, *counts, priors.stop_correlation)
 
     def distribution(self, answers: Answers) -> Distribution:
         tree = self._tree
         block = Block(tree, answers, self._habits, self.usual, self.bloc, self.task.target)
         likelihood = Walks(tree, block.said, *self._odds).likelihood
+        block.allow_for_hedges(likelihood, self.stop_correlation)
         posterior = block.posterior(
             likelihood, self._tempered(block), self.frequency, use_known=False
         )
@@ -91,6 +95,7 @@ class AutoTree(Method):
         for run in in_runs(tree, answers):
             block = Block(tree, run, self._habits, self.usual, self.bloc)
             likelihood = Walks(tree, block.said, stray, stop).likelihood
+            block.allow_for_hedges(likelihood, self.stop_correlation)
             chance = (self._by_others(block, likelihood) * likelihood).sum(axis=0)
             blind = (partings(self.frequency[block.said.path]) * likelihood).sum(axis=0)
             supports.append(np.log(chance / blind))
@@ -111,16 +116,20 @@ class AutoTree(Method):
         """Return each answer's `partings`, with its own evidence divided out of the posterior."""
         weight = self._tempered(block)
         under = block.posterior(likelihood, weight, self.frequency, use_known=True).under
-        parting = partings(under[block.cells.step]) / likelihood**weight
+        parting = partings(under[block.cells.step]) / (likelihood * block.allowance) ** weight
         return parting / parting.sum(axis=0)
 
     def _tempered(self, block: Block) -> Floats:
-        """Return (answers,) weights over Kish's design effect, to which poor workers hardly add."""
-        skill, weight = self.accuracy[block.said.worker], block.weight
+        """Return (answers,) weights over Kish's design effect, to which poor workers hardly add.
+
+        Hedges add only their shares, or their repeating each other would be allowed for twice.
+        """
+        skill = self.accuracy[block.said.worker]
+        weight = block.weight * block.hedges.shares(self.stop_correlation, len(skill))
         question, n = block.cells.step[0], block.cells.n_questions
         total, squares = sum_by(question, weight * skill, n), sum_by(question, weight * skill**2, n)
         effective = np.maximum(total**2 / (squares + 1e-300), 1)
-        return weight / (1 + constants.CORRELATION * (effective - 1))[question]
+        return block.weight / (1 + constants.CORRELATION * (effective - 1))[question]
 
     @property
     def _is_exact(self) -> bool:

@@ -152,10 +152,20 @@ class Taxonomy(World):
         return np.bincount(blank.label[0], blank.probability[0], 6), np.array(channel)
 
     def posterior(self, said):
-        """The evidence is discounted by Kish's design effect, since workers share errors."""
-        (prior, channel), skill = self.fitted_law, self.fitted.model.accuracy[[w for w, _ in said]]
-        effective = skill.sum() ** 2 / (skill @ skill) if said else 1
-        likelihood = np.prod([channel[w, :, value] for w, value in said], axis=0)
+        """The evidence is discounted by Kish's design effect, since workers share errors.
+
+        Where someone names a leaf, those who name its parent are discounted against its children.
+        """
+        (prior, channel), model = self.fitted_law, self.fitted.model
+        labels, parent = [value for _, value in said], self.task.task.tree.parent
+        likelihood, total, squares = np.ones(6), 0, 0
+        for worker, label in said:
+            others = (labels.count(label) - 1) * (label in parent[labels])
+            share, chance = 1 / (1 + model.stop_correlation * others), channel[worker, :, label]
+            likelihood *= chance * (chance / chance[label]) ** ((share - 1) * (parent == label))
+            total += share * model.accuracy[worker]
+            squares += share * model.accuracy[worker] ** 2
+        effective = total**2 / squares if said else 1
         return normalised(prior * likelihood ** (1 / (1 + constants.CORRELATION * (effective - 1))))
 
     def mark(self, given, truths):
