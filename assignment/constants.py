@@ -104,6 +104,9 @@ WALK_SPREAD = 1.5
 # What misleads one worker tends to mislead the next: the correlation between two answers. It also
 # stands for workers' stopping together on a hard question, which looks like an inner truth.
 CORRELATION = 0.15
+# The correlation between stops is learnt, and starts from that. This is what the start is worth:
+# as much as ten pairs of answers that stop half the time.
+STOPPING_WEIGHT = 5.0
 # A worker is kept if an answer of theirs earns this many marks, however good the others are.
 ENOUGH_MARKS = 0.2
 # What is assumed of a worker who has not answered yet, and how many answers that is worth. The

@@ -1,4 +1,4 @@
-"""`auto` on a taxonomy: the recorded `breeds` answers, and simulated crowds."""
+"""`auto` on a taxonomy: the recorded `breeds` and `specific` answers, and simulated crowds."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from assignment import Plan, Replay, fit, replay
+from assignment.quality.estimate import estimate
 from benchmarks.btsk import bought
 from benchmarks.datasets import Dataset, load
 from benchmarks.published import TABLE_1
@@ -72,6 +73,17 @@ def recorded(breeds: Dataset) -> str:
     return table(["Policy", "Accuracy", "Paper's best", "Coherence", "Paper's best"], rows)
 
 
+def specific(data: Dataset) -> str:
+    methods, rows = ("mv", "mwk", "seek", "auto"), []
+    order, starts = data.answers.by_question
+    rank = np.arange(len(order)) - starts[data.answers.question[order]]
+    for name, kept in ("All", order), ("The first 3", order[rank < 3]):
+        some = replace(data, answers=data.answers.take(kept))
+        claimed = estimate(fit(some.task, some.answers), some.answers)
+        rows.append([name, *(scored(some, method) for method in methods), claimed])
+    return table(["Answers", *(f"`{method}`" for method in methods), "`auto`'s estimate"], rows)
+
+
 def other_shapes() -> str:
     methods, rows = ("mv", "mwk-plus", "one-coin", "auto"), []
     for name, (tree, crowd) in shapes().items():
@@ -115,6 +127,7 @@ def run(folder: Path) -> dict[str, str]:
     return {
         "taxonomy-arrival": arrival(breeds),
         "taxonomy-recorded": recorded(breeds),
+        "taxonomy-specific": specific(load(folder, "specific")),
         "taxonomy-shapes": other_shapes(),
         "taxonomy-crowds": crowds(),
         "taxonomy-metrics": metrics(),

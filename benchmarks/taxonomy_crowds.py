@@ -1,4 +1,4 @@
-"""Simulated taxonomies and crowds, of shapes that the one recorded taxonomy does not have.
+"""Simulated taxonomies and crowds, of shapes that the recorded taxonomies do not have.
 
 The workers are deliberately not drawn from the model that `auto` fits.
 """

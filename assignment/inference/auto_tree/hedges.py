@@ -16,9 +16,6 @@ from assignment.arrays import TOLERANCE, Floats, Ints, sum_by
 from assignment.inference.auto_tree.partition import Partition
 from assignment.inference.auto_tree.paths import Paths
 
-# What the first guess at the correlation is worth: ten pairs of answers that stop half the time.
-FIRST_WEIGHT = 5.0
-
 
 class Stops(NamedTuple):
     """The answers that reach an inner label, with an entry for each (question, label)."""
@@ -80,5 +77,6 @@ def stop_correlation(parts: Sequence[Stops]) -> float:
     rate, others = usual[depth], np.maximum(reached - 1, 0)
     squares = stopped * (1 - rate) ** 2 + (reached - stopped) * rate**2
     products = ((stopped - reached * rate) ** 2 - squares) * (others > 0)
-    seen = is_short @ products + FIRST_WEIGHT * constants.CORRELATION
-    return float(np.clip(seen / (is_short @ (others * squares) + FIRST_WEIGHT), 0, 1))
+    weight = constants.STOPPING_WEIGHT
+    seen = is_short @ products + weight * constants.CORRELATION
+    return float(np.clip(seen / (is_short @ (others * squares) + weight), 0, 1))
