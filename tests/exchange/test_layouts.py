@@ -197,3 +197,15 @@ def test_reading_by_column_gives_what_reading_by_row_does(seed, monkeypatch):
     frame = table.gather(table.columns)
     columns = (frame[name].cells() for name in table.columns)
     assert list(zip(frame.rows, *columns, strict=True)) == [(n, *row.values()) for n, row in table]
+
+
+def test_one_odd_tick_is_refused_rather_than_costing_its_column():
+    table = "item,worker,crisp,cold\n" + "".join(f"{n},a,1,0\n" for n in range(9))
+    assert read(("a.csv", table + "9,a,NA,1.0\n"), "multi")["9", "a"] == ["cold"]
+    with pytest.raises(BadFile, match="row 11: “maybe” is no tick"):
+        read(("a.csv", table + "9,a,maybe,0\n"), "multi")
+
+
+def test_a_forms_total_is_no_person():
+    form = "Timestamp,Q1,Q2\n1/2/2025 9:00,4,1\n1/2/2025 9:05,5,2\nTotal,9,3\n"
+    assert sorted(read(("a.csv", form), "rating").values()) == [1, 2, 4, 5]

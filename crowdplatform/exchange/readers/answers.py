@@ -24,7 +24,7 @@ from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 #: A worker is a name and whether it is a model's. `data` and `distribution` are tuples of pairs.
 _COLUMNS = ("question", "worker", "confidence", "data", "distribution", "is_truth")
 _PROBABILITY_OF = re.compile(
-    r"(?:p|probs?|proba|probability|probabilities|scores?|distribution)(?:[._: ]+(.+)|\((.+)\))",
+    r"(?:p|probs?|proba|probability|probabilities|scores?|distribution)(?:[._: ]+(.+)|[(（](.+)[)）])",
     re.IGNORECASE,
 )
 
@@ -106,7 +106,7 @@ class AnswerReader:
         others = [self.worker_kind, said.truth_mark, said.status, *self.content.values(), *sides]
         raw = table.gather([*self.mapping, *others], most)
         reasons = raw[said.status].map(lambda status: said.not_counted.get(status.lower()))
-        self.left_out = Counter(f"{why} in {said.tool}" for why in filter(None, reasons.cells()))
+        self.left_out = Counter(filter(None, reasons.cells()))
         # Label Studio lists gold, predictions and other answers together.
         mark = {"gold": said.truth_mark, "predictions": said.tool and self.model}.get(self.kind)
         raw = raw.take(~reasons.where() & (raw[mark].where() if mark else True))

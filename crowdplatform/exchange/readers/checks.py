@@ -1,7 +1,6 @@
 """Checking a reading against the data. Where they disagree, the likelier reading is named."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -12,8 +11,6 @@ from crowdplatform.exchange.readers.tables.cells import listing, quoted
 from crowdplatform.exchange.readers.tables.frames import Frame
 from crowdplatform.exchange.readers.tables.table import Layout, Table
 from crowdplatform.exchange.readers.uploads.source import BadFile
-
-is_total = re.compile(r"(grand |sub)?totals?:?|sum|average|mean", re.IGNORECASE).fullmatch
 
 
 def checked_layout(
@@ -106,7 +103,7 @@ def notes_on_names(answers: Frame) -> Iterator[str]:
     if twins := [names for names in alike.values() if len(set(names)) > 1]:
         listed = "; ".join(listing(names, 5, " and ") for names in twins[:10])
         yield f"Workers whose names differ only in capitals or spaces are kept apart: {listed}."
-    if totals := list(filter(is_total, answers["question"].values[-20:])):
+    if totals := list(filter(cells.is_total, answers["question"].values[-20:])):
         yield f"{listing(totals)} looks like a total, but is read as a question."
 
 

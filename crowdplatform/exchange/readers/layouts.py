@@ -19,6 +19,7 @@ from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.tables.table import GatheredTable, Layout, Row, Table
+from crowdplatform.exchange.readers.uploads.source import BadRow
 
 #: The columns that reshaping makes.
 NAME, VALUE, PERSON, TEXT = "(column's name)", "(column's value)", "(person)", "(column's text)"
@@ -48,9 +49,10 @@ def reshaped(
     """
 
     def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
-        for number, row in table:
-            row |= {ROW: str(number)} if names else {}
-            yield from ((number, new) for new in reshape(row, counts))
+        with table.source.naming_rows():
+            for number, row in table:
+                row |= {ROW: str(number)} if names else {}
+                yield from ((number, new) for new in reshape(row, counts))
 
     new = GatheredTable(table.source, read, table.notes, names)
     new.length, new.format = table.length, table.format
@@ -59,8 +61,12 @@ def reshaped(
 
 def ticked(row: Row, boxes: Mapping[str, str]) -> str:
     """Take the columns in `boxes` out of the row, and return the labels of those ticked."""
-    ticks = {label: row.pop(column).lower() for column, label in boxes.items()}
-    return cells.as_cell([label for label, tick in ticks.items() if tick in cells.TICKS])
+    given = {label: row.pop(column) for column, label in boxes.items()}
+    for label in (label for label, cell in given.items() if cells.tick(cell) is None):
+        raise BadRow(
+            f"{cells.quoted(given[label])} is no tick. Write 1 or 0.", int(row.get(ROW, 0))
+        )
+    return cells.as_cell([label for label, cell in given.items() if cells.tick(cell)])
 
 
 def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
@@ -98,7 +104,7 @@ def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) ->
     likely = [column for column in valued if not columns.has_word(column, _ABOUT_PERSON)]
     known = [column for column in valued if wanted.has_questions({column})]
     asked = list(texts) or known or list(filter(_ASKS.fullmatch, likely))
-    is_stamped = table.share(table.columns[0], cells.is_moment) > 0.8 or table.find("starttime")
+    is_stamped = table.share(table.columns[0], cells.is_moment) > 0.6 or table.find("starttime")
     is_form = len(likely) > 1 if is_stamped else person and len(asked) > 1
     is_long = chosen.question or table.find(*columns.ID[:3], *columns.ID_OR_TEXT, "text")
     asked = asked if len(asked) > 1 or texts or known else likely
@@ -106,13 +112,15 @@ def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) ->
         return None
 
     def reshape(row: Row, counts: Counter[str]) -> Iterator[Row]:
-        about = {PERSON: row.get(person) or f"row {row[ROW]}", _STATUS: row.get(status, "")}
+        state = "total" if cells.is_total(next(filter(None, row.values()))) else row.get(status, "")
+        about = {PERSON: row.get(person) or f"row {row[ROW]}", _STATUS: state}
         return (about | {NAME: c, TEXT: texts.get(c) or c, VALUE: row[c]} for c in asked)
 
     new = reshaped(table, reshape, [PERSON, _STATUS, NAME, TEXT, VALUE])
     others = cells.listing(column for column in valued if column not in asked and not texts)
     new.notes.append(f"The questions are {cells.listing(asked)}{others and f', and not {others}'}.")
     new = described(new, layout=Layout.ROW_A_PERSON, question=NAME, worker=PERSON, status=_STATUS)
+    new = described(new, not_counted={**new.format.not_counted, "total": "in a row of totals"})
     return described(new, inputs={} if wanted.content else {"text": TEXT}, answers={"label": VALUE})
 
 
@@ -139,18 +147,17 @@ def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
     """A row is an answer, with a tick in the column of each of its labels."""
     field, chosen = wanted.fields[0], wanted.choices
     worker = table.named(chosen.worker) if chosen.worker else identity.worker_column(table)
-    is_flag = cells.FLAGS.__contains__
-    flags = [c for c in table.columns if table.share(c, lambda x: not is_flag(x.lower())) == 0]
+    flags = [c for c in table.columns if table.share(c, lambda x: cells.tick(x) is None) <= 0.15]
     flags = [c for c in flags if not (c == worker or columns.is_id(c) or wanted.is_named_field(c))]
     flags = [c for c in flags if columns.spelling(c) not in (*columns.ID_OR_TEXT, *columns.LABEL)]
     stems = {column: re.sub(r"^(is|tags?|labels?|cats)[._: ]+", "", column) for column in flags}
     # Beside ticks of 0 and 1, a column of True and False says something else, such as `unclear`.
-    numeric = [column for column in flags if table.share(column, str.isalpha) == 0]
+    numeric = [column for column in flags if table.share(column, str.isalpha) < 0.5]
     named = [column for column in flags if field.accepts(stems[column]) and field.has_names]
     boxes = {c: stems[c] for c in named if field.knows or len(numeric) < 2 or c in numeric}
     others = [column for column in table.columns if column not in boxes]
     has_label = any(map(field.is_called, others)) or columns.find(others, columns.LABEL)
-    is_one_hot = all(sum(row[c].lower() in cells.TICKS for c in boxes) == 1 for row in table.sample)
+    is_one_hot = all(sum(bool(cells.tick(row[c])) for c in boxes) == 1 for row in table.sample)
     is_likely = (worker or wanted.kind == "gold") and (field.is_list or is_one_hot)
     if len(boxes) < 2 or not (chosen.layout or (is_likely and not has_label)):
         return None
@@ -183,7 +190,7 @@ def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) 
             given, names = (_items(row[name]) for name in (column, workers))
             if len(given) != len(names):
                 both = cells.listing([column, workers], between=" and ")
-                raise table.source.fault(f"The lists in {both} differ in length.", int(row[ROW]))
+                raise BadRow(f"The lists in {both} differ in length.", int(row[ROW]))
             for at, (name, cell) in enumerate(zip(names, given, strict=True)):
                 answers[name, names[:at].count(name)] |= {PERSON: name, column: cell}
         return ({c: row[c] for c in others} | answer for answer in list(answers.values()) or [{}])
@@ -249,7 +256,7 @@ def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
     odd = [c for c in heard.intersection(people) if all(everyone[x] == 1 for x in values[c])]
     odd *= not (field.knows and field.has_names)
     # So few values may have nothing in common with the others' by chance.
-    doubtful = [column for column in odd if len(given[column]) < 6]
+    doubtful = [c for c in odd if len(given[c]) < (6 if len(values[c]) > 1 else 3)]
     raters = [column for column in people if column not in odd or column in doubtful]
     if wanted.choices.layout or not doubtful:
         return raters * (len(heard.intersection(raters)) > 1)

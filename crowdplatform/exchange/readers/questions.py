@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
-from crowdplatform.exchange.readers import checks
 from crowdplatform.exchange.readers.mapping import columns, field_columns
 from crowdplatform.exchange.readers.mapping.identity import JOINT, id_column
 from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, WantedField
@@ -16,7 +15,7 @@ from crowdplatform.exchange.readers.tables.table import Row, Table
 
 # Workers should not see these unless the requester says so.
 _TELLING = {"label", "labels", "class", "target", "cats", "annotations", "completions", "unnamed0"}
-_TELLING |= {*columns.GOLD, "goldexplanation", "goldreason", "winner"}
+_TELLING |= {*columns.GOLD, "goldexplanation", "goldreason", "winner", "modela", "modelb"}
 _TELLING_WORDS = {"label", "labels", "class", "winner", "preferred", "preference", "verdict"}
 _TELLING_WORDS |= {"confidence", "score", "suggestion", *columns.PREDICTION_WORDS}
 #: A class's number, or a probability.
@@ -98,7 +97,7 @@ def _tells(table: Table, name: str, column: str, wanted: Wanted) -> bool:
 
 
 def _is_code(cell: str) -> bool:
-    return cell.lower() in cells.FLAGS or all(map(_CODE.fullmatch, cells.listed(cell) or [cell]))
+    return cells.tick(cell) is not None or all(map(_CODE.fullmatch, cells.listed(cell) or [cell]))
 
 
 def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
@@ -169,7 +168,7 @@ class QuestionReader:
             for name in shown:
                 if found := _UNLOADABLE.match(data[name]):
                     self._unloadable[found[1].lower()] += 1
-            if "" in row.values() and checks.is_total(next(filter(None, row.values()))):
+            if "" in row.values() and cells.is_total(next(filter(None, row.values()))):
                 self._totals.add(number)
             question = QuestionRow(number, JOINT.join([row[key] for key in keys]), data)
             if self._gold and (gold := self._known(row, number)):

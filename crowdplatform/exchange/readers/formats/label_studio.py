@@ -21,7 +21,7 @@ from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedR
 
 _REGION_KEYS = {"start", "x", "points", "rle", "sequence", "ranges"}
 _RESULT_KEYS = {"choices", "taxonomy", "rating", "number", "selected", "start", "x", "points"}
-_CANCELLED = {"true": "cancelled"}
+_CANCELLED = {"true": "cancelled in Label Studio"}
 _WORK = ("annotations", "completions", "predictions")  # Before 1.0, annotations were completions.
 _MARKS = {"id", "annotator", "annotation_id"}
 _OWN = {*_MARKS, "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "history"}

@@ -45,7 +45,7 @@ def mturk(table: Table, wanted: Wanted) -> Table | None:
         inputs=inputs,
         answers=prefixed(results.columns, ANSWER),
         status=table.find("assignmentstatus"),
-        not_counted={"rejected": "rejected"},
+        not_counted={"rejected": "rejected in MTurk"},
     )
 
 
@@ -67,7 +67,7 @@ def toloka(table: Table, wanted: Wanted) -> Table | None:
         answers=prefixed(table.columns, "OUTPUT:"),
         gold=prefixed(table.columns, "GOLDEN:"),
         status=table.find("assignmentstatus"),
-        not_counted={status: status for status in ("rejected", "skipped", "expired")},
+        not_counted={x: f"{x} in Toloka" for x in ("rejected", "skipped", "expired")},
     )
 
 
@@ -80,5 +80,7 @@ def crowdflower(table: Table, wanted: Wanted) -> Table | None:
     table = described(
         table, tool="CrowdFlower", question="_unit_id", worker="_worker_id", gold=gold
     )
-    table = described(table, status=table.find("tainted"), not_counted={"true": "untrusted"})
+    table = described(
+        table, status=table.find("tainted"), not_counted={"true": "untrusted in CrowdFlower"}
+    )
     return told_apart(table, wanted, unmarked, gold.keys() & unmarked)

@@ -16,6 +16,7 @@ from crowdplatform.exchange.readers.tables.table import Row, Table
 
 #: Qualtrics gives a response's type by its number or by its name.
 _TRIALS = {"1": "previewed", "survey preview": "previewed", "8": "spam", "spam": "spam"}
+_UNSENT = ("draft", "discarded")
 _PRODIGYS = re.compile(r"_.*|accept|answer|options|spans|tokens|config\..*|flagged")
 
 
@@ -85,7 +86,8 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
         inputs={column: column for column in inputs},
         answers={"label": VALUE} if is_choice or "spans" not in table.columns else {},
         status="answer",
-        not_counted={"ignore": "ignored"} | ({"reject": "rejected"} if is_choice else {}),
+        not_counted={"ignore": "ignored in Prodigy"}
+        | ({"reject": "rejected in Prodigy"} if is_choice else {}),
     )
 
 
@@ -100,7 +102,7 @@ def argilla(table: Table, wanted: Wanted) -> Table | None:
             states, given = listed(row.get(f"{column}.status", "")), parsed(row[column])
             if states and isinstance(given, list):
                 sent = zip(given, states, strict=False)
-                row[column] = as_cell([x if state == "submitted" else None for x, state in sent])
+                row[column] = as_cell([None if state in _UNSENT else x for x, state in sent])
         own = re.compile(r"status|_.*|.*\.(responses\.status|suggestion.*)")
         yield {column: cell for column, cell in row.items() if not own.fullmatch(column)}
 

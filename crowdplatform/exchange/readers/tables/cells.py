@@ -11,8 +11,8 @@ from typing import Any
 
 #: What R, pandas, databases and spreadsheets write where there is no value.
 MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null"}
-TICKS = {"1", "1.0", "true", "t", "yes", "y", "x", "✓"}
-FLAGS = {*TICKS, "0", "0.0", "false", "f", "no", "n"}
+_TICKS = dict.fromkeys(("true", "t", "yes", "y", "x", "✓"), True)
+_TICKS |= dict.fromkeys(("false", "f", "no", "n"), False)
 #: What `content_id` gives.
 CONTENT_ID = "^q[0-9a-f]{16}$"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -20,6 +20,7 @@ _NUMPY_GAP = re.compile(r"""(?<=['"])\s+(?=['"])""")
 _CONTENT = re.compile(r"://|\s\S*[.!?]$|\.[A-Za-z]\w{2,3}$|^.{50}|\n|^(\S+ ){4}")
 #: Whether a cell reads as a question's text rather than as its id.
 is_prose = re.compile(r"\s|://|\?$").search
+is_total = re.compile(r"(?i)(grand |sub)?totals?:?|sum|average|mean").fullmatch
 is_moment = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4},?[ T]\d\d?:\d\d").match
 
 
@@ -113,6 +114,13 @@ def number(text: str) -> float | None:
         return None
     value = float(text.removesuffix("%").replace(",", "."))
     return value / 100 if text.endswith("%") else value
+
+
+def tick(text: str) -> bool | None:
+    """Whether a box is ticked; None if the cell is no flag. A blank is not ticked."""
+    with suppress(ValueError):
+        return {None: False, 0: False, 1: True}.get(number(text))  # type: ignore[arg-type]
+    return _TICKS.get(text.lower())
 
 
 def probability(text: str) -> float | None:
