@@ -1,11 +1,14 @@
 import csv
+from urllib.parse import urljoin
 
 import pytest
 from django.urls import reverse
 
+from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
 from crowdplatform.projects.models import Project
-from tests.exchange.files import finish, image, zipped
+from tests import factories
+from tests.exchange.files import finish, image, source, zipped
 
 pytestmark = pytest.mark.browser
 
@@ -58,3 +61,24 @@ def test_a_zip_becomes_a_started_project_within_ten_clicks(
         page.get_by_role("button", name="Results as CSV").click()
     with download.value.path().open(newline="") as file:
         assert [row["question"] for row in csv.DictReader(file)] == ["rex.jpg", "tom.jpg"]
+
+
+def test_a_preview_offers_the_encoding_and_then_the_layout(
+    page, sign_in, requester, check_accessibility
+):
+    project = factories.project(requester, ["ano", "ne"], questions=0)
+    form = "Timestamp,Name,Čerstvé?,Teplé?\n1/2/2025 9:00,Jiří,ano,ne\n1/2/2025 9:05,Věra,ano,ano\n"
+    job = imports.upload(project, requester, [source("form.csv", form.encode("cp1250"))])
+    sign_in(page, requester)
+    page.goto(urljoin(page.url, reverse("admin:import", args=[project.pk, job.pk])))
+    check_accessibility(page)
+    page.get_by_role("link", name="Central Europe", exact=True).click()
+    assert page.get_by_role("link", name="A row a person").get_attribute("aria-current")
+    check_accessibility(page)
+    page.get_by_role("link", name="Parallel lists").click()
+    page.get_by_text("do not fit the layout").wait_for()
+    page.get_by_role("link", name="A row a person").click()
+    page.get_by_role("button", name="Import answers").click()
+    page.get_by_role("progressbar", name="Import").wait_for()
+    assert finish(job).added == 4
+    assert sorted(project.workers.values_list("name", flat=True)) == ["Jiří", "Věra"]

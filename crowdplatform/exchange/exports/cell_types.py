@@ -47,7 +47,8 @@ def converters(project: Project, format: str) -> dict[str, Callable[[str], Any]]
 
     Only JSON Lines nests values. Elsewhere a column has one schema, which JSON need not keep to.
     """
-    types = [_whole, _number, _boolean, *[_nested] * (format == "jsonl")]
+    types: list[Callable[[str], Any]] = [_whole, _number, _boolean]
+    types += [_nested] if format == "jsonl" else []
     fitting: dict[str, list[Callable[[str], Any]]] = {
         column["name"]: types for column in project.columns
     }

@@ -23,10 +23,8 @@ from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
 
 #: A worker is a name and whether it is a model's. `data` and `distribution` are tuples of pairs.
 _COLUMNS = ("question", "worker", "confidence", "data", "distribution", "is_truth")
-_PROBABILITY_OF = re.compile(
-    r"(?:p|probs?|proba|probability|probabilities|scores?|distribution)(?:[._: ]+(.+)|[(（](.+)[)）])",
-    re.IGNORECASE,
-)
+_CHANCE = "(?:p|probs?|proba|probability|probabilities|scores?|distribution)"
+_PROBABILITY_OF = re.compile(rf"(?i){_CHANCE}(?:[._: ]+(.+)|[(（](.+)[)）])")
 
 
 class AnswerRow(NamedTuple):

@@ -128,7 +128,7 @@ def row_a_tag(answers: Frame, wanted: Wanted) -> Frame:
     """Join each worker's rows for a question: all their tags, and any other field's first value."""
     keys = answers.key("question", "worker")
     for field in wanted.fields:
-        given = defaultdict(list)
+        given = defaultdict[int, list[str]](list)
         for key, cell in zip(keys.tolist(), answers[field.column].cells(), strict=True):
             given[key] += [cell] if cell else []
         rows = Column.of(tuple(given[key]) for key in keys.tolist())

@@ -69,5 +69,5 @@ def _joined(source: Source, tables: list[Table]) -> Table:
     joined = GatheredTable(source, rows, [note for table in tables for note in table.notes])
     inputs = {c: c for c in joined.columns if c not in ("id", "annotator", *_ANSWERS)}
     answers = {column: column for column in joined.columns if column in _ANSWERS}
-    joined = described(joined, tool="doccano", question="id", worker="annotator")
-    return described(joined, inputs=inputs, answers=answers, typed=["Comments"])
+    named = described(joined, tool="doccano", question="id", worker="annotator")
+    return described(named, inputs=inputs, answers=answers, typed=["Comments"])

@@ -159,7 +159,7 @@ def _study(
     shared = workers[workers > 1].sum() / (len(answers) or 1)
     repeated = 1 - len(answers) / is_filled.sum() if len(answers) else 0
     is_known = wanted.has_questions({cell[:1000] for cell in table.first_cells(column)} - {""})
-    return _Candidate(column, name, np.count_nonzero(workers), shared, repeated, is_known)
+    return _Candidate(column, name, int((workers > 0).sum()), shared, repeated, is_known)
 
 
 def _choose(table: Table, candidates: list[_Candidate]) -> _Candidate | None:

@@ -54,7 +54,7 @@ def as_cell(value: Any) -> str:
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     """A JSON record as a row. `{"a": {"b": 1}}` gives the column `a.b`."""
-    row = {}
+    row: dict[str, str] = {}
     for key, value in record.items():
         name = prefix + clean(str(key))
         row |= flatten(value, f"{name}.") if isinstance(value, dict) else {name: as_cell(value)}

@@ -75,8 +75,8 @@ def read_records(text: Text) -> Iterator[Any]:
 
 def _unwrapped(record: Any) -> list[Any]:
     """`{"questions": [{…}, {…}]}` stands for its list."""
-    [(key, inner), *others] = record.items() if isinstance(record, dict) and record else [("", 0)]
-    return inner if objects(inner) and not others and key not in _CHATS else [record]
+    key = next(iter(record)) if isinstance(record, dict) and len(record) == 1 else None
+    return record[key] if key and key not in _CHATS and objects(record[key]) else [record]
 
 
 def _unpacked(whole: dict[str, Any]) -> list[Any]:
