@@ -83,7 +83,7 @@ def label_until_met(
         counts = {ALL: ~nothing, TARGET: now == 1, REST: now != 1}
         seen = done, nothing, nothing, done & ~is_wrong, done & is_wrong, nothing
         findings = {name: Findings(counts[name], *seen) for name in sweeps}
-        standing = guarantee.standing(promise, sweeps, findings)
+        standing = guarantee.standing(promise, sweeps, findings, looks_ahead=expected is None)
         expected = standing.to_label if expected is None else expected
         if standing.is_met:
             break

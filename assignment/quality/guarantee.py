@@ -98,9 +98,16 @@ def draw(
 
 
 def standing(
-    promise: Promise, sweeps: Mapping[str, Sweep], findings: Mapping[str, Findings]
+    promise: Promise,
+    sweeps: Mapping[str, Sweep],
+    findings: Mapping[str, Findings],
+    *,
+    looks_ahead: bool = True,
 ) -> Standing:
-    """Return whether the promise is met and, if it is not, what to label."""
+    """Return whether the promise is met and, if it is not, what to label.
+
+    Unless it `looks_ahead`, which takes most of the time, `to_label` counts only the queue.
+    """
     parts = {name: _Progress(sweep, findings[name]) for name, sweep in sweeps.items()}
     sizes = {name: int(each.found.counts.sum()) for name, each in parts.items()}
     changed = int(np.any([each.changed for each in parts.values()], axis=0).sum())
@@ -114,6 +121,8 @@ def standing(
     # Low tickets come first: that is a sample of all the results, and then ever less sure ones.
     tickets, due = np.concatenate([each.waiting for each in parts.values()], axis=1)
     due = due[np.argsort(tickets)].astype(np.intp)
+    if len(due) and not looks_ahead:
+        return Standing(False, _distinct(due), len(_distinct(due)), changed, skipped)
     more = _beyond_the_sweeps(promise, sizes, parts)
     queue = _distinct(np.concatenate([due, more]))
     guesses = np.any([each.guessed_due() for each in parts.values()], axis=0)

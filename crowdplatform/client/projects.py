@@ -13,7 +13,7 @@ from crowdplatform.client.connection import Connection
 from crowdplatform.client.errors import Error, ImportFailed
 from crowdplatform.client.records import Records, plain
 from crowdplatform.client.replies import Counts, Event, Import, Json
-from crowdplatform.client.workers import Worker
+from crowdplatform.client.workers import Worker, submit
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -159,6 +159,26 @@ class Project:
         rows = self._connection.send("GET", f"{self._route}results.jsonl", read, params=filters)
         columns = None if rows else ["question", "label", "confidence", "answers", "role"]
         return pandas.DataFrame(rows, columns=columns)
+
+    def shares(self, field: str | None = None) -> list[Json]:
+        """Each label's share, with its interval, precision and recall if there is an audit."""
+        return self._call("GET", "shares/", params={"field": field})["results"]
+
+    def guarantee(self, field: str | None = None, **wanted: Any) -> Json:
+        """Where the guarantee stands. With a figure such as `accuracy=0.95`, ask for one first."""
+        method = "POST" if wanted else "GET"
+        return self._call(method, "guarantee/", wanted or None, params={"field": field})
+
+    def audit(self, answer: Callable[[dict[str, str]], Any]) -> int:
+        """Label all that the audit and the guarantees wait for, and return how many that was.
+
+        `answer` turns a question's data into a label, values by field, or None to skip it.
+        """
+        count = 0
+        while hit := self._call("POST", "audit/hits/", safe=True)["hit"]:
+            submit(self._connection, hit, answer)
+            count += len(hit["questions"])
+        return count
 
     def download(self, name: str, to: AnyPath, **filters: Any) -> None:
         """Such as `results.csv` or `media.zip`. The file appears only once it is whole."""

@@ -25,10 +25,15 @@ class Worker:
 
     def submit(self, hit: Hit, answer: Callable[[dict[str, str]], Any]) -> Json:
         """`answer` turns a question's data into a label, values by field, or None to skip it."""
-        given = ((question["key"], answer(question["data"])) for question in hit["questions"])
-        answers = [
-            {"key": key, "values" if isinstance(value, Mapping) else "label": plain(value)}
-            for key, value in given
-        ]
-        route = f"hits/{hit['id']}/answers/"
-        return self._connection.call("POST", route, json={"answers": answers}, safe=True)
+        return submit(self._connection, hit, answer)
+
+
+def submit(connection: Connection, hit: Hit, answer: Callable[[dict[str, str]], Any]) -> Json:
+    """Answer each question of a HIT that the connection's user holds, and return the receipt."""
+    given = ((question["key"], answer(question["data"])) for question in hit["questions"])
+    answers = [
+        {"key": key, "values" if isinstance(value, Mapping) else "label": plain(value)}
+        for key, value in given
+    ]
+    route = f"hits/{hit['id']}/answers/"
+    return connection.call("POST", route, json={"answers": answers}, safe=True)

@@ -6,7 +6,7 @@ from crowdplatform.console.accounts import tokens, users
 from crowdplatform.console.people import consent, invitations, links, payouts, sharing, workers
 from crowdplatform.console.progress import agreement, dashboard, leaderboard, log, report
 from crowdplatform.console.project_form import pages as form
-from crowdplatform.console.review import audit, editing, question, results
+from crowdplatform.console.review import audit, editing, guarantee, question, results
 from crowdplatform.console.setup import columns, learning, lifecycle
 from crowdplatform.projects.access.roles import Can, Site
 from crowdplatform.projects.access.rule import needs
@@ -71,6 +71,10 @@ project_pages: list[URLPattern | URLResolver] = [
         needs(audit.Correct, read=Can.REVIEW, write=Can.REVIEW),
         name="correct-audit",
     ),
+    path(
+        "guarantee/", needs(guarantee.Guarantee, read=Can.VIEW, write=Can.REVIEW), name="guarantee"
+    ),
+    path("guarantee/drop/", needs(guarantee.Drop, write=Can.REVIEW), name="drop-guarantee"),
     path("workers/", needs(workers.Workers, read=Can.VIEW), name="workers"),
     path("workers/<int:worker_id>/", needs(workers.WorkerPage, read=Can.VIEW), name="worker"),
     path(

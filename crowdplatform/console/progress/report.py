@@ -16,6 +16,7 @@ from crowdplatform.projects.models import Field
 from crowdplatform.projects.panels import participations
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
+from crowdplatform.results.quality import guarantees
 from crowdplatform.results.quality.agreement import Overlap
 from crowdplatform.results.refit import summary
 from crowdplatform.results.refit.catching_up import catch_up
@@ -62,6 +63,7 @@ class Report(ProjectPage):
             measured=measured,
             caveats=list(dict.fromkeys(note for each in measured for note in each["caveats"])),
             sample=sample,
+            guaranteed=[each for each in measured if each["guarantee"]],
             is_behind=not current.exists(),
             **context,
         )
@@ -79,6 +81,7 @@ def _measured(
         "field": field,
         "summary": figures,
         "audit": figures.audit if is_audited else None,
+        "guarantee": guarantees.status(overlap.project, field, may_refit=False),
         "method": _plain(METHODS[field.method].summary) if field.type.has_metric else "",
         "decided": [(count, words) for count, words in decided if count],
     }

@@ -18,6 +18,7 @@ from crowdplatform.console.parts.tiles import Tile
 from crowdplatform.projects.models import AuditLabel
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
+from crowdplatform.results.quality import breakdown
 from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 
@@ -59,6 +60,7 @@ class Audit(FormPage, FieldPage):
             summary=figures,
             audit=audit,
             sample=sample,
+            sources=breakdown.named(project, figures.sources) if audit else [],
             summaries=summaries,
             without_result=labelled - (audit.size if audit else 0),
             is_behind=sample.done and not counted.exists(),

@@ -28,6 +28,7 @@ TABS = {
     "Quality": {
         "review": "Review",
         "audit": "Audit",
+        "guarantee": "Guarantee",
         "gold": "Gold",
         "agreement": "Agreement",
         "report": "Report",

@@ -1,6 +1,7 @@
 """One field's audit, broken down by label and by the source of the evidence."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,8 @@ def label_shares(evidence: FieldEvidence, told: Reported, sample: Sample | None)
     kind, counts = told.field.type, told.has_result & ~evidence.whole.is_withdrawn
     if not (kind.filters() and counts.any()):
         return []
-    distinct, sizes = np.unique(told.result[counts], axis=0, return_counts=True)
+    distinct, which = _distinct(told.result[counts])
+    sizes = np.bincount(which)
     found = [(v, float(sizes @ kind.matches(distinct, v) / sizes.sum())) for v, _ in kind.filters()]
     found = sorted(found, key=lambda pair: -pair[1])[:MOST_LABELS]
     if sample is None:
@@ -85,8 +87,8 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
     """`known` are the values that the requester had given before the draw, which count exactly."""
     kind, crowd, covered = field.type, sample.crowd, sample.covered
     n_strata, results = crowd.strata.max() + 1, crowd.told.result
-    distinct, which = np.unique(results[covered], axis=0, return_inverse=True)
-    cells, sizes = np.unique(which.ravel() * n_strata + crowd.strata[covered], return_counts=True)
+    distinct, which = _distinct(results[covered])
+    cells, sizes = np.unique(which * n_strata + crowd.strata[covered], return_counts=True)
 
     def counts(value: Stored) -> list[NDArray]:
         def of(numbers: NDArray, weights: NDArray | None = None) -> NDArray:
@@ -108,6 +110,14 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
     return found
 
 
+def _distinct(table: NDArray) -> tuple[NDArray, NDArray]:
+    """Return a table's distinct rows, and each row's place among them. Ragged rows all differ."""
+    if table.dtype == object:
+        return table, np.arange(len(table))
+    distinct, which = np.unique(table, axis=0 if table.ndim > 1 else None, return_inverse=True)
+    return distinct, which.ravel()
+
+
 def source_scores(fit: Fit, evidence: FieldEvidence, sample: Sample) -> list[Source]:
     order = np.argsort(sample.labelled)
     numbers, strata = sample.labelled[order], sample.crowd.strata
@@ -115,3 +125,18 @@ def source_scores(fit: Fit, evidence: FieldEvidence, sample: Sample) -> list[Sou
     weights = np.bincount(strata[sample.covered])[own] / np.bincount(strata[sample.numbers])[own]
     said = evidence.unaided(numbers).replace(prior=fit.prior and fit.prior.select(numbers))
     return sources.score(fit, said, sample.crowd.told.result[numbers], sample.truth[order], weights)
+
+
+def named(project: Project, scores: list[Source]) -> list[dict[str, Any]]:
+    """Return the scores with each source's `name`, and the name of any that it adds nothing to."""
+    numbers = [each.worker for each in scores if each.worker is not None]
+    models = dict(project.workers.filter(number__in=numbers).values_list("number", "name"))
+    names = [each.kind if each.worker is None else models.get(each.worker, "") for each in scores]
+    return [
+        vars(each)
+        | {
+            "name": name,
+            "adds_nothing_to": None if each.matched_by is None else names[each.matched_by],
+        }
+        for each, name in zip(scores, names, strict=True)
+    ]

@@ -121,7 +121,7 @@ def queue(project: Project) -> list[int]:
         if comparison.is_outdated:
             continue
         # What the draw calls for does not depend on today's results, so most HITs need no refit.
-        standing = comparison.standing(*comparison.then)
+        standing = comparison.standing(*comparison.then, looks_ahead=False)
         if not len(standing.queue):
             catch_up(project)
             standing = comparison.status().standing
@@ -153,7 +153,7 @@ class _Comparison:
         labelled = int((counts & is_labelled).sum())
         return Status(self.guarantee, standing, int(counts.sum()), labelled, uncovered)
 
-    def standing(self, result: NDArray, has_result: NDArray) -> Standing:
+    def standing(self, result: NDArray, has_result: NDArray, looks_ahead: bool = True) -> Standing:
         """Return where it would stand if these were the crowd's results."""
         (old, had_result), (is_labelled, rows, truth) = self.then, self._labels
         counts, is_new = self._counts(has_result), ~had_result
@@ -171,7 +171,7 @@ class _Comparison:
             findings[name] = Findings(
                 own, is_labelled, is_skipped, self._is_gone, *verdicts, has_changed
             )
-        return maths.standing(self.guarantee.promise, sweeps, findings)
+        return maths.standing(self.guarantee.promise, sweeps, findings, looks_ahead=looks_ahead)
 
     @cached_property
     def then(self) -> tuple[NDArray, NDArray]:

@@ -48,4 +48,5 @@ def audit(request: HttpRequest, project_id: int) -> HttpResponse:
     project = get_object_or_404(Project, pk=project_id)
     if hit := audits.next_hit(project, user):
         return hit_page.show_hit(request, hit)
-    return render(request, "work/audit_done.html", {"project": project})
+    guaranteed = project.guarantees.order_by("pk").values_list("field__key", flat=True).last()
+    return render(request, "work/audit_done.html", {"project": project, "guaranteed": guaranteed})
