@@ -20,7 +20,11 @@ _OF_QUESTIONS = {"question": "name", "role": "role", "settled": "is_settled"}
 FILTERS = {*_OF_RESULTS, *_OF_QUESTIONS}
 
 
-class Filters(FieldQuery):
+class ArmQuery(serializers.Serializer):
+    arm = Text(required=False, help_text="A policy in `compare`: only what its arm has seen.")
+
+
+class Filters(FieldQuery, ArmQuery):
     """The filters apply to `field`."""
 
     question = Name(required=False, help_text="Its id.")

@@ -180,6 +180,14 @@ class Project:
             count += len(hit["questions"])
         return count
 
+    def comparison(self, field: str | None = None) -> Json:
+        """How each policy in `compare` is doing, under `results`, and the `verdict` in words."""
+        return self._call("GET", "comparison/", params={"field": field})
+
+    def end_comparison(self, policy: str) -> Json:
+        """Carry on with this policy alone. Every answer is kept."""
+        return self.update(policy=policy)
+
     def download(self, name: str, to: AnyPath, **filters: Any) -> None:
         """Such as `results.csv` or `media.zip`. The file appears only once it is whole."""
         partial = Path(f"{Path(to)}.part")

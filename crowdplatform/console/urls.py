@@ -4,7 +4,14 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from crowdplatform.console.accounts import tokens, users
 from crowdplatform.console.people import consent, invitations, links, payouts, sharing, workers
-from crowdplatform.console.progress import agreement, dashboard, leaderboard, log, report
+from crowdplatform.console.progress import (
+    agreement,
+    comparison,
+    dashboard,
+    leaderboard,
+    log,
+    report,
+)
 from crowdplatform.console.project_form import pages as form
 from crowdplatform.console.review import audit, editing, guarantee, question, results
 from crowdplatform.console.setup import columns, learning, lifecycle
@@ -31,6 +38,12 @@ project_pages: list[URLPattern | URLResolver] = [
     ),
     path("results/", needs(results.Gallery, read=Can.VIEW), name="results"),
     path("leaderboard/", needs(leaderboard.Leaderboard, read=Can.VIEW), name="leaderboard"),
+    path("comparison/", needs(comparison.Comparison, read=Can.VIEW), name="comparison"),
+    path(
+        "comparison/end/",
+        needs(comparison.EndComparison, write=Can.CONFIGURE),
+        name="end-comparison",
+    ),
     path("agreement/", needs(agreement.AgreementPage, read=Can.VIEW), name="agreement"),
     path("report/", needs(report.Report, read=Can.VIEW), name="report"),
     path("results/gold/", needs(results.MakeGold, write=Can.REVIEW), name="make-gold"),

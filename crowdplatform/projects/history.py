@@ -11,8 +11,10 @@ def log(project: Project, actor: User | None, message: str, worker: Worker | Non
 
 def change_in_words(setting: str, old: object, new: object) -> str:
     def show(value: object) -> object:
-        if value is None or value == "":
+        if value in (None, "", []):
             return "none"
+        if isinstance(value, list):
+            return ", ".join(value)
         return format_money(value) if isinstance(value, Decimal) else value
 
     if setting == "instructions":

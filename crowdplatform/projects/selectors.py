@@ -8,7 +8,7 @@ from django.db.models.functions import Cast
 
 from crowdplatform import sql
 from crowdplatform.prepared import Prepared
-from crowdplatform.projects.models import Answer, Hit, Project, Question, Skip, Worker
+from crowdplatform.projects.models import Answer, Hit, Project, Purchase, Question, Skip, Worker
 
 
 @Prepared
@@ -76,3 +76,12 @@ def answers_after(project_id: int, number: int) -> QuerySet[Answer, tuple[Any, .
     return answers.order_by("number").values_list(
         "number", "question__number", "worker__number", "values", "confidence"
     )
+
+
+@Prepared
+def bought_after(project_id: int, arm: str, number: int) -> QuerySet[Purchase, tuple[Any, ...]]:
+    """As `answers_after`, for what an arm has bought since its purchase of this number."""
+    bought = Purchase.objects.filter(project=project_id, arm=arm, number__gt=number)
+    columns = "question__number", "worker__number", "values", "confidence"
+    counted = bought.filter(answer__worker__left_out=False).order_by("number")
+    return counted.values_list("number", *(f"answer__{name}" for name in columns))

@@ -17,6 +17,8 @@ class Snapshot(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
+    #: The policy of the arm on whose answers it was fitted, or empty for all the answers.
+    arm = models.CharField(max_length=30, default="", db_default="")
     published = models.BooleanField(default=False)
     #: The database's default marks the rows of release 1.0.0, which has no such column.
     format = models.PositiveSmallIntegerField(db_default=1)
@@ -39,11 +41,15 @@ class Snapshot(models.Model):
     workers = models.BinaryField()
     #: A `results.summary.Summary` for each field, by key.
     summary = models.JSONField()
+    #: For an arm, how each field's results did in the audit: see `results.arms.scoring`.
+    scores = models.JSONField(null=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["project"], condition=Q(published=True), name="one_published_snapshot"
+                fields=["project", "arm"],
+                condition=Q(published=True),
+                name="one_published_snapshot",
             )
         ]
 

@@ -143,6 +143,11 @@ class Results:
         since = Answer.objects.filter(
             project=self.project, number__gt=then.last_answer, number__lte=self.project.last_answer
         )
+        if self.project.arm:
+            bought = self.project.purchases.filter(
+                arm=self.project.arm, number__gt=then.last_answer
+            )
+            since = Answer.objects.filter(pk__in=bought.values("answer"))
         numbers = list(since.values_list("question__number", flat=True))
         if self.project.last_settlement > then.last_settlement:
             numbers += self.project.settlements.filter(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
 from assignment import Prior
@@ -27,7 +27,7 @@ _PAGES_A_WRITE = 4
 
 
 def basis(project: Project) -> str:
-    facts: list[object] = [project.policy, project.numbering]
+    facts: list[object] = [project.policy, project.numbering, project.arm or bool(project.compare)]
     for field in project.fitted_fields:
         facts += [field.key, field.kind, field.options, field.shown_if, field.metric, field.method]
         facts += map(float, (field.f_alpha, field.sigma, field.beta))
@@ -35,16 +35,14 @@ def basis(project: Project) -> str:
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def readable() -> QuerySet[Snapshot]:
-    """Return the published snapshots of this release's format: at most one for each project."""
-    return Snapshot.objects.filter(published=True, format=Snapshot.FORMAT)
+def readable(arm: str | F = "") -> QuerySet[Snapshot]:
+    """Return the published snapshots of this format: at most one for each project and arm."""
+    return Snapshot.objects.filter(published=True, format=Snapshot.FORMAT, arm=arm)
 
 
 def in_force(project: Project) -> QuerySet[Snapshot]:
-    """Return the published snapshot, unless settings or labels have changed what its arrays
-    mean.
-    """
-    return readable().filter(project=project, basis=basis(project))
+    """Return the published snapshot, unless settings or labels have changed what it means."""
+    return readable(project.arm).filter(project=project, basis=basis(project))
 
 
 def latest_id(project: Project) -> UUID | None:
@@ -103,11 +101,12 @@ def publish(snapshot: Snapshot, fields: Sequence[tuple[Reported, Prior | None]])
         _write(snapshot, [next(pages) for _ in range(_PAGES_A_WRITE)])
     last_pages = list(pages)
 
-    own = Snapshot.objects.filter(project_id=snapshot.project_id)
+    own = Snapshot.objects.filter(project_id=snapshot.project_id, arm=snapshot.arm)
     with locked(snapshot.project_id):
         _write(snapshot, last_pages)
         covers = ("revision", "last_answer", "round_number")
-        older = readable().filter(project=snapshot.project_id).values_list("pk", *covers).first()
+        published = readable(snapshot.arm).filter(project=snapshot.project_id)
+        older = published.values_list("pk", *covers).first()
         is_newer = older is None or older[1:] < tuple(getattr(snapshot, name) for name in covers)
         if is_newer:
             own.filter(published=True).update(published=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from crowdplatform.projects.models import Hit, Project, Question, Worker
 from crowdplatform.projects.money.ledger import Admission, Ledger, Lot
-from crowdplatform.work.assigning import eligibility
+from crowdplatform.work.assigning import arms, eligibility
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,23 @@ class Claim:
             return False
         return question.number in self.held.questions and question.number not in self.held.released
 
-    def acceptable(self, questions: list[Question]) -> list[Question]:
+    def acceptable(self, questions: list[Question]) -> dict[Question, list[str]]:
+        """Return the questions whose answers are kept, each with any arms that buy it."""
         if self.hit.kind == Hit.Kind.QUIZ:  # It needs neither a place nor money.
-            return questions
+            return {question: [] for question in questions}
         promised = [question for question in questions if self.is_promised(question)]
         late = [question for question in questions if not self.is_promised(question)]
+        admitted = {q: self.held.arms_of(q.number) for q in promised} if self.held else {}
         if not late or self.worker.blocked:
-            return promised
+            return admitted
         # Answers that are given come before those that the same worker only holds.
         room = eligibility.room(self.project, self.worker, len(questions)) - len(promised)
-        admission = Admission(self._ledger(promised), max(0, room), self.hit.price)
-        admitted = {*promised, *filter(admission.admit, late)}
-        return [question for question in questions if question in admitted]
+        ledger, room = self._ledger(promised), max(0, room)
+        if self.project.compare:
+            admitted |= arms.admit_late(ledger, self.hit, late, room, self.now)
+        else:
+            admitted |= {q: [] for q in filter(Admission(ledger, room, self.hit.price).admit, late)}
+        return {question: admitted[question] for question in questions if question in admitted}
 
     def trim_newer_hit(self, kept: list[Question]) -> None:
         """Drop from the worker's newer HIT what `kept` has answered, or what can no longer be

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from crowdplatform import background, sql
 from crowdplatform.projects import feed, notices, selectors
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.fields import against_question, sides, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.lifecycle import ending
@@ -137,11 +138,18 @@ def _take_work(
     skipped = {q: response for q, response in unmet.items() if response.values is None}
     labelled = [question for question in unmet if question not in skipped]
     claim = Claim.of(project, worker, hit, now)
-    kept = {q: unmet[q] for q in claim.acceptable(labelled)}
+    buyers = claim.acceptable(labelled)
+    kept = {question: unmet[question] for question in buyers}
 
     passes = {q: response for q, response in unmet.items() if q in skipped or response.flagged}
     _store_skips(worker, passes)
-    _store(project, worker, hit, kept, now)
+    if kept:
+        _store(project, worker, hit, kept, now)
+        books.record_submit(project, hit, buyers)
+        ending.finish_if_done(project)
+        sql.update(
+            project, "last_answer", "discarded_count", "spent", "shortfall", "state", "ending"
+        )
     if hit.kind == Hit.Kind.QUIZ:
         worker.quiz_count += len(kept)
         if worker.passed_quiz is None:
@@ -174,8 +182,6 @@ def _store_skips(worker: Worker, skipped: dict[Question, Response]) -> None:
 def _store(
     project: Project, worker: Worker, hit: Hit, kept: dict[Question, Response], now: datetime
 ) -> None:
-    if not kept:
-        return
     numbers = {question: number for number, question in enumerate(kept, project.last_answer + 1)}
     current = {q: said for q, said in kept.items() if q.number not in (hit.outdated or ())}
     sql.insert(
@@ -207,8 +213,6 @@ def _store(
     if not worker.left_out:
         project.shortfall -= sum(count < project.r_min for count in before)
     notices.post_if_budget_fell(project, was_low)
-    ending.finish_if_done(project)
-    sql.update(project, "last_answer", "discarded_count", "spent", "shortfall", "state", "ending")
 
 
 def _take_audit(project: Project, hit: Hit, given: dict[int, Response]) -> dict[int, str]:

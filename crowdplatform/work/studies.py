@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from crowdplatform import sql
 from crowdplatform.projects import notices, selectors
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Hit, Participation, Project, Worker
@@ -120,4 +121,6 @@ def _can_reward(
     ledger = Ledger.read(project, now)
     if needs_work and ledger.free_money - reward < project.price:
         return False
+    if project.compare:
+        return books.spare_money(ledger, now) >= reward
     return ledger.spare_money(reward) == reward

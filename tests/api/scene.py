@@ -121,6 +121,7 @@ CALLS = {
     "getLearning": Call(OWNER),
     "uploadVectors": Call(OWNER, Form(file=("own.npz", npz(ids=["q1"], vectors=[[1, 2]])))),
     "getSummary": Call(OWNER),
+    "getComparison": Call(OWNER),
     "getAgreement": Call(OWNER),
     "getShares": Call(OWNER),
     "getGuarantee": Call(OWNER),

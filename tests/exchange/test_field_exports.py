@@ -64,7 +64,8 @@ def test_a_lone_field_keyed_label_is_not_repeated_in_columns_of_its_own(project)
         "role,decided_by,settled,text,p(yes),p(no)"
     )
     assert (
-        header(project, "answers") == "question,worker,label,confidence,worker_kind,price,time,note"
+        header(project, "answers")
+        == "question,worker,label,confidence,worker_kind,price,time,note,hit,policy"
     )
     assert header(project, "workers").endswith("gold_right,seconds,earned,paid,standing")
 

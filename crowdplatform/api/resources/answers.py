@@ -6,13 +6,14 @@ from rest_framework import serializers
 from assignment import InputError
 from crowdplatform.api import paging
 from crowdplatform.api.fields import Counts, Money, Name, Rows, Share, label_id
+from crowdplatform.api.filters import ArmQuery
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
 from crowdplatform.exchange.importing import adding
 from crowdplatform.exchange.importing.staging.stage import Tally
+from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.models import Answer, Project, Question, Worker
-from crowdplatform.projects.questions import content
 
 
 class AnswerSerializer(serializers.Serializer):
@@ -31,9 +32,14 @@ class AnswerSerializer(serializers.Serializer):
         required=False,
         help_text="The compared columns as its worker saw them: first their A, then their B.",
     )
+    hit = serializers.IntegerField(allow_null=True, help_text="Null if it was imported.")
+    policy = serializers.CharField(allow_null=True, help_text="That chose it, if one did alone.")
+    arms = serializers.ListField(
+        child=serializers.CharField(), help_text="In a comparison, the policies that bought it."
+    )
 
 
-class AnswerQuery(paging.PageQuery):
+class AnswerQuery(paging.PageQuery, ArmQuery):
     question = Name(required=False, help_text="Its id.")
     worker = serializers.CharField(required=False, help_text="Their name.")
 
@@ -118,6 +124,8 @@ def _row(project: Project, answer: Answer) -> dict[str, Any]:
     row = {name: getattr(answer, name) for name in names} | ({"order": order} if order else {})
     row |= shown(project, sides.as_read(project, answer.values, order))
     row["note"] = sides.with_key(project, answer.note, order)
+    row |= {"hit": answer.hit_id, "policy": answer.hit and (answer.hit.policy or None)}
+    row["arms"] = sorted(purchase.arm for purchase in answer.purchases.all())
     return row | ({"suggestion": answer.suggestion} if answer.suggestion else {})
 
 
@@ -125,7 +133,7 @@ class Answers(ProjectRoute):
     @operation("listAnswers", query=AnswerQuery, reply=paging.page_of(AnswerSerializer))
     def get(self, query: dict[str, Any]) -> paging.Page:
         """Raw answers, with imported ones and models' predictions."""
-        project = self.project
+        project = lineup.view_of(self.project, query.get("arm"))
         answers = Answer.objects.of(project)
         if "question" in query:
             question = Question.objects.of(project).filter(name=query["question"])
@@ -133,8 +141,7 @@ class Answers(ProjectRoute):
         if "worker" in query:
             answers = answers.filter(worker__in=project.workers.filter(name=query["worker"]))
         # Prefetched, not joined, so that only the page's rows are looked up.
-        related = ["question", "worker", *["hit"] * bool(content.compared(project))]
-        answers = answers.consented().prefetch_related(*related)
+        answers = answers.consented().prefetch_related("question", "worker", "hit", "purchases")
         page = paging.cut(self.request, query, answers)
         return paging.Page([_row(project, answer) for answer in page.results], page.next)
 

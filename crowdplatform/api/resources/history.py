@@ -17,7 +17,7 @@ class EventSerializer(serializers.Serializer):
 class RoundSerializer(serializers.ModelSerializer):
     class Meta:
         model = Round
-        fields = ("number", "size", "unfilled", "opened_at", "closed_at")
+        fields = ("number", "arm", "size", "unfilled", "opened_at", "closed_at")
 
 
 class Log(ProjectRoute):

@@ -19,7 +19,18 @@ from crowdplatform.projects.questions import content
 
 class Settings(MetricSettings, serializers.ModelSerializer):
     name = Text(max_length=200, required=False)
-    policy = Choice(list(POLICIES), required=False)
+    policy = Choice(
+        list(POLICIES),
+        required=False,
+        allow_null=True,
+        help_text="It is null while policies are compared. Setting it ends that, for good.",
+    )
+    compare = serializers.ListField(
+        child=Choice(list(POLICIES)),
+        required=False,
+        allow_null=True,
+        help_text="In place of `policy`, two to six that share the budget and every HIT.",
+    )
     learn = serializers.BooleanField(
         required=False,
         help_text="Learn from the questions' text or pictures. It is on in a new project that "
@@ -50,6 +61,15 @@ class Settings(MetricSettings, serializers.ModelSerializer):
     class Meta:
         model = Project
         fields: tuple[str, ...] = shorthand.SETTINGS
+
+    def validate(self, settings: dict[str, Any]) -> dict[str, Any]:
+        if policy := settings.pop("policy", None):
+            if settings.get("compare"):
+                raise serializers.ValidationError({"compare": "Give it or `policy`, not both."})
+            settings |= {"policy": policy, "compare": []}
+        if "compare" in settings:
+            settings["compare"] = settings["compare"] or []
+        return super().validate(settings)
 
 
 class NewProject(Settings):
@@ -107,7 +127,8 @@ class ProjectSerializer(Settings):
         own = {name: getattr(project, name, None) for name in self.Meta.fields if name != "fields"}
         own["question_total"] = project.question_total
         own["fields"] = specs(project)
-        return super().to_representation(own | shorthand.settings_of(project))
+        own |= shorthand.settings_of(project)
+        return super().to_representation(own | ({"policy": None} if project.compare else {}))
 
 
 class ProjectQuery(paging.PageQuery):

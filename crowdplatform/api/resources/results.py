@@ -8,6 +8,7 @@ from crowdplatform.api import paging
 from crowdplatform.api.filters import FILTERS, Filters, selected
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import Value, by_field
+from crowdplatform.projects.arms import lineup, stock
 from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.results.reading import Results
@@ -31,7 +32,7 @@ class Result(serializers.Serializer):
     question = serializers.CharField()
     label = Value(allow_null=True, help_text="Null until an answer or content gives one.")  # type: ignore[assignment]
     confidence = serializers.FloatField(allow_null=True)
-    answers = serializers.IntegerField(source="question.answer_count")
+    answers = serializers.IntegerField()
     role = serializers.ChoiceField(Question.Role.values, source="question.role")
     distribution = Chance(many=True, help_text=f"The {LIKELIEST} likeliest labels at most.")
     decided_by = serializers.ChoiceField(DECIDERS[1:], allow_null=True)
@@ -50,24 +51,26 @@ class ResultList(ProjectRoute):
     @operation("listResults", query=ResultQuery, reply=paging.page_of(Result))
     def get(self, query: dict[str, Any]) -> paging.Page:
         """One result a question. They cover every answer so far."""
-        catch_up(self.project)
-        questions = Question.objects.of(self.project)
+        project = lineup.view_of(self.project, query.get("arm"))
+        catch_up(project)
+        questions = Question.objects.of(project)
         if query.keys() & FILTERS:
-            numbers = selected(self.project, self.field, query)
+            numbers = selected(project, self.field, query)
             numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
             questions = questions.filter(number__in=numbers.tolist())
         page = paging.cut(self.request, query, questions.defer("data", "media"), "number")
-        return paging.Page(_rows(self.project, page.results) if page.results else [], page.next)
+        return paging.Page(_rows(project, page.results) if page.results else [], page.next)
 
 
 def _rows(project: Project, questions: list[Question]) -> list[dict[str, Any]]:
     fields = {field.key: Results(project, field).of(questions) for field in project.fitted_fields}
     main, texts = fields[project.main_field.key], collected.of(project, [q.pk for q in questions])
-    rows = []
+    rows, counts = [], stock.answer_counts(project, questions)
     for at, question in enumerate(questions):
         details = {key: _details(fields[key], at) for key in fields if key not in texts}
         row = {"question": question, "label": main.public(at), "distribution": []}
         row |= details.get(main.field.key) or _details(main, at)
+        row["answers"] = counts[at]
         row["settled"] = question.settlement is not None
         row["values"] = {
             key: [text.value for text in texts[key][question.pk]]

@@ -140,6 +140,23 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class Curves:
+    """Quality against answers, with a line for each arm of a comparison."""
+
+    lines: list[list[tuple[float, float]]]
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+
+    @classmethod
+    def of(cls, curves: Sequence[Sequence[tuple[int, float]]]) -> Self:
+        answers, qualities = zip(*(point for curve in curves for point in curve), strict=True)
+        x = Axis.around(0, max(answers), finest=1)
+        y = Axis.around(min(qualities), max(qualities), finest=0.01)
+        lines = [[(x.across(n), y.down(quality)) for n, quality in curve] for curve in curves]
+        return cls(lines, _ticks(x, x.across, compact), _ticks(y, y.down, _share))
+
+
+@dataclass(frozen=True)
 class Scale:
     """The audit's interval on a line, with its value and the model's own estimate."""
 

@@ -21,6 +21,11 @@ def percent(share: float | None, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
 
 
+def points(difference: float) -> str:
+    """Write a difference between two shares, in percentage points."""
+    return f"{100 * difference:z.1f}".replace("-", "−")
+
+
 def coefficient(value: float | None) -> str:
     return NOT_DEFINED if value is None else f"{value:z.2f}".replace("-", "−")
 

@@ -63,7 +63,7 @@ class Workers(FieldPage):
         habits = workers.habits(self.project, self.field, [row.worker.number for row in page])
         return super().get_context_data(
             total=len(everyone),
-            policy_declines=self.project.policy in DECLINING_POLICIES,
+            policy_declines=not self.project.compare and self.project.policy in DECLINING_POLICIES,
             statuses=Counter(row.status.title for row in everyone).most_common(),
             headings=[_heading(name, order) for name in COLUMNS],
             page=page,

@@ -96,7 +96,7 @@ def latest_comments(project: Project) -> list[tuple[Answer, Field, Stored]]:
 
 
 def latest_rounds(project: Project) -> Bars:
-    latest = project.rounds.defer("targets").order_by("-number")[:ROWS]
+    latest = project.rounds.defer("targets").order_by("-pk")[:ROWS]
     return bars(Bar(_round_title(each), each.size, f"{each.size:,}") for each in latest)
 
 

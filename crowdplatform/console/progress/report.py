@@ -12,10 +12,11 @@ from crowdplatform.console.progress.agreement import agreement_figures
 from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.wording import encoder_title
 from crowdplatform.learning import progress
-from crowdplatform.projects.models import Field
+from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.panels import participations
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
+from crowdplatform.results.arms import standings
 from crowdplatform.results.quality import guarantees
 from crowdplatform.results.quality.agreement import Overlap
 from crowdplatform.results.refit import summary
@@ -35,38 +36,40 @@ class Report(ProjectPage):
     title = "Report"
     tab = "report"
 
-    def get_context_data(self, **context: Any) -> dict[str, Any]:
-        project = self.project
-        if not project.question_count:
-            return super().get_context_data(**context)
-        catch_up(project)
-        crowd, sample = Crowd.of(project), auditing.progress(project)
-        summaries, overlap = summary.read_all(project), Overlap.of(project)
-        rewards = participations.rewards_earned(project)
-        cost = crowd.earned + rewards
-        measured = [
-            _measured(overlap, field, summaries[field.key], is_audited=bool(sample.labelled))
-            for field in project.inferred_fields
-        ]
-        current = snapshots.in_force(project).filter(
-            revision__gte=project.revision, last_answer__gte=project.last_answer
-        )
-        return super().get_context_data(
-            asked=[(field, *_labels(field)) for field in project.fields.values()],
-            summary=summaries[project.main_field.key],
-            crowd=crowd,
-            cost=cost,
-            rewards=rewards,
-            hourly=round(cost * 3600 / Decimal(crowd.seconds), 2) if crowd.seconds else None,
-            policy=_plain(POLICIES[project.policy].summary),
-            encoder=encoder_title(progress.read(project).encoder) if project.learn else "",
-            measured=measured,
-            caveats=list(dict.fromkeys(note for each in measured for note in each["caveats"])),
-            sample=sample,
-            guaranteed=[each for each in measured if each["guarantee"]],
-            is_behind=not current.exists(),
-            **context,
-        )
+
+def contents(project: Project) -> dict[str, Any]:
+    """Return all that `report/article.html` shows."""
+    catch_up(project)
+    crowd, sample = Crowd.of(project), auditing.progress(project)
+    summaries, overlap = summary.read_all(project), Overlap.of(project)
+    rewards = participations.rewards_earned(project)
+    cost = crowd.earned + rewards
+    measured = [
+        _measured(overlap, field, summaries[field.key], is_audited=bool(sample.labelled))
+        for field in project.inferred_fields
+    ]
+    current = snapshots.in_force(project).filter(
+        revision__gte=project.revision, last_answer__gte=project.last_answer
+    )
+    arms = standings.read(project, project.main_field)
+    return {
+        "project": project,
+        "asked": [(field, *_labels(field)) for field in project.fields.values()],
+        "summary": summaries[project.main_field.key],
+        "crowd": crowd,
+        "cost": cost,
+        "rewards": rewards,
+        "hourly": round(cost * 3600 / Decimal(crowd.seconds), 2) if crowd.seconds else None,
+        "policy": _plain(POLICIES[project.policy].summary),
+        "encoder": encoder_title(progress.read(project).encoder) if project.learn else "",
+        "measured": measured,
+        "caveats": list(dict.fromkeys(note for each in measured for note in each["caveats"])),
+        "sample": sample,
+        "guaranteed": [each for each in measured if each["guarantee"]],
+        "is_behind": not current.exists(),
+        "arms": arms,
+        "verdict": standings.verdict(arms),
+    }
 
 
 def _measured(

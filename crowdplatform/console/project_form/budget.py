@@ -16,8 +16,10 @@ def what_it_buys(project: Project) -> str:
     left = project.budget - project.spent
     if left < 0:
         return f"That is less than the {format_money(project.spent)} already spent."
-    answers = int(left // project.price)
+    arms = len(project.compare) or 1
+    answers = int(left // project.price) // arms
     buys = f"This buys {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
+    buys += f" in each of {arms} arms" * (arms > 1)
     questions = project.question_total
     if project.gold_count:
         gold = Question.objects.visible(project).filter(role=Question.Role.GOLD)
@@ -37,10 +39,10 @@ def what_it_buys(project: Project) -> str:
     shown = f"{each_gets:.2f}" if 0 < each_gets < 0.095 else f"{each_gets:,.1f}"
     text = f"{buys}: {shown} for each of the {_questions(questions)}."
     if answers < project.shortfall:
-        needed = format_money(project.spent + project.shortfall * project.price)
+        needed = format_money(project.spent + project.shortfall * project.price * arms)
         way_out = " Or set r_min to 0, and content decides the rest." if project.learn else ""
         return f"{text} That is too few for r_min, which takes a budget of {needed}.{way_out}"
-    if project.learn and not project.r_min and project.budget < questions * project.price:
+    if project.learn and not project.r_min and project.budget < questions * project.price * arms:
         if reason := readiness.obstacle(project):
             return f"{text} The rest would get no result, as the project cannot learn. {reason}"
         return (

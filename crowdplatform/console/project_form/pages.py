@@ -71,6 +71,7 @@ class Quote(ConsolePage):
                 setattr(project, name, column.clean(value, project))
         except ValidationError:
             return JsonResponse({"text": ""})
+        project.compare = request.GET.getlist("compare")
         if project.question_count and project.r_min != r_min:
             project.shortfall = counters.count_shortfall(project)
         return JsonResponse({"text": what_it_buys(project)})

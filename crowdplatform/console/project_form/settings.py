@@ -37,6 +37,9 @@ def form_field(name: str, *, required: bool) -> forms.Field:
     if summaries := _summaries(name):
         title = metric_title if name == "metric" else str
         field = forms.ChoiceField(choices=[(key, title(key)) for key in summaries])
+    elif name == "compare":
+        choices = [(key, key) for key in POLICIES]
+        field = forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple)
     elif name == "encoder":
         field = forms.ChoiceField()
     elif name == "target_label":
@@ -84,6 +87,9 @@ class SettingsForm(forms.Form):
             value = current.get(name, column.get_default())
             is_money = isinstance(value, Decimal)
             self.initial[name] = format_money(value).replace(",", "") if is_money else value
+        if project and project.state != Project.State.DRAFT:  # A comparison has its own page now.
+            self.fields["compare"].disabled = True
+            self.fields["policy"].disabled = bool(project.compare)
         encoder: Any = self.fields["encoder"]
         encoder.choices = wording.encoder_choices(self.initial["encoder"])
         if not pretrained.is_installed():

@@ -26,11 +26,12 @@ class Section(NamedTuple):
 
 _WITH_TARGET = " ".join(f"metric={name}" for name, m in METRIC_TYPES.items() if m.needs_target)
 _WITH_SIGMA = " ".join(f"metric={name}" for name, m in METRIC_TYPES.items() if m.uses_sigma)
-_WITH_ROUNDS = " ".join(f"policy={name}" for name, policy in POLICIES.items() if policy.uses_rounds)
+_ROUNDS = [name for name, policy in POLICIES.items() if policy.uses_rounds]
+_WITH_ROUNDS = " ".join(f"policy={name} compare={name}" for name in _ROUNDS)
 DECLINING_POLICIES = [
     name for name, policy in POLICIES.items() if type(policy).declined is not Policy.declined
 ]
-_DECLINING = " ".join(f"policy={name}" for name in DECLINING_POLICIES)
+_DECLINING = " ".join(f"policy={name} compare={name}" for name in DECLINING_POLICIES)
 
 BASICS = {
     "name": Setting("Name", "Workers see it too."),
@@ -182,6 +183,11 @@ SECTIONS = [
         "The defaults need no tuning. The others are there to compare with.",
         {
             "policy": Setting("Policy: who is asked what"),
+            "compare": Setting(
+                "Or compare policies",
+                "Tick two to six before the project starts. Each gets an equal share of the budget "
+                "and of every HIT, and one audit tells which did best.",
+            ),
             "method": Setting("Method: how answers become results"),
             "round_alpha": Setting(
                 "Share of questions in a round (round_alpha)",

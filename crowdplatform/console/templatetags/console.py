@@ -8,6 +8,7 @@ from django.utils.html import format_html
 
 from crowdplatform.console.fields import needs
 from crowdplatform.console.parts import figures
+from crowdplatform.console.progress import report
 from crowdplatform.projects.access import rule
 from crowdplatform.projects.models import Project
 from crowdplatform.results.leaderboard import fields_with_one
@@ -15,6 +16,7 @@ from crowdplatform.results.leaderboard import fields_with_one
 register = template.Library()
 register.filter(figures.metric_title)
 register.filter(figures.percent)
+register.filter(figures.points)
 register.filter(figures.duration)
 register.filter(figures.coefficient)
 
@@ -23,6 +25,7 @@ TABS = {
         "dashboard": "Dashboard",
         "results": "Results",
         "leaderboard": "Leaderboard",
+        "comparison": "Policies compared",
         "downloads": "Downloads",
     },
     "Quality": {
@@ -64,6 +67,7 @@ def project_tabs(context: template.Context, project: Project, current: str) -> d
         return title, reverse(f"admin:{name}", args=[project.pk]), name == current
 
     absent = set() if fields_with_one(project) else {"leaderboard"}
+    absent |= set() if project.arms.exists() else {"comparison"}
     groups = [
         (heading, [link(name, title) for name, title in tabs.items() if name not in absent])
         for heading, tabs in TABS.items()
@@ -78,6 +82,12 @@ def column_needs(context: template.Context, project: Project, tab: str) -> dict[
     is_told = project.question_count or tab in ("imports", "fields")
     unmet = needs.unmet(project) if is_told and context["can"]["configure"] else []
     return {"project": project, "needs": unmet}
+
+
+@register.inclusion_tag("console/report/article.html")
+def labelling_report(project: Project) -> dict[str, Any]:
+    """Draw the report, which is both a page and the data card of the download for publishing."""
+    return report.contents(project)
 
 
 @register.inclusion_tag("console/parts/list_tools.html")

@@ -8,6 +8,7 @@ from crowdplatform.exchange.readers.questions import QuestionRow, Role
 from crowdplatform.exchange.readers.tables.cells import content_id
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import counted
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.money import format_money
@@ -23,6 +24,8 @@ def warning(plan: ImportPlan) -> str:
     project, table = plan.project, plan.bundle.table
     ledger, each = Ledger.read(project, timezone.now()), project.r_min * project.price
     spare = ledger.free_money - ledger.reserved_money
+    if project.compare:
+        spare, each = books.spare_money(ledger, timezone.now()), each * len(project.compare)
     questions = plan.table.length if table else len(plan.bundle.media)
     is_counted = bool(table and table.source.size <= _COUNTED_BYTES)
     if is_counted and questions * each > spare:

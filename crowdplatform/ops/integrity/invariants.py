@@ -2,18 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from decimal import Decimal
 
 from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
 
-from crowdplatform.projects.models import Answer, DiscardedAnswer, Hit, Project, Question
+from crowdplatform.projects.models import Answer, DiscardedAnswer, Hit, Project, Purchase, Question
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.panels import participations
 
 # The log is the only record of when other rules were in force.
-_R_MAX_CHANGED = Q(message__startswith="Changed r_max")
+_R_MAX_CHANGED = Q(message__startswith="Changed r_max") | Q(message__startswith="Changed compare")
 _QUESTION_REOPENED = Q(message__endswith="back to the crowd.")
 _ANSWERS_DISCARDED = Q(message__contains="Discarded the answers to “")
 _LEFT_OUT = Q(
@@ -30,10 +31,9 @@ def nobody_answers_twice(project: Project) -> Iterator[str]:
 
 def r_max_holds(project: Project) -> Iterator[str]:
     """Answers may lie beyond it if imported, left out, or held under other rules or as gold."""
-    if project.r_max is None:
+    if project.r_max is None or project.compare:  # See `arm_checks` for the latter.
         return
-    changes = project.events.filter(_R_MAX_CHANGED | _QUESTION_REOPENED | _COUNTED_AGAIN)
-    since = changes.aggregate(at=Max("created_at", default=project.created_at))["at"]
+    since = limits_changed_at(project)
     bought = Answer.objects.filter(
         project=project, batch=0, question__role=Question.Role.OPEN, worker__left_out=False
     )
@@ -42,6 +42,11 @@ def r_max_holds(project: Project) -> Iterator[str]:
     )
     for name, count, _ in counts.filter(count__gt=project.r_max, latest__gt=since):
         yield f"Question “{name}” has {count} paid answers, and r_max is {project.r_max}."
+
+
+def limits_changed_at(project: Project) -> datetime:
+    changes = project.events.filter(_R_MAX_CHANGED | _QUESTION_REOPENED | _COUNTED_AGAIN)
+    return changes.aggregate(at=Max("created_at", default=project.created_at))["at"]
 
 
 def budget_holds(project: Project) -> Iterator[str]:
@@ -68,10 +73,14 @@ def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
             yield f"HIT {hit} acknowledged {kept} answers, and {stored[hit]} are stored."
 
 
-def r_min_is_affordable(project: Project) -> Iterator[str]:
-    # Asking again, or leaving out a worker, may need money that was rightly spent before.
+def may_lack_money(project: Project) -> bool:
+    """Asking again, or leaving out a worker, may need money that was rightly spent before."""
     excuses = project.events.filter(_QUESTION_REOPENED | _ANSWERS_DISCARDED | _LEFT_OUT)
-    if project.state == Project.State.DRAFT or excuses.exists():
+    return project.state == Project.State.DRAFT or excuses.exists()
+
+
+def r_min_is_affordable(project: Project) -> Iterator[str]:
+    if may_lack_money(project):
         return
     ledger = Ledger.read(project, timezone.now())
     if ledger.reserved_money and ledger.reserved_money > ledger.free_money:
@@ -84,7 +93,7 @@ def spending(project: Project) -> Decimal:
     return answers + participations.rewards_earned(project)
 
 
-def cost(answers: QuerySet[Answer] | QuerySet[DiscardedAnswer]) -> Decimal:
+def cost(answers: QuerySet[Answer] | QuerySet[DiscardedAnswer] | QuerySet[Purchase]) -> Decimal:
     """Summed here, because SQLite would sum in floating point."""
     by_price = answers.values_list("price").annotate(n=Count("*"))
     return sum((price * count for price, count in by_price), Decimal(0))

@@ -6,6 +6,7 @@ from itertools import islice
 from django.core.files.storage import default_storage
 
 from crowdplatform.ops.integrity import (
+    arm_checks,
     feed_checks,
     field_checks,
     invariants,
@@ -22,6 +23,7 @@ def faults(project: Project, *, with_media: bool = False) -> list[str]:
     checks = [
         *invariants.CHECKS,
         *recounts.CHECKS,
+        *arm_checks.CHECKS,
         *field_checks.CHECKS,
         *vector_checks.CHECKS,
         *feed_checks.CHECKS,

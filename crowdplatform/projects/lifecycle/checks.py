@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from assignment import POLICIES, InputError
 from assignment.boards.form_board import check_form
+from crowdplatform.projects.arms import books, lineup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
@@ -22,7 +23,7 @@ starting = Signal()
 
 def check_own_settings(project: Project) -> None:
     project.clean_fields(exclude=["columns", "ending"])
-    errors = {}
+    errors = lineup.objections(project)
     if project.policy not in POLICIES:
         choices = ", ".join(POLICIES)
         errors["policy"] = f"There is no policy “{project.policy}”. Choose from {choices}."
@@ -39,7 +40,8 @@ def check_settings(project: Project) -> None:
     """Refuse settings that do not go with the project's fields and questions."""
     tasks = [field.task for field in project.inferred_fields]
     try:
-        check_form(tasks, project.policy, project.question_count)
+        for policy in project.compare or [project.policy]:
+            check_form(tasks, policy, project.question_count)
     except InputError as error:
         raise ValidationError(str(error)) from error
     if len({field.type.sides() for field in project.fields.values()} - {None}) > 1:
@@ -71,6 +73,8 @@ def check_encoder(name: str) -> None:
 
 def check_budget(project: Project) -> None:
     """Refuse a budget that does not cover what is spent and held, and r_min for every question."""
+    if project.compare:
+        books.check_budget(project)
     ledger = Ledger.read(project, timezone.now())
     committed = project.spent + ledger.held_money
     if project.budget < committed:

@@ -14,6 +14,7 @@ from crowdplatform.projects.models import (
     Hit,
     Media,
     Project,
+    Purchase,
     Question,
     Settlement,
 )
@@ -60,6 +61,6 @@ def _delete_bulk(project: Project) -> None:
     for snapshot in project.snapshots.only("project"):
         delete_pages(project.pk, snapshot.pages.all())
     steps = Steps(project.pk)
-    for model in (Settlement, Answer, DiscardedAnswer, Hit, Question, Media):
+    for model in (Settlement, Purchase, Answer, DiscardedAnswer, Hit, Question, Media):
         steps.delete(model._base_manager.filter(project=project))
     steps.delete(project.workers.filter(user=None, earned=0))

@@ -1,6 +1,7 @@
 """When a locked project is finished, and when it opens again. The caller saves it."""
 
 from crowdplatform.projects import history, notices
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.models import Notice, Project, Question
 
 
@@ -24,6 +25,8 @@ def reconsider(project: Project) -> None:
 
 
 def _hard_ending(project: Project) -> Project.Ending | None:
+    if project.compare:
+        return books.ending(project)
     if project.budget - project.spent < project.price:
         return Project.Ending.BUDGET
     # A project that settles has no last question: it waits for more.

@@ -9,6 +9,7 @@ from django.db import transaction
 from crowdplatform import background
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history, notices
+from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
@@ -22,6 +23,7 @@ SETTINGS = (
     "name",
     "instructions",
     "policy",
+    "compare",
     "round_alpha",
     "budget",
     "price",
@@ -47,7 +49,8 @@ SETTINGS = (
     "show_standing",
 )
 _MONEY = {"budget", "price", "r_min"}
-_REOPENING = _MONEY | {"r_max", "target_quality", "stop_when_no_gain", "metric", "settle_at"}
+_STOPPING = {"r_max", "target_quality", "stop_when_no_gain", "settle_at"}
+_REOPENING = _MONEY | _STOPPING | {"metric", "compare"}
 
 
 @transaction.atomic
@@ -61,6 +64,7 @@ def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> 
     _apply(project, settings)
     project.save()
     consent.keep_version(project)
+    lineup.follow_settings(project)
     field_edits.create_all(project, specs)
     if "learn" not in settings:
         project.learn = _content_can_help(project)
@@ -101,6 +105,8 @@ def update(
         for name in changed:
             message = history.change_in_words(name, before[name], getattr(project, name))
             history.log(project, actor, message)
+        if "compare" in changed:
+            lineup.follow_settings(project)
         of_fields = [
             name
             for key, changes in (fields or {}).items()

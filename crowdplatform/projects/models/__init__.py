@@ -1,4 +1,5 @@
 from crowdplatform.projects.models.answers import Answer, DiscardedAnswer, Hit, Round, Skip
+from crowdplatform.projects.models.arms import Arm, Purchase
 from crowdplatform.projects.models.consent import Consent, ConsentText
 from crowdplatform.projects.models.feed import Notice, Settlement
 from crowdplatform.projects.models.fields import Field
@@ -13,6 +14,7 @@ from crowdplatform.projects.models.reviews import Review
 
 __all__ = [
     "Answer",
+    "Arm",
     "AuditDesign",
     "AuditLabel",
     "Consent",
@@ -33,6 +35,7 @@ __all__ = [
     "PayoutLine",
     "PracticeTry",
     "Project",
+    "Purchase",
     "Question",
     "Review",
     "Round",

@@ -6,10 +6,13 @@ from decimal import Decimal
 from typing import Any, Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, Subquery, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
+from crowdplatform import sql
 from crowdplatform.accounts.models import User
+from crowdplatform.projects.models.arms import Purchase
 from crowdplatform.projects.models.money import money_field
 from crowdplatform.projects.models.people import Worker, new_secret
 from crowdplatform.projects.models.project import Project
@@ -70,6 +73,10 @@ class Hit(models.Model):
     #: The numbers of those that were deleted or started afresh since it was handed out. It no
     #: longer asks them. Answers that come in time are still paid, and then discarded.
     outdated = models.JSONField(null=True)
+    #: The policy that chose its questions. Release 1.1.0 did not record it.
+    policy = models.CharField(max_length=30, blank=True, default="")
+    #: In place of that, for each of its questions, the policies of the arms that chose it.
+    arms = models.JSONField(null=True)
     #: By question number, a model's values that it shows, in their public form.
     suggestions = models.JSONField(null=True)
     #: After the submit, an `Outcome` for each question.
@@ -129,6 +136,9 @@ class Hit(models.Model):
         numbers = set(self.outdated) - set(self.released)
         return [key for key, n in zip(self.keys, self.questions, strict=True) if n in numbers]
 
+    def arms_of(self, number: int) -> list[str]:
+        return self.arms[self.questions.index(number)] if self.arms else []
+
     def suggestion(self, number: int) -> dict[str, Any] | None:
         return (self.suggestions or {}).get(str(number))
 
@@ -152,14 +162,35 @@ class Hit(models.Model):
         return self.kept * self.price
 
 
+_IS_FREE = Q(hit=None) | Q(hit__kind=Hit.Kind.QUIZ)
+
+
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def of(self, project: Project) -> Self:
         """Return the project's answers, without those of an unfinished import."""
-        return self.filter(project=project, batch__lte=project.last_batch)
+        return self.filter(project=project).seen_by(project)
 
     def to(self, project: Project, questions: "models.QuerySet[Question] | list[int]") -> Self:
         """Return the answers to some of the project's questions, which are given by id."""
-        return self.filter(question__in=questions, batch__lte=project.last_batch)
+        return self.filter(question__in=questions).seen_by(project)
+
+    def seen_by(self, project: Project) -> Self:
+        """An arm's view of a project sees only the answers that it bought, and the free ones."""
+        shown = self.filter(batch__lte=project.last_batch)
+        if not project.arm:
+            return shown
+        bought = Purchase.objects.filter(arm=project.arm, number__lte=project.last_answer)
+        return shown.filter(Exists(bought.filter(answer=OuterRef("pk"))) | _IS_FREE)
+
+    def free(self) -> Self:
+        """Return the answers that no policy chose: imported ones, predictions and the quiz's."""
+        return self.filter(_IS_FREE)
+
+    def with_arms(self) -> Self:
+        """Add `arms`: the policies of the arms that bought each answer, each with a space after."""
+        own = Purchase.objects.filter(answer=OuterRef("pk")).values("answer")
+        spaced = Concat("arm", Value(" "), output_field=models.TextField())
+        return self.annotate(arms=Subquery(own.annotate(all=sql.Joined(spaced)).values("all")))
 
     def consented(self) -> Self:
         """Return the answers that a requester may read, because no worker has withdrawn them."""
@@ -247,6 +278,8 @@ class Round(models.Model):
     """One of BTSK's rounds, in which each chosen question gets one more answer."""
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="rounds")
+    #: The policy of the arm whose round it is, or empty.
+    arm = models.CharField(max_length=30, blank=True, default="")
     number = models.PositiveIntegerField()
     size = models.PositiveIntegerField()
     #: Packed arrays of the chosen questions and of the answer count that each is to reach. Rows
@@ -259,11 +292,13 @@ class Round(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "number"], name="round_numbered_once"),
             models.UniqueConstraint(
-                fields=["project"], condition=Q(closed_at=None), name="one_open_round"
+                fields=["project", "arm", "number"], name="round_numbered_once"
+            ),
+            models.UniqueConstraint(
+                fields=["project", "arm"], condition=Q(closed_at=None), name="one_open_round"
             ),
         ]
 
     def __str__(self) -> str:
-        return f"Round {self.number}"
+        return f"Round {self.number} of {self.arm}" if self.arm else f"Round {self.number}"

@@ -72,6 +72,8 @@ class Project(models.Model):
 
     # No `choices`: the registry in `assignment` holds them, so a new one needs no migration.
     policy = models.CharField(max_length=30, default="auto")
+    #: The policies that run side by side in place of `policy`: see `projects.arms`.
+    compare = models.JSONField(default=list, blank=True)
     round_alpha = models.FloatField(default=0.5, validators=between(0.001, 1))
     #: Whether each question's own text or picture gives it a prior.
     learn = models.BooleanField(default=False)
@@ -137,6 +139,8 @@ class Project(models.Model):
     fields_version = models.UUIDField(default=uuid.uuid4, editable=False)
 
     objects = ProjectQuerySet.as_manager()
+    #: Empty, except in an arm's view of the project, where it is that arm's policy.
+    arm = ""
 
     class Meta:
         constraints = [

@@ -3,6 +3,8 @@
 from django.db.models import F, Sum
 
 from crowdplatform import background
+from crowdplatform.projects.arms import books
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.questions import QuestionQuerySet
 
@@ -27,6 +29,9 @@ def recount(project: Project) -> None:
 
 def save_revised(project: Project) -> None:
     """Save the locked project, and have its snapshot made again."""
+    if project.compare:
+        books.recount(project)
+        ending.finish_if_done(project)
     project.revision += 1
     project.save()
     background.wake()

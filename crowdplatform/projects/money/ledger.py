@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
@@ -96,15 +97,17 @@ class Ledger:
         for lot in self.lots:
             for number in lot.numbers.tolist() if lot.is_counted else ():
                 covered[number].append(min(lot.price, project.price))
-        short = Question.objects.undecided().filter(
-            project=project,
-            number__in=list(covered),
-            counted_answers__lt=project.r_min,
-        )
         return project.shortfall * project.price - sum(
             sum(sorted(covered[number], reverse=True)[: project.r_min - count])
-            for number, count in short.values_list("number", "counted_answers")
+            for number, count in self._short_of_r_min(list(covered))
         )
+
+    def _short_of_r_min(self, numbers: list[int]) -> Iterable[tuple[int, int]]:
+        """Return those of these questions that are, each with its count of answers."""
+        short = Question.objects.undecided().filter(
+            project=self.project, number__in=numbers, counted_answers__lt=self.project.r_min
+        )
+        return short.values_list("number", "counted_answers")
 
     def spare_money(self, wanted: Decimal) -> Decimal:
         """Return how much of the money `wanted` is neither held nor needed for r_min."""

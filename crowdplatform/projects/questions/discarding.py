@@ -77,6 +77,7 @@ def _discard_answers(project: Project, answers: QuerySet[Answer]) -> None:
     project.workers.filter(pk__in=imported.values("worker")).update(
         answer_count=F("answer_count") - answer_counts.count_by(imported, "worker")
     )
+    project.purchases.filter(answer__in=answers).update(answer=None)
     answers.delete()
 
 

@@ -20,7 +20,8 @@ class RoundTargets:
 
     @classmethod
     def of(cls, project: Project) -> "RoundTargets":
-        open_round = project.rounds.filter(closed_at=None).values_list("pk", "opened_at").first()
+        rounds = project.rounds.filter(arm=project.arm, closed_at=None)
+        open_round = rounds.values_list("pk", "opened_at").first()
         return _load(*open_round) if open_round else cls(np.empty(0, int), np.empty(0, int))
 
     @classmethod

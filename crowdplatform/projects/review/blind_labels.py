@@ -16,8 +16,11 @@ def by_number(project: Project, questions: QuerySet[Question] | None = None) -> 
     """Return all of the requester's values for each question that has such a label.
 
     Gold and overrules come before the audit's label, and that before a guarantee's. The values
-    may include some that the others rule out.
+    may include some that the others rule out. An arm has none, since its results are what the
+    audit measures.
     """
+    if project.arm:
+        return {}
     among = Q(question__number__lt=project.question_count, values__isnull=False)
     if questions is not None:
         among &= Q(question__in=questions)

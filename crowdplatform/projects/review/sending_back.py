@@ -24,6 +24,8 @@ def obstacle(project: Project, question: Question) -> str:
     """Return why the question can get no more answers, or an empty string if it can."""
     if project.state == Project.State.FINISHED:
         return "The project is finished, so it gets no more answers."
+    if project.compare:
+        return "While policies are compared, only they choose which questions get more answers."
     if project.r_max is not None and question.counted_answers >= project.r_max:
         return f"It has as many answers as a question may: {project.r_max:,}."
     is_funded = question.counted_answers < project.r_min

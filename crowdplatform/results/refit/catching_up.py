@@ -6,6 +6,7 @@ from crowdplatform.background import leases
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import leaderboard, snapshots
+from crowdplatform.results.arms import fitting as arms
 from crowdplatform.results.refit import refitting, summary
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
@@ -20,17 +21,25 @@ def catch_up(project: Project) -> None:
 
     After a long wait it gives up, and the reader folds in the later answers instead.
     """
+    job = arms.JOB if project.arm else refitting.JOB
     deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
     while _is_behind(project) and (rows := size.rows(project)) <= SMALL:
-        if leases.take(refitting.JOB, project.pk, rows, skip_rest=True):
-            with leases.running(refitting.JOB, project.pk):
+        if leases.take(job, project.pk, rows, skip_rest=True):
+            with leases.running(job, project.pk):
                 # The lease may be free because a refit has ended since the check above.
                 if _is_behind(project):
-                    refitting.refit(project.pk)
+                    _refit(project)
             return
         if time.monotonic() > deadline:
             return
         time.sleep(_PAUSE_SECONDS)
+
+
+def _refit(project: Project) -> None:
+    if project.arm:
+        arms.refit(project.pk, also=project.arm)
+    else:
+        refitting.refit(project.pk)
 
 
 def current_leaderboard(project: Project, field: Field) -> list[leaderboard.Entry]:

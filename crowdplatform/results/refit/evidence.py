@@ -77,7 +77,10 @@ class Evidence:
         confidences = dict(with_own) if project.last_batch and len(project.fields) > 1 else {}
         answers = answers.annotate(is_aided=Q(suggestion__isnull=False))
         answer, values = _read(answers, _ANSWER, by="id")
-        answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
+        if project.arm:  # Its answers are limited by its purchases, and nothing settles for it.
+            question["settlement"] = np.nan
+        else:
+            answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
         # Read last, so that it has everyone who has answered.
         worker, _ = _read(project.workers.all(), _WORKER, by="number")
 

@@ -45,6 +45,7 @@ def fit_field(
     vectors = None if vectors is None else vectors[: training.n_questions]
     fit = fitting.fit(field.task, training, vectors=vectors)
     may_decline = project.decline_workers and field.weight > 0
+    may_decline &= bool(project.arm or not project.compare)  # Each arm declines for itself.
     declined = POLICIES[project.policy].declined(fit, training) if may_decline else {}
     fit = _without_copies(fit, len(whole.numbers))
 

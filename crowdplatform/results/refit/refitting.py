@@ -31,7 +31,7 @@ JOB = "refit"
 #: While a project runs, new answers up to this share of its snapshot's can just be folded in.
 NEW_SHARE = 0.1
 #: How long a large project does that. Publishing a snapshot makes its workers wait.
-_LONGEST_FOLDING = timedelta(seconds=15)
+LONGEST_FOLDING = timedelta(seconds=15)
 
 
 def due() -> QuerySet[Project]:
@@ -39,7 +39,7 @@ def due() -> QuerySet[Project]:
     can_wait = Q(
         project__state=Project.State.RUNNING,
         question_count__gte=LARGE - F("answer_count"),
-        created_at__gt=timezone.now() - _LONGEST_FOLDING,
+        created_at__gt=timezone.now() - LONGEST_FOLDING,
         # The board must not run out meanwhile.
         last_answer__gt=Greatest(
             OuterRef("last_answer") / (1 + NEW_SHARE),
@@ -64,13 +64,28 @@ def refit(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
     if project is None:
         return
+    fitted = fit_fields(project)
+    if publish(project, fitted):
+        main = fitted[project.main_field.key]
+        _chart(project, main.summary)
+        if early_ending := _early_ending(project, list(fitted.values()), main.evidence.whole):
+            _stop(project, early_ending)
+
+
+def fit_fields(project: Project) -> dict[str, Fitted]:
+    """Fit a project, or an arm's view of one, as it stood when it was read."""
     evidence = Evidence.of_project(project)
     copies = len(evidence.decisions)  # At most: see `FieldEvidence.training`.
     matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
     fitted: dict[str, Fitted] = {}
     for field in project.fitted_fields:
         fitted[field.key] = fit_field(project, field, evidence, matrix, fitted)
+    return fitted
 
+
+def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) -> bool:
+    """Store the fits as a snapshot, and return whether it is the newest."""
+    evidence = fitted[project.main_field.key].evidence.whole
     declined = dict(ChainMap(*(each.declined for each in fitted.values())))
     models: Arrays = {}
     quality = workers.verdicts(declined)
@@ -81,6 +96,7 @@ def refit(project_id: int) -> None:
     snapshot = Snapshot(
         format=Snapshot.FORMAT,
         project=project,
+        arm=project.arm,
         revision=project.revision,
         question_count=project.question_count,
         last_answer=project.last_answer,
@@ -92,17 +108,18 @@ def refit(project_id: int) -> None:
         model=pack(models),
         workers=pack(quality),
         summary={key: asdict(each.summary) for key, each in fitted.items()},
+        scores=scores,
     )
-    if snapshots.publish(snapshot, [(each.reported, each.fit.prior) for each in fitted.values()]):
-        _chart(project, fitted[project.main_field.key].summary)
-        if early_ending := _early_ending(project, list(fitted.values()), evidence):
-            _stop(project, early_ending)
+    return snapshots.publish(
+        snapshot, [(each.reported, each.fit.prior) for each in fitted.values()]
+    )
 
 
 def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:
     wanted = evidence.with_room(project.r_max)
+    policy = "uniform" if project.compare and not project.arm else project.policy  # Arms choose.
     # A board that holds every question serves any round. A shortlist must be of this round's.
-    if POLICIES[project.policy].uses_rounds and wanted.sum() > SHORTLIST:
+    if POLICIES[policy].uses_rounds and wanted.sum() > SHORTLIST:
         wanted = wanted & (
             evidence.count < RoundTargets.of(project).caps(evidence.numbers, project.r_min)
         )
@@ -119,7 +136,7 @@ def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> F
     return FormBoard.prepare(
         fields,
         evidence.counted,
-        project.policy,
+        policy,
         open=wanted,
         count=evidence.count,
         r_min=project.r_min,

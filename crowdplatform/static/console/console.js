@@ -7,7 +7,9 @@ const valueOf = (field) => (field.type === "checkbox" ? String(+field.checked) :
 function showWhatApplies(form) {
   const holds = (condition) => {
     const [name, wanted] = condition.split("=");
-    const value = valueOf(form.elements[name]);
+    const field = form.elements[name];
+    if (field instanceof RadioNodeList) return [...field].some((box) => box.checked && box.value === wanted);
+    const value = valueOf(field);
     return wanted ? value === wanted : Number(value) > 0;
   };
   for (const part of form.querySelectorAll("[data-when]")) {
@@ -23,6 +25,7 @@ function quoteBudget(output) {
   const ask = async () => {
     const mine = ++latest;
     const query = new URLSearchParams(names.map((name) => [name, valueOf(elements[name])]));
+    for (const box of elements.compare) if (box.checked) query.append("compare", box.value);
     const text = await fetch(`${output.dataset.quote}?${query}`)
       .then((reply) => reply.json())
       .then((reply) => reply.text, () => "");
@@ -36,6 +39,7 @@ function quoteBudget(output) {
     }
   });
   for (const name of names) elements[name].addEventListener("input", ask);
+  for (const box of elements.compare) box.addEventListener("input", ask);
   if (elements.budget.value) ask();
 }
 

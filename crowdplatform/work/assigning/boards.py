@@ -28,7 +28,7 @@ class LiveBoard:
 @contextmanager
 def current(project: Project) -> Iterator[LiveBoard]:
     """Yield the board with every answer so far folded in. Only one thread has it at a time."""
-    live = _slot(project.pk)
+    live = _slot(project.pk, project.arm)
     with live.lock:
         if snapshots.latest_id(project) != live.snapshot_id:
             _load(live, project)
@@ -37,8 +37,8 @@ def current(project: Project) -> Iterator[LiveBoard]:
         yield live
 
 
-@lru_cache(maxsize=32)
-def _slot(project_id: int) -> LiveBoard:
+@lru_cache(maxsize=64)
+def _slot(project_id: int, arm: str) -> LiveBoard:
     return LiveBoard()
 
 
@@ -53,7 +53,11 @@ def _load(live: LiveBoard, project: Project) -> None:
 
 
 def _fold_in(live: LiveBoard, board: FormBoard, project: Project) -> None:
-    if since := selectors.answers_after(project.pk, live.last_answer):
+    if project.arm:
+        since = selectors.bought_after(project.pk, project.arm, live.last_answer)
+    else:
+        since = selectors.answers_after(project.pk, live.last_answer)
+    if since:
         numbers, questions, workers, answers, confidences = zip(*since, strict=True)
         values = {field.key: _numeric(field, answers) for field in project.fitted_fields}
         board.add(questions, workers, values, confidences)

@@ -3,6 +3,7 @@
 import random
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 from django.utils import timezone
@@ -12,13 +13,14 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import selectors
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Hit, Project, Question, Worker
+from crowdplatform.projects.models import Hit, Question, Worker
 from crowdplatform.projects.money.ledger import Admission, Ledger
 from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions import content
 from crowdplatform.work import studies
 from crowdplatform.work.assigning import boards, eligibility, gold, queue
-from crowdplatform.work.assigning.ranking import Ranker
+from crowdplatform.work.assigning.arms import Mix
+from crowdplatform.work.assigning.ranking import Choose, Ranker
 from crowdplatform.work.assigning.reasons import Reason
 from crowdplatform.work.page import suggestions
 
@@ -50,8 +52,8 @@ def next_hit(worker: Worker, *, even_if_emptied: bool = False) -> Hit | Reason:
     every field that the HIT needs. With `even_if_emptied`, an open HIT whose questions were all
     removed is returned too, so that a page can claim the pay for those that were answered.
     """
-    project = worker.project
-    for attempt in range(_ATTEMPTS):
+    project, attempts = worker.project, _ATTEMPTS
+    while attempts:
         now = timezone.now()
         # In this order, so that a HIT which their other tab takes meanwhile is never in their way.
         ledger, held = Ledger.read(project, now), _open_hit(worker)
@@ -70,26 +72,19 @@ def next_hit(worker: Worker, *, even_if_emptied: bool = False) -> Hit | Reason:
 
         ranker = Ranker(ledger, worker, eligibility.room(project, worker, project.hit_size))
         if quiz := gold.for_quiz(project, worker):
-            return _reserve(ranker, quiz, [], Hit.Kind.QUIZ) or Reason.HELD
-        with boards.current(project) as live:
-            declined = live.declined
-            # A board whose advice keeps failing the recheck is out of date.
-            trusted = live.board if attempt < _ATTEMPTS - 1 else None
-            ranked = ranker.by_policy(trusted) if trusted else []
-        if project.decline_workers and eligibility.is_declined(worker, declined, now):
-            return _turn_away(worker, Reason.DECLINED)
-        if project.settle_at is not None:
-            ranked = queue.interleaved(ranker, ranked)
-        elif len(ranked) < ranker.size:
-            ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
-        ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
-        if not ranked or ledger.free_money < project.price:
-            break
-        if hit := _reserve(ranker, gold.for_hit(project, worker, ranker.size), ranked):
+            return _reserve(ranker, partial(_quiz, quiz), Hit.Kind.QUIZ) or Reason.HELD
+        # A board whose advice keeps failing the recheck is out of date.
+        trusts_boards = attempts > 1
+        mix = Mix(ranker, now, trusts_boards) if project.compare else None
+        choose = mix.advice() if mix else _advice(ranker, now, trusts_boards)
+        if isinstance(choose, Reason):
+            return _turn_away(worker, choose)
+        if hit := _reserve(ranker, choose):
             return hit
+        attempts -= not (mix and mix.has_sold)
         worker.refresh_from_db(from_queryset=Worker.objects.select_related("project"))
         project = worker.project
-    return _turn_away(worker, _why_nothing(ranker))
+    return _turn_away(worker, (mix or ranker).why_nothing())
 
 
 def questions_of(hit: Hit) -> list[Question]:
@@ -111,13 +106,30 @@ def _open_hit(worker: Worker) -> Hit | None:
     return next(iter(selectors.open_hit(worker.pk)), None)
 
 
-def _reserve(
-    ranker: Ranker, checks: list[int], ranked: list[int], kind: str = Hit.Kind.WORK
-) -> Hit | None:
-    """Make a HIT of the best questions that can still be held.
+def _advice(ranker: Ranker, now: datetime, trusts_board: bool) -> Choose | Reason:
+    """Rank by the project's policy, and return the recheck of that, or why there is no HIT."""
+    project, worker = ranker.project, ranker.worker
+    with boards.current(project) as live:
+        declined = live.declined
+        ranked = ranker.by_policy(live.board) if live.board and trusts_board else []
+    if project.decline_workers and eligibility.is_declined(worker, declined, now):
+        return Reason.DECLINED
+    if project.settle_at is not None:
+        ranked = queue.interleaved(ranker, ranked)
+    elif len(ranked) < ranker.size:
+        ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
+    ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
+    if not ranked or ranker.ledger.free_money < project.price:
+        return ranker.why_nothing()
+    return partial(_recheck, ranker, gold.for_hit(project, worker, ranker.size), ranked)
 
-    `checks` are gold for this worker.
-    """
+
+def _quiz(drawn: list[int], ledger: Ledger, worker: Worker, now: datetime) -> dict[int, list[str]]:
+    return {number: [] for number in drawn if worker.passed_quiz is None}
+
+
+def _reserve(ranker: Ranker, choose: Choose, kind: str = Hit.Kind.WORK) -> Hit | None:
+    """Make a HIT of the best questions that can still be held."""
     with locked(ranker.project.pk) as project:
         ranker.worker.project = project
         now = timezone.now()
@@ -127,14 +139,13 @@ def _reserve(
             return earlier
         if eligibility.refusal(project, worker) or project.numbering != ranker.project.numbering:
             return None
-        ledger = Ledger.read(project, now)
-        if kind == Hit.Kind.QUIZ:
-            numbers, price = checks if worker.passed_quiz is None else [], Decimal(0)
-        else:
-            numbers, price = _recheck(ranker, ledger, worker, checks, ranked), project.price
-        if not numbers:
+        if project.compare != ranker.project.compare:
             return None
-        random.shuffle(numbers)  # So that gold has no place of its own.
+        ledger = Ledger.read(project, now)
+        if not (chosen := choose(ledger, worker, now)):
+            return None
+        numbers, is_work = list(chosen), kind == Hit.Kind.WORK
+        random.shuffle(numbers)  # So that neither gold nor an arm has a place of its own.
         _note_visit(worker, now, "")
         if earlier:
             _set_aside(worker, earlier)
@@ -146,9 +157,11 @@ def _reserve(
             worker=worker,
             kind=kind,
             questions=numbers,
+            policy=project.policy if is_work and not project.compare else "",
+            arms=[chosen[number] for number in numbers] if is_work and project.compare else None,
             shuffled=sides.are_shuffled(project),
-            suggestions=suggestions.choose(ledger, numbers) if kind == Hit.Kind.WORK else None,
-            price=price,
+            suggestions=suggestions.choose(ledger, numbers) if is_work else None,
+            price=project.price if is_work else Decimal(0),
             created_at=now,
             expires_at=expires_at,
         )
@@ -183,9 +196,14 @@ def _resume_quiz(worker: Worker, expires_at: datetime) -> Hit | None:
 
 
 def _recheck(
-    ranker: Ranker, ledger: Ledger, worker: Worker, checks: list[int], ranked: list[int]
-) -> list[int]:
-    """Return the best of the ranked questions that may be held now."""
+    ranker: Ranker,
+    checks: list[int],
+    ranked: list[int],
+    ledger: Ledger,
+    worker: Worker,
+    now: datetime,
+) -> dict[int, list[str]]:
+    """Return the best of the ranked questions that may be held now, after the gold `checks`."""
     project = ledger.project
     size = eligibility.room(project, worker, project.hit_size)
     admission = Admission(ledger, size, project.price)
@@ -193,7 +211,7 @@ def _recheck(
     # The ranking knew nothing of holds taken since, so those questions go to the back.
     is_newly_held = ledger.held(ranked) > ranker.ledger.held(ranked)
     ranked = [ranked[row] for row in np.argsort(is_newly_held, kind="stable")]
-    admitted: list[int] = []
+    admitted: dict[int, list[str]] = {}
     for numbers in (ranked[:size], ranked[size:]):
         if admission.is_used_up or not numbers:
             break
@@ -205,31 +223,8 @@ def _recheck(
             cap = min(caps[question.number], queue.cap(project, question))
             cap = max(cap, question.wanted_answers or 0)  # A round does not hold a reviewer back.
             if (is_check or (question.is_undecided and taken < cap)) and admission.admit(question):
-                admitted.append(question.number)
+                admitted[question.number] = []
     return admitted
-
-
-def _why_nothing(ranker: Ranker) -> Reason:
-    project, worker = ranker.project, ranker.worker
-    if not eligibility.unmet(project, worker, Question.Role.OPEN, project.r_max).exists():
-        return _nothing_left(project, worker)
-    if ranker.ledger.held_by_hits:
-        return Reason.HELD
-    if ranker.spare:
-        return Reason.NEXT_ROUND if ranker.round else Reason.HELD
-    short = eligibility.unmet(project, worker, Question.Role.OPEN, project.r_min)
-    # Otherwise the rest of the budget is kept for questions that only others can bring to r_min.
-    return Reason.HELD if short.exists() else _nothing_left(project, worker)
-
-
-def _nothing_left(project: Project, worker: Worker) -> Reason:
-    """Return why there is no question.
-
-    A project that settles expects more, but a panel cannot wait.
-    """
-    if project.settle_at is None or (worker.invitation and worker.invitation.for_panel):
-        return Reason.NOTHING_LEFT
-    return Reason.NO_QUESTIONS
 
 
 def _turn_away(worker: Worker, reason: Reason) -> Reason:

@@ -1,7 +1,10 @@
 """Which questions a worker should get. This runs outside the lock, so it is only advice."""
 
+from collections.abc import Callable
+from datetime import datetime
+
 import numpy as np
-from django.db.models import F
+from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
 from assignment import POLICIES
@@ -12,13 +15,19 @@ from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions.round_targets import RoundTargets
 from crowdplatform.projects.review import sending_back
 from crowdplatform.work.assigning import eligibility
+from crowdplatform.work.assigning.reasons import Reason
 
 #: Runners-up, for when workers who ranked at the same moment reach the lock first.
 RESERVES = 100
 _NO_LIMIT = np.iinfo(np.int32).max
+#: It rechecks a ranking under the lock, and returns a HIT's questions, each with its arms.
+Choose = Callable[[Ledger, Worker, datetime], dict[int, list[str]]]
 
 
 class Ranker:
+    #: The column of `unmet` that counts a question's answers.
+    count = "counted_answers"
+
     def __init__(self, ledger: Ledger, worker: Worker, size: int) -> None:
         self.ledger, self.worker, self.size = ledger, worker, size
         self.project: Project = ledger.project
@@ -53,12 +62,16 @@ class Ranker:
         """
         project, wanted = self.project, self.size + RESERVES
         below = project.r_min if self.round or not self.spare else project.r_max
-        unmet = eligibility.unmet(project, self.worker, Question.Role.OPEN, below)
-        rows = unmet.values_list("number", "counted_answers")[: wanted + self.ledger.held_answers]
+        unmet = self.unmet(below).values_list("number", self.count)
+        rows = unmet[: wanted + self.ledger.held_answers]
         numbers, given = np.array(list(rows), int).reshape(-1, 2).T
         taken = given + self.ledger.held(numbers)
         order = np.argsort(taken, kind="stable")[:wanted]
         return numbers[order if below is None else order[taken[order] < below]].tolist()
+
+    def unmet(self, below: int | None) -> QuerySet[Question]:
+        """Return the open questions that the worker could be asked, least answered first."""
+        return eligibility.unmet(self.project, self.worker, Question.Role.OPEN, below)
 
     def sent_back(self) -> list[int]:
         """Return the questions to which a reviewer wants more answers than are given or held."""
@@ -75,3 +88,20 @@ class Ranker:
         if self.round is None:
             return np.full(len(numbers), r_max)
         return self.round.caps(numbers, self.project.r_min).clip(max=r_max)
+
+    def why_nothing(self) -> Reason:
+        if not self.unmet(self.project.r_max).exists():
+            return self._nothing_left()
+        if self.ledger.held_by_hits:
+            return Reason.HELD
+        if self.spare:
+            return Reason.NEXT_ROUND if self.round else Reason.HELD
+        # The rest of the budget may be kept for questions that only others can bring to r_min.
+        return Reason.HELD if self.unmet(self.project.r_min).exists() else self._nothing_left()
+
+    def _nothing_left(self) -> Reason:
+        """A project that settles expects more questions, for which no participant can wait."""
+        invitation = self.worker.invitation
+        if self.project.settle_at is None or (invitation and invitation.for_panel):
+            return Reason.NOTHING_LEFT
+        return Reason.NO_QUESTIONS

@@ -3,15 +3,16 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
 from assignment import POLICIES
 from crowdplatform import background
 from crowdplatform.background.models import Lease
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Hit, Project, Round, Skip, Worker
+from crowdplatform.projects.models import Arm, Hit, Project, Round, Skip, Worker
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions.round_targets import RoundTargets
@@ -30,10 +31,11 @@ def due() -> QuerySet[Project]:
         subject=OuterRef("project"), job=JOB, attempts=0, taken_at__gte=OuterRef("last_seen_at")
     )
     callers = Worker.objects.filter(~Exists(looked), last_seen_at__gt=timezone.now() - PATIENCE)
+    with_rounds = Q(policy__in=[name for name, policy in POLICIES.items() if policy.uses_rounds])
     return Project.objects.filter(
         Exists(callers.filter(project=OuterRef("pk"))),
+        with_rounds | Exists(Arm.objects.filter(with_rounds, project=OuterRef("pk"))),
         state=Project.State.RUNNING,
-        policy__in=[name for name, policy in POLICIES.items() if policy.uses_rounds],
     )
 
 
@@ -41,11 +43,17 @@ def advance(project_id: int) -> None:
     """Open the next round if no active worker can add to this one. Safe to run twice."""
     now = timezone.now()
     project = Project.objects.filter(pk=project_id, state=Project.State.RUNNING).first()
-    if project is None or not POLICIES[project.policy].uses_rounds:
+    if project is None or not (active := list(_active_workers(project, now))):
         return
-    active = list(_active_workers(project, now))
-    if not active:
-        return
+    whole = Ledger.read(project, now)
+    for ledger in books.read(whole, now) if project.compare else [whole]:
+        if POLICIES[ledger.project.policy].uses_rounds:
+            _advance(ledger, active, now)
+
+
+def _advance(ledger: Ledger, active: list[Worker], now: datetime) -> None:
+    """The ledger is a project's or an arm's, and each arm has rounds of its own."""
+    project = ledger.project
     evidence = Evidence.of_project(project)
     held, held_long = _holds(project, now)
     missing = RoundTargets.of(project).caps(evidence.numbers, project.r_min) - evidence.count
@@ -55,7 +63,7 @@ def advance(project_id: int) -> None:
         return
 
     eligible = evidence.with_room(project.r_max) & answerable & (held == 0)
-    affordable = Ledger.read(project, now).spare(project.question_count)
+    affordable = ledger.spare(project.question_count)
     if affordable and eligible.any():
         field = project.main_field
         answers = FieldEvidence.of(evidence, field).answers
@@ -78,10 +86,11 @@ def _holds(project: Project, now: datetime) -> tuple[NDArray, NDArray]:
     """
     held, held_long = np.zeros((2, project.question_count), int)
     hits = Hit.objects.holding(project, now).filter(kind=Hit.Kind.WORK)
-    for numbers, created_at in hits.values_list("questions", "created_at"):
+    for hit in hits.only("questions", "arms", "created_at"):
+        numbers = [n for n in hit.questions if not project.arm or project.arm in hit.arms_of(n)]
         numbers = [number for number in numbers if number < project.question_count]
         held[numbers] += 1
-        held_long[numbers] += created_at < now - PATIENCE
+        held_long[numbers] += hit.created_at < now - PATIENCE
     return held, held_long
 
 
@@ -102,15 +111,17 @@ def _answerable(project: Project, evidence: Evidence, active: list[Worker]) -> N
 
 def _open(planned: Project, targets: RoundTargets, unfilled: int) -> None:
     with locked(planned.pk) as project:
-        if (project.round_number, project.revision) != (planned.round_number, planned.revision):
+        runner = project.arms.get(policy=planned.arm) if planned.arm else project
+        if (runner.round_number, project.revision) != (planned.round_number, planned.revision):
             return
-        now = timezone.now()
-        project.rounds.filter(closed_at=None).update(closed_at=now, unfilled=unfilled)
-        project.round_number += 1
-        project.save(update_fields=["round_number"])
+        now, open_round = timezone.now(), project.rounds.filter(arm=planned.arm, closed_at=None)
+        open_round.update(closed_at=now, unfilled=unfilled)
+        runner.round_number += 1
+        runner.save(update_fields=["round_number"])
         Round.objects.create(
             project=project,
-            number=project.round_number,
+            arm=planned.arm,
+            number=runner.round_number,
             size=len(targets.questions),
             targets=targets.packed(),
             opened_at=now,

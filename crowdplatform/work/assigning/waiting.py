@@ -13,6 +13,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from assignment import POLICIES
+from crowdplatform.projects.arms import books, lineup
 from crowdplatform.projects.models import Hit, Project, Question, Worker
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
@@ -51,7 +52,9 @@ def waiting_for(project: Project) -> list[str]:
     lines = [*_money(ledger), *_workers(ledger, holders, now)]
     if hits := len(holders):
         lines.append(f"{hits:,} HIT{pluralize(hits)} in progress.")
-    if short := project.shortfall:
+    # Arms share answers, so at least as many are needed as by the arm that lacks most.
+    runners = lineup.views(project) if project.compare else [project]
+    if short := max(each.shortfall for each in runners):
         lines.append(f"{short:,} more answer{pluralize(short)} to bring every question to r_min.")
     if POLICIES[project.policy].uses_rounds and project.round_number:
         lines.append(f"Answers for round {project.round_number}.")
@@ -73,10 +76,11 @@ def _short_of_answers(project: Project) -> Iterator[str]:
 
 
 def _money(ledger: Ledger) -> Iterator[str]:
-    """Say what budget r_min needs, where a left-out worker or a reopened question has made it
-    short.
-    """
-    if (lacking := ledger.reserved_money - ledger.free_money) > 0:
+    """Say what budget r_min needs, where leaving out or reopening has made it too small."""
+    lacking = ledger.reserved_money - ledger.free_money
+    if ledger.project.compare:
+        lacking = -books.spare_money(ledger, timezone.now())
+    if lacking > 0:
         enough = format_money(ledger.project.budget + lacking)
         yield f"More money. To bring every question to r_min, raise the budget to {enough}."
 
@@ -132,6 +136,8 @@ def _first_with_work(ledger: Ledger, holders: set[int], workers: list[Worker]) -
     # Money that others hold may come back.
     can_go_beyond_r_min = ledger.held_money or ledger.spare(1)
     below = project.r_max if can_go_beyond_r_min else project.r_min
+    if project.compare:  # The limits go by arm, so a question may have any number in all.
+        below = None
     # The first mostly has work, which saves looking through everyone else's answers.
     for group in (workers[:1], workers[1:]):
         able = eligibility.with_unmet(project, group, below)

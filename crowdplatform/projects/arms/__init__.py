@@ -1,0 +1,1 @@
+"""Comparing policies live: setting up the arms, and keeping their books."""
