@@ -22,7 +22,7 @@ class DownloadQuery(Filters):
 class Download(ProjectRoute):
     @operation("download", query=DownloadQuery, files=_MEDIA_TYPES)
     def get(self, table: str, extension: str, query: dict[str, Any]) -> StreamingHttpResponse:
-        """A table as a file, or `media` or `imagefolder` as a ZIP. It covers every answer."""
+        """A table as a file, or the media or a training set as a ZIP. It covers every answer."""
         if not exports.exists(table, extension):
             raise exceptions.NotFound(f"There is no {table}.{extension}.")
         options = {"distribution": query["distribution"]}

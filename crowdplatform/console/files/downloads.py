@@ -10,6 +10,7 @@ from django.urls import path
 from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.console.review.gallery import FilterForm
 from crowdplatform.exchange import exports
+from crowdplatform.exchange.exports import marks
 from crowdplatform.exchange.exports.media import has_pictures
 from crowdplatform.exchange.writers import FORMATS
 from crowdplatform.projects.access.roles import Can
@@ -48,6 +49,7 @@ class Downloads(ProjectPage):
             selected=0 if among is None else len(among),
             filters=[(name, x) for name, values in query.lists() for x in values if x],
             ranked_fields=leaderboard.fields_with_one(project),
+            marked_fields=marks.offered(project),
             has_pictures=has_pictures(project),
             **context,
         )
@@ -65,7 +67,7 @@ class Download(ProjectPage):
                 format,
                 distribution="distribution" in query,
                 among=FilterForm(project, query).numbers(),
-                field=project.fields.get(query.get("ranked", "")),
+                field=project.fields.get(query.get("ranked") or query.get("marked", "")),
             )
         except ValidationError as refusal:  # The page offers no such download for this project.
             raise Http404(" ".join(refusal.messages)) from None

@@ -1,6 +1,6 @@
 """A project's downloads, worked out while they are sent. A new one is a module and a line here."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -12,6 +12,7 @@ from crowdplatform.exchange.exports import (
     audit,
     consents,
     leaderboard,
+    marks,
     media,
     participants,
     results,
@@ -32,7 +33,11 @@ TABLES = {
     "participants": participants.table,
 }
 #: Each comes as a ZIP.
-ARCHIVES = {"media": media.originals, "imagefolder": media.imagefolder}
+ARCHIVES: dict[str, Callable[[Project, Options], Iterator[archive.Entry]]] = {
+    "media": media.originals,
+    "imagefolder": media.imagefolder,
+    **marks.FORMATS,
+}
 CONTENT_TYPES = {name: each.content_type for name, each in FORMATS.items()} | {
     "zip": archive.CONTENT_TYPE
 }

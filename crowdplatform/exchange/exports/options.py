@@ -24,7 +24,7 @@ class Options:
     distribution: bool = False
     #: The numbers of the questions to cover; None for all.
     among: NDArray | None = None
-    #: Whose leaderboard; by default the first field that has one.
+    #: Whose leaderboard, spans or boxes; by default the first field that has them.
     field: Field | None = None
 
     @property

@@ -48,6 +48,10 @@ class ResultTable:
         own = naming.set_apart(self._own, [*self._ours, *chances, *reserved])
         self.columns = [*self._ours, *own, *chances]
 
+    def place_of(self, field: Field) -> int:
+        """Return which cell of a row is this field's result."""
+        return self.columns.index(self._names.get(field.key, "label"))
+
     def rows(self, *facts: str) -> Iterator[tuple[Any, Sequence[Any]]]:
         """Each question's `_FACTS` and any further `facts`, with its row."""
         for numbers, reported in self._steps():
