@@ -1,6 +1,7 @@
 """A project's fields as files need them: to tell whose a column is, and to read its cells."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,11 @@ from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 
 
+def span_columns(project: Project) -> set[str]:
+    """Return the columns whose texts are marked with spans."""
+    return {field.options["column"] for field in project.fields.values() if field.kind == "spans"}
+
+
 class FieldCells:
     """One field. It forgives the spellings that files have, and leaves the rest to its kind."""
 
@@ -24,7 +30,9 @@ class FieldCells:
         self.field, kind = field, field.type
         self.finder = LabelFinder(field.labels.names) if kind.has_labels else None
         knows = self.finder.knows if self.finder else None
-        self.wanted = value_cells.wanted_field(type(kind), knows, field.key, field.title)
+        wanted = value_cells.wanted_field(type(kind), knows, field.key, field.title)
+        marked = value_cells.marked(field.kind, field.options, kind.label_names())
+        self.wanted = replace(wanted, marked=marked)
         # A file repeats its few values many times.
         self.stored = lru_cache(10_000)(self._stored) if kind.is_inferred else self._stored
 

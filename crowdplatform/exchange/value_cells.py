@@ -1,13 +1,14 @@
 """Reading a cell as a value of any kind, and writing a value as a cell."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from assignment import InputError
-from assignment.kinds import Kind
-from crowdplatform.exchange.readers.mapping.wanted import WantedField
+from assignment.kinds import KINDS, Kind
+from assignment.kinds.regions.kind import Regions
+from crowdplatform.exchange.readers.mapping.wanted import Marked, WantedField
 from crowdplatform.exchange.readers.tables import cells
 
 
@@ -24,6 +25,13 @@ def wanted_field(
 
     knows = knows_label if kind.is_named and kind.has_labels else parses
     return WantedField(key, title, knows if kind.is_inferred else None, kind.is_list, kind.is_named)
+
+
+def marked(kind: str, options: Mapping[str, Any], labels: Sequence[str] = ()) -> Marked | None:
+    """Describe a field to the readers of spans and boxes, if it is of those kinds."""
+    if not issubclass(KINDS[kind], Regions):
+        return None
+    return Marked(kind, options.get("column", KINDS[kind].options["column"].initial), labels)
 
 
 def parse(kind: type[Kind], cell: str) -> Any:

@@ -165,7 +165,7 @@ def test_an_export_gives_its_answers_and_shows_workers_only_the_question(name):
 
 
 def test_marks_on_spans_label_no_question_and_are_counted():
-    assert "label no whole question: 1." in read("a.json", EXPORTS["studio.json"])[1][0]
+    assert "no field can take them: 1." in read("a.json", EXPORTS["studio.json"])[1][0]
     task = {"data": {"text": "Crisp"}, "annotations": [{"result": result(**SPAN) * 2}]}
     with pytest.raises(BadFile, match=r"no answers in it\. Marks on spans.*: 2\."):
         read("a.json", json.dumps([task]))

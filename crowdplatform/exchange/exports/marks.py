@@ -14,12 +14,13 @@ from PIL import ExifTags, Image
 from crowdplatform.exchange.exports.options import Options
 from crowdplatform.exchange.exports.results import ResultTable
 from crowdplatform.exchange.marks import coco, conll, span_lines, voc, yolo
-from crowdplatform.exchange.marks.examples import Example, Size, Writer
+from crowdplatform.exchange.marks.examples import Example, Writer
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.media.images import read_image
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.writers.archive import Entry
 from crowdplatform.projects.models import Field, Media, Project, Question
+from crowdplatform.upright import Size
 
 #: Every training program reads these, by Pillow's name for them.
 _SUFFIXES = {"JPEG": ".jpg", "PNG": ".png"}
@@ -102,7 +103,7 @@ def _with_pictures(examples: _Examples, counts: Counter[str]) -> _Examples:
             continue
         try:
             picture, suffix, size = _upright(content if media_id else base64.b64decode(content))
-        except (OSError, ValueError):
+        except (OSError, ValueError, Image.DecompressionBombError):
             counts["Questions left out, since they show no readable picture"] += 1
             continue
         while stem.casefold() in stems:

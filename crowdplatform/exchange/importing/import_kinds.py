@@ -19,7 +19,7 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
     table, has_questions = plan.table, bool(plan.project.question_count)
     said = table.format
     if said.answers and (said.inputs or has_questions):
-        return Import.Kind.ANSWERS if said.worker else Import.Kind.PREDICTIONS
+        return Import.Kind.ANSWERS if said.worker or said.author else Import.Kind.PREDICTIONS
     if has_questions and not said.tool:
         if worker_column(table) and _has_values(plan, table):
             return Import.Kind.ANSWERS

@@ -1,12 +1,16 @@
 """How an upload is to be read: as the requester chooses, or chose before, or else by a guess."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import PurePosixPath
 
 from crowdplatform.exchange.field_values import FieldValues
+from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing.remembering import EarlierImports, choices_of
+from crowdplatform.exchange.marks.pictures import Pictures, Shown
+from crowdplatform.exchange.marks.uploads import MarksReader
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, PredictionReader
 from crowdplatform.exchange.readers.formats import recognise
@@ -22,9 +26,32 @@ from crowdplatform.exchange.readers.questions import (
 )
 from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.readers.tables.table import Table
-from crowdplatform.exchange.readers.uploads.bundle import Bundle
+from crowdplatform.exchange.readers.uploads.bundle import Bundle, open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile
-from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.models import Media, Project, Question
+from crowdplatform.projects.questions import pictures
+
+
+def open_upload(job: Import, *, in_parts: bool = False) -> AbstractContextManager[Bundle]:
+    fields = FieldValues(job.project).fields.values()
+    marked = [each.wanted.marked for each in fields if each.wanted.marked]
+    read_marks = MarksReader(marked, partial(_shown_pictures, job.project))
+    return open_bundle(storage.uploads_of(job, in_parts=in_parts), read_marks)
+
+
+def _shown_pictures(project: Project, column: str) -> dict[str, Shown]:
+    """Return the uploads in a column by their paths. A namesake's follows its question's id."""
+    questions = Question.objects.of(project).filter(media__has_key=column).order_by("number")
+    showing = [(name, media[column]) for name, media in questions.values_list("name", "media")]
+    uploads = Media.objects.filter(project=project).values_list("pk", "name", "digest")
+    files, sizes = {pk: rest for pk, *rest in uploads}, pictures.sizes(pk for _, pk in showing)
+    shown: dict[str, Shown] = {}
+    for question, pk in showing:
+        path, digest = files[pk]
+        shown[f"{question}/{path}" if path in shown else path] = Shown(
+            question, digest, sizes.get(pk)
+        )
+    return shown
 
 
 class ImportPlan:
@@ -60,7 +87,13 @@ class ImportPlan:
             self.has_questions_named,
             choices,
             self.job.kind,
+            cache(lambda cell: self._pictures.size_of(cell)),
         )
+
+    @cached_property
+    def _pictures(self) -> Pictures:
+        column = boxes.column if (boxes := self.wanted.marked("boxes")) else ""
+        return Pictures(self.bundle.media, partial(_shown_pictures, self.project, column))
 
     @property
     def is_export(self) -> bool:

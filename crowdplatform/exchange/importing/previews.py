@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing import budgeting
 from crowdplatform.exchange.importing.import_kinds import guess_kind
-from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
 from crowdplatform.exchange.importing.remembering import recall_encoding
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
@@ -22,7 +21,7 @@ from crowdplatform.exchange.readers.questions import Role, question_columns
 from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.exchange.readers.tables.grid import GridTable
 from crowdplatform.exchange.readers.tables.table import Layout
-from crowdplatform.exchange.readers.uploads.bundle import names_media, open_bundle
+from crowdplatform.exchange.readers.uploads.bundle import names_media
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.wording import about_files
 
@@ -106,7 +105,7 @@ def preview(job: Import) -> Preview:
     seen = Preview(job.kind or Import.Kind.QUESTIONS)
     recall_encoding(job)
     try:
-        with open_bundle(storage.uploads_of(job, in_parts=True)) as bundle:
+        with open_upload(job, in_parts=True) as bundle:
             table = bundle.table
             seen.kind = job.kind = job.kind or guess_kind(ImportPlan(job, job.project, bundle))
             seen.is_readable, seen.has_table = True, table is not None
@@ -136,8 +135,7 @@ def preview(job: Import) -> Preview:
 
 def mapping_of(job: Import) -> dict[str, str]:
     """Empty for a file that cannot be read, whose import will say why."""
-    uploads = storage.uploads_of(job, in_parts=True)
-    with suppress(BadFile, ValidationError), open_bundle(uploads) as bundle:
+    with suppress(BadFile, ValidationError), open_upload(job, in_parts=True) as bundle:
         return ImportPlan(job, job.project, bundle).mapping
     return {}
 

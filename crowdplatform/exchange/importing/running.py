@@ -13,10 +13,9 @@ from crowdplatform.background.models import Lease
 from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.loading import Load
-from crowdplatform.exchange.importing.plans import ImportPlan
+from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
 from crowdplatform.exchange.importing.staging.stage import Stage
 from crowdplatform.exchange.models import Footprint, Import
-from crowdplatform.exchange.readers.uploads.bundle import open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
@@ -106,7 +105,7 @@ class _Run:
                 "disk space. "
                 "Try it in smaller parts."
             )
-        with open_bundle(storage.uploads_of(self.job)) as bundle:
+        with open_upload(self.job) as bundle:
             stage = Stage(self.project, self._check, self.job.choices.get("replace", False))
             load = Load(ImportPlan(self.job, self.project, bundle), stage, self._note_progress)
             with bundle.table.source.naming_rows() if bundle.table else nullcontext():

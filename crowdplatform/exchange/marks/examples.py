@@ -9,10 +9,9 @@ from typing import IO, Any, NamedTuple
 
 from crowdplatform.exchange.writers.archive import Entry
 from crowdplatform.exchange.writers.text import CHUNK
+from crowdplatform.upright import Size
 
 Mark = dict[str, Any]
-#: A width and a height, in pixels.
-Size = tuple[int, int]
 #: It goes beside the formats that have no place for a question's id, or for its exact text.
 QUESTIONS = "questions.jsonl"
 

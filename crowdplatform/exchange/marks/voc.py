@@ -6,17 +6,24 @@ from pathlib import PurePosixPath
 from typing import Any
 from xml.etree import ElementTree
 
+from crowdplatform.exchange.marks.boxes import box, numbers
+from crowdplatform.exchange.marks.datasets import Dataset, Drawn
 from crowdplatform.exchange.marks.examples import (
     QUESTIONS,
     Example,
     Mark,
-    Size,
     json_line,
     sized,
     spool,
     spooled,
 )
+from crowdplatform.exchange.marks.pictures import frame
+from crowdplatform.exchange.readers import limits
+from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.table import Table
+from crowdplatform.exchange.readers.uploads.source import Source, Text
 from crowdplatform.exchange.writers.archive import Entry
+from crowdplatform.upright import Size
 
 
 def write(
@@ -54,3 +61,40 @@ def _element(tag: str, content: Any) -> ElementTree.Element:
     else:
         element.text = str(content)
     return element
+
+
+def read(dataset: Dataset) -> Table | None:
+    """Some tools count from 0. Their boxes come in a pixel larger, at the left and at the top."""
+    files = dataset.ending(".xml")
+
+    def drawn(counts: Counter[str]) -> Drawn:
+        for source in files:
+            if (root := _parse(source)).tag != "annotation":
+                continue
+            dataset.used.append(source)
+            with source.naming():
+                stem = PurePosixPath(source.name).with_suffix("")
+                named = clean(root.findtext("filename", ""))
+                picture = dataset.pictures.named(named or stem.name, str(stem), stem.name)
+                sides = [root.findtext(f"size/{side}") or 0 for side in ("width", "height")]
+                size = frame(picture, *numbers(sides, 2, "The width and height"))
+                marks = [_mark(each, size) for each in root.findall("object")]
+            yield picture, marks
+
+    is_voc = any(_parse(source).tag == "annotation" for source in files)
+    return dataset.of_boxes("Pascal VOC", drawn) if is_voc else None
+
+
+def _parse(source: Source) -> ElementTree.Element:
+    """Expat fetches no external entity, and limits how far internal ones expand."""
+    source.check_size(limits.RECORD_CHARACTERS)
+    try:
+        return ElementTree.fromstring("".join(Text(source).blocks()).lstrip())
+    except ElementTree.ParseError as error:
+        raise source.fault(f"This is not valid XML: {error}.") from None
+
+
+def _mark(element: ElementTree.Element, size: Size | None) -> Mark:
+    given = [element.findtext(f"bndbox/{edge}") for edge in ("xmin", "ymin", "xmax", "ymax")]
+    left, top, right, bottom = numbers(given, 4, "An object's xmin, ymin, xmax and ymax")
+    return box((left - 1, top - 1, right, bottom), clean(element.findtext("name", "")), size)

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from assignment import InputError
 from assignment.kinds.field import Cell
 from crowdplatform.exchange.offline.encoding import encode_questions, read_questions
-from crowdplatform.exchange.readers.tables.cells import quoted
+from crowdplatform.exchange.readers.tables.cells import quoted, verbatim
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 
@@ -39,7 +39,8 @@ def read_content(
     if reads_question and options["questions"]:
         listed, shown = read_questions(Source.from_path(options["questions"], options["encoding"]))
         cells = {
-            name: {c: Cell(text) for c, text in row.data.items()} for name, row in listed.items()
+            name: {c: Cell(verbatim(text)) for c, text in row.data.items()}
+            for name, row in listed.items()
         }
         return Encoded([], None, [], cells, shown)
     rows: Iterable[NDArray]

@@ -3,22 +3,27 @@
 from contextlib import ExitStack
 from typing import Any
 
+from crowdplatform.exchange.marks.uploads import MarksReader
 from crowdplatform.exchange.readers.answers import AnswerReader
 from crowdplatform.exchange.readers.mapping import columns
-from crowdplatform.exchange.readers.mapping.wanted import Choices
+from crowdplatform.exchange.readers.mapping.wanted import Choices, Wanted
 from crowdplatform.exchange.readers.tables.cells import quoted
 from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.readers.tables.table import Layout, Table
-from crowdplatform.exchange.readers.uploads.bundle import open_bundle
+from crowdplatform.exchange.readers.uploads.bundle import Bundle, open_bundle
 from crowdplatform.exchange.readers.uploads.source import Source
 
 
-def open_table(path: str, files: ExitStack, encoding: str, sheet: str = "") -> Table:
+def open_table(
+    path: str, files: ExitStack, encoding: str, wanted: Wanted, sheet: str = ""
+) -> Table:
     """A ZIP stays open for as long as `files` does."""
     source = Source.from_path(path, encoding)
+    read_marks = MarksReader([field.marked for field in wanted.fields if field.marked])
     if source.suffix != ".zip":
-        return read_table(source, sheet)
-    if table := files.enter_context(open_bundle([source])).table:
+        read_marks(source.name, [source], alone := Bundle())
+        return alone.table or read_table(source, sheet)
+    if table := files.enter_context(open_bundle([source], read_marks)).table:
         return table
     raise source.fault("There is no table in it.")
 

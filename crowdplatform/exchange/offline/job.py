@@ -74,17 +74,18 @@ def read_job(options: dict[str, Any]) -> Job:
 def _read_job(options: dict[str, Any], files: ExitStack) -> Job:
     kind, labels = KINDS[options["kind"]], Labels(options["taxonomy"], options["encoding"])
     values = _Values(kind, labels)
-    wanted = Wanted(
-        [value_cells.wanted_field(kind, labels.finder.knows if labels.finder else None)]
-    )
-    table = open_table(options["answers"], files, options["encoding"], options["sheet"])
+    field = value_cells.wanted_field(kind, labels.finder.knows if labels.finder else None)
+    given = _kind_options(kind, options["option"])
+    marked = value_cells.marked(options["kind"], given, list(labels.parents or ()))
+    wanted = Wanted([replace(field, marked=marked)])
+    table = open_table(options["answers"], files, options["encoding"], wanted, options["sheet"])
     readers = [AnswerReader(table, replace(wanted, choices=answer_choices(options)))]
     if not (answers := values.read(readers[0])):
         raise table.source.fault(" ".join(["There are no answers.", *readers[0].notes]))
     parts, answered = [answers], set(answers["question"].values)
     wanted = replace(wanted, has_questions=answered.issuperset)
     for path in options["predictions"]:
-        table = open_table(path, files, options["encoding"])
+        table = open_table(path, files, options["encoding"], wanted)
         choices = other_choices(options, table)
         readers.append(PredictionReader(table, replace(wanted, choices=choices), Path(path).stem))
         parts.append(values.read(readers[-1]))
@@ -106,7 +107,7 @@ def _read_job(options: dict[str, Any], files: ExitStack) -> Job:
         vectors=content.vectors,
         machines=machines,
         kind=options["kind"],
-        options=columns | _kind_options(kind, options["option"]),
+        options=columns | given,
         cells=content.cells,
         **{name: options[name] for name in ("f_alpha", "sigma", "beta")},
     )
@@ -114,7 +115,7 @@ def _read_job(options: dict[str, Any], files: ExitStack) -> Job:
     counts = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items() if count)
     truth = {}
     if options["truth"]:
-        table = open_table(options["truth"], files, options["encoding"])
+        table = open_table(options["truth"], files, options["encoding"], wanted)
         readers.append(GoldReader(table, replace(wanted, choices=other_choices(options, table))))
         truth = _truth(readers[-1], values, set(crowd.questions))
     notes = [note for reader in readers for note in reading_notes(reader)] + labels.notes

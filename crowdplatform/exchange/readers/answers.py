@@ -64,11 +64,12 @@ class AnswerReader:
         self.model, self.worker_kind = columns.find(spare, columns.MODEL), table.find("workerkind")
         taken.update((self.confidence, self.model, self.worker_kind))
         is_chosen = wanted.choices.worker and said.layout != Layout.ROW_A_PERSON
-        worker = table.named(wanted.choices.worker) if is_chosen else identity.worker_column(table)
+        guessed = "" if said.author else identity.worker_column(table)
+        worker = table.named(wanted.choices.worker) if is_chosen else guessed
         known = {*valued, *taken, worker}
         self.questions = identity.question_columns(table, worker or self.model, known, wanted)
         self.question = next(iter(self.questions), "")
-        if self.kind == "answers" and not (worker or self.model):
+        if self.kind == "answers" and not (worker or self.model or said.author):
             known.update(self.questions, filter(columns.is_label, table.columns))
             worker = self.question and identity.unnamed_worker_column(table, self.question, known)
             if not worker:
@@ -164,6 +165,10 @@ class AnswerReader:
             tags = raw.apply(partial(field.value, marks=marks), column)
             is_sent = raw[self.worker if self.table.format.blank_is_none else ""].map(bool)
             return raw.apply(lambda cell, is_sent: cell or "[]" * is_sent, tags, is_sent)
+        if field.marked and self.table.format.blank_is_none:
+            return raw.apply(
+                lambda cell, *who: cell or "[]" * any(who), column, self.worker, self.model
+            )
         if field.has("A") and not all(map(field.accepts, filter(None, column.values))):
             column = raw.apply(_side_of_winner, column, *sides)
         return raw.apply(field.value, column)
@@ -196,7 +201,7 @@ class AnswerReader:
         yield from (data, raw["(shares)"], raw[self.table.format.truth_mark])
 
     def _author(self, worker: str, model: str, kind: str) -> tuple[str, bool]:
-        if not (worker or model):
+        if not (worker := worker or self.table.format.author) and not model:
             raise ValueError("The worker is blank.")
         return worker or model, not worker or kind.lower() == "model"
 

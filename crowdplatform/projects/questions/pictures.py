@@ -4,30 +4,15 @@ import base64
 import io
 import logging
 from collections.abc import Collection, Iterable
-from typing import IO
 
-import pillow_heif
-from PIL import ExifTags, Image
+from PIL import Image
 
 from crowdplatform.projects.models import Media, Question
+from crowdplatform.upright import Size, upright_size
 
 logger = logging.getLogger(__name__)
 
-#: A width and a height.
-Size = tuple[int, int]
-_QUARTER_TURNS = (5, 6, 7, 8)
 _IDS_A_QUERY = 900
-
-pillow_heif.register_heif_opener()
-
-
-def upright_size(file: IO[bytes]) -> Size:
-    """Return a picture's size once it is turned as its EXIF data says."""
-    with Image.open(file) as image:
-        width, height = image.size
-        # Pillow has turned a TIFF's size already.
-        turn = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation)
-    return (height, width) if turn in _QUARTER_TURNS else (width, height)
 
 
 def sizes(media_ids: Iterable[int]) -> dict[int, Size]:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from crowdplatform.exchange.field_values import span_columns
 from crowdplatform.exchange.question_pages import in_pages
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.labels.lookup import plain_number
-from crowdplatform.exchange.readers.tables.cells import content_id, quoted
+from crowdplatform.exchange.readers.tables.cells import content_id, quoted, verbatim
 from crowdplatform.exchange.readers.tables.table import Row
 from crowdplatform.exchange.readers.uploads.bundle import FileNames
 from crowdplatform.exchange.readers.uploads.source import BadRow
@@ -21,6 +22,7 @@ class Matcher:
         self.project = project
         #: The project's id for each of another tool's.
         self.aliases: dict[str, str] = {}
+        self._marked = {name.casefold() for name in span_columns(project)}
         self._given = {column.casefold() for column in columns}
         self._shown = {c["name"].casefold() for c in project.columns if not c["hidden"]}
         self._compared = self._given & {c["name"].casefold() for c in project.columns}
@@ -42,10 +44,15 @@ class Matcher:
         return [ids[name] for name in names]
 
     def by_content(self, data: Row, preferred: str = "") -> str | None:
-        """The question that shows what `data` does; of several, `preferred` or the first."""
-        if self._shown <= self._given:
+        """The question that shows what `data` does; of several, `preferred` or the first.
+
+        A file of spans has only their text, which is enough if its id is `preferred` too.
+        """
+        is_whole = self._shown <= self._given
+        if is_whole or (preferred and self._marked & self._given):
             paths = {column: self._path(text) or text for column, text in data.items()}
-            if names := self._contents.get(self._digest(paths)):
+            names = self._contents.get(self._digest(paths), [])
+            if preferred in names or (names and is_whole):
                 return preferred if preferred in names else names[0]
         if len(self._shown) == 1:
             return next(filter(None, map(self._by_file, data.values())), None)
@@ -64,6 +71,7 @@ class Matcher:
         return paths[0] if len(paths) == 1 else None
 
     def _digest(self, data: Row) -> str:
+        data = data | {c: verbatim(data[c]) for c in data if c.casefold() in self._marked}
         return content_id({c: text for c, text in data.items() if c.casefold() in self._compared})
 
     @cached_property

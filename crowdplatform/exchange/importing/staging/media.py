@@ -15,7 +15,7 @@ from crowdplatform.exchange.readers.uploads.bundle import Bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.wording import about_files
 from crowdplatform.projects.models import Media, Project
-from crowdplatform.projects.questions import pictures
+from crowdplatform.upright import upright_size
 
 
 class StagedMedia:
@@ -91,7 +91,7 @@ def stored(project: Project, source: Source, folder: str) -> tuple[Media, str | 
         with source.open() as file:
             media.original = storage.save(f"{stem}-original{source.suffix}", file)
         with source.open() as file:
-            media.width, media.height = pictures.upright_size(file)
+            media.width, media.height = upright_size(file)
     else:
         media.content_type, warning = recording_type(source), recording_warning(source)
         with source.open() as file:

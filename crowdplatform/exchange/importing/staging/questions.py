@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from crowdplatform.exchange.field_values import span_columns
 from crowdplatform.exchange.importing.staging.gold import StagedGold
 from crowdplatform.exchange.importing.staging.media import StagedMedia
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally
 from crowdplatform.exchange.question_pages import in_pages
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import QuestionRow
-from crowdplatform.exchange.readers.tables.cells import CONTENT_ID, content_id, quoted
+from crowdplatform.exchange.readers.tables.cells import CONTENT_ID, content_id, quoted, verbatim
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import distinct_name
 from crowdplatform.projects.fields import against_question
@@ -43,6 +44,7 @@ class StagedQuestions:
         #: The ids given to files whose names earlier, different files have.
         self.namesakes: list[str] = []
         self._spellings = {c["name"].casefold(): c["name"] for c in stage.project.columns}
+        self._marked = span_columns(stage.project)
         self._names: dict[str, str] = {}
 
     def add(self, rows: Sequence[QuestionRow]) -> None:
@@ -74,7 +76,7 @@ class StagedQuestions:
 
     def _new(self, rows: Sequence[QuestionRow]) -> dict[str, QuestionRow]:
         project, skipped = self.stage.project, self.tally.reasons
-        named = self._named(list(map(self._respelt, rows)))
+        named = self._named([self._unaltered(self._respelt(row)) for row in rows])
         stored = self._stored([name for name, _ in named])
         named = [(self._unlike_namesakes(name, row, stored.get(name)), row) for name, row in named]
         stored |= self._stored([name for name, _ in named if name not in stored and self.media])
@@ -184,6 +186,11 @@ class StagedQuestions:
         made = dict.fromkeys(gold, Decision(gold=True, after=0, seen=False))
         is_open = decisions.needs_crowd(self.stage.project, gold)
         return "gold", is_open, json.dumps(gold), json.dumps(made)
+
+    def _unaltered(self, row: QuestionRow) -> QuestionRow:
+        """A text that spans point at is not cleaned, which would move its characters."""
+        exact = {name: verbatim(row.data[name]) for name in self._marked if name in row.data}
+        return row._replace(data=row.data | exact) if exact else row
 
     def _respelt(self, row: QuestionRow) -> QuestionRow:
         """`Text` goes into the project's column `text`."""

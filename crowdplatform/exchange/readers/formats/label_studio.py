@@ -1,10 +1,11 @@
 """Label Studio's tasks and full export, and its flat exports: CSV, TSV and JSON-MIN."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import dropwhile
 from typing import Any
 
+from crowdplatform.exchange.marks import label_studio
 from crowdplatform.exchange.readers.formats.unmarked import ANSWER, INPUT, REGIONS, told_apart
 from crowdplatform.exchange.readers.layouts import described, reshaped
 from crowdplatform.exchange.readers.mapping import columns
@@ -20,6 +21,7 @@ from crowdplatform.exchange.readers.tables.json_tables import JsonTable
 from crowdplatform.exchange.readers.tables.table import GatheredTable, NumberedRows, Row, Table
 
 _REGION_KEYS = {"start", "x", "points", "rle", "sequence", "ranges"}
+_SIZE = ("original_width", "original_height")
 _RESULT_KEYS = {"choices", "taxonomy", "rating", "number", "selected", "start", "x", "points"}
 _CANCELLED = {"true": "cancelled in Label Studio"}
 _WORK = ("annotations", "completions", "predictions")  # Before 1.0, annotations were completions.
@@ -36,7 +38,9 @@ def tasks(table: Table, wanted: Wanted) -> Table | None:
         for number, task in enumerate(table.records(), 1):
             if not _is_task(task):
                 raise table.source.fault("Unlike the first, this task has no “data”.", number)
-            yield from ((number, row) for row in _task_rows(task, counts, typed))
+            with table.source.naming(number):
+                found = list(_task_rows(task, wanted, counts, typed))
+            yield from ((number, row) for row in found)
 
     return described(
         new := GatheredTable(table.source, rows, table.notes),
@@ -67,9 +71,8 @@ def flat(table: Table, wanted: Wanted) -> Table | None:
             values = objects([value] if isinstance(value := parsed(cell), dict) else value)
             # A task's own data may be JSON too, such as a dialogue's turns.
             if values and all(v.keys() & _RESULT_KEYS or v.keys() == {"text"} for v in values):
-                found = list(map(_cell, values))
-                counts[REGIONS] += found.count(None)
-                cell = next((each for each in found if each is not None), "")
+                with table.source.naming(about=f"In annotation {row['annotation_id']}: "):
+                    cell = _answer(values, row, wanted, counts) or ""
                 results.add(column)
             new[column] = cell or new.get(column, "")
         yield new
@@ -106,14 +109,16 @@ def _is_task(record: Any) -> bool:
     return isinstance(record, dict) and isinstance(record.get("data"), dict)
 
 
-def _task_rows(task: dict[str, Any], counts: Counter[str], typed: set[str]) -> Iterator[Row]:
+def _task_rows(
+    task: dict[str, Any], wanted: Wanted, counts: Counter[str], typed: set[str]
+) -> Iterator[Row]:
     inputs = flatten(task["data"], INPUT)
     if task.keys().isdisjoint(_WORK):
         yield flatten({key: task[key] for key in task if key not in ("data", "meta")}) | inputs
         return
     question = {"id": as_cell(task["id"]), **inputs} if "id" in task else inputs
     yield question  # A task is a question even if nobody has answered it.
-    answers = []
+    answers, data = [], flatten(task["data"])
     for annotation in objects(task.get("annotations")) + objects(task.get("completions")):
         if annotation.get("was_cancelled") or annotation.get("skipped"):
             counts["Cancelled annotations, left out"] += 1
@@ -122,7 +127,7 @@ def _task_rows(task: dict[str, Any], counts: Counter[str], typed: set[str]) -> I
             **question,
             "worker": _person(annotation.get("completed_by")),
             "ground_truth": "yes" if annotation.get("ground_truth") else "",
-            **_fields(annotation, counts, typed),
+            **_fields(annotation, data, wanted, counts, typed),
         }
         answers.append(answer)
     yield from _without_rival_truths(answers, counts)
@@ -131,7 +136,7 @@ def _task_rows(task: dict[str, Any], counts: Counter[str], typed: set[str]) -> I
             **question,
             "model": as_cell(prediction.get("model_version")) or "model",
             "confidence": as_cell(prediction.get("score")),
-            **_fields(prediction, counts, typed),
+            **_fields(prediction, data, wanted, counts, typed),
         }
 
 
@@ -151,17 +156,30 @@ def _person(completed_by: Any) -> str:
     return as_cell(completed_by) or "unknown"
 
 
-def _fields(annotation: dict[str, Any], counts: Counter[str], typed: set[str]) -> Row:
-    fields = {}
+def _fields(
+    annotation: dict[str, Any], data: Row, wanted: Wanted, counts: Counter[str], typed: set[str]
+) -> Row:
+    given = defaultdict(list)
     for result in objects(annotation.get("result")):
-        column, value = ANSWER + (as_cell(result.get("from_name")) or "label"), result.get("value")
-        if (cell := _cell(value)) is None:
-            counts[REGIONS] += 1
-            continue
-        fields[column] = cell
-        if "text" in value or "number" in value:  # type: ignore[operator]
+        column = ANSWER + (as_cell(result.get("from_name")) or "label")
+        value = next(iter(objects([result.get("value")])), {})
+        given[column].append({key: result[key] for key in _SIZE if key in result} | value)
+        if value.keys() & {"text", "number"} and not value.keys() & _REGION_KEYS:
             typed.add(column)
-    return fields
+    found = {column: _answer(values, data, wanted, counts) for column, values in given.items()}
+    return {column: cell for column, cell in found.items() if cell is not None}
+
+
+def _answer(
+    values: list[dict[str, Any]], data: Row, wanted: Wanted, counts: Counter[str]
+) -> str | None:
+    """Return one control's results as a cell, or None if they are regions that fit no field."""
+    regions = [value for value in values if _cell(value) is None]
+    marks = [label_studio.marks(region, data, wanted, counts) for region in regions]
+    counts[REGIONS] += marks.count(None)
+    if any(marks):
+        return as_cell([mark for each in marks for mark in each or ()])
+    return next((cell for cell in map(_cell, values) if cell is not None), None)
 
 
 def _cell(value: Any) -> str | None:

@@ -65,6 +65,7 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
         "accept" in table.columns,
         table.find("id", "inputhash"),
     )
+    are_spans = wanted.marked("spans") and "spans" in table.columns
     are_tags, label = field.is_list and not is_choice, table.find("label")
     # Unless they are tags, each label that is offered for a text makes a question.
     has_labels = not (is_choice or are_tags) and table.gather([key, label]).distinct(label) > 1
@@ -74,6 +75,7 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
         offered, verdict = row.get(label, ""), row["answer"]
         tags = as_cell([offered] if verdict == "accept" else [])
         said = row.get("accept", tags if are_tags else verdicts.get(verdict, verdict))
+        said = (row["spans"] or "[]") if are_spans else said
         worker = row.get("_annotator_id") or row.get("_session_id") or "annotator"
         yield row | {key: row[key] + (JOINT + offered) * has_labels, PERSON: worker, VALUE: said}
 
@@ -84,10 +86,10 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
         question=key,
         worker=PERSON,
         inputs={column: column for column in inputs},
-        answers={"label": VALUE} if is_choice or "spans" not in table.columns else {},
+        answers={"label": VALUE} if is_choice or are_spans or "spans" not in table.columns else {},
         status="answer",
         not_counted={"ignore": "ignored in Prodigy"}
-        | ({"reject": "rejected in Prodigy"} if is_choice else {}),
+        | ({"reject": "rejected in Prodigy"} if is_choice or are_spans else {}),
     )
 
 

@@ -10,7 +10,7 @@ from crowdplatform.exchange.readers.tables.table import Table
 
 #: The prefixes of the columns that a format makes. They are MTurk's.
 INPUT, ANSWER = "Input.", "Answer."
-REGIONS = "Marks on spans or regions, left out since they label no whole question"
+REGIONS = "Marks on spans or regions, left out since no field can take them"
 
 
 def told_apart(table: Table, wanted: Wanted, unmarked: list[str], known: Collection[str]) -> Table:

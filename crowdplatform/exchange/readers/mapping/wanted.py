@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.tables import cells
@@ -18,6 +19,15 @@ _SIDE = re.compile(
 _NUMBER_IN_WORDS = re.compile(r"(-?\d{1,3}(?:[.,]\d)?)[\s.:=()–—-]+\D+|\D+\((-?\d{1,3})\)")
 
 
+class Marked(NamedTuple):
+    """What a field of spans or boxes tells the readers of their formats."""
+
+    kind: str
+    #: The questions' column that holds the text or the picture.
+    column: str
+    labels: Sequence[str] = ()
+
+
 @dataclass(frozen=True)
 class WantedField:
     key: str = "label"
@@ -28,6 +38,7 @@ class WantedField:
     is_list: bool = False
     #: Whether its values are names, so that a column which holds them is likely to be its own.
     has_names: bool = True
+    marked: Marked | None = None
 
     def __str__(self) -> str:
         return self.title or self.key
@@ -127,6 +138,12 @@ class Wanted:
     choices: Choices = Choices()
     #: What the file holds: questions, answers, gold or predictions.
     kind: str = "questions"
+    #: The upright size of the picture that a cell names, if the upload or the project has it.
+    picture_size: Callable[[str], tuple[int, int] | None] = lambda cell: None
+
+    def marked(self, kind: str) -> Marked | None:
+        """Return the first field of `spans`, or of `boxes`, if there is one."""
+        return next((f.marked for f in self.fields if f.marked and f.marked.kind == kind), None)
 
     def is_named_field(self, name: str) -> bool:
         return name in self.choices.fields.values() or any(f.is_called(name) for f in self.fields)

@@ -46,10 +46,30 @@ class Formatted(str):
         )
 
 
+class Tidied(str):
+    """A cell that cleaning has changed, with its text as written, in which spans are counted."""
+
+    written: str
+
+
+def tidied(written: str, text: str | None = None) -> str:
+    """Return a text as a cell. `text` is given if the reader has changed it already."""
+    if (cell := clean(written if text is None else text)) == written:
+        return cell
+    cell = Tidied(cell)
+    cell.written = _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", written)
+    return cell
+
+
+def verbatim(cell: str) -> str:
+    """Return a cell's text with every character at the place that its file gave it."""
+    return cell.written if cell and isinstance(cell, Tidied) else cell
+
+
 def as_cell(value: Any) -> str:
     if isinstance(value, bool | list | dict):
         return _UNSTORABLE.sub("", json.dumps(value, ensure_ascii=False, default=str))
-    return "" if value is None or value != value else clean(str(value))
+    return "" if value is None or value != value else tidied(str(value))
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

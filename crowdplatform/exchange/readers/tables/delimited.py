@@ -11,7 +11,7 @@ import numpy as np
 
 from crowdplatform.exchange.formulas import unescape
 from crowdplatform.exchange.readers import limits
-from crowdplatform.exchange.readers.tables.cells import clean
+from crowdplatform.exchange.readers.tables.cells import clean, tidied
 from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS
 from crowdplatform.exchange.readers.tables.table import check_cells
@@ -36,6 +36,11 @@ class DelimitedGrid:
         self.is_regular = not (self._has_bare_quotes or text.start.startswith("```")) and all(
             len(block) < limits.CELL_CHARACTERS and '"' not in cell.sub("", block)
             for block in text.blocks()
+        )
+        padded = re.compile(f'[{separator}\\n] +"(?!"[^{separator}\\n])')
+        #: Whether a space after a separator is there for looks, and so is no part of a cell.
+        self._has_padding = f"{separator} " in text.start.partition("\n")[0] or (
+            not self.is_regular and any(padded.search(f"\n{block}") for block in text.blocks())
         )
         if not (self.is_regular or self._has_bare_quotes):
             self.length = self._survey()
@@ -100,7 +105,9 @@ class DelimitedGrid:
         lines: list[str] = []
         with closing(self._lines(lines)) as feed:
             # Strictness is what notices an unclosed quote, which would swallow the rows below it.
-            reader = csv.reader(feed, delimiter=self.separator, skipinitialspace=True, strict=True)
+            reader = csv.reader(
+                feed, delimiter=self.separator, skipinitialspace=self._has_padding, strict=True
+            )
             for row in count(1):
                 lines.clear()
                 try:
@@ -122,7 +129,7 @@ class DelimitedGrid:
     def _lines(self, taken: list[str] | None = None) -> Generator[str, None, None]:
         """The lines, without a Markdown fence around them. Each is also put in `taken`."""
         is_fenced, size = self.text.start.startswith("```"), 0
-        with self.text.open() as file:
+        with self.text.open(newline="") as file:
             for line in iter(partial(file.readline, limits.RECORD_CHARACTERS + 1), ""):
                 size = len(line) + (size if taken else 0)
                 if size > limits.RECORD_CHARACTERS:
@@ -147,7 +154,7 @@ class DelimitedGrid:
     def _line_rows(self) -> Iterator[list[str]]:
         """A plain list, or TSV as programs write it that know nothing of quotes."""
         for row, line in enumerate(self._lines(), 1):
-            cells = line.removesuffix("\n").split(self.separator)
+            cells = line.rstrip("\r\n").split(self.separator)
             check_cells(self.text.source, cells, row)
             yield list(map(clean if self.separator == "\n" else _unquoted, cells))
 
@@ -164,7 +171,9 @@ class DelimitedGrid:
 
 
 def _cell(text: str) -> str:
-    return unescape(text) if (text := clean(text))[:1] == "'" else text
+    if (cell := clean(text)) == text and text[:1] != "'" and "\r" not in text:
+        return text
+    return tidied(unescape(text), unescape(re.sub(r"\r\n?", "\n", cell)))
 
 
 def _unquoted(cell: str) -> str:

@@ -44,6 +44,8 @@ class Format:
     layout: Layout | None = None
     question: str = ""
     worker: str = ""
+    #: Whose all the answers are taken to be, where the format has no place to say so.
+    author: str = ""
     inputs: Mapping[str, str] = field(default_factory=dict)
     answers: Mapping[str, str] = field(default_factory=dict)
     gold: Mapping[str, str] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from openpyxl.utils.escape import unescape
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.tables import number_formats
-from crowdplatform.exchange.readers.tables.cells import clean, listing, quoted
+from crowdplatform.exchange.readers.tables.cells import listing, quoted, tidied
 from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header
 from crowdplatform.exchange.readers.tables.table import check_cells, check_size
 from crowdplatform.exchange.readers.uploads.archive import check_expansion
@@ -117,7 +117,7 @@ def _shown(cell: Any) -> str:
         case None:
             return ""
         case str():
-            return clean(unescape(value).replace("\r\n", "\n"))
+            return tidied(text := unescape(value), text.replace("\r\n", "\n"))
         case bool():
             return str(value).upper()
         case int() | float():

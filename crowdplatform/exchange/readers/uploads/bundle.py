@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,6 +19,8 @@ from crowdplatform.exchange.readers.uploads.archive import open_archive
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 
 MEDIA_SUFFIXES = (*sorted(IMAGE_SUFFIXES), *RECORDINGS)
+#: Only the formats of spans and boxes have these.
+_MARKS_SUFFIXES = {".xml", ".yaml", ".yml", ".names", ".conll", ".iob", ".iob2", ".bio"}
 _CLUTTER = re.compile(r"(^|/)(\.|~\$|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 # Label Studio puts eight hex digits before the name of each file uploaded to it.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
@@ -26,6 +28,8 @@ _ACCEPTED = (
     "Upload a table (CSV, TSV, xlsx, JSON, JSON Lines, Parquet), images (JPEG, PNG, GIF, WebP, "
     "AVIF, BMP, TIFF, HEIC), audio, video, or a ZIP of these."
 )
+_NO_MARKS = "This kind of file can be imported only as spans or boxes, into a field of that kind."
+_NOT_SHOWN = "not a kind of file that can be shown"
 
 
 class FileNames:
@@ -105,8 +109,14 @@ def _wrong_kind(upload: Source) -> BadFile:
 
 
 @contextmanager
-def open_bundle(uploads: Iterable[Source]) -> Iterator[Bundle]:
-    """A loose file of an unknown kind is refused. Inside a ZIP it is only ignored."""
+def open_bundle(
+    uploads: Sequence[Source],
+    read_marks: Callable[[str, Sequence[Source], Bundle], None] | None = None,
+) -> Iterator[Bundle]:
+    """A loose file of an unknown kind is refused. Inside a ZIP it is only ignored.
+
+    `read_marks` gets the upload's name and its files other than media, and may set the table.
+    """
     bundle = Bundle()
     loose_tables: list[Source] = []
     zipped_tables: list[Source] = []
@@ -118,8 +128,11 @@ def open_bundle(uploads: Iterable[Source]) -> Iterator[Bundle]:
                 continue
             for entry in archives.enter_context(open_archive(upload)):
                 if not _sort(entry, bundle, zipped_tables):
-                    bundle.ignored.append((entry.name, "not a kind of file that can be shown"))
-        bundle.table = _choose_table(bundle, loose_tables, zipped_tables)
+                    bundle.ignored.append((entry.name, _NOT_SHOWN))
+        if read_marks:
+            named = [each for each in uploads if each.suffix == ".zip"] or loose_tables or uploads
+            read_marks(named[0].name, loose_tables + zipped_tables, bundle)
+        bundle.table = bundle.table or _choose_table(bundle, loose_tables, zipped_tables)
         if not bundle.table and not bundle.media:
             raise BadFile(f"There is nothing to import. {_ACCEPTED}")
         yield bundle
@@ -128,7 +141,7 @@ def open_bundle(uploads: Iterable[Source]) -> Iterator[Bundle]:
 def _sort(source: Source, bundle: Bundle, tables: list[Source]) -> bool:
     if _CLUTTER.search(source.name):
         bundle.ignored.append((source.name, "a system or hidden file"))
-    elif source.suffix in TABLE_SUFFIXES:
+    elif source.suffix in TABLE_SUFFIXES | _MARKS_SUFFIXES:
         tables.append(source)
     elif source.suffix not in MEDIA_SUFFIXES:
         return False
@@ -138,6 +151,10 @@ def _sort(source: Source, bundle: Bundle, tables: list[Source]) -> bool:
 
 
 def _choose_table(bundle: Bundle, loose: list[Source], zipped: list[Source]) -> Table | None:
+    for source in (each for each in loose if each.suffix in _MARKS_SUFFIXES):
+        raise source.fault(f"{_NO_MARKS} {_ACCEPTED}")
+    bundle.ignored += [(x.name, _NOT_SHOWN) for x in zipped if x.suffix in _MARKS_SUFFIXES]
+    zipped = [source for source in zipped if source.suffix in TABLE_SUFFIXES]
     if not loose and not bundle.media:
         loose, zipped = zipped, []
     if len(loose) > 1 and not zipped and (folder := read_folder(loose)):

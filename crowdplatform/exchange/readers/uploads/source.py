@@ -81,6 +81,16 @@ class Source:
         except BadRow as fault:
             raise self.fault(fault.problem, fault.row) from None
 
+    @contextmanager
+    def naming(self, row: int | None = None, about: str = "") -> Iterator[None]:
+        """Report a `ValueError` as a fault of this file, or of this row in it."""
+        try:
+            yield
+        except BadFile:
+            raise
+        except ValueError as error:
+            raise self.fault(about + str(error), row) from None
+
     def check_size(self, most: int) -> None:
         if self.size > most:
             raise self.fault(f"The file is larger than the limit of {most // limits.MB:,} MB.")
@@ -118,9 +128,9 @@ class Text:
         raise fault
 
     @contextmanager
-    def open(self) -> Iterator[IO[str]]:
+    def open(self, newline: str | None = None) -> Iterator[IO[str]]:
         with self.source.open() as file:
-            text = io.TextIOWrapper(file, self.encoding)
+            text = io.TextIOWrapper(file, self.encoding, newline=newline)
             try:
                 yield text
             finally:
