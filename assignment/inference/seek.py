@@ -40,7 +40,8 @@ class Seek(MajorityVote):
     def fit(cls, task: Task, answers: Answers) -> Self:
         tally, question, worker = Tally(answers, task.tree.size), answers.question, answers.worker
         candidates = _Candidates(task.tree, tally, answers)
-        ability, simplicity = np.zeros(answers.n_workers + 1), np.zeros(answers.n_questions)
+        ability: Floats = np.zeros(answers.n_workers + 1)
+        simplicity: Floats = np.zeros(answers.n_questions)
         for _ in range(MAX_PASSES):
             previous = ability
             for_workers = candidates.derivatives(ability[worker] + simplicity[question])
@@ -55,7 +56,8 @@ class Seek(MajorityVote):
     def scores(self, tally: Tally, answers: Answers) -> Floats:
         """Return (pairs,) the posterior. Simplicities are fitted anew, for these answers."""
         candidates, question = _Candidates(self.task.tree, tally, answers), answers.question
-        ability, simplicity = self.ability[self.slot(answers.worker)], np.zeros(answers.n_questions)
+        ability = self.ability[self.slot(answers.worker)]
+        simplicity: Floats = np.zeros(answers.n_questions)
         for _ in range(SIMPLICITY_PASSES):
             derivatives = candidates.derivatives(ability + simplicity[question])
             simplicity = _climb(simplicity, question, *derivatives)

@@ -34,6 +34,7 @@ class AutoTree(Method):
 
     summary = "Learns how far down the taxonomy each worker can be trusted."
 
+    stop_correlation: float  # between two workers' stopping short of one question's truth
     frequency: Floats  # (nodes,) of each subtree
     stray_worker: Floats  # the fields of `Odds`
     stray_level: Floats
@@ -48,7 +49,6 @@ class AutoTree(Method):
     habit_own: Floats
     habit_crowd: Floats
     habit_weight: Floats
-    stop_correlation: float  # between two workers' stopping short of one question's truth
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
@@ -60,9 +60,8 @@ class AutoTree(Method):
         at, priors, seen = learn(tree, answers, blocks)
         accuracy = _pooled(seen.right, answers, constants.NEWCOMER_ACCURACY)
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
-        learnt = tree.under(at.frequency), *at.stray, *at.stop, deviation
-        counts = vars(habits).values()
-        return cls(task, accuracy, *learnt, usual, bloc, *counts, priors.stop_correlation)
+        learnt = priors.stop_correlation, tree.under(at.frequency), *at.stray, *at.stop, deviation
+        return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values())
 
     def distribution(self, answers: Answers) -> Distribution:
         tree = self._tree
