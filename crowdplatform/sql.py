@@ -57,9 +57,13 @@ def insert_copies(template: Model, names: Sequence[str], rows: Sequence[tuple[An
 
     Making an object for each row would take several times as long as storing it.
     """
-    statement, fields = _insert(type(template), tuple(names))
-    fixed = _stored(template, fields[len(names) :])
-    _write(statement, [row + fixed for row in rows])
+    others = _insert(type(template), tuple(names))[1][len(names) :]
+    stored = zip(others, _stored(template, others), strict=True)
+    # Passing a NULL costs more than leaving its column out.
+    fixed = {field.name: value for field, value in stored if value is not None}
+    values = tuple(fixed.values())
+    statement, _ = _insert(type(template), (*names, *fixed), has_others=False)
+    _write(statement, [row + values for row in rows])
 
 
 @contextmanager
@@ -131,9 +135,11 @@ def _update(model: type[Model], names: tuple[str, ...]) -> tuple[str, list[Field
 
 
 @cache
-def _insert(model: type[Model], first: tuple[str, ...]) -> tuple[str, list[Field]]:
+def _insert(
+    model: type[Model], first: tuple[str, ...], has_others: bool = True
+) -> tuple[str, list[Field]]:
     own = (field.name for field in model._meta.concrete_fields if not field.primary_key)
-    fields = _fields(model, dict.fromkeys([*first, *own]))
+    fields = _fields(model, dict.fromkeys([*first, *own] if has_others else first))
     marks = ", ".join(["%s"] * len(fields))
     return f"INSERT INTO {_table(model)} ({_columns(fields)}) VALUES ({marks})", fields
 

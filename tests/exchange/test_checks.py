@@ -25,7 +25,16 @@ def table(header, row, questions="123", workers="ab"):
             "question may be “item,course”",
         ),
         (table("item,worker,label", "2025-01-0{q} 09:30,{w},{w}"), "choice", "row-a-person"),
-        (table("item,worker,answer,pick", "{q},{w},done,{w}x"), "choice", "likelier in “pick”"),
+        (
+            table(
+                "item,worker,answer,pick",
+                "{q},{w},done,{w}x\n{q},c{w},{w},x",
+                "1234",
+                ["done", "b"],
+            ),
+            "choice",
+            "likelier in “pick”",
+        ),
         (table("item,worker,label", "{q},{w},[]"), "multi", "no tags"),
         (
             table("item,worker,label", "{q},{w},hot/late\n{q},c{w},hot\n{q},d{w},late"),

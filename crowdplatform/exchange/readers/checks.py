@@ -4,6 +4,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import Wanted, WantedField
 from crowdplatform.exchange.readers.tables import cells
@@ -36,13 +38,16 @@ def _check_values(
     if tags in ({"0", "1"}, {"true", "false"}) and not field.knows:
         likelier = f"With the worker's column named, the layout may be {Layout.COLUMN_A_TAG}."
         raise _doubt(table, f"The tags would be {listing(sorted(tags))}.", likelier)
-    if is_long and len(values) == 1 and not wanted.choices.fields:
+    asked, (given, codes) = answers["question"].codes, answers[field.column]
+    top = np.bincount(codes, minlength=1).argmax()
+    is_same = is_long and (2 * np.bincount(asked, codes == top) > np.bincount(asked)).all()
+    if is_same and given[top] and not wanted.choices.fields:
         fitting = [
             c for c in spare if table.share(c, field.accepts) >= 0.8 and not columns.is_gold(c)
         ]
         fitting = [c for c in fitting if 1 < len(set(table.first_cells(c))) < len(table.sample)]
         if rivals := [c for c in fitting if field.knows or table.varies(c, question)]:
-            problem = f"Every result would be {listing(values)}. The label is likelier in"
+            problem = f"Every result would be {quoted(given[top])}. The label is likelier in"
             raise table.source.fault(
                 f"{problem} {listing(rivals, 5, ' or ')}.", choice="label_column"
             )

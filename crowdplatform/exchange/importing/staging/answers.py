@@ -15,6 +15,7 @@ from crowdplatform.projects.models import Answer, Worker
 
 #: Probabilities by field key, and then by label's name.
 Distributions = Mapping[str, Mapping[str, float]]
+_UNSTATED = (None,) * len(opinions.COLUMNS[1:])
 _MOST_RECENT = 30_000
 
 
@@ -78,10 +79,12 @@ class StagedAnswers:
 
         with stage.step():
             workers.save()
+        # Most files fill only the first of these columns.
+        width = 1 if all(one.raw[1:] == _UNSTATED for _, one in new.values()) else None
         stage.insert(
             Answer(project=stage.project, batch=stage.project.last_batch + 1),
-            ("question", "worker", *opinions.COLUMNS),
-            [(question, worker.pk, *one.raw) for (question, _), (worker, one) in new.items()],
+            ("question", "worker", *opinions.COLUMNS[:width]),
+            [(q, worker.pk, *one.raw[:width]) for (q, _), (worker, one) in new.items()],
         )
         workers.answer_counts.update(worker.pk for worker, _ in new.values())
         stage.answer_count += len(new)

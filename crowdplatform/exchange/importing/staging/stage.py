@@ -25,7 +25,7 @@ from crowdplatform.projects.steps import Steps
 #: Rows that are read and checked at once.
 STEP = 2000
 #: Rows. Taking the lock and committing cost about as much as inserting this many.
-_SMALLEST_INSERT = 400
+_SMALLEST_INSERT = 700
 TO_REPLACE = (
     "For the file to prevail, import it again and choose to replace (in the API, replace=true)"
 )
