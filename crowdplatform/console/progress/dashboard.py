@@ -10,10 +10,13 @@ from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.review.gallery import flagged_numbers
 from crowdplatform.console.setup.learning import learning_figures
+from crowdplatform.projects import size
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.results.quality import breakdown, guarantees
 from crowdplatform.results.refit import summary
+from crowdplatform.results.refit.catching_up import SMALL
 from crowdplatform.work.assigning.waiting import waiting_for
 
 
@@ -52,6 +55,8 @@ class Dashboard(FieldPage):
         figures = summaries[field.key]
         # Only the main field's estimates are kept as the budget is spent.
         has_curve = field == project.main_field and field.type.is_inferred
+        # A guarantee is checked against every result, which is too slow to repeat in a large one.
+        is_small = size.rows(project) <= SMALL
         return {
             "summary": figures,
             "summaries": summaries,
@@ -63,6 +68,8 @@ class Dashboard(FieldPage):
                 if each.estimate is not None and each.ceiling < (project.settle_at or 0)
             ],
             "exhausted": project.settles and project.settled_by_reason.get("exhausted"),
+            "guarantee": guarantees.status(project, field, may_refit=False) if is_small else None,
+            "sources": breakdown.named(project, figures.sources),
             "flagged": flagged_numbers(project).count(),
             "has_curve": has_curve,
             "curve": has_curve and panels.quality_against_spend(project, figures),
