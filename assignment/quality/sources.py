@@ -26,7 +26,7 @@ class Source:
     size: int
     alone: float
     results: float
-    #: If it adds nothing: the place of another source that alone does as well as the results there.
+    #: If it adds nothing: the place of the best source there, which alone matches the results.
     matched_by: int | None
 
 
@@ -50,9 +50,9 @@ def score(
     sources = []
     for place, (name, own) in enumerate(zip(names, speaks, strict=True)):
         shares = np.average(np.array([*right, together])[:, own], 1, weights[own])
-        others = np.where(np.arange(len(names)) == place, -1, shares[:-1])
-        is_matched = own.sum() >= FEWEST and others.max() >= shares[-1] - TOLERANCE
-        matched_by = int(others.argmax()) if is_matched else None
+        best = int(shares[:-1].round(9).argmax())
+        is_matched = best != place and shares[best] >= shares[-1] - TOLERANCE
+        matched_by = best if is_matched and own.sum() >= FEWEST else None
         alone, joined = float(shares[place]), float(shares[-1])
         sources.append(Source(*name, int(own.sum()), alone, joined, matched_by))
     return sources

@@ -28,7 +28,7 @@ STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50, 70, 100, 140, 200)
 POWERS = (0.0, 0.25, 0.5, 0.75, 1.0)
 #: A design should be cheap whichever of these is true: each result's doubt is multiplied by the
 #: first number, and the second times the share of mistakes allowed is added to it.
-SCENARIOS = ((1.0, 0.02), (1.0, 0.2), (2.0, 0.4))
+SCENARIOS = ((1 / 3, 0.0), (1.0, 0.0), (2.0, 0.2))
 #: A normal variable's values at the middles of five equal slices of its probability.
 _SLICES = np.array([-1.28, -0.52, 0.0, 0.52, 1.28])
 
@@ -83,6 +83,8 @@ def design(doubt: Floats, allowance: int, risk: float) -> Floats:
     """
     if allowance >= len(doubt):
         return np.array([0.0, 1.0])
+    if not allowance:
+        return np.ones(1)  # Leaving a few in a hundred unlabelled is not worth the risk.
     share = (allowance + 1) / len(doubt)
     curves = [np.minimum(times * doubt + more * share, 1).cumsum() for times, more in SCENARIOS]
     shapes = (_shape(steps, power) for steps, power in product(STEPS, POWERS))

@@ -89,6 +89,15 @@ def test_it_imports_neither_django_nor_pandas():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
 
 
+def test_it_labels_for_a_guarantee_and_reads_the_shares(project):
+    project.add_questions(texts(12))
+    project.add_answers({"question": f"q{n}", "worker": "w", "label": "no"} for n in range(12))
+    assert project.guarantee(accuracy=1)["to_label"] == 12
+    assert project.audit(lambda data: "yes" if data["text"] < "Text 2" else "no") == 12
+    assert project.guarantee()["met"]
+    assert [round(12 * row["share"]) for row in project.shares()] == [8, 4]
+
+
 def test_a_dataframe_goes_in_and_comes_back(project):
     assert project.results()["label"].empty
     frame = pandas.DataFrame(

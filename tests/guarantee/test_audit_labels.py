@@ -9,7 +9,7 @@ from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits
 from tests import factories
 from tests.console.scenes import question, url, words
-from tests.guarantee.scenes import Crowded, said, truth
+from tests.guarantee.scenes import Crowded
 
 
 def audited(scene, size):
@@ -104,14 +104,16 @@ def test_a_value_known_before_the_draw_counts_exactly_in_the_shares(requester):
 def test_the_audit_scores_each_source_and_says_which_adds_nothing(requester, client):
     scene = Crowded(requester, 90)
     rows = [
-        {"question": f"q{n}", "model": "copycat", "label": said(n, 0), "probability": 0.6}
+        {"question": f"q{n}", "model": "naysayer", "label": "no", "probability": 0.6}
         for n in range(60)
     ]
     scene.api.post("predictions/", rows, 201)
     audited(scene, 90)
     people, model = scene.api.get("summary/")["sources"]
     assert (people["name"], people["size"], people["alone"]) == ("people", 90, 78 / 90)
-    assert (model["name"], model["size"], model["adds_nothing_to"]) == ("copycat", 60, "people")
-    assert model["alone"] == sum(said(n, 0) == truth(n) for n in range(60)) / 60
+    assert (model["name"], model["size"], model["adds_nothing_to"]) == ("naysayer", 60, "people")
+    assert model["alone"] == pytest.approx(2 / 3)
+    assert people["adds_nothing_to"] is None
     client.force_login(requester)
-    assert "copycat Adds nothing 60" in words(client.get(url("audit", scene.project)))
+    assert "naysayer Adds nothing 60" in words(client.get(url("audit", scene.project)))
+    assert "naysayer ” adds nothing" in words(client.get(url("dashboard", scene.project)))

@@ -69,7 +69,7 @@ def test_new_results_void_it_until_they_are_labelled(scene, client):
     now = scene.api.get("guarantee/")
     assert (now["met"], now["changed"], now["to_label"]) == (False, 30, 27)
     assert now["void"] == "30 results are new or have changed since it was asked for."
-    for page in ("report", "guarantee"):
+    for page in ("report", "guarantee", "dashboard"):
         assert now["void"] in words(client.get(url(page, scene.project)))
     assert min(scene.label()) >= 300
     assert scene.api.get("guarantee/")["met"]

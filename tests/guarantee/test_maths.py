@@ -18,7 +18,7 @@ def test_the_risk_of_equal_steps_is_a_negative_binomial_tail():
     assert sweep.risk_of(np.full(5, 0.2), 40) == pytest.approx(stats.nbinom.sf(40, 5, 0.2))
 
 
-@pytest.mark.parametrize("allowance", [0, 1, 50, 999])
+@pytest.mark.parametrize("allowance", [1, 50, 999])
 def test_a_design_spends_its_risk_and_no_more(allowance):
     chances = sweep.design(RANKS, allowance, 0.05)
     assert 0.049 < sweep.risk_of(chances[:-1], allowance) <= 0.05

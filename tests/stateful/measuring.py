@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from django.core.exceptions import ValidationError
 from hypothesis import strategies as st
-from hypothesis.stateful import precondition, rule
+from hypothesis.stateful import invariant, precondition, rule
 
-from assignment.content.verdicts import NOBODY
+from assignment.content.verdicts import NOBODY, REQUESTER
+from assignment.quality.guarantee import Promise
 from crowdplatform.projects.review import auditing
+from crowdplatform.results.quality import guarantees
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits
@@ -24,18 +26,42 @@ class Measuring(Scene):
     @rule()
     def read_results(self):
         model, (decider, _) = self.model, Results(self.project).origins()
+        guaranteed = self.project.guarantee_labels.values_list("question__number", flat=True)
         for number in model.open_questions:
-            is_labelled = model.audited.get(number) is not None
+            is_labelled = model.audited.get(number) is not None or number in guaranteed
             assert (decider[number] != NOBODY) == bool(model.counted(number) or is_labelled)
 
     @rule(size=st.integers(1, 3), label=st.sampled_from(["yes", "no", None]))
     def audit(self, size, label):
         with suppress(ValidationError):  # No question may be left to draw.
             audits.draw(self.project, self.owner, size)
-        if hit := audits.next_hit(self.project, self.owner):
+        if auditing.progress(self.project).waiting:
+            hit = audits.next_hit(self.project, self.owner)
             assert not self.model.audited.keys() & hit.questions
             factories.submit(hit, label)
             self.model.audited |= dict.fromkeys(hit.questions, label)
+
+    @rule(label=st.sampled_from(["yes", "no", None]), is_dropped=st.booleans())
+    def guarantee_every_result(self, label, is_dropped):
+        field = self.project.main_field
+        with suppress(ValidationError):  # There may be no result yet.
+            guarantees.ask(self.project, self.owner, field, Promise(accuracy=1))
+        if auditing.progress(self.project).waiting:
+            return
+        while hit := audits.next_hit(self.project, self.owner):
+            factories.submit(hit, label)
+        status = guarantees.status(self.project, field)
+        assert not (status and label) or status.standing.is_met
+        if is_dropped:
+            guarantees.cancel(self.project, self.owner, field)
+
+    @invariant()
+    def a_guarantee_of_every_result_is_met_only_if_the_requester_gave_them_all(self):
+        project = self.project
+        status = guarantees.status(project, project.main_field, may_refit=False)
+        if status and status.standing.is_met:
+            deciders = Results(project).origins()[0][list(self.model.open_questions)]
+            assert {*deciders.tolist()} <= {NOBODY, REQUESTER}
 
     @precondition(lambda self: self.model.audited)
     @rule(choice=choices, label=labels)
