@@ -57,13 +57,15 @@ def moderation(console, requester):
         ("rate", ["rating"]),
         ("match", ["choice"]),
         ("compare", ["preference", "rating", "rating", "text"]),
+        ("spans", ["spans"]),
+        ("boxes", ["boxes"]),
         ("moderate", ["choice", "multi", "rating", "text"]),
     ],
 )
 def test_a_template_makes_a_project_that_can_be_set_up_and_started(console, name, kinds):
     project = from_template(console, name)
     assert [field.kind for field in project.fields.values()] == kinds
-    columns = ["response_a", "response_b", "model_a", "model_b"]
+    columns = ["response_a", "response_b", "model_a", "model_b", "text", "file"]
     factories.add_questions(project, [dict.fromkeys(columns, "x")])
     assert setup.problems(project) == []
     for page in ("dashboard", "fields", "labels", "projects_project_change"):

@@ -2,8 +2,10 @@
 
 from PIL import ExifTags, Image
 
+from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.models import Answer
 from tests import factories
-from tests.exchange.files import image
+from tests.exchange.files import image, load
 
 NAMES = ["Person", "Place"]
 PETS = ["Cat", "Dog"]
@@ -36,3 +38,21 @@ def span(start, end, label="Person"):
 
 def box(x, y, width, height, label="Cat"):
     return {"x": x, "y": y, "width": width, "height": height, "label": label}
+
+
+def of_texts(owner, *texts, field=None, **settings):
+    project = empty(owner, field or spans_field(), **settings)
+    factories.add_questions(project, [{"text": text} for text in texts])
+    return setup.start(project, owner)
+
+
+def of_photos(owner, *photos, field=None, **settings):
+    project = empty(owner, field or boxes_field(), **settings)
+    load(project, {f"{number}.jpg": photo for number, photo in enumerate(photos)})
+    return setup.start(project, owner)
+
+
+def given(project):
+    """The main field's answers so far, in public form."""
+    field, answers = project.main_field, Answer.objects.filter(project=project).order_by("number")
+    return [field.type.public(answer.values[field.key]) for answer in answers]

@@ -113,7 +113,7 @@ def test_a_note_reaches_its_worker_alone_with_the_right_answer(requester):
     assert "written you a note" in visit(worker, "hit").text
     page = visit(worker, "feedback")
     assert ESCAPED in page.text
-    assert page.context["notes"][0].example.lines[0][1:] == ("no", "yes", False)
+    assert page.context["notes"][0].example.lines[0][1:4] == ("no", "yes", 0)
     assert "written you a note" not in visit(worker, "hit").text
     assert ESCAPED not in visit(other, "feedback").text
     make_gold(project, "q3")

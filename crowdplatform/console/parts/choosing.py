@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 
 from assignment.kinds.kind import Stored
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.work.page.controls import ValuesForm
 from crowdplatform.work.templatetags.work import labels_url
 
@@ -49,11 +49,17 @@ class ReviewForm(forms.Form):
     """The requester's values for one question, with a control for each field that is `asked`."""
 
     def __init__(
-        self, *args: Any, project: Project, asked: list[Field], shown: Values, **kwargs: Any
+        self,
+        *args: Any,
+        project: Project,
+        asked: list[Field],
+        shown: Values,
+        question: Question,
+        **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         posted: Any = self.data if self.is_bound else None
-        self.controls = ValuesForm(project, posted, initial=shown, fields=asked)
+        self.controls = ValuesForm(project, posted, initial=shown, fields=asked, question=question)
 
     def values(self) -> Values:
         """The values that were given, without the blanks."""

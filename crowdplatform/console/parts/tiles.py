@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
@@ -16,8 +17,13 @@ from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.questions import content
 from crowdplatform.results.reading import Results
+from crowdplatform.work.page import drawings, layout
+from crowdplatform.work.page.drawings import Drawing
+from crowdplatform.work.page.layout import Layout
 
 LIKELIEST = 6
+#: How much of a marked text a tile shows.
+LONGEST_TEXT = 200
 #: A probability below this would be drawn as nothing.
 _VISIBLE = 0.005
 #: Of each field that is collected and has any.
@@ -104,6 +110,20 @@ class Tile:
         """
         cells = [",".join(quote(entry, safe="") for entry in each.entries) for each in self.results]
         return ":".join([str(self.question.pk), *cells]) if any(cells) else ""
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout.for_list(self.project, self.question)
+
+    @cached_property
+    def drawings(self) -> list[Drawing]:
+        """Each result that is drawn on a text or picture, without the objects' confidences."""
+        found = (
+            drawings.of(each.field, self.layout, each.stored, LONGEST_TEXT)
+            for each in self.results
+            if drawings.is_drawn(each.field)
+        )
+        return [each.without_confidence() for each in found if each]
 
     @property
     def pictures(self) -> list[str]:

@@ -91,6 +91,21 @@ TEMPLATES = {
         "The responses stand side by side, in a random order. You pick their columns once the "
         "questions are in.",
     ),
+    "spans": Template(
+        "Mark a text",
+        "Names, terms or passages, each with a label",
+        [_field("spans", "spans", "Mark each one in the text", column="text")],
+        {"labels": "Person\nOrganisation\nPlace", "learn": False, "r_min": 1, "hit_size": 5},
+        "The text is in the column “text”, or in another that you pick once the questions are in.",
+    ),
+    "boxes": Template(
+        "Draw boxes",
+        "A labelled box round each object in a picture",
+        # Pictures that are uploaded without a table come in the column `file`.
+        [_field("boxes", "boxes", "Draw a box round each one", column="file")],
+        {"learn": False, "r_min": 1, "hit_size": 5},
+        "Upload the pictures, or a ZIP of them. If a table names them, you then pick its column.",
+    ),
     "moderate": Template(
         "Moderate",
         "A verdict, reasons, severity and a comment",

@@ -98,7 +98,8 @@ class Correct(FormPage, ProjectPage):
     def get_form_kwargs(self) -> dict[str, Any]:
         project, shown = self.project, self.row.values or {}
         asked = [f for f in project.fields.values() if f.type.is_inferred or f.key in shown]
-        return super().get_form_kwargs() | {"project": project, "asked": asked, "shown": shown}
+        about = {"project": project, "question": self.row.question, "shown": shown}
+        return super().get_form_kwargs() | about | {"asked": asked}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(title=self.row.question.name, row=self.row, **context)

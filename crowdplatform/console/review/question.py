@@ -54,8 +54,8 @@ class QuestionPage(FormPage, OfQuestion):
         shown = self.question.known or {}
         if len(self.results) == 1:
             shown = {each.field.key: each.stored for each in self.results if each.text}
-        asked = self.project.inferred_fields
-        return super().get_form_kwargs() | {"project": self.project, "asked": asked, "shown": shown}
+        about = {"project": self.project, "question": self.question, "shown": shown}
+        return super().get_form_kwargs() | about | {"asked": self.project.inferred_fields}
 
     def _explained(self, result: Result) -> dict[str, Any]:
         field, number = result.field, self.question.number

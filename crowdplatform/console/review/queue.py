@@ -86,6 +86,7 @@ class ReviewQueue(ProjectPage):
             self.request.POST if is_bound else None,
             initial=review.before["shown"],
             fields=self.project.inferred_fields,
+            question=review.question,
         )
 
     def _show(

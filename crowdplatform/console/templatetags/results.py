@@ -10,11 +10,17 @@ from assignment.kinds.rating.kind import Rating
 from crowdplatform.console.parts.charts import Axis, Histogram, Span
 from crowdplatform.console.parts.tiles import Result
 from crowdplatform.projects.fields import sides
-from crowdplatform.projects.fields.values import Values, condition_in_words
+from crowdplatform.projects.fields.values import Values, condition_in_words, mark
 from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.results.refit.summary import Summary
+from crowdplatform.work.page import drawings, layout
+from crowdplatform.work.page.drawings import Drawing, Mark
+from crowdplatform.work.page.layout import Layout
 
 register = template.Library()
+register.filter("is_drawn", drawings.is_drawn)
+register.simple_tag(layout.for_requester, name="layout_of")
+register.simple_tag(mark, name="match")
 #: A 95% interval reaches this many standard errors to each side.
 _REACH = 1.96
 
@@ -33,6 +39,35 @@ def as_text(stored: Stored | None, field: Field) -> str:
 @register.filter
 def text_of(values: Values | None, field: Field) -> str:
     return as_text((values or {}).get(field.key), field)
+
+
+@register.filter
+def value_of(values: Values | None, field: Field) -> Stored | None:
+    return (values or {}).get(field.key)
+
+
+@register.simple_tag
+def drawing(
+    field: Field, shown: Layout, stored: Stored | None, longest: int | None = None
+) -> Drawing | str:
+    """Draw a value on the question that is `shown`. Most kinds have nothing to draw."""
+    return drawings.of(field, shown, stored, longest) or ""
+
+
+@register.simple_tag
+def result_drawing(result: Result, shown: Layout, longest: int | None = None) -> Drawing | str:
+    """Draw a result, and faintly the objects that were left out of it."""
+    doubtful = () if result.is_known else result.details.get("doubtful", ())
+    return drawings.of(result.field, shown, result.stored, longest, doubtful) or ""
+
+
+@register.simple_tag
+def objects_of(result: Result, shown: Layout) -> list[Mark]:
+    """Return a result's objects and those that were left out, the surest first."""
+    if not isinstance(drawn := result_drawing(result, shown), Drawing):
+        return []
+    objects = [each | {"place": drawn.place(each)} for each in drawn.marks]
+    return sorted(objects, key=lambda each: -each.get("confidence", 1))
 
 
 @register.filter

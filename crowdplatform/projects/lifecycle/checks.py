@@ -10,9 +10,11 @@ from django.utils import timezone
 from assignment import POLICIES, InputError
 from assignment.boards.form_board import check_form
 from crowdplatform.projects.arms import books, lineup
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.projects.questions import content
 from crowdplatform.projects.review import lessons
 
 _SHARES = ("round_alpha", "gold_rate", "quiz_pass_mark", "target_quality", "settle_at")
@@ -46,6 +48,11 @@ def check_settings(project: Project) -> None:
         raise ValidationError(str(error)) from error
     if len({field.type.sides() for field in project.fields.values()} - {None}) > 1:
         raise ValidationError("All of a project's comparisons must be between the same columns.")
+    for field in against_question.fields(project):
+        for column in field.type.columns().keys() & set(content.compared(project) or ()):
+            raise ValidationError(
+                f"“{field}” cannot mark “{column}”, which changes sides in a comparison."
+            )
     if project.state != Project.State.DRAFT:  # A draft's columns are checked when it starts.
         check_columns(project)
 

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from crowdplatform.accounts.models import User
-from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields import against_question, values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question, Review
@@ -62,6 +62,9 @@ def decide(
     with locked(review.project_id) as project:
         review = _still_held(project, review, actor)
         question, shown = review.question, values.applicable(project, review.before["shown"])
+        for field in against_question.fields(project):
+            if field.key in shown:  # A result's marks have confidences, which a decision has not.
+                shown = shown | {field.key: field.type.clean(field.type.public(shown[field.key]))}
         right = shown if given is None else values.applicable(project, given)
         decisions.overrule(project, actor, question, right, replace=True, keep_gold=True)
         if note.strip():

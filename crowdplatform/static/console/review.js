@@ -64,7 +64,7 @@ document.addEventListener("keydown", (event) => {
     if (!event.repeat && !isSent) action();
   } else if (preferences.shortcuts && /^[\p{L}\p{N}]$/u.test(event.key) && !event.target.matches("input, textarea")) {
     active?.textBox?.focus();
-    active?.textBox?.select();
+    active?.textBox?.select?.();
   }
 });
 document.addEventListener("submit", () => (isSent = true));

@@ -105,10 +105,10 @@ export function listen(stepper, signal) {
 }
 
 /** What the key would type on a Latin keyboard, so that shortcuts work on an Arabic one too. */
-function latinKey({ key, code }) {
+export function latinKey({ key, code }) {
   if (/^[ -~]+$/.test(key)) return key;
   if (key === "؟") return "?";
-  return { Comma: ",", Period: "." }[code] ?? code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase() ?? key;
+  return { Comma: ",", Period: ".", BracketLeft: "[", BracketRight: "]" }[code] ?? code.match(/^(?:Key|Digit)(.)$/)?.[1].toLowerCase() ?? key;
 }
 
 const isLetter = (key) => /^[\p{L}\p{N}]$/u.test(key);

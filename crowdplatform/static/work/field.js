@@ -9,15 +9,16 @@ export class Field {
     for (const node of box.querySelectorAll(".unscripted")) node.remove();
     this.box = box;
     this.key = box.dataset.field;
-    this.picker = box.querySelector("label-picker");
+    this.picker = box.querySelector(".picks ~ label-picker");
     this.entry = box.querySelector("[data-entry]");
+    this.editor = box.querySelector("[data-editor]");
     this.slider = box.querySelector("[type=range]");
     this.clearButton = box.querySelector(".clear");
     if (this.slider) this.slider.hidden = false;
     this.#draw();
 
     this.picker?.input.addEventListener("input", () => this.showFault(""));
-    this.entry?.addEventListener("input", () => this.#changed());
+    this.entry?.addEventListener("input", ({ detail }) => this.#changed(detail?.isFinal));
     this.slider?.addEventListener("input", () => {
       this.entry.value = this.slider.value;
       this.#changed();
@@ -32,7 +33,7 @@ export class Field {
 
   /** The box in which the value is typed or searched for, if there is one. */
   get textBox() {
-    return this.picker?.input ?? this.entry;
+    return this.picker?.input ?? this.editor ?? this.entry;
   }
 
   get isComment() {
@@ -62,16 +63,18 @@ export class Field {
       if (option) option.checked = true;
       return !option && !this.entry;
     });
+    this.editor?.load();
     this.#draw();
     return gone;
   }
 
   get summary() {
-    return this.state.map(({ shown }) => isolated(shown)).join(", ");
+    return this.editor?.summary ?? this.state.map(({ shown }) => isolated(shown)).join(", ");
   }
 
   /** What keeps the value from being sent, in words. */
   get fault() {
+    if (this.editor) return this.editor.fault;
     if (this.#isOutOfBounds) return this.entry.dataset.refusal;
     if (this.search) return gettext("“%(text)s” is not chosen yet. Pick a label from the list, or clear the box.", { text: this.search });
     return "required" in this.box.dataset && !this.state.length ? gettext("This needs an answer.") : "";

@@ -104,8 +104,9 @@ async function giveBack(form, returnForm, draft) {
 }
 
 function show({ url, page }) {
-  // Another tab has changed the language, which takes a whole page.
-  if (page.documentElement.lang !== document.documentElement.lang) return location.assign(url);
+  // Another language, or a new field's script, takes a whole page.
+  const needs = (each) => each.documentElement.lang + each.querySelectorAll("head [type=module]").length;
+  if (needs(page) !== needs(document)) return location.assign(url);
   document.querySelector("main").replaceWith(page.querySelector("main"));
   document.title = page.title;
   history.replaceState(null, "", url);

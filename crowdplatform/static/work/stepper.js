@@ -137,7 +137,7 @@ export class Stepper {
     this.review.querySelector("ol").replaceChildren(
       ...this.questions.map((question, index) => {
         const picture = question.section.querySelector(".part img");
-        const texts = [...question.section.querySelectorAll(".part.text > :not(figcaption)")];
+        const texts = [...question.section.querySelectorAll(".part.text > :not(figcaption, .bench)")];
         const glimpse = texts.map((text) => text.textContent.trim().slice(0, 80)).join(" · ");
         const button = element(
           "button",

@@ -2,8 +2,11 @@
 
 import { Field } from "./field.js";
 
-for (const box of document.querySelectorAll(".values-form .control")) {
+const boxes = document.querySelectorAll(".values-form .control");
+
+for (const box of boxes) {
   const field = new Field(box);
+  box.addEventListener("focusin", () => boxes.forEach((each) => each.classList.toggle("active", each === box)));
   box.addEventListener("change", ({ target }) => {
     if (field.options.includes(target)) field.choose(target, target.checked);
   });

@@ -4,7 +4,9 @@ A field is drawn by its kind's `widget.html`. Its `Kind` turns a stored value in
 *entries*, the strings that its inputs hold, and reads them back.
 """
 
+import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,9 +17,10 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
 from assignment.kinds.kind import Stored
-from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields import against_question, values
+from crowdplatform.projects.fields.against_question import Cells
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.models import Field, Project
+from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.work.page import catalogue
 
 
@@ -36,6 +39,8 @@ class Control:
     #: Labels by name, from the search box.
     typed: str = ""
     error: str = ""
+    #: What the question shows, for a kind whose values point at that.
+    cells: Cells | None = None
 
     @property
     def name(self) -> str:
@@ -64,7 +69,10 @@ class Control:
         try:
             typed = kind.entries(kind.read(self.typed)) if self.typed else []
             entries = [*self.entries, *typed] if kind.is_list else typed or list(self.entries)
-            return kind.from_entries(entries) if entries else None
+            stored = kind.from_entries(entries) if entries else None
+            if stored is not None and self.cells:
+                kind.check_against(stored, self.cells)
+            return stored
         except ValidationError as error:
             self.error = " ".join(error.messages)
             return None
@@ -87,7 +95,8 @@ class Control:
     @property
     def is_one_tap(self) -> bool:
         """Whether choosing a label finishes the question, so that the page needs no Next button."""
-        return self.is_alone and self.field.type.has_labels and not self.field.type.is_list
+        kind = self.field.type
+        return self.is_alone and kind.has_labels and not (kind.is_list or kind.reads_question)
 
     @property
     def condition(self) -> str:
@@ -97,6 +106,14 @@ class Control:
     @property
     def labels(self) -> catalogue.Catalogue:
         return catalogue.of(self.project, self.field)
+
+    @property
+    def names(self) -> str:
+        """JSON that gives, by id, the name of each label in the value."""
+        kind, ids = self.field.type, set()
+        with suppress(ValidationError):
+            ids = set(kind.label_ids(kind.from_entries(list(self.entries))) if self.entries else ())
+        return json.dumps({pk: self.field.labels.shown(pk) for pk in ids})
 
     @property
     def picked(self) -> list[tuple[str, str]]:
@@ -123,10 +140,12 @@ class ValuesForm:
         initial: Values | None = None,
         fields: Iterable[Field] | None = None,
         prefix: str = "",
+        question: Question | None = None,
     ) -> None:
         self.is_bound = posted is not None
+        cells = against_question.cells(project, [question])[0] if question else None
         self.controls = [
-            Control(project, field, prefix)
+            Control(project, field, prefix, cells=cells)
             for field in (project.fields.values() if fields is None else fields)
         ]
         self.values: Values = {}

@@ -1,5 +1,6 @@
 """Reading what workers post: a HIT's answers, and a participant's id."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django import forms
@@ -9,6 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from crowdplatform.projects.fields import values
+from crowdplatform.projects.fields.against_question import Cells
 from crowdplatform.projects.models import Project
 from crowdplatform.work.intake import Response
 from crowdplatform.work.page.controls import Control
@@ -46,11 +48,20 @@ class Entered:
 class AnswersForm:
     """A HIT's answers. Django's own forms would copy every field a question on every request."""
 
-    def __init__(self, asked: Questionnaire, keys: list[str], posted: QueryDict) -> None:
+    def __init__(
+        self,
+        asked: Questionnaire,
+        keys: list[str],
+        posted: QueryDict,
+        cells: Mapping[str, Cells] | None = None,
+    ) -> None:
+        """`cells` are what the questions show, by key, for values to be checked against."""
         self.entered: dict[str, Entered] = {}
         self.responses: dict[str, Response] = {}
         for key in keys:
             entered = self.entered[key] = _entered(asked, key, posted)
+            for control in entered.controls:
+                control.cells = (cells or {}).get(key)
             try:
                 response = _response(asked.project, entered)
             except ValidationError as error:

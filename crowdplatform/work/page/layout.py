@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from django.urls import reverse
 
+from assignment.kinds.field import Cell
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.models import Hit, Project, Question
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.questions.content import Part
@@ -30,6 +32,14 @@ class ShownPart:
     whole: bool
     #: One of the two that are compared.
     is_side: bool
+    #: Its column's name, if values point at places in it.
+    column: str = ""
+    #: A marked picture's width and height, such as "640 480", where they are known.
+    size: str = ""
+
+    @property
+    def is_text(self) -> bool:
+        return self.shown_as in content.FORMATS
 
     @property
     def classes(self) -> str:
@@ -49,6 +59,10 @@ class Layout:
     def captioned(self) -> bool:
         return len(self.parts) > 1
 
+    @property
+    def marked(self) -> dict[str, ShownPart]:
+        return {part.column: part for part in self.parts if part.column}
+
 
 def hit_media_path(hit: Hit, key: str, position: int) -> str:
     """Return where a worker fetches one part's file. The file's own id would give gold away."""
@@ -57,7 +71,7 @@ def hit_media_path(hit: Hit, key: str, position: int) -> str:
 
 def for_worker(project: Project, question: Question, hit: Hit, key: str) -> Layout:
     parts = content.parts(project, question)
-    return _arrange(project, parts, lambda position: hit_media_path(hit, key, position), blind=True)
+    return _arrange(project, question, parts, partial(hit_media_path, hit, key), blind=True)
 
 
 def lesson_media_path(question: Question, position: int) -> str:
@@ -69,28 +83,42 @@ def for_lesson(project: Project, question: Question) -> Layout:
     note.
     """
     parts = content.parts(project, question)
-    return _arrange(project, parts, partial(lesson_media_path, question), blind=True)
+    return _arrange(project, question, parts, partial(lesson_media_path, question), blind=True)
 
 
 def for_preview(project: Project, question: Question) -> Layout:
     parts = content.parts(project, question)
-    return _arrange(project, parts, partial(_media_path, parts), blind=True)
+    return _arrange(project, question, parts, partial(_media_path, parts), blind=True)
 
 
 def for_requester(project: Project, question: Question, *, hidden: bool = False) -> Layout:
     parts = content.parts(project, question, hidden=hidden)
-    return _arrange(project, parts, partial(_media_path, parts), blind=False)
+    return _arrange(project, question, parts, partial(_media_path, parts), blind=False)
 
 
-def _media_path(parts: list[Part], position: int) -> str:
-    return reverse("work:media", args=[parts[position].media_id])
+def for_list(project: Project, question: Question) -> Layout:
+    """As a requester sees it among many, with thumbnails for pictures."""
+    parts = content.parts(project, question)
+    path_of = partial(_media_path, parts, route="work:thumbnail")
+    return _arrange(project, question, parts, path_of, blind=False)
+
+
+def _media_path(parts: list[Part], position: int, route: str = "work:media") -> str:
+    return reverse(route, args=[parts[position].media_id])
 
 
 def _arrange(
-    project: Project, parts: list[Part], path_of: Callable[[int], str], *, blind: bool
+    project: Project,
+    question: Question,
+    parts: list[Part],
+    path_of: Callable[[int], str],
+    *,
+    blind: bool,
 ) -> Layout:
     """Return the layout of these parts. With `blind`, the compared columns are called A and B."""
     pairs = content.pairs(project.columns)
+    [marked] = against_question.cells(project, [question])
+    parts = [_as_typed(p, marked[p.column]) if p.column in marked else p for p in parts]
     sides = {}
     if compared := content.compared(project):
         sides = dict(zip(compared, "AB", strict=True))
@@ -101,18 +129,27 @@ def _arrange(
 
     def shown(position: int, whole: bool) -> ShownPart:
         part = parts[position]
-        is_side = part.column in sides
+        is_side, cell = part.column in sides, marked.get(part.column, Cell())
         return ShownPart(
             caption=sides[part.column] if is_side and blind else part.column.replace("_", " "),
             shown_as=_shown_as(part),
             value=path_of(position) if part.media_id else part.text,
             whole=whole,
             is_side=is_side,
+            column=part.column if part.column in marked else "",
+            size=" ".join(map(str, cell.size or ())),
         )
 
     return Layout(
         [shown(position, len(row) == 1) for row in _rows(parts, pairs) for position in row]
     )
+
+
+def _as_typed(part: Part, cell: Cell) -> Part:
+    """A text that values point at is shown as the very string that their places count."""
+    if part.kind != "text":
+        return part
+    return replace(part, text=cell.text, format="code" if part.format == "code" else "text")
 
 
 def _shown_as(part: Part) -> str:

@@ -8,6 +8,7 @@ question's first worker gets one, and their answer then stands in for the predic
 import random
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import F
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,8 @@ from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Hit, Project, Question, Worker
 from crowdplatform.projects.money.ledger import Ledger
+from crowdplatform.work.page import drawings
+from crowdplatform.work.page.controls import Control
 
 #: These go without, so that the model is still measured against people who have not seen it.
 BLIND_SHARE = 0.2
@@ -58,12 +61,12 @@ def as_shown(hit: Hit, number: int) -> Suggestion:
     return {key: suggestion[own] for key in fields if (own := twins.get(key, key)) in suggestion}
 
 
-def in_words(hit: Hit) -> dict[str, list[tuple[str, str]]]:
-    """Return each field's title and its suggested value, by question key."""
+def in_words(hit: Hit) -> dict[str, list[tuple[str, str, Control | None]]]:
+    """Return each field's title, its suggested value and any marks to take, by question key."""
     fields = hit.project.fields
     return {
         key: [
-            (fields[name].title if len(fields) > 1 else "", _words(fields[name], value))
+            (fields[name].title if len(fields) > 1 else "", *_offered(hit, fields[name], value))
             for name, value in as_shown(hit, number).items()
         ]
         for key, number in (hit.asked.items() if hit.suggestions else ())
@@ -73,6 +76,17 @@ def in_words(hit: Hit) -> dict[str, list[tuple[str, str]]]:
 def _public(project: Project, stored: Values) -> Suggestion:
     inferred = (field for field in project.fitted_fields if field.key in stored)
     return {field.key: field.type.public(stored[field.key]) for field in inferred}
+
+
+def _offered(hit: Hit, field: Field, value: Any) -> tuple[str, Control | None]:
+    if not drawings.is_drawn(field):
+        return _words(field, value), None
+    try:
+        stored = field.type.clean(value)
+    except ValidationError:  # One of its labels has gone since the HIT was handed out.
+        return "…", None
+    control = Control(hit.project, field, "").show(stored) if stored else None
+    return field.type.text(stored), control
 
 
 def _words(field: Field, value: Any) -> str:

@@ -1,12 +1,18 @@
 """Template tags for workers' pages, and for showing a question anywhere."""
 
+import json
 import string
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django import template
+from django.contrib.staticfiles.finders import find
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.formats import get_format
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -17,6 +23,7 @@ from crowdplatform.work.page import catalogue, layout, markdown, transcripts
 register = template.Library()
 register.filter("markdown", markdown.to_html)
 register.filter("inert_markdown", markdown.to_inert_html)
+register.filter("as_json", json.dumps)
 register.filter("turns", transcripts.read)
 
 
@@ -51,6 +58,32 @@ def previewed_parts(project: Project, question: Question) -> dict[str, Any]:
 @register.inclusion_tag("work/parts.html")
 def lesson_parts(project: Project, question: Question) -> dict[str, Any]:
     return {"layout": layout.for_lesson(project, question)}
+
+
+@register.filter
+def unaltered(text: str) -> SafeString:
+    """Escape a text so that the browser gets every character. It would turn CR LF into LF."""
+    return SafeString(escape(text).replace("\r", "&#13;"))
+
+
+@register.simple_tag
+def kind_scripts(project: Project, use: str = "widget") -> SafeString:
+    """Load the script for a `use`, `widget` or `drawing`, of each kind here that has one.
+
+    It goes before the page's own script, which expects the kinds' elements to be defined.
+    """
+    kinds = dict.fromkeys(field.kind for field in project.fields.values())
+    return SafeString("".join(_kind_script(kind, use) for kind in kinds))
+
+
+@cache
+def _kind_script(kind: str, use: str) -> str:
+    script, style = f"kinds/{kind}/{use}.js", f"kinds/{kind}/style.css"
+    links = {
+        style: '<link rel="stylesheet" href="{}">',
+        script: '<script type="module" src="{}" blocking="render"></script>',
+    }
+    return "".join(format_html(tag, static(path)) for path, tag in links.items() if find(path))
 
 
 @register.simple_tag

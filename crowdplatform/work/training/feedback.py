@@ -13,6 +13,8 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Feedback, Field, Lesson, Project, Question, Worker
 from crowdplatform.projects.review import lessons
 from crowdplatform.results.reading import Results
+from crowdplatform.work.page import drawings, layout
+from crowdplatform.work.page.drawings import Drawing
 
 LATEST = 50
 #: A standing takes in answers so many at a time, so that it tells nothing of any one of them.
@@ -25,7 +27,14 @@ class Line(NamedTuple):
     field: Field
     given: str
     right: str
-    is_right: bool
+    #: What the given value earns, from 0 to 1.
+    mark: float
+    #: The given and the right value on the question, for a kind that is drawn.
+    drawn: tuple[Drawing | None, Drawing | None]
+
+    @property
+    def is_right(self) -> bool:
+        return self.mark == 1
 
 
 @dataclass(frozen=True)
@@ -50,12 +59,17 @@ class Example:
 
     @property
     def lines(self) -> list[Line]:
+        shown = layout.for_lesson(self.project, self.question)
         return [
             Line(
                 field,
                 _in_words(field, self.given.get(key)),
                 _in_words(field, self.known.get(key)),
-                key in self.known and mark(field, self.given.get(key), self.known[key]) == 1,
+                mark(field, self.given.get(key), self.known[key]) if key in self.known else 0,
+                (
+                    drawings.of(field, shown, self.given.get(key)),
+                    drawings.of(field, shown, self.known.get(key)),
+                ),
             )
             for key, field in self.project.fields.items()
             if key in self.given or key in self.known

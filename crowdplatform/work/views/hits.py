@@ -9,6 +9,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_GET, require_http_methods
 
 from crowdplatform.accounts.views import user_of
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.models import Hit, Worker
 from crowdplatform.work import intake
 from crowdplatform.work.assigning import handout
@@ -68,7 +69,9 @@ def submit(request: HttpRequest, hit_id: int) -> HttpResponse:
             intake.give_back(hit)
             receipts.tell_returned(request, hit)
         return HttpResponseRedirect(hit_page.exit_path(hit))
-    form = AnswersForm(Questionnaire.of(hit.project, hit), hit.keys, request.POST)
+    shown = against_question.load(hit.project, "number", list(hit.asked.values()))
+    cells = {key: shown[number] for key, number in hit.asked.items() if number in shown}
+    form = AnswersForm(Questionnaire.of(hit.project, hit), hit.keys, request.POST, cells)
     form.claim_removed(hit.removed, request.POST)
     if not hit.is_closed:
         try:
