@@ -20,6 +20,7 @@ from crowdplatform.exchange.readers.media.images import read_image
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Media
+from tests.api.client import Api, file
 from tests.exchange.files import attempt, export, image, load, source, zipped
 
 HEIC = (Path(__file__).parent / "pictures" / "turned.heic").read_bytes()
@@ -119,3 +120,10 @@ def test_an_upload_to_a_full_disk_says_so(empty, client, monkeypatch, name):
     reply = client.post(reverse("admin:imports", args=[empty.pk]), {"files": files})
     assert "No space left on device" in reply.text
     assert not empty.imports.exists()
+
+
+@pytest.mark.parametrize("name", ["photo", "notes.txt"])
+def test_a_correction_with_a_file_of_another_kind_is_refused(project, name):
+    form = {"column": "text", "file": file(name, "x"), "keep_answers": "true"}
+    reply = Api.of(project.owner, project).upload("files/q0/", 400, **form)
+    assert "no picture, sound or film" in reply["error"]["message"]

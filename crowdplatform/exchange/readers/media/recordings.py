@@ -38,6 +38,8 @@ _MOST_BOXES, _LONGEST_HEADER = 100, 20 * limits.MB
 
 def recording_type(source: Source) -> str:
     source.check_size(limits.RECORDING_BYTES)
+    if source.suffix not in RECORDINGS:
+        raise source.fault("By its name, this is no picture, sound or film that can be shown.")
     content_type, signature = RECORDINGS[source.suffix]
     if not re.match(signature, source.head(2048), re.DOTALL):
         raise source.fault(f"This is not a {source.suffix} recording. Is it damaged or misnamed?")
