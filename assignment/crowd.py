@@ -90,6 +90,8 @@ class Crowd:
         options = {**(options or {}), **dict(zip(("min", "max"), scale or (), strict=False))}
         self._field = _field(kind, labels, [*values, *others], options, metric, target, settings)
         self.kind = KINDS[kind](self._field)
+        if cells and self.kind.reads_question:  # One value means another thing in another question.
+            label = Coded([label.values[code] for code in label.codes], np.arange(len(label.codes)))
         stored = _cleaned(self.kind, question, label, known, cells or {})
         encoded = list(vectors) if isinstance(vectors, Mapping) else questions
         self._questions = numbered([*questions, *question.values, *known, *encoded])
@@ -180,15 +182,13 @@ def _cleaned(
             stored = kind.clean(public)
             if cells and kind.reads_question:
                 kind.check_against(stored, cells.get(name, {}))
+                stored = kind.anchored(stored, cells.get(name, {}))
         except InputError as error:
             raise InputError(f"{public!r:.80} does not fit {name!r}. {error}") from None
         return stored
 
-    rows = np.arange(len(label.codes))
-    if not (cells and kind.reads_question):  # One row of each value is then enough.
-        last = np.zeros(len(label.values), np.intp)
-        last[label.codes] = rows
-        rows = last
+    rows = np.zeros(len(label.values), np.intp)  # One row of each value is enough.
+    rows[label.codes] = np.arange(len(label.codes))
     pairs = zip(label.codes[rows].tolist(), question.codes[rows].tolist(), strict=True)
     stored = {code: clean(label.values[code], question.values[asked]) for code, asked in pairs}
     return [stored[code] for code in sorted(stored)] + [clean(x, name) for name, x in known.items()]
@@ -307,8 +307,10 @@ class Results(Mapping[Any, Result]):
         is_right = field.audited_task.scoring.is_right(
             label, field.audited_truth(beliefs.result, true)
         )
+        has_parts = field.audited_parts(beliefs.result, true) is not None
+        marks = field.marks(beliefs.result, true) if has_parts else is_right
         counts = ~np.isin(self._deciders[rows], [NOBODY, REQUESTER])
-        fitted = unaudited.audited(self.answers, beliefs.confidence[counts], is_right[counts])
+        fitted = unaudited.audited(self.answers, beliefs.confidence[counts], marks[counts])
         return replace(self, fit=fitted)
 
     def next_hit(self, worker: Name, k: int = 4, policy: str = "auto", seed: int = 0) -> list[Name]:

@@ -59,6 +59,10 @@ class FieldTask(ABC):
     def levels(self, given: Table) -> list[Level]:
         """Return how far apart the values are: at the level that suits them, and then at others."""
 
+    def levels_of(self, answers: Answers) -> list[Level]:
+        """Return the `levels` of some answers. A kind may need to know whose question is whose."""
+        return self.levels(answers.given)
+
     @property
     def label_task(self) -> Task:
         """The labels and their metric, for the policies that serve only a field of one label."""
@@ -154,7 +158,7 @@ class FieldTask(ABC):
     def agreement(self, answers: Answers) -> float | None:
         """Return Krippendorff's alpha."""
         paired = pairable(answers)
-        return Squares(paired.question, self.levels(paired.given)[0].points).alpha
+        return Squares(paired.question, self.levels_of(paired)[0].points).alpha
 
     def confusions(self, answers: Answers, results: Table, most: int) -> Ints:
         """Return rows of (worker, result, label given instead, answers), if the kind has such."""
@@ -170,6 +174,13 @@ class FieldTask(ABC):
     def audited_results(self, results: Table, has_result: Bools) -> Ints:
         """Return the results as labels of `audited_task`, with -1 for none."""
         return np.where(has_result, 0, -1)
+
+    def audited_parts(self, results: Table, truth: Table) -> tuple[Floats, Floats] | None:
+        """Return (n,) what each result earns and what it could, where an audit gives part marks.
+
+        The audited figure is then the ratio of their totals.
+        """
+        return None
 
     def audited_truth(self, results: Table, truth: Table) -> Ints:
         """Return the true values as labels of `audited_task`."""

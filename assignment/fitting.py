@@ -73,10 +73,11 @@ class Fit:
         overrated = max(1 - answers.count @ beliefs.confidence / claimed, 0) if claimed else 0.0
         return replace(self, beliefs=beliefs, calibration=calibration, overrated=overrated)
 
-    def audited(self, answers: Answers, claimed: Floats, is_right: Bools) -> Self:
+    def audited(self, answers: Answers, claimed: Floats, is_right: Bools | Floats) -> Self:
         """Return the fit corrected by a random sample of its results, checked against the truth.
 
         `claimed` is their confidence before any audit. Gold and overrules are no such sample.
+        Where the audit gives part marks, `is_right` holds those.
         """
         spreads = constants.SLOPE_SPREAD, constants.SHIFT_SPREAD
         slope, shift = checks.platt(claimed, is_right, spreads)
@@ -160,7 +161,7 @@ def fit(
 
     # The published methods keep their own probabilities, until an audit corrects them.
     if field.method == "auto":
-        calibration = Calibration.of(field, model.independent(answers), fitted.posterior)
+        calibration = Calibration.of(field, model, answers, fitted.posterior)
         if is_aided:
             shift = checks.content_shift(field.concord, model.infer, answers)
             calibration = replace(calibration, content_shift=shift)

@@ -97,6 +97,13 @@ class Model(ABC):
         """Return the answers that the model counts as people's separate opinions."""
         return answers.by_people
 
+    @property
+    def shared_errors(self) -> tuple[float, float] | None:
+        """`Calibration`'s overlap and misleading, if the model knows them better than whole
+        answers can show. A value that has many parts is never wholly right or wrong.
+        """
+        return None
+
     def acquaintance(self, worker: int) -> Acquaintance | None:
         """Return None if the model does not know how sure it is of a worker."""
         return None

@@ -27,7 +27,7 @@ SEEDS = range(3)
 def errors(folder: Path, name: str, plan: Plan, seed: int) -> tuple[float, float]:
     """Of alpha over all the answers bought, and over the first, against the whole record's."""
     data = load(folder, name)
-    levels = ChoiceTask(data.task).levels
+    levels = ChoiceTask(data.task).levels_of
     whole = measure(data.answers, levels).overall.alpha
     # Some files list a question's answers by worker, so that the same two would always be first.
     record = data.answers.take(np.random.default_rng(seed).permutation(len(data.answers)))

@@ -66,7 +66,9 @@ class Run:
 
     def under(self, changes: Changes) -> "Run":
         with changed(changes):
-            calibration = Calibration.of(self.fitted.field, self.answers, self.fitted.posterior)
+            calibration = Calibration.of(
+                self.fitted.field, self.fitted.model, self.answers, self.fitted.posterior
+            )
         return replace(self, fitted=self.fitted.with_calibration(calibration, self.answers))
 
     @property

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from assignment.agreement import kappa
 from assignment.agreement.alpha import Alpha, Squares, pairable
@@ -16,8 +15,8 @@ from assignment.arrays import places_in_groups
 
 MOST_LABELS, MOST_CONFUSED = 200, 10
 
-#: From a table of values: the level that suits the field, and then any others that are in use.
-Levels = Callable[[NDArray[Any]], list[Level]]
+#: From some answers: the level that suits the field, and then any others that are in use.
+Levels = Callable[[Answers], list[Level]]
 
 
 class OfLabel(NamedTuple):
@@ -47,11 +46,11 @@ class Agreement:
 def measure(answers: Answers, levels: Levels) -> Agreement:
     """Return every figure of agreement. `answers` are in the order in which they were given."""
     paired = pairable(answers)
-    level, *others = levels(paired.given)
+    level, *others = levels(paired)
     squares = Squares(paired.question, level.points)
     fewest = int(squares.size.min()) if len(paired) else 0
     first = paired.take(places_in_groups(paired.question) < fewest)
-    balanced = Squares(first.question, levels(first.given)[0].points)
+    balanced = Squares(first.question, levels(first)[0].points)
     has_labels = level.has_labels and len(paired) > 0
     return Agreement(
         level=level.name,

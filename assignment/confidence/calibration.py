@@ -19,6 +19,7 @@ from assignment.arrays import Arrays, Bools, Floats, Ints, log_odds
 from assignment.beliefs import Beliefs
 from assignment.confidence.shared_errors import SharedErrors
 from assignment.field_task import FieldTask
+from assignment.model import Model
 from assignment.tables import Table
 
 
@@ -42,11 +43,13 @@ class Calibration:
         return cls(field, np.zeros(1))
 
     @classmethod
-    def of(cls, field: FieldTask, people: Answers, posterior: Beliefs) -> Self:
+    def of(cls, field: FieldTask, model: Model, answers: Answers, posterior: Beliefs) -> Self:
         """Errors do harm as far as they are correlated and fall on the same value."""
         if not len(posterior):
             return cls.neutral(field)
-        errors = SharedErrors.of(field, people, posterior)
+        if own := model.shared_errors:
+            return cls(field, field.blind(posterior), 0.0, *own)
+        errors = SharedErrors.of(field, model.independent(answers), posterior)
         sharing = errors.correlation * np.sqrt(errors.alike)
         overlap = constants.OVERLAP_PER_SHARING * sharing
         misleading = constants.MISLEADING_PER_SHARING * sharing * np.sqrt(errors.variance)

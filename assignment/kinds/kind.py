@@ -126,6 +126,10 @@ class Kind(ABC):
     def check_against(self, stored: Stored, question: Mapping[str, Cell]) -> None:  # noqa: B027
         """Refuse a value that this question cannot have, such as a mark outside its text."""
 
+    def anchored(self, stored: Stored, question: Mapping[str, Cell]) -> Stored:
+        """Return a checked value with anything that the model should know of what it points at."""
+        return stored
+
     def read(self, text: str) -> Stored:
         """Return the stored form of a value that was typed, or refuse it."""
         try:
@@ -228,6 +232,11 @@ class Kind(ABC):
             rows, counts = np.unique(table, axis=0, return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:MOST_COUNTS]
         return [(self.result(rows[at]), int(counts[at])) for at in commonest]
+
+    @property
+    def audited_metric(self) -> str:
+        """The name of the metric that the estimate and the audit are figures of."""
+        return str(self.field.metric)
 
     @property
     def rightness(self) -> str:

@@ -48,14 +48,17 @@ def measure(
     truth: ArrayLike,
     strata: Ints | None = None,
     *,
+    parts: Floats | None = None,
     draws: int = DRAWS,
 ) -> Audit:
     """The audit covers the results in those `strata` (n,) that have a labelled one.
 
-    Without `strata`, the sample is a simple random one of all the questions.
+    Without `strata`, the sample is a simple random one of all the questions. With `parts`, which
+    is (2, m) as `FieldTask.audited_parts` gives it, the figure is the ratio of their totals.
     """
     metric, result = task.scoring, beliefs.result
     strata = np.zeros(len(result), np.intp) if strata is None else strata
+    counted = _counted(beliefs, sample, truth)
     sample, truth, is_asked = _labelled(beliefs, sample, truth)
     if (strata[sample] == OUTSIDE).any():
         raise InputError("Each audited question must be in a stratum.")
@@ -75,8 +78,12 @@ def measure(
     sizes, seen = by_cell(covered), by_cell(sample)
     marks = by_cell(sample, metric.marks(result[sample], truth) * is_asked)
     tally = np.stack([np.indices(shape)[0], sizes, seen, by_cell(sample, differs)], axis=-1)
+    if parts is None:
+        figures = _estimate(metric, sizes, seen, marks, draws)
+    else:
+        figures = _ratio(parts[:, counted], cell[sample], sizes.ravel(), draws)
     return Audit(
-        *_estimate(metric, sizes, seen, marks, draws),
+        *figures,
         size=len(sample),
         covers=int(covered.sum()),
         uncovered=uncovered,
@@ -86,12 +93,16 @@ def measure(
 
 
 def verdicts(
-    task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike
-) -> tuple[Floats, Bools]:
-    """Return each audited result's confidence and whether it is right, for `Fit.audited`."""
+    task: Task, beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike, parts: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Return each audited result's confidence and how far it is right, for `Fit.audited`."""
+    counted = _counted(beliefs, sample, truth)
     sample, truth, is_asked = _labelled(beliefs, sample, truth)
-    is_right = task.scoring.is_right(beliefs.result[sample], truth) & is_asked
-    return beliefs.confidence[sample], is_right
+    marks = (task.scoring.is_right(beliefs.result[sample], truth) & is_asked).astype(float)
+    if parts is not None:
+        earned, possible = parts[:, counted]
+        np.divide(earned, possible, out=marks, where=possible > 0)
+    return beliefs.confidence[sample], marks
 
 
 def _estimate(
@@ -142,12 +153,47 @@ def _possible_totals(
     return total
 
 
+def _ratio(
+    parts: Floats, stratum: Ints, sizes: Floats, draws: int
+) -> tuple[float | None, float | None, float | None]:
+    """Return (value, low, high) of all that the results earn, over all that they could.
+
+    Questions are the unit, since the parts of one go wrong together. A stratum's unseen questions
+    are a random mixture of its audited ones: the Bayesian bootstrap, in a finite population. As in
+    `_possible_totals`, one more question is supposed, which earned nothing or all that it could.
+    """
+    seen = np.bincount(stratum, minlength=len(sizes))
+    earned, possible = parts @ (sizes / seen.clip(1))[stratum]
+    if not possible:
+        return None, None, None
+    # The supposed question is as large as the one that a part picked at random belongs to.
+    supposed = parts[1] @ parts[1] / parts[1].sum() * np.array([[0, 1], [1, 1]])
+    rng, unseen, draws = np.random.default_rng(0), sizes - seen, draws // 5
+    weight, totals = unseen / (seen + 1), np.tile(parts.sum(axis=1), (2, draws, 1))
+    for each in np.flatnonzero(unseen):
+        kinds, times = np.unique(parts[:, stratum == each].T, axis=0, return_counts=True)
+        shares = rng.dirichlet([*times, weight[each] / weight.sum()], draws)
+        counts = rng.multinomial(int(unseen[each]), shares)
+        totals += counts[:, :-1] @ kinds + counts[:, -1:] * supposed[:, None]
+    worst, best = totals[..., 0] / totals[..., 1]
+    value = float(earned / possible)
+    low, high = np.quantile(worst, (1 - LEVEL) / 2), np.quantile(best, (1 + LEVEL) / 2)
+    return value, min(float(low), value), max(float(high), value)
+
+
 def _labelled(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> tuple[Ints, Ints, Bools]:
     """Return the questions that count, their labels, and whether each should have a result."""
+    counted = _counted(beliefs, sample, truth)
+    sample, truth = (np.asarray(each, dtype=np.intp)[counted] for each in (sample, truth))
+    return sample, truth.clip(min=0), truth >= 0
+
+
+def _counted(beliefs: Beliefs, sample: ArrayLike, truth: ArrayLike) -> Bools:
+    """Return (m,) which of the sample have both a label and a result."""
     sample, truth = np.asarray(sample, dtype=np.intp), np.asarray(truth, dtype=np.intp)
     if sample.ndim != 1 or sample.shape != truth.shape:
         raise InputError("An audit needs one true label for each sampled question.")
     if len(np.unique(sample)) < len(sample) or ((sample < 0) | (sample >= len(beliefs))).any():
         raise InputError(f"Audited questions must be distinct, from 0 to {len(beliefs) - 1}.")
-    counted = ((truth >= 0) | (truth == NOT_ASKED)) & (beliefs.result[sample] >= 0)
-    return sample[counted], truth[counted].clip(min=0), truth[counted] >= 0
+    counted: Bools = ((truth >= 0) | (truth == NOT_ASKED)) & (beliefs.result[sample] >= 0)
+    return counted

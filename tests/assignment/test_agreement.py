@@ -39,7 +39,7 @@ def answers_of(grid, task=CHOICE, values=range(5)):
 
 
 def measured(grid, task=CHOICE, values=range(5)):
-    return measure(answers_of(grid, task, values), task.levels)
+    return measure(answers_of(grid, task, values), task.levels_of)
 
 
 def theirs(grid, level="nominal"):

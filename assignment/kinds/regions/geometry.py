@@ -4,7 +4,10 @@ A region's *edges* are its low corner and then its high one: (start, end) for a 
 (left, top, right, bottom) for a box. Regions of different *groups* never meet.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from assignment.arrays import Floats, Ints
@@ -35,9 +38,14 @@ def neighbours(
     """Return pairs of rows: each of `one`, with the nearest few of `other` in its group."""
     if not (len(one) and len(other)):
         return np.empty(0, np.intp), np.empty(0, np.intp)
-    apart = 8.0 * FURTHEST  # The group is one more axis, along which nothing is near.
-    tree = KDTree(np.column_stack([other_group * apart, other]), balanced_tree=False)
-    points = np.column_stack([one_group * apart, one])
+    # The group is one more axis, along which nothing is near. The slight warp breaks ties in
+    # distance, which the tree would settle by its shape, and so by what other groups it holds.
+    apart = 8.0 * FURTHEST
+    points, others = (
+        np.column_stack([group * apart, edges + 1e-3 * np.sqrt(np.abs(edges))])
+        for edges, group in [(one, one_group), (other, other_group)]
+    )
+    tree = KDTree(others, balanced_tree=False, compact_nodes=False)
     _, found = tree.query(points, range(1, most + 1), distance_upper_bound=apart / 2)
     row, column = np.nonzero(found < len(other))
     return row, found[row, column]
@@ -47,7 +55,7 @@ def matching(
     one: Floats, one_group: Ints, other: Floats, other_group: Ints, least: float
 ) -> tuple[Ints, Ints]:
     """Return pairs of rows that overlap by `least` or more. The closest are paired first."""
-    left, right = neighbours(one, one_group, other, other_group, 1 if least == 1 else NEIGHBOURS)
+    left, right = neighbours(one, one_group, other, other_group)
     shared = overlap(one[left], other[right])
     close = np.flatnonzero(shared >= least)
     close = close[np.lexsort((right[close], left[close], -shared[close]))]
@@ -67,3 +75,14 @@ def one_to_one(left: Ints, right: Ints) -> Ints:
             ~(np.isin(ends[0], ends[0][winners]) | np.isin(ends[1], ends[1][winners]))
         ]
     return np.concatenate(taken)
+
+
+def distinct(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Return one row for each distinct combination, in rising order, and each row's number."""
+    order = np.lexsort(columns[::-1])
+    is_new = np.arange(len(order)) == 0
+    for column in columns:
+        is_new[1:] |= np.diff(column[order]) != 0
+    number = np.empty(len(order), np.intp)
+    number[order] = is_new.cumsum() - 1
+    return order[is_new], number

@@ -11,26 +11,29 @@ from numpy.typing import NDArray
 
 from assignment.errors import InputError, unknown_name
 from assignment.kinds.field import Cell
-from assignment.kinds.kind import Kind, Stored
+from assignment.kinds.kind import Habit, Kind, Stored
 from assignment.kinds.label_inputs import entered_label
+from assignment.kinds.regions.habits import habits
 from assignment.kinds.regions.marks import CONFIDENCE, LABEL
 from assignment.kinds.regions.task import RegionsTask
 
 MOST_MARKS = 5000
 #: The longest JSON that is read as one value, in characters.
 LONGEST = 400 * MOST_MARKS
+#: The confidence from which a candidate that is not in the result is still reported.
+DOUBTFUL = 0.1
 _MOST_NAMED = 5
 
 
 class Regions(Kind):
     """A value is stored as a sorted list of marks. An empty list is the answer "nothing here".
 
-    A mark is a list: the numbers that `keys` names, and its label's id. In a result, the object's
-    confidence follows.
+    A mark is a list: the numbers that `keys` names, and its label's id. Two more may follow: the
+    confidence of a result's object, or else 0, and the fingerprint of a span's words.
     """
 
     has_labels = has_habits = reads_question = True
-    measure = "fscore"
+    measure = audited_metric = "fscore"
     #: The names of a mark's numbers.
     keys: ClassVar[tuple[str, ...]]
 
@@ -96,7 +99,7 @@ class Regions(Kind):
     def numeric(self, stored: Stored) -> list[tuple[float, ...]]:
         number, at = self.field.labels.number, len(self.keys)
         return [
-            (*self.edges(mark), number[mark[at]], sum(mark[at + 1 :]), 0)
+            (*self.edges(mark), number[mark[at]], *(*mark[at + 1 :], 0, 0)[:2])
             for mark in stored
             if mark[at] in number
         ]
@@ -119,14 +122,25 @@ class Regions(Kind):
     # Results
 
     def result(self, row: Any) -> list[list[Any]]:
+        """Objects that have no confidence were given by the requester, and are sure."""
         ids = self.field.labels.ids
         return sorted(
-            [*self.from_edges(mark[:LABEL]), ids[int(mark[LABEL])], round(mark[CONFIDENCE], 4) or 1]
+            [*self.from_edges(mark[:LABEL]), ids[int(mark[LABEL])], _rounded(mark[CONFIDENCE])]
             for mark in row.tolist()
         )
 
     def details(self, beliefs: Any, row: int) -> dict[str, Any]:
-        return {}
+        """Return the candidates that were left out of the result, and yet may well be objects."""
+        chosen = {tuple(mark[:CONFIDENCE]) for mark in beliefs.result[row].tolist()}
+        doubtful = [
+            mark
+            for mark in beliefs.label[row].tolist()
+            if mark[CONFIDENCE] >= DOUBTFUL and tuple(mark[:CONFIDENCE]) not in chosen
+        ]
+        return {"doubtful": self.public(self.result(np.array(doubtful)))}
+
+    def habits(self, model: Any, worker: int) -> list[Habit]:
+        return habits(model, worker, self.label_names())
 
     def filters(self) -> list[tuple[Stored, str]]:
         return [([], "None")]
@@ -184,11 +198,17 @@ class Regions(Kind):
         objects = [dict(zip(keys, mark, strict=False)) for mark in stored]
         for each in objects:
             each["label"] = labels[number[each["label"]]]
+            if each.get("confidence") == 0:
+                del each["confidence"]
         return objects
 
     @classmethod
     def _form(cls) -> str:
         return f"Give a JSON list of objects with {', '.join(cls.keys)} and label, or [] for none."
+
+
+def _rounded(confidence: float) -> float:
+    return max(round(confidence, 4), 0.0001) if confidence else 1.0
 
 
 def _is_marks(value: Any) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Bools, Floats, Ints
 from assignment.tables import Table, items_of, ragged
 
 LABEL, CONFIDENCE, WORDS = -3, -2, -1
@@ -18,7 +18,7 @@ class Marks(NamedTuple):
     edges: Floats  # (marks, 2 × axes)
     label: Ints
     confidence: Floats  # of a result's object, and 0 in an answer
-    words: Ints  # a checksum of a span's text, or 0 where it is not known
+    words: Ints  # as `lexicon.fingerprint` gives it for a span, or 0 where the text is not known
 
     @classmethod
     def of(cls, table: Table, axes: int) -> Self:
@@ -28,7 +28,7 @@ class Marks(NamedTuple):
         row = np.arange(len(table)).repeat(sizes)
         return cls(row, items[:, :LABEL], label, items[:, CONFIDENCE], words)
 
-    def take(self, some: Ints) -> Self:
+    def take(self, some: Ints | Bools) -> Self:
         return type(self)(*(column[some] for column in self))
 
     def table(self, n_rows: int) -> Table:

@@ -8,6 +8,7 @@ from assignment.kinds.field import Cell, Option
 from assignment.kinds.kind import Stored
 from assignment.kinds.regions.geometry import FURTHEST
 from assignment.kinds.regions.kind import Regions, is_number
+from assignment.kinds.regions.lexicon import fingerprint
 from assignment.kinds.regions.task import RegionsTask
 
 
@@ -48,3 +49,8 @@ class Spans(Regions):
         if (cell := self.cell(question)) and any(mark[1] > len(cell.text) for mark in stored):
             message = self.gettext("A span lies outside the text, whose length is %(number)s.")
             raise self.refusal(message % {"number": len(cell.text)})
+
+    def anchored(self, stored: Stored, question: Mapping[str, Cell]) -> Stored:
+        if not (cell := self.cell(question)):
+            return stored
+        return [[*mark[:3], 0, fingerprint(cell.text, mark[0], mark[1])] for mark in stored]

@@ -15,6 +15,8 @@ LEVELS = {
     "nominal": "any two different answers disagree in full",
     "interval": "ratings disagree by the square of their difference",
     "set": "answers disagree by the number of tags that only one has",
+    "objects": "answers disagree by the number of marks that only one has, by place and label",
+    "places": "answers disagree by the number of objects that only one has marked in any way",
     "ordinal": "answers disagree by how far apart they rank",
     "hierarchical": "labels disagree by the steps between them in the taxonomy",
 }

@@ -54,6 +54,12 @@ def check_cells(project: Project, shown: Cells, stored: Values) -> None:
                 raise ValidationError({field.key: error}) from None
 
 
+def anchored(project: Project, shown: Cells, stored: Values) -> Values:
+    """Return checked values as they are stored, with what the model needs of their question."""
+    kinds = {field.key: field.type for field in fields(project)}
+    return {key: kinds[key].anchored(x, shown) if key in kinds else x for key, x in stored.items()}
+
+
 def check_answers_can_stay(project: Project, changed: Collection[str]) -> None:
     """Refuse to keep a question's answers through a change to a column that they point at."""
     for field in fields(project):

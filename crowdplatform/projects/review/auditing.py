@@ -112,9 +112,9 @@ def correct(
             values.recheck(project, stored)
             against_question.check(project, row.question, stored)
             stored = values.merged(project, row.values or {}, stored, replace=replace)
-        was, now = (_in_words(project, each) for each in (row.values, stored))
-        if was == now:
+        if values.public(project, row.values or {}) == values.public(project, stored or {}):
             return
+        was, now = (_in_words(project, each) for each in (row.values, stored))
         row.values, row.skipped = stored or None, not stored
         row.corrected, row.auditor = True, actor
         row.save()

@@ -55,7 +55,7 @@ class Overlap:
         Gold counts towards it, and models and left-out workers do not.
         """
         evidence = FieldEvidence.of(self.evidence, field)
-        return measure(evidence.everything.take(~evidence.is_left_out), field.task.levels)
+        return measure(evidence.everything.take(~evidence.is_left_out), field.task.levels_of)
 
     def workers(self, agreement: Agreement) -> dict[int, Worker]:
         """Return the workers who are in the agreement's pairs, by number."""

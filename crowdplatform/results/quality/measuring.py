@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment import Beliefs, Fit, Task
+from assignment import Beliefs, Fit, Task, tables
 from assignment.field_task import FieldTask
 from assignment.quality.audit import NOT_ASKED, Audit, measure, verdicts
 from assignment.quality.sampling import OUTSIDE
@@ -82,12 +82,18 @@ def audited(
             truth[: len(given)] = task.audited_truth(results.result[labelled], true)
         return task.audited_task, beliefs, sample, truth
 
+    def parts(results: Reported) -> NDArray | None:
+        """A result where the field is ruled out is marked against a blank value."""
+        truth = tables.stacked(true, tables.blank(true, len(not_asked)))
+        found = task.audited_parts(results.result[sample], truth)
+        return None if found is None else np.array(found)
+
     # The audit is of what the requester was told. The calibration corrects today's model.
-    audit = measure(*compared(crowd.told), strata)
+    audit = measure(*compared(crowd.told), strata, parts=parts(crowd.told))
     if not audit.size:
         return None, fit
     audit = replace(audit, differences=[(n, crowd.told.stored(n)) for n, _ in audit.differences])
-    return audit, fit.audited(evidence.answers, *verdicts(*compared(crowd.live)))
+    return audit, fit.audited(evidence.answers, *verdicts(*compared(crowd.live), parts(crowd.live)))
 
 
 def sampled_results(project: Project, crowd: Unaided) -> list[tuple[int, Stored]]:

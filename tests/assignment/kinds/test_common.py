@@ -10,6 +10,7 @@ from assignment import POLICIES, Board, Fit, Plan, constants, fit, replay
 from assignment.content.verdicts import MODEL, NOBODY, PEOPLE, REQUESTER
 from assignment.field_task import FieldTask
 from assignment.kinds import KINDS
+from assignment.kinds.regions import priors
 from assignment.policies.policy import Visit
 from assignment.quality.estimate import estimate
 from assignment.quality.stopping import exhausted
@@ -23,9 +24,13 @@ CASES = [
     if kind.is_inferred
     for world in WORLDS.get(name, [None])
 ]
+CASES.append(pytest.param(Spans(), id="toy-Spans"))
+by_brute_force = pytest.mark.parametrize(
+    "world", [case for case in CASES if getattr(case.values[0], "is_finite", False)]
+)
 
 
-@pytest.fixture(params=[*CASES, pytest.param(Spans(), id="toy-Spans")])
+@pytest.fixture(params=CASES)
 def world(request):
     assert request.param, "Describe the kind's model in worlds.py."
     return request.param
@@ -36,6 +41,8 @@ def independent(world, monkeypatch):
     """A fit that makes no allowance for shared errors, since these workers share none."""
     monkeypatch.setattr(constants, "CORRELATION", 0)
     monkeypatch.setattr(constants, "USUAL_CORRELATION", 0)
+    monkeypatch.setattr(priors, "MISLEADING", 0)
+    monkeypatch.setattr(priors, "CORRELATION", 0)
     return fit(world.task, world.crowd[0])
 
 
@@ -70,6 +77,7 @@ def assert_same(one, other):
 # Against brute force
 
 
+@by_brute_force
 def test_beliefs_are_those_of_bayes_rule(world):
     (rows, said), truths = few(world), world.task.table(world.truths)
     beliefs = world.fitted.posterior_of(world.answers(rows, 20))
@@ -86,6 +94,7 @@ def test_beliefs_are_those_of_bayes_rule(world):
 
 
 @pytest.mark.parametrize("worker", [0, 4, NEWCOMER])
+@by_brute_force
 def test_a_gain_is_the_expected_fall_in_risk_over_every_answer(world, worker):
     (rows, said), model = few(world), world.fitted.model
     gains = model.gain(model.infer(world.answers(rows, 20)), worker)
@@ -109,6 +118,7 @@ def test_a_board_scores_by_the_gain_that_is_to_be_believed(world):
 # Against a crowd that follows the kind's own model
 
 
+@by_brute_force
 def test_the_crowds_law_is_recovered(world):
     """Some values are known, since nothing else can fix the unit of a scale."""
     rows, truth = world.simulated(QUESTIONS, seed=0)
@@ -121,9 +131,11 @@ def test_the_crowds_law_is_recovered(world):
 
 def test_confidence_is_the_share_that_is_right(world, independent):
     beliefs, (_, truth) = independent.beliefs, world.crowd
-    is_right = world.is_right(beliefs.result, truth)
+    is_right = world.credit(beliefs.result, truth)
     for third in np.array_split(np.argsort(beliefs.confidence), 3):
-        assert beliefs.confidence[third].mean() == pytest.approx(is_right[third].mean(), abs=0.05)
+        assert beliefs.confidence[third].mean() == pytest.approx(
+            is_right[third].mean(), abs=0.05 * world.misfit
+        )
 
 
 @pytest.mark.parametrize("shift", [0, -1, 1])
@@ -132,7 +144,8 @@ def test_confidence_agrees_with_the_estimate_and_with_what_else_is_believed(worl
     fitted = world.fitted.with_calibration(replace(world.fitted.calibration, shift=shift), answers)
     beliefs = fitted.beliefs
     assert world.is_right(beliefs.result, fitted.posterior.result).all()
-    assert estimate(fitted, answers) == pytest.approx(beliefs.confidence.mean())
+    figure = world.figure(beliefs.confidence, beliefs)
+    assert estimate(fitted, answers) == pytest.approx(figure, rel=1e-6 if world.is_finite else 0.05)
     assert np.abs(beliefs.confidence - fitted.posterior.confidence).mean() > 0.005
     if type(task).with_confidence is not FieldTask.with_confidence:
         assert world.chance_of_result(beliefs) == pytest.approx(beliefs.confidence, abs=0.01)
@@ -141,7 +154,7 @@ def test_confidence_agrees_with_the_estimate_and_with_what_else_is_believed(worl
 def test_an_audit_brings_confidence_to_the_share_that_is_right(world):
     """The auditor finds three results in ten wrong that the crowd's model counts right."""
     (answers, truth), before = world.crowd, world.fitted
-    is_right = world.is_right(before.beliefs.result, truth) & (np.arange(QUESTIONS) % 10 > 2)
+    is_right = world.credit(before.beliefs.result, truth) * (np.arange(QUESTIONS) % 10 > 2)
     after = before.audited(answers, before.beliefs.confidence[:400], is_right[:400])
     assert before.beliefs.confidence.mean() > is_right.mean() + 0.08
     assert after.beliefs.confidence.mean() == pytest.approx(is_right.mean(), abs=0.05)
@@ -153,8 +166,8 @@ def test_an_audit_brings_confidence_to_the_share_that_is_right(world):
 
 def test_the_estimate_is_near_the_share_that_is_right(world, independent):
     answers, truth = world.crowd
-    share = world.is_right(independent.beliefs.result, truth).mean()
-    assert estimate(independent, answers) == pytest.approx(share, abs=0.03)
+    share = world.figure(world.credit(independent.beliefs.result, truth), independent.beliefs)
+    assert estimate(independent, answers) == pytest.approx(share, abs=0.03 * world.misfit)
 
 
 def test_a_workers_accuracy_is_near_their_mean_mark(world, independent):

@@ -1,7 +1,8 @@
 """Each kind's model, written out a second time as plain tables of probabilities.
 
 A world lists every truth and every answer that is possible. That is enough to simulate a crowd, and
-to work out beliefs and gains by brute force. A new kind adds its world to `WORLDS`.
+to work out beliefs and gains by brute force. A new kind adds its world to `WORLDS`. Where the
+values are too many to list, the world only simulates, and the kind tests its formulas itself.
 """
 
 import itertools
@@ -15,6 +16,7 @@ from assignment.kinds.choice.task import ChoiceTask
 from assignment.kinds.multi.model import MultiTask
 from assignment.kinds.preference.model import PreferenceTask
 from assignment.kinds.rating.model import RatingTask
+from benchmarks.marking_crowds import BOXES, SPANS, Marker, simulate
 from tests.assignment.kinds.toy_spans import SpansTask
 
 QUESTIONS, WORKERS, EACH = 3000, 6, 4
@@ -32,6 +34,9 @@ class World:
     task = truths = values = None
     #: How far the model may be from brute force, beyond a relative error of 0.2%.
     tolerance = 1e-6
+    is_finite = True
+    #: The factor by which bounds on calibration widen, where the crowd is not the model's own.
+    misfit = 1
 
     def true_law(self):
         """The law of the simulated crowd, which the kind's model must be able to express."""
@@ -65,6 +70,14 @@ class World:
         """The event that a confidence is the chance of."""
         return self.mark(results, truths) == 1
 
+    def credit(self, results, truths):
+        """What a confidence is the expected value of."""
+        return self.is_right(results, truths)
+
+    def figure(self, credit, beliefs):
+        """What the estimate is of, given each result's credit."""
+        return credit.mean()
+
     def chance_of_result(self, beliefs):
         """The confidence that the rest of the beliefs imply."""
         return beliefs.probability.max(axis=1)
@@ -81,7 +94,11 @@ class World:
             codes[question] = len(self.values) + truth
         columns = np.array(rows, int).reshape(-1, 3).T
         coded = Answers(*columns, n_questions=n_questions, n_workers=WORKERS, known=codes)
-        return self.task.answers(coded, self.task.table([*self.values, *self.truths]))
+        return self.task.answers(coded, self.table)
+
+    @cached_property
+    def table(self):
+        return self.task.table([*self.values, *self.truths])
 
     def simulated(self, n_questions, seed):
         """Return (rows, each question's truth as a position)."""
@@ -285,10 +302,56 @@ class Ratings(World):
         return (posterior @ self.t**2 - (posterior @ self.t) ** 2) / model.spread
 
 
+class Regions(World):
+    """Spans or boxes. The values are those of one large simulated crowd."""
+
+    is_finite = False
+    misfit = 1.5
+    markers = [
+        Marker(0.93, 0.03, 0.97, 0.05),
+        Marker(),
+        Marker(finds=0.6),
+        Marker(invents=0.3),
+        Marker(names=0.7, strays=0.3),
+        Marker(finds=0.01, invents=1),
+    ]
+    values = property(lambda self: self.drawn[0].given)
+    truths = property(lambda self: self.drawn[1])
+
+    def __init__(self, task):
+        self.task = task
+
+    @cached_property
+    def drawn(self):
+        return simulate(self.task, self.markers, QUESTIONS, EACH, spread=1.5, effort=0.8)
+
+    def simulated(self, n_questions, seed):
+        truth = np.random.default_rng(seed).permutation(QUESTIONS)[:n_questions]
+        some = self.drawn[0].select(truth)
+        return np.column_stack([some.question, some.worker, some.label]), truth
+
+    def credit(self, results, truths):
+        return self.mark(results, truths)
+
+    def figure(self, credit, beliefs):
+        """The F-score of all objects together weighs a question by how many it has."""
+        return np.average(credit, weights=beliefs.objects + list(map(len, beliefs.result)))
+
+    def chance_of_result(self, beliefs):
+        """Each object earns its share of the F-score with its own confidence."""
+        earned = np.array([2 * each[:, -2].sum() for each in beliefs.result])
+        before = np.array([2 * each[:, -2].sum() for each in self.fitted.posterior.result])
+        scaled = self.fitted.posterior.confidence * earned / before.clip(1e-9)
+        is_lowered = (before > 0) & (beliefs.confidence < self.fitted.posterior.confidence)
+        return np.where(is_lowered, scaled, beliefs.confidence)
+
+
 #: By the kind's name in `KINDS`.
 WORLDS = {
     "choice": [Labels(), Taxonomy()],
     "multi": [Tags()],
     "rating": [Ratings()],
     "preference": [Preferences()],
+    "spans": [Regions(SPANS)],
+    "boxes": [Regions(BOXES)],
 }
