@@ -17,6 +17,8 @@ from assignment.metrics.metric import Metric
 from assignment.quality.audit import LEVEL
 
 DRAWS = 8_000
+#: Pairs of a number of answers and the quality that they gave, fewest first.
+Curve = Sequence[tuple[int, float]]
 
 
 class Sample(NamedTuple):
@@ -76,8 +78,17 @@ def lead(metric: Metric, sample: Sample, first: Marked, second: Marked, among: i
     return Interval(value, min(ends[0], value), max(ends[1], value))
 
 
-def answers_to_reach(curve: Sequence[tuple[int, float]], quality: float) -> float | None:
-    """Return the answers from which a curve of (answers, quality) stays at or above `quality`."""
+def saving(first: Curve, second: Curve) -> float | None:
+    """Return by what share `first` needed fewer answers than `second` for the latter's quality.
+
+    Answers that `second` bought after it had levelled off are not held against it.
+    """
+    needed, own = (_answers_to_reach(curve, second[-1][1]) for curve in (first, second))
+    return 1 - needed / own if needed is not None and own else None
+
+
+def _answers_to_reach(curve: Curve, quality: float) -> float | None:
+    """Return the number of answers from which the curve stays at or above `quality`."""
     if curve[-1][1] < quality:
         return None
     for (later, above), (earlier, below) in pairwise(reversed(curve)):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.exchange.importing import adding
+from crowdplatform.exchange.importing import adding, undoing
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
@@ -19,8 +19,11 @@ from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.work.assigning import waiting
 from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
+from tests.api.client import Api
 from tests.arms.scenes import SIX, bought, comparing, crowd, fresh, work_until_done
+from tests.exchange.files import load
 from tests.panel.scenes import Participant, publish
+from tests.work.scenes import HitPage, signed_in
 
 
 def question(project, number):
@@ -110,6 +113,25 @@ def test_leaving_out_and_deleting_give_no_money_back_but_reopen_questions(reques
     assert not Purchase.objects.exists()
 
 
+def test_an_import_stays_if_an_arm_could_not_reach_r_min_without_it(requester):
+    project = comparing(requester, questions=1, budget=2, hit_size=1, start=False)
+    job = load(project, "question,worker,label\nq0,old,yes\n", "answers")
+    setup.start(project, requester)
+    factories.work(*crowd(project, 1))
+    project.purchases.filter(arm="random").update(answer=None)  # As if it had bought another.
+    with pytest.raises(ValidationError, match="too small for 2 arms"):
+        undoing.undo(job, requester)
+
+
+def test_a_worker_is_told_nothing_of_the_arms(requester):
+    project = comparing(requester, ["maxmargin", "exploss"])
+    worker = factories.worker(project, "worker-1")
+    reply = Api.of(worker.user, project).send("POST", "hits/").text
+    shown = reply + HitPage(signed_in(worker.user), project).html
+    assert "Question " in reply
+    assert not [word for word in (*project.compare, '"arms"', '"policy"') if word in shown]
+
+
 def test_a_panels_rewards_come_equally_out_of_the_shares(requester):
     project = comparing(requester, labels=["Cat", "Dog"], questions=4, budget=13)
     study = publish(project, reward="5", quota="2")
@@ -125,6 +147,7 @@ def test_ending_keeps_every_answer_and_frees_the_money_that_sharing_saved(reques
     project = work_until_done(project, workers[:2])
     before = bought(project)
     assert (project.state, project.spent) == ("finished", 20)
+    assert "20.00 is left" in waiting.waiting_for(project)[0]
     setup.update(project, requester, compare=[], policy="uniform", r_max=3)
     assert factories.work(workers[2]) == Reason.FINISHED
     assert (Answer.objects.count(), bought(project)) == (30, before)

@@ -69,8 +69,9 @@ def test_the_interval_of_a_lead_covers_the_truth(metric, monkeypatch):
     assert np.mean([lead.low > 0 for lead in leads]) >= 0.85
 
 
-def test_a_curve_reaches_a_quality_where_it_last_crosses_it():
-    curve = [(100, 0.8), (200, 0.6), (300, 0.9)]
-    assert paired.answers_to_reach(curve, 0.75) == pytest.approx(250)
-    assert paired.answers_to_reach(curve, 0.5) == 100
-    assert paired.answers_to_reach(curve, 0.95) is None
+def test_a_saving_compares_where_two_curves_last_cross_the_worse_ones_quality():
+    better = [(100, 0.8), (200, 0.6), (300, 0.9), (400, 0.9)]
+    worse = [(100, 0.5), (200, 0.6), (300, 0.7), (400, 0.75)]
+    assert paired.saving(better, worse) == pytest.approx(1 - 250 / 400)
+    assert paired.saving(better, better) == 0
+    assert paired.saving(worse, better) is None

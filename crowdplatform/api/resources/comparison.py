@@ -31,7 +31,7 @@ class ArmStanding(serializers.Serializer):
     behind = ArmLead(allow_null=True, help_text="The best arm's lead over this one.")
     saved = serializers.FloatField(
         allow_null=True,
-        help_text="The share of its answers that the best arm did without, for the same value.",
+        help_text="By what share the best arm needed fewer answers to reach this one's value.",
     )
 
 

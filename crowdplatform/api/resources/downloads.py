@@ -6,6 +6,7 @@ from rest_framework import exceptions, serializers
 from crowdplatform.api.filters import FILTERS, Filters, selected
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.exchange import exports
+from crowdplatform.projects.arms import lineup
 from crowdplatform.results.refit.catching_up import catch_up
 
 _NAMES = "|".join(exports.TABLES | exports.ARCHIVES)
@@ -22,13 +23,14 @@ class DownloadQuery(Filters):
 class Download(ProjectRoute):
     @operation("download", query=DownloadQuery, files=_MEDIA_TYPES)
     def get(self, table: str, extension: str, query: dict[str, Any]) -> StreamingHttpResponse:
-        """A table as a file, or the media or a training set as a ZIP. It covers every answer."""
+        """A table as a file, or as a ZIP the media, a training set or a data set to publish."""
         if not exports.exists(table, extension):
             raise exceptions.NotFound(f"There is no {table}.{extension}.")
+        project = lineup.view_of(self.project, query.get("arm"))
         options = {"distribution": query["distribution"]}
         if "field" in query:
             options["field"] = self.field
         if query.keys() & FILTERS:
-            catch_up(self.project)
-            options["among"] = selected(self.project, self.field, query)
-        return exports.response(self.project, table, extension, **options)
+            catch_up(project)
+            options["among"] = selected(project, self.field, query)
+        return exports.response(project, table, extension, **options)

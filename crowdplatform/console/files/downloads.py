@@ -15,6 +15,7 @@ from crowdplatform.exchange.exports.media import has_pictures
 from crowdplatform.exchange.writers import FORMATS
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
+from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.models import Media
 from crowdplatform.projects.panels import participations
 from crowdplatform.projects.people import consent
@@ -62,7 +63,7 @@ class Download(ProjectPage):
             raise Http404
         try:
             return exports.response(
-                project,
+                lineup.view_of(project, query.get("arm")),
                 table,
                 format,
                 distribution="distribution" in query,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -15,11 +16,13 @@ from crowdplatform.exchange.exports import (
     marks,
     media,
     participants,
+    publication,
     results,
     workers,
 )
 from crowdplatform.exchange.exports.options import Options
 from crowdplatform.exchange.writers import FORMATS, archive
+from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.models import Project
 
 #: Each comes in every one of `writers.FORMATS`.
@@ -37,7 +40,10 @@ ARCHIVES: dict[str, Callable[[Project, Options], Iterator[archive.Entry]]] = {
     "media": media.originals,
     "imagefolder": media.imagefolder,
     **marks.FORMATS,
+    "publication": publication.files,
 }
+#: These also come as one arm of a comparison sees them.
+_BY_ARM = ("results", "answers")
 CONTENT_TYPES = {name: each.content_type for name, each in FORMATS.items()} | {
     "zip": archive.CONTENT_TYPE
 }
@@ -48,7 +54,8 @@ def exists(name: str, format: str) -> bool:
 
 
 def response(project: Project, name: str, format: str, **options: Any) -> StreamingHttpResponse:
-    file_name = f"{slugify(project.name, allow_unicode=True)[:60] or 'project'}-{name}.{format}"
+    title = slugify(project.name, allow_unicode=True)[:60] or "project"
+    file_name = f"{'-'.join(filter(None, [title, project.arm, name]))}.{format}"
     return StreamingHttpResponse(
         stream(project, name, format, **options),
         content_type=CONTENT_TYPES[format],
@@ -61,7 +68,10 @@ def response(project: Project, name: str, format: str, **options: Any) -> Stream
 
 def stream(project: Project, name: str, format: str, **options: Any) -> Iterator[bytes]:
     """Of a download that `exists`, with any `Options`. A refusal comes before the first byte."""
-    project, wanted = Project.objects.get(pk=project.pk), Options(format, **options)
+    if project.arm and name not in _BY_ARM:
+        raise ValidationError({"arm": "Only results and answers can be downloaded by arm."})
+    project = lineup.view_of(Project.objects.get(pk=project.pk), project.arm)
+    wanted = Options(format, **options)
     if format == "zip":
         return archive.write_zip(ARCHIVES[name](project, wanted))
     return FORMATS[format].write(*TABLES[name](project, wanted))

@@ -11,6 +11,7 @@ from assignment.content import DECIDERS
 from crowdplatform.exchange.exports import cell_types, distributions, naming
 from crowdplatform.exchange.exports.options import DIGITS, Options, Table, rounded
 from crowdplatform.exchange.question_pages import in_pages
+from crowdplatform.projects.arms import stock
 from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.results.reading import Results
@@ -107,7 +108,7 @@ class ResultTable:
         fields = {key: _result_cells(each) for key, each in reported.items()}
         cells: dict[str, Column] = fields[self.main.key] | {
             "question": [question.name for question in questions],
-            "answers": [question.answer_count for question in questions],
+            "answers": stock.answer_counts(self.project, questions),
             "role": [question.role for question in questions],
             "settled": [question.settlement is not None for question in questions],
         }

@@ -15,6 +15,7 @@ from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.exchange.models import Footprint, Import
 from crowdplatform.learning import vectors
 from crowdplatform.projects import feed, history
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question
@@ -140,7 +141,7 @@ def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> No
 
 
 def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
-    shortfall = project.shortfall
+    shortfall = books.shortfall(project)
     for question, before in changed:
         Question.objects.filter(pk=question.pk).update(**before)
     if changed:
@@ -165,7 +166,7 @@ def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
     if not project.question_count:
         project.state, project.ending = Project.State.DRAFT, ""
     checks.check_settings(project)
-    if project.state != Project.State.DRAFT and project.shortfall > shortfall:
+    if project.state != Project.State.DRAFT and books.shortfall(project) > shortfall:
         checks.check_budget(project)
     ending.reconsider(project)
 

@@ -50,7 +50,7 @@ class Book(Ledger):
         return [(number, count) for number, count in counts if count < self.project.r_min]
 
 
-def read(ledger: Ledger, now: datetime) -> list[Book]:
+def read(ledger: Ledger, now: datetime, arms: Sequence[Arm] = ()) -> list[Book]:
     """Return a book for each arm, from the whole project's ledger as it is `now`."""
     project, rewards = ledger.project, _rewards_earned(ledger.project) + ledger.held_rewards
     held: dict[str, dict[tuple[Decimal, bool], list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -64,7 +64,7 @@ def read(ledger: Ledger, now: datetime) -> list[Book]:
             [Lot(*alike, np.array(numbers)) for alike, numbers in held[arm.policy].items()],
             arm=arm,
         )
-        for arm in lineup.arms(project.pk)
+        for arm in arms or lineup.arms(project.pk)
     ]
 
 
@@ -80,17 +80,16 @@ def _rewards_earned(project: Project) -> Decimal:
     return Participation.objects.filter(invitation__project=project).finished().rewards()
 
 
-def spare_money(ledger: Ledger, now: datetime) -> Decimal:
+def spare_money(ledger: Ledger, now: datetime, arms: Sequence[Arm] = ()) -> Decimal:
     """Return how much of the budget every arm could do without. It is negative if one is short."""
-    least = min(book.free_money - book.reserved_money for book in read(ledger, now))
+    least = min(book.free_money - book.reserved_money for book in read(ledger, now, arms))
     return round(least * len(ledger.project.compare), _PLACES)
 
 
 def check_budget(project: Project) -> None:
     """Each share covers what its arm has bought and holds, and r_min answers to every question."""
-    recount(project)
     now = timezone.now()
-    if (lacking := -spare_money(Ledger.read(project, now), now)) > 0:
+    if (lacking := -spare_money(Ledger.read(project, now), now, recounted(project))) > 0:
         reason = (
             f"A budget of {format_money(project.budget)} is too small for {len(project.compare)} "
             "arms. Each has an equal share, which must cover what it has bought and holds, and "
@@ -170,6 +169,13 @@ def recounted(project: Project) -> list[Arm]:
         arm.shortfall = size * project.r_min - int(counts.clip(max=project.r_min).sum())
         arm.with_room = None if r_max is None else size - int((counts >= r_max).sum())
     return arms
+
+
+def shortfall(project: Project) -> int:
+    """Return how many answers r_min still needs, in the middle of an edit and in all the arms."""
+    return (
+        sum(arm.shortfall for arm in recounted(project)) if project.compare else project.shortfall
+    )
 
 
 def ending(project: Project) -> Project.Ending | None:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from assignment.kinds.kind import Stored
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import feed, history
+from crowdplatform.projects.arms import books
 from crowdplatform.projects.fields import field_specs
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
@@ -143,11 +144,11 @@ def refresh(project: Project) -> None:
 
 def follow(project: Project) -> None:
     """Bring the decisions and the feed in line with changed fields or labels, after `refresh`."""
-    shortfall = project.shortfall
+    shortfall = books.shortfall(project)
     decisions.realign(project)
     feed.follow_fields(project)
     counters.recount(project)
-    if project.shortfall > shortfall:
+    if books.shortfall(project) > shortfall:
         ending.reconsider(project)
 
 

@@ -33,7 +33,7 @@ class Standing:
     curve: list[tuple[int, float]] = field(default_factory=list)
     #: How far the best arm is ahead of this one. The best arm has none.
     behind: Interval | None = None
-    #: The share of this arm's answers that the best arm did without, to reach the same value.
+    #: By what share the best arm needed fewer answers than this one to reach this one's value.
     saved: float | None = None
 
     @property
@@ -51,7 +51,7 @@ def read(project: Project, of: Field) -> list[Standing]:
         summaries, scores = stored or ({}, {})
         estimate = summaries.get(of.key, {}).get("estimate")
         standings.append(Standing(view.arm, view.last_answer, view.spent, estimate))
-        if of.key in scores:
+        if scores and of.key in scores:
             audited[view.arm] = scores[of.key]
     # In a large project, some arms may not have been refitted since the audit last changed.
     samples = {tuple(each["questions"]) for each in audited.values()}
@@ -72,10 +72,7 @@ def _scored(of: Field, standings: list[Standing], audited: dict[str, Scores]) ->
 
     def against(best: Standing, arm: Standing) -> Standing:
         behind = paired.lead(metric, sample, latest[best.policy], latest[arm.policy], len(latest))
-        answers, value = arm.curve[-1]
-        needed = paired.answers_to_reach(best.curve, value)
-        saved = 1 - needed / answers if needed is not None and answers else None
-        return replace(arm, behind=behind, saved=saved)
+        return replace(arm, behind=behind, saved=paired.saving(best.curve, arm.curve))
 
     standings = list(map(measured, standings))
     best = ranked(standings)[0]

@@ -43,7 +43,7 @@ def waiting_for(project: Project) -> list[str]:
     now = timezone.now()
     ledger = Ledger.read(project, now)
     if project.state == Project.State.FINISHED:
-        return [*_money(ledger), *_short_of_answers(project)]
+        return [*_money(ledger), *_short_of_answers(project), *_left_by_arms(ledger)]
 
     if project.settle_at is not None and not Question.objects.visible(project).undecided().exists():
         return ["More questions. There is nothing left to ask."]
@@ -73,6 +73,14 @@ def _short_of_answers(project: Project) -> Iterator[str]:
         yield f"{line}."
     elif project.settles and (count := undecided.count()):
         yield f"Answers. {count:,} question{pluralize(count, ' has,s have')} not settled."
+
+
+def _left_by_arms(ledger: Ledger) -> Iterator[str]:
+    if ledger.project.compare and ledger.free_money >= ledger.project.price:
+        yield (
+            "You, to end the comparison if one policy is to go on. An answer that several arms "
+            f"bought was paid for once, and {format_money(ledger.free_money)} is left."
+        )
 
 
 def _money(ledger: Ledger) -> Iterator[str]:
