@@ -30,18 +30,20 @@ def test_a_first_start_prints_its_address_and_generated_sign_ins(demo):
 def test_a_later_start_adds_nothing_and_says_how_to_replace_a_password(restarted):
     assert not passwords(restarted.web)
     assert "manage.py changepassword admin" in restarted.web.log
-    assert len(restarted.requester.get("projects/")["results"]) == 3
+    assert len(restarted.requester.get("projects/")["results"]) == 5
 
 
 def test_a_simulated_crowd_has_done_part_of_each_demo_project(restarted):
     api = restarted.requester
-    pictures, pairs, posts = sorted(api.get("projects/")["results"], key=lambda p: p["id"])
+    projects = sorted(api.get("projects/")["results"], key=lambda project: project["id"])
+    _, pairs, posts, *marked = projects
+    assert [project["fields"][0]["kind"] for project in marked] == ["spans", "boxes"]
     assert [field["kind"] for field in posts["fields"]] == ["choice", "multi", "rating", "text"]
     assert (pairs["metric"], pairs["target_label"]) == ("fscore", "Same")
     assert restarted.sql("SELECT COUNT(DISTINCT level) FROM taxonomy_label WHERE level > 0") == [
         (3,)
     ]
-    for project in (pictures, pairs, posts):
+    for project in projects:
         assert project["state"] == "running"
         assert 0.25 < float(project["spent"]) / float(project["budget"]) < 0.75
         answers = api.get(f"projects/{project['id']}/answers/")["results"]

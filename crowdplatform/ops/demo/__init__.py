@@ -1,4 +1,4 @@
-"""Three half-done projects, so that a new site has something to see and something to label."""
+"""Five half-done projects, so that a new site has something to see and something to label."""
 
 import uuid
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from crowdplatform.accounts.models import User
 from crowdplatform.learning import encoding
 from crowdplatform.ops.database.first_start import SignIn, new_account
-from crowdplatform.ops.demo import crowd, forum, listings, wildlife
+from crowdplatform.ops.demo import crowd, diary, forum, listings, meadow, wildlife
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
@@ -31,19 +31,25 @@ def create() -> list[SignIn]:
     worker, as_worker = new_account("worker", "labels in them")
 
     pictures = wildlife.create(requester, rng)
-    _launch(pictures, worker, _add_pictures(pictures, rng), 35, rng)
+    _launch(pictures, worker, _add_pictures(pictures, wildlife.questions(rng)), 35, rng)
     pairs = listings.create(requester)
     truths = _add_texts(pairs, "pair", listings.questions(rng))
     encoding.run(pairs.pk)
     _launch(pairs, worker, truths, 28, rng)
     posts = forum.create(requester)
     _launch(posts, worker, _add_texts(posts, "post", forum.questions()), 12, rng)
+    entries = diary.create(requester)
+    _launch(entries, worker, _add_texts(entries, "entry", diary.questions(rng)), 12, rng)
+    insects = meadow.create(requester)
+    _launch(insects, worker, _add_pictures(insects, meadow.questions(rng)), 12, rng)
     return [as_requester, as_worker]
 
 
-def _add_pictures(project: Project, rng: np.random.Generator) -> dict[str, crowd.Truth]:
+def _add_pictures(
+    project: Project, questions: Iterable[tuple[str, bytes, crowd.Truth]]
+) -> dict[str, crowd.Truth]:
     truths, rows = {}, []
-    for name, content, truths[name] in wildlife.questions(rng):
+    for name, content, truths[name] in questions:
         # They are small enough to be their own thumbnails.
         file = ContentFile(content, f"{uuid.uuid4().hex}.jpg")
         media = Media.objects.create(

@@ -1,5 +1,6 @@
 """Simulated workers, who take and submit HITs through the same services as people."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Hit, Project, Worker
 from crowdplatform.projects.people import members
@@ -42,6 +44,33 @@ class Truth:
             plays_safe = parent >= 0 and rng.random() < 0.6 * skill
             label = parent if plays_safe else rng.choice(np.flatnonzero(tree.parent == parent))
         return {project.main_field.key: labels.ids[label]}
+
+
+@dataclass(frozen=True)
+class Marks(Truth, ABC):
+    """The spans or boxes of a project's one field, `marks`."""
+
+    marks: list[dict[str, Any]]
+
+    @property
+    def public(self) -> dict[str, Any]:
+        return {"marks": self.marks}
+
+    def answer(self, project: Project, skill: float, rng: np.random.Generator) -> Values:
+        """A worker may miss an object, give it another label, or misplace its edges."""
+        made = []
+        for mark in self.marks:
+            if rng.random() < 0.5 + 0.5 * skill * (1 - 0.2 * self.difficulty):
+                is_right = rng.random() < 0.7 + 0.3 * skill
+                label = mark["label"] if is_right else str(rng.choice(project.labels.public))
+                made.append(self.misplaced(mark, skill, rng) | {"label": label})
+        return values.clean(project, {"marks": made})
+
+    @abstractmethod
+    def misplaced(
+        self, mark: dict[str, Any], skill: float, rng: np.random.Generator
+    ) -> dict[str, Any]:
+        """Return the mark as a worker of this skill makes it."""
 
 
 def work(

@@ -39,6 +39,24 @@ def picture(
     return file.getvalue()
 
 
+def group(drawings: list[Drawing], rng: np.random.Generator) -> tuple[bytes, list[dict[str, int]]]:
+    """Return a JPEG of up to six subjects in a meadow, and the box round each."""
+    scene, boxes = _backdrop(MEADOW[rng.integers(len(MEADOW))], rng), []
+    cell = np.array([WIDTH // 3, HEIGHT // 2])
+    for drawing, place in zip(drawings, rng.permutation(6), strict=False):
+        side = int(rng.integers(80, 170))
+        subject = _sprite(drawing).resize((side, side), Image.Resampling.BILINEAR)
+        subject = subject.rotate(rng.normal(0, 18), Image.Resampling.BILINEAR, expand=True)
+        subject = subject.crop(subject.getbbox())
+        room = np.maximum(cell - subject.size, 1)
+        x, y = (cell * (place % 3, place // 3) + rng.integers(room)).tolist()
+        scene.paste(subject, (x, y), subject)
+        boxes.append({"x": x, "y": y, "width": subject.width, "height": subject.height})
+    file = io.BytesIO()
+    scene.save(file, "JPEG", quality=86)
+    return file.getvalue(), boxes
+
+
 @cache
 def _sprite(drawing: Drawing) -> Image.Image:
     sketch = Sketch()
