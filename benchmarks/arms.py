@@ -121,16 +121,18 @@ def _cpu_seconds(processes: Sequence[int]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--runs", type=int, default=5, help="live ones, for each metric")
+    parser.add_argument("--runs", type=int, default=6, help="live ones, for each metric")
+    parser.add_argument("--metrics", nargs="+", default=["accuracy", "fscore"])
     parser.add_argument("--replays", type=int, default=20)
     parser.add_argument("--questions", type=int, default=2_000, help="for the cost of a HIT")
-    parser.add_argument("--hits", type=int, default=50, help="for the cost of a HIT")
+    parser.add_argument("--hits", type=int, default=40, help="for the cost of a HIT")
     options = parser.parse_args()
     data = load(options.data, "bluebird")
     if options.runs:
         with Site() as site:
             requester = Api(site.serve().url, site.token())
-            for each in data, data.with_task(metric="fscore", target=1):
+            for metric in options.metrics:
+                each = data.with_task(metric=metric, target=1 if metric == "fscore" else None)
                 found = quality(requester, each, options.runs, options.replays)
                 print(f"{each.task.scoring.title}\n\n{found}\n", flush=True)
     if options.hits:

@@ -24,6 +24,7 @@ from tests.arms.scenes import SIX, bought, comparing, crowd, fresh, work_until_d
 from tests.exchange.files import load
 from tests.panel.scenes import Participant, publish
 from tests.work.scenes import HitPage, signed_in
+from tests.work.test_concurrency import at_once
 
 
 def question(project, number):
@@ -63,6 +64,16 @@ def test_an_arm_buys_stored_answers_from_a_worker_who_has_nothing_left_to_give(r
     project = fresh(project)
     assert (project.spent, project.ending) == (40, "r_max")
     assert project.purchases.values("answer__hit").distinct().count() == Hit.objects.count() >= 10
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_shares_and_limits_hold_when_eight_workers_come_at_once(requester):
+    project = comparing(requester, ["auto", "askit", "random"], budget=75, r_min=2, r_max=3)
+    fitting.refit(project.pk)
+    at_once(factories.work, workers := crowd(project, 8))
+    assert verifying.faults(fresh(project)) == []
+    work_until_done(project, workers)
+    assert [len(set(answers)) for answers in bought(project).values()] == [25] * 3
 
 
 def test_an_arm_sees_only_what_it_bought_and_what_was_free(requester):

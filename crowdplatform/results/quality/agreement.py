@@ -71,7 +71,8 @@ class Overlap:
         if not agreement.questions:
             return []
         notes = []
-        if self.project.last_answer and not POLICIES[self.project.policy].is_blind:
+        policies = self.project.compare or [self.project.policy]
+        if self.project.last_answer and not all(POLICIES[name].is_blind for name in policies):
             notes.append(
                 "The policy chose who answered what. Where it favoured reliable workers, agreement "
                 "is higher than among workers chosen at random. No figure corrects for that."
