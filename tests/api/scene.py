@@ -251,6 +251,8 @@ def send(api, name, ids):
     if name == "changeLesson" and ids["question_id"] == "q0":  # It takes gold.
         ids = ids | {"question_id": Question.objects.get(pk=ids["practice_id"]).name}
     route, body = path.format(**ids).removeprefix("/api/v1"), CALLS[name].body
+    if name == "deleteProject":  # Its worker is owed money.
+        route += "?owed_at_most=100"
     if name == "writeNote":
         body = body | {"worker_id": ids["worker_id"]}
     body = body() if callable(body) else body

@@ -28,14 +28,14 @@ def test_a_webhook_from_its_form_to_its_log(
         expect(page.get_by_text("A test is on its way.")).to_be_visible()
         overrule(project, "q1")
         receiver.replies = [204, 503]
-        sending.run(Webhook.objects.get())
+        sending.run(Webhook.objects.get().pk)
 
         page.reload()
         expect(page.get_by_text("It replied with status 503.")).to_be_visible()
         check_accessibility(page)
         page.get_by_role("button", name="Try now").click()
         expect(page.get_by_text("It is on its way.")).to_be_visible()
-        sending.run(Webhook.objects.get())
+        sending.run(Webhook.objects.get().pk)
         page.get_by_role("link", name="results.settled").click()
         expect(page.get_by_text("Delivered", exact=True)).to_be_visible()
         assert receiver.payloads(secret)[-1]["data"]["results"][0]["question"] == "q1"

@@ -8,6 +8,7 @@ from django.utils.html import escape
 
 from crowdplatform.accounts import tokens
 from crowdplatform.projects.lifecycle import setup
+from crowdplatform.projects.questions import decisions
 from tests import factories
 from tests.console.scenes import PAGES, ROUTES, Busy, answer_all, refit, url, words
 
@@ -26,6 +27,10 @@ def site_pages(user):
 
 
 def query_counts(client, busy):
+    # A page reads decisions only if it shows a decided question, so both sizes get one there.
+    latest = busy.worker.answers.filter(question__role="open").latest("pk")
+    decisions.overrule(busy.project, busy.project.owner, latest.question, latest.values)
+    refit(busy.project)
     addresses = {page: busy.url(page) for page in PAGES} | site_pages(busy.project.owner)
     addresses["filtered"] = url("results", busy.project, label="yes", show="flagged", q="q")
     counts = {}

@@ -131,7 +131,7 @@ def test_settling_fixes_the_result_is_logged_and_can_be_undone(console, voted, r
     settled = question(voted, "q0")
     assert (settled.role, settled.known) == (role, factories.value(voted, "no"))
     assert shown(console, voted, show=role, label="no") == ["q0"]
-    assert "Its label is “no”. requester" in words(console.get(url("log", voted)))
+    assert "Its value is “no”. requester" in words(console.get(url("log", voted)))
 
     assert "Result yes 90% sure" in words(settle(console, voted, "q0", role="open"))
 

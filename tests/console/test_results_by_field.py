@@ -80,8 +80,8 @@ def test_a_questions_page_has_each_result_each_answer_and_the_comments(console, 
     text = words(console.get(url("question", project, question(project, "q1").pk)))
     assert re.search(r"Tags rude \S+ sure to be right in every tag", text)
     assert re.search(r"Standard error 0\.\d+\. The 95% interval is [\d.]+ to [\d.]+\.", text)
-    assert "careful-0 harmful rude 2 a" in text
-    assert "biased harmful rude, false, off topic 3" in text
+    assert re.search("careful-0 Saw [ab] as A, [ab] as B harmful rude 2 a", text)
+    assert re.search("biased Saw [ab] as A, [ab] as B harmful rude, false, off topic 3", text)
     assert "Reason 1 careful-1" in text
 
 
@@ -92,7 +92,7 @@ def test_fields_are_overruled_and_given_back_one_at_a_time(console, project):
         form = {f"label.{key}-": value for key, value in given.items()}
         return console.post(address, form | {"role": "overruled"}, follow=True)
 
-    assert "at least one field" in words(overrule())
+    assert "Give the right value first." in words(overrule())
     refused = overrule(severity="9", tags="none")
     assert "Give a number from 1 to 5." in words(refused)
     assert re.search('value="none"[^>]* checked', refused.text)

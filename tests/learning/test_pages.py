@@ -92,7 +92,7 @@ def test_an_audit_does_not_credit_the_crowd_with_what_content_decided(console, r
 
 def test_a_project_that_does_not_learn_shows_none_of_it(console, project):
     assert "Who decided" not in console.get(url("dashboard", project)).text
-    assert "Decided by" not in console.get(url("results", project)).text
+    assert "Disputed" not in console.get(url("results", project)).text
     assert "Learning is off" in console.get(url("learning", project)).text
 
 

@@ -43,7 +43,7 @@ def test_a_project_that_stops_learning_is_as_one_that_never_did(requester, proje
     api = Api.of(requester, catch_up(setup.update(project, requester, learn=False)))
     rows = api.rows("results/")
     assert all((row["label"] is None) == (row["answers"] == 0) for row in rows)
-    assert "decided_by" not in {*rows[0], *downloaded(api)[0]}
+    assert "content" not in {row["decided_by"] for row in [*rows, *downloaded(api)]}
 
 
 def test_later_answers_are_folded_into_the_prior(project):

@@ -286,4 +286,5 @@ def _conclude(project: Project, actor: User, message: str) -> None:
 
 
 def _in_words(project: Project, given: Values) -> str:
-    return f"{values.in_words(project, given)}."
+    lead = "Its value is" if len(project.fields) == 1 else "Its values are"
+    return f"{lead} {values.in_words(project, given)}."
