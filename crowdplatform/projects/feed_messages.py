@@ -22,8 +22,8 @@ _DETAILS = ("confidence", "decided_by")
 
 def compose(project: Project, events: Sequence[Settlement]) -> None:
     """Fill in the `message` of these new events, with today's fields, names and comments."""
-    comments = collected.of(project, [each.question_id or 0 for each in events if each.settles])
-    main, settling = project.main_field.key, [each.question_id for each in events if each.settles]
+    settling = [each.question_id or 0 for each in events if each.settles]
+    main, comments = project.main_field.key, collected.of(project, settling)
     labels = blind_labels.by_number(project, Question.objects.filter(pk__in=settling))
     for event in events:
         own_labels = labels.get(event.question.number) if event.question else None

@@ -221,3 +221,22 @@ def test_what_cannot_be_promised_is_refused(requester, route, body, message):
     field_edits.add(project, requester, {"key": "note", "kind": "text", "required": False})
     assert message in str(Api.of(requester, project).refusal("POST", f"guarantee/{route}", body))
     assert not Guarantee.objects.exists()
+
+
+def test_it_serves_a_field_whose_values_are_ragged(requester):
+    spec = {"key": "names", "kind": "spans", "column": "text", "labels": ["word", "other"]}
+    project = factories.project(requester, questions=40, specs=[spec], hit_size=40)
+    api, word = Api.of(requester, project), [{"start": 0, "end": 8, "label": "word"}]
+    rows = [
+        {"question": f"q{number}", "worker": worker, "label": word if number % 4 else []}
+        for number in range(40)
+        for worker in ("one", "two")
+    ]
+    api.post("answers/", rows, 201)
+    api.post("audit/", {"size": 5})
+    api.post("guarantee/", {"accuracy": 0.9})
+    while hit := audits.next_hit(project, requester):
+        factories.submit(hit, {"names": word})
+    assert api.get("guarantee/")["met"]
+    assert sum(row["label"] == [] for row in api.rows("results/")) <= 4
+    assert api.get("summary/")["sources"][0]["size"] == 5

@@ -98,10 +98,10 @@ class Settling(Scene):
         server.replies = [500] * failures
         for _ in range(failures + 1):
             managing.change(self.webhook, self.owner, is_active=True)
-            sending.run(self.webhook)
+            sending.run(self.webhook.pk)
         server.replies = []
         while queue.behind().exists():
-            sending.run(self.webhook)
+            sending.run(self.webhook.pk)
         by_id = {each.headers["webhook-id"]: each.payload for each in server.requests}
         sent = [each for payload in by_id.values() for each in payload["data"].get("results", ())]
         assert sent == self.read[self.missed :]

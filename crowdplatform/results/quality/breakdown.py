@@ -103,9 +103,8 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
     exact = np.array([kind.matches(known, value).sum() for value in wanted])
     found = shares.measure(whole, seen, true, exact, len(known))
     # Each label is measured on its own. Where every question has just one, the shares must add up.
-    if (sum(kind.matches(sample.truth, value) for value in wanted) == 1).all() and (
-        whole[:, 0].sum() == len(covered) and not len(sample.not_asked)
-    ):
+    n_true = np.sum([kind.matches(sample.truth, value) for value in wanted], axis=0)
+    if (n_true == 1).all() and whole[:, 0].sum() == len(covered) and not len(sample.not_asked):
         found = found._replace(share=(found.share / found.share.sum()).clip(found.low, found.high))
     return found
 
