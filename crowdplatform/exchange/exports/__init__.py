@@ -39,7 +39,7 @@ TABLES = {
 ARCHIVES: dict[str, Callable[[Project, Options], Iterator[archive.Entry]]] = {
     "media": media.originals,
     "imagefolder": media.imagefolder,
-    **marks.FORMATS,
+    **{name: each.entries for name, each in marks.FORMATS.items()},
     "publication": publication.files,
 }
 #: These also come as one arm of a comparison sees them.

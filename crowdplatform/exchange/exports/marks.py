@@ -33,7 +33,7 @@ class MarksFormat(NamedTuple):
     kind: str
     write: Writer
 
-    def __call__(self, project: Project, options: Options) -> Iterator[Entry]:
+    def entries(self, project: Project, options: Options) -> Iterator[Entry]:
         fields = [field for field in project.fields.values() if field.kind == self.kind]
         if not fields:
             raise ValidationError(f"{self.title} holds {self.kind}, and this project has none.")

@@ -16,7 +16,7 @@ from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, Pre
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping.columns import meant
 from crowdplatform.exchange.readers.mapping.wanted import NO_COLUMN, Choices, Wanted
-from crowdplatform.exchange.readers.media.linking import MediaLinks
+from crowdplatform.exchange.readers.media.linking import FILE, MediaLinks
 from crowdplatform.exchange.readers.questions import (
     QuestionReader,
     QuestionRow,
@@ -135,7 +135,8 @@ class ImportPlan:
 
     def questions(self) -> Iterator[QuestionRow]:
         if not self.bundle.table:
-            return self.links.one_question_each()
+            boxes = self.wanted.marked("boxes")
+            return self.links.one_question_each(boxes.column if boxes else FILE)
         shown = [name for name, role in self.roles.items() if role is Role.SHOWN]
         return self.links.linked(self._question_reader.__iter__, shown)
 

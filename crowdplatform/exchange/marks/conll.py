@@ -24,7 +24,6 @@ from crowdplatform.exchange.writers.archive import Entry
 #: It gives the label of each name that tags use, since those cannot hold a space.
 TAGS = "tags.json"
 _TAG = re.compile(r"O|([BIESLU])-(.+)")
-_CELL = re.compile(r"[^ \t\n]+")
 #: A line's number and its cells.
 _Line = tuple[int, list[str]]
 
@@ -52,7 +51,7 @@ def _lines(example: Example, names: dict[str, str], counts: Counter[str]) -> Ite
     text = example.content
     spans = without_overlaps(every := on_tokens(text, example.marks, counts))
     counts["Spans left out, since they overlap one that is kept"] += len(every) - len(spans)
-    tags = {}
+    tags: dict[int, str] = {}
     for span in spans:
         tags |= dict.fromkeys(range(span["start"], span["end"]), f"I-{names[span['label']]}")
         tags[span["start"]] = f"B-{names[span['label']]}"
@@ -61,7 +60,7 @@ def _lines(example: Example, names: dict[str, str], counts: Counter[str]) -> Ite
 
 
 def _tag_names(labels: Sequence[str]) -> dict[str, str]:
-    names, taken = {}, set(labels)
+    names, taken = dict[str, str](), set(labels)
     for label in labels:
         name = "_".join(label.split())
         while name != label and name in taken:
@@ -103,14 +102,18 @@ def _rows(text: Text) -> Iterator[_Line]:
     """The token comes first and the tag last. A comment or a document's start reads as blank."""
     with text.open() as file:
         for number, line in enumerate(file, 1):
-            cells = _CELL.findall(line)
+            parts = line.split("\t" if "\t" in line.strip() else " ")
+            cells = list(filter(None, map(str.strip, parts)))
             is_comment = line.startswith("# ") and not (cells[1:] and _TAG.fullmatch(cells[-1]))
             yield number, [] if is_comment or line.startswith("-DOCSTART-") else cells
 
 
 def _sentences(text: Text) -> Iterator[list[_Line]]:
     runs = groupby(_rows(text), lambda line: bool(line[1]))
-    return (list(lines) for is_filled, lines in runs if is_filled)
+    for lines in (list(run) for is_filled, run in runs if is_filled):
+        if all(len(cells) > 2 and cells[0] == str(at) for at, (_, cells) in enumerate(lines, 1)):
+            lines = [(row, cells[1:]) for row, cells in lines]  # The tokens are numbered.
+        yield lines
 
 
 def _spans(source: Source, text: str, lines: list[_Line]) -> list[Mark]:

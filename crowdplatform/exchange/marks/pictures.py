@@ -1,6 +1,5 @@
 """Finding the picture that a file of boxes means."""
 
-import hashlib
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -80,8 +79,7 @@ class Pictures:
         namesakes = self._shown_names.by_name.get(PurePosixPath(path).name.casefold())
         if not namesakes:
             return path
-        with self.uploaded[path].open() as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        digest = self.uploaded[path].digest()
         shown = map(self._shown.__getitem__, namesakes)
         same = (each.question for each in shown if each.digest in (digest, ""))
         return next(same, distinct_name(path, digest) if path in self._shown else path)

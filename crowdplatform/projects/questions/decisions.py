@@ -272,7 +272,9 @@ def _apply(project: Project, ids: Sequence[int], change: _Change, tells: bool = 
 
 def _with_newest_answer(project: Project, ids: Sequence[int]) -> Iterator[tuple[Question, int]]:
     newest = Answer.objects.filter(question=OuterRef("pk")).order_by("-pk").values("pk")[:1]
-    found = Question.objects.filter(pk__in=ids, deleted_at=None).only("project", "name", *FACTS)
+    found = Question.objects.filter(pk__in=ids, deleted_at=None)
+    if not against_question.fields(project):  # Marks are checked against the question's content.
+        found = found.only("project", "name", *FACTS)
     for question in found.annotate(newest=Coalesce(Subquery(newest), 0)):
         if question.project_id == project.pk:
             yield question, question.newest

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import zipfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,6 +13,8 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from PIL import Image
 
+from tests import factories
+from tests.api.client import Api
 from tests.exchange.files import export, image, load
 from tests.exchange.marks import scenes
 from tests.exchange.marks.scenes import PICTURES, SPANS, TEXTS, box, span, unzipped
@@ -135,6 +138,17 @@ def test_the_admin_offers_the_formats_of_the_projects_kinds(requester, client):
     assert address in page
     assert "coco.zip" not in page
     assert b"".join(client.get(address, {"marked": "label"}).streaming_content)[:2] == b"PK"
+
+
+def test_the_api_sends_the_field_that_is_asked_for(requester):
+    specs = [{"key": key, "kind": "spans", "labels": ["Person", "Place"]} for key in ("a", "b")]
+    project = factories.project(requester, labels=(), questions=0, specs=specs)
+    row = {"text": "Ana", "gold_a": [], "gold_b": [span("Ana", "Ana", "Person")]}
+    load(project, {"q.jsonl": scenes.lines([row])})
+    api = Api.of(requester, project)
+    for query, tag in (("", b"O"), ("?field=b", b"B-Person")):
+        with zipfile.ZipFile(io.BytesIO(api.download(f"conll.zip{query}"))) as archive:
+            assert archive.read("spans.conll").split() == [b"Ana", tag]
 
 
 @pytest.mark.pretrained

@@ -170,6 +170,12 @@ def test_lines_of_spans_have_their_tools_unit(requester, record):
     assert list(answers(project).values()) == [[{"start": 2, "end": 5, "label": "Person"}]]
 
 
+def test_conll_with_numbered_tokens_that_hold_spaces(requester):
+    project = scenes.draft(requester, "spans")
+    load(project, {"a.tsv": "1\tIn\tO\n2\tNew York\tB-Place\n"}, "gold")
+    assert list(gold(project).values()) == [[span("In New York", "New York", "Place")]]
+
+
 def test_each_of_doccanos_files_is_a_worker(requester):
     def member(*marks):
         return lines(
@@ -205,6 +211,12 @@ def test_the_preview_names_the_format_and_shows_the_marks(requester):
     seen = previews.preview(job)
     assert (seen.problem, seen.kind, seen.tool) == ("", "answers", "COCO")
     assert seen.answers == [("a.jpg", "ann", "Cat", None)]
+
+
+def test_pictures_alone_go_into_the_column_that_the_boxes_are_on(requester):
+    project = scenes.draft(requester, "boxes", column="photo")
+    load(project, {"a.jpg": PHOTO})
+    assert list(Question.objects.of(project).get().media) == ["photo"]
 
 
 def test_a_project_without_boxes_takes_just_the_pictures(empty):

@@ -1,6 +1,5 @@
 """Storing the files that staged questions show."""
 
-import hashlib
 import io
 import secrets
 from collections import defaultdict
@@ -60,7 +59,7 @@ class StagedMedia:
 
     def digest(self, path: str) -> str:
         if path not in self._digests:
-            self._digests[path] = _digest(self.bundle.media[path])
+            self._digests[path] = self.bundle.media[path].digest()
         return self._digests[path]
 
     def _pass_over(self, path: str, fault: BadFile) -> None:
@@ -96,13 +95,5 @@ def stored(project: Project, source: Source, folder: str) -> tuple[Media, str | 
         media.content_type, warning = recording_type(source), recording_warning(source)
         with source.open() as file:
             media.file = storage.save(stem + source.suffix, file)
-    media.digest = _digest(source)
+    media.digest = source.digest()
     return media, warning
-
-
-def _digest(source: Source) -> str:
-    digest = hashlib.sha256()
-    with source.open() as file:
-        while block := file.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()

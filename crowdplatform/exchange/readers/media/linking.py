@@ -18,10 +18,10 @@ class MediaLinks:
         self.bundle = bundle
         self.used: set[str] = set()
 
-    def one_question_each(self) -> Iterator[QuestionRow]:
+    def one_question_each(self, column: str = FILE) -> Iterator[QuestionRow]:
         self.used = set(self.bundle.media)
         for row, path in enumerate(sorted(self.bundle.media), 1):
-            yield QuestionRow(row, path, {FILE: path}, media=(FILE,))
+            yield QuestionRow(row, path, {column: path}, media=(column,))
 
     def linked(
         self, read: Callable[[], Iterator[QuestionRow]], shown: list[str]

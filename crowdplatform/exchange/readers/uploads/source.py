@@ -1,5 +1,6 @@
 """A named file that can be read more than once, wherever it is kept."""
 
+import hashlib
 import io
 import json
 from collections.abc import Callable, Iterator
@@ -94,6 +95,13 @@ class Source:
     def check_size(self, most: int) -> None:
         if self.size > most:
             raise self.fault(f"The file is larger than the limit of {most // limits.MB:,} MB.")
+
+    def digest(self) -> str:
+        digest = hashlib.sha256()
+        with self.open() as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+        return digest.hexdigest()
 
     def head(self, size: int) -> bytes:
         with self.open() as file:
