@@ -55,7 +55,7 @@ class ProjectPage(ConsolePage):
         """The user's permissions, for hiding what they cannot use, as in `{% if can.configure
         %}`.
         """
-        role = roles.as_requester(self.user, self.project.pk)
+        role = self.request.role  # type: ignore[attr-defined]
         return {permission.name.lower(): permission in role for permission in roles.Can}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:

@@ -57,11 +57,12 @@ class Dashboard(FieldPage):
         has_curve = field == project.main_field and field.type.is_inferred
         # A guarantee is checked against every result, which is too slow to repeat in a large one.
         is_small = size.rows(project) <= SMALL
+        ledger = Ledger.read(project, timezone.now())
         return {
             "summary": figures,
             "summaries": summaries,
-            "held": Ledger.read(project, timezone.now()).held_money,
-            "waiting": waiting_for(project),
+            "held": ledger.held_money,
+            "waiting": waiting_for(project, ledger),
             "out_of_reach": [
                 (project.fields[key], each)
                 for key, each in summaries.items()

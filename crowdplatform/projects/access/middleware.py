@@ -21,7 +21,8 @@ class AccessMiddleware(MiddlewareMixin):
         if access.takes_token and request.user.is_anonymous:
             request.user = tokens.user_of(request.headers.get("Authorization", "")) or request.user
         try:
-            rule.check(request, request.user)
+            # Pages read the role, to offer only what it may use.
+            request.role = rule.check(request, request.user)  # type: ignore[attr-defined]
         except rule.MethodNotDeclared:
             return HttpResponseNotAllowed(access.by_method)
         except rule.SignInNeeded:

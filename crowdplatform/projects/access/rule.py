@@ -64,15 +64,15 @@ def declared_by(view: object) -> Access:
     return getattr(view, "access", Access())
 
 
-def check(request: HttpRequest, user: User | AnonymousUser) -> None:
-    """Raise unless the user may make this request."""
+def check(request: HttpRequest, user: User | AnonymousUser) -> roles.Role:
+    """Return the user's permissions in the request's project, or raise if they may not make it."""
     assert request.resolver_match
     ids = request.resolver_match.kwargs
     needed = declared_by(request.resolver_match.func).by_method.get(request.method or "")
     if needed is None:
         raise MethodNotDeclared
     if needed in roles.on_site(user):
-        return
+        return roles.OUTSIDER
     if not user.is_authenticated:
         raise SignInNeeded
     if isinstance(needed, Site):
@@ -83,7 +83,7 @@ def check(request: HttpRequest, user: User | AnonymousUser) -> None:
         raise Http404 from None
     granted = roles.in_project(user, project_id)
     if needed in granted:
-        return
+        return granted
     # Only those who can see the project learn that it exists. A requester is not a worker of it.
     if Can.VIEW in granted and needed != Can.WORK:
         raise PermissionDenied(f"You may not {needed.value} this project.")

@@ -35,13 +35,14 @@ _STOPPED = {
 }
 
 
-def waiting_for(project: Project) -> list[str]:
+def waiting_for(project: Project, ledger: Ledger | None = None) -> list[str]:
+    """Return what the project waits for. A caller that has just read the ledger can pass it."""
     if project.state == Project.State.DRAFT:
         return ["You, to start it."]
     if project.state == Project.State.PAUSED:
         return ["You, to start it again."]
     now = timezone.now()
-    ledger = Ledger.read(project, now)
+    ledger = ledger or Ledger.read(project, now)
     if project.state == Project.State.FINISHED:
         return [*_money(ledger), *_short_of_answers(project), *_left_by_arms(ledger)]
 
