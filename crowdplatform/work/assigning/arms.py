@@ -42,6 +42,8 @@ class ArmRanker(Ranker):
         own = (Answer.objects.all() if worker.left_out else seen).filter(worker=worker)
         for met in own, Skip.objects.filter(worker=worker), linking.answers_elsewhere([worker]):
             questions = questions.exclude(Exists(met.filter(question=OuterRef("pk"))))
+        if below == project.r_min and not project.shortfall:
+            return questions.none()  # An arm that waits for its next round would search every time.
         if below is not None:
             questions = questions.filter(arm_answers__lt=below)
         return questions.order_by("arm_answers", "number")
@@ -59,7 +61,7 @@ class Mix:
         #: Whether the recheck has sold stored answers, after which the arms want others.
         self.has_sold = False
         for book in books.read(whole.ledger, now):
-            if book.free_money + book.held_money < project.price:
+            if book.free_money + book.held_money < project.price or book.arm.with_room == 0:
                 continue
             ranker = ArmRanker(book, worker, self._turn)
             with boards.current(book.project) as live:
