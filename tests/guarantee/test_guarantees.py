@@ -142,7 +142,8 @@ def test_it_and_an_audit_share_their_labels_and_discarding_those_voids_it(scene)
     assert scene.api.get("guarantee/")["void"]
 
 
-def test_colleagues_get_different_questions_and_a_viewer_can_only_look(scene):
+def test_colleagues_get_different_questions_and_a_viewer_can_only_look(requester):
+    scene = Crowded(requester, hit_size=10)
     colleague = factories.user("colleague", is_staff=True)
     sharing.set_role(scene.project, scene.owner, colleague, sharing.Colleague.REVIEWER)
     theirs = Api.of(colleague, scene.project)
