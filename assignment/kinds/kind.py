@@ -214,6 +214,10 @@ class Kind(ABC):
         task = self.task()
         return task.marks(table, task.table([self.numeric(wanted)] * len(table))) == 1
 
+    def read_filter(self, text: str) -> Stored:
+        """Return what `matches` is to look for, from what was typed into a filter."""
+        return self.read(text)
+
     def filters(self) -> list[tuple[Stored, str]]:
         """Return the values that a list offers to filter by, with titles. Without, one is typed."""
         return []

@@ -54,7 +54,7 @@ def _matching(project: Project, field: Field, wanted: dict[str, Any]) -> NDArray
         raise ValidationError({"field": f"“{field}” has no results."})
     if label := wanted.pop("label", ""):
         try:
-            wanted["value"] = field.type.read(label)
+            wanted["value"] = field.type.read_filter(label)
         except ValidationError as error:
             raise ValidationError({"label": error}) from None
     return matching(Results(project, field), **wanted)

@@ -9,12 +9,18 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 
 from assignment.kinds.spans.excerpts import excerpt
+from crowdplatform.exchange.files import replacements
+from crowdplatform.projects.fields import field_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Hit, Question, Review
 from crowdplatform.projects.questions import correcting, decisions
 from crowdplatform.projects.review import lessons
 from crowdplatform.results.refit import refitting
 from tests import factories
-from tests.exchange.files import image
+from tests.api.client import Api
+from tests.console.scenes import words
+from tests.exchange.files import attempt, export, image, load, source
+from tests.feed.scenes import feed_of, judge
 from tests.marks.scenes import box, empty, of_photos, of_texts, span, spans_field
 from tests.work.scenes import HitPage, joined, running, signed_in
 
@@ -158,3 +164,88 @@ def test_an_excerpt_is_short_and_its_spans_have_the_same_words(starts):
     quotes = [shown[each["start"] : each["end"]] for each in moved]
     assert quotes == [text[start : start + 4] for start in starts][: max(len(moved), 4)]
     assert 0 < len(shown) < 330
+
+
+def test_results_are_counted_and_filtered_by_the_labels_that_they_have(console, requester):
+    project = of_texts(requester, TEXT, TEXT, TEXT)
+    marks = {"q0": [ADA, CHARLES], "q1": [ADA, LONDON], "q2": []}
+    answered(project, *[lambda question: marks[question.name] or {"names": []}] * 2)
+    api = Api.of(requester, project)
+    for label, names in {"Person": ["q0", "q1"], "Place": ["q1"], "[]": ["q2"]}.items():
+        tiles = console.get(url("results", project), {"label": label}).context["tiles"]
+        assert sorted(tile.question.name for tile in tiles) == names
+        assert [row["question"] for row in api.rows(f"results/?label={label}")] == names
+    assert "Person 2 Place 1 None 1" in words(console.get(url("dashboard", project)))
+    shares = {json.dumps(row["label"]): row["share"] for row in api.get("shares/")["results"]}
+    assert shares['"Person"'] == pytest.approx(2 / 3)
+
+
+def test_the_api_refuses_a_span_outside_its_text_by_field(requester):
+    project = of_texts(requester, "😀ab")
+    api = Api.of(joined(project).user, project)
+    hit = api.post("hits/")["hit"]
+    answers = [{"key": hit["questions"][0]["key"], "values": {"names": [span(1, 4)]}}]
+    refusal = api.post(f"/hits/{hit['id']}/answers/", {"answers": answers}, 400)
+    assert re.search(r"names.*outside the text, whose length is 3", json.dumps(refusal))
+
+
+def test_a_settled_result_is_told_to_the_feed_with_each_objects_confidence(requester):
+    project = of_texts(requester, TEXT, r_min=3, r_max=3, settle_at=0.9)
+    judge(answered(project, [ADA, CHARLES], [ADA, CHARLES], [ADA, LONDON]))
+    [event] = feed_of(project)
+    told = event["values"]["names"]
+    assert told[0].pop("confidence") > told[1].pop("confidence") > 0.3
+    assert told == [ADA, CHARLES]
+    page = signed_in(requester).get(url("results", project))
+    assert drawn(page) == [[ADA, CHARLES]]
+
+
+@pytest.mark.parametrize(("marks", "passes"), [([ADA, CHARLES], True), ([LONDON], False)])
+def test_a_quiz_gives_part_marks(requester, marks, passes):
+    project = of_texts(requester, TEXT, TEXT, TEXT)
+    gold = factories.value(project, [ADA, CHARLES, LONDON])
+    decisions.set_gold(project, requester, {Question.objects.get(number=0).pk: gold})
+    setup.update(project, requester, quiz_size=1, quiz_pass_mark=0.7)
+    factories.submit(factories.next_hit(worker := joined(project)), marks)
+    worker.refresh_from_db()
+    assert worker.passed_quiz is passes
+
+
+def test_a_text_that_is_corrected_through_the_api_keeps_every_character(requester):
+    project, text = of_texts(requester, TEXT), " Zoe\u0308\r\n"
+    Api.of(requester, project).patch(
+        "questions/q0/", {"data": {"text": text}, "keep_answers": False}
+    )
+    assert Question.objects.get().data["text"] == text
+
+
+@pytest.mark.parametrize("kind", ["answers", "gold"])
+def test_a_file_of_marks_on_the_text_as_it_was_is_refused_after_a_correction(requester, kind):
+    project = of_texts(requester, TEXT)
+    correcting.correct(
+        project, requester, Question.objects.get(), {"text": f"Oh, {TEXT}"}, keep_answers=False
+    )
+    row = {"question": "q0", "text": TEXT, "worker": "old", "label": [ADA]}
+    job = attempt(project, {"old.jsonl": json.dumps(row)}, kind)
+    assert "would point at the wrong places" in job.error
+    assert (Answer.objects.count(), Question.objects.get().known) == (0, None)
+    load(project, {"new.jsonl": json.dumps(row | {"text": f"Oh, {TEXT}"})}, kind)
+
+
+def test_a_field_cannot_turn_to_another_column_under_a_held_hit(requester):
+    project = empty(requester, spans_field())
+    factories.add_questions(project, [{"text": TEXT, "title": "Another text altogether"}])
+    factories.next_hit(joined(setup.start(project, requester)))
+    with pytest.raises(ValidationError, match="while HITs may still be sent"):
+        field_edits.change(project, requester, "names", column="title")
+
+
+def test_boxes_that_come_with_a_replaced_picture_are_not_put_on_the_new_one(requester):
+    project = answered(of_photos(requester, image((40, 30))), [box(1, 2, 3, 4)])
+    old = {"old.zip": export(project, "coco", "zip")}
+    new = {"file": source("0.jpg", image((40, 30), colour="blue"))}
+    with replacements.uploaded(project, new) as uploads:
+        question = Question.objects.get()
+        correcting.correct(project, requester, question, {}, uploads, keep_answers=False)
+    assert "has been replaced" in attempt(project, old, "answers").error
+    assert not Answer.objects.exists()

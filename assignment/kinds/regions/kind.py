@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from assignment.errors import InputError, unknown_name
 from assignment.kinds.field import Cell
-from assignment.kinds.kind import Habit, Kind, Stored
-from assignment.kinds.label_inputs import entered_label
+from assignment.kinds.kind import MOST_COUNTS, Habit, Kind, Stored
+from assignment.kinds.label_inputs import entered_label, outline
 from assignment.kinds.regions.habits import habits
-from assignment.kinds.regions.marks import CONFIDENCE, LABEL
+from assignment.kinds.regions.marks import CONFIDENCE, LABEL, Marks
 from assignment.kinds.regions.task import RegionsTask
 
 MOST_MARKS = 5000
@@ -23,6 +23,8 @@ LONGEST = 400 * MOST_MARKS
 #: The confidence from which a candidate that is not in the result is still reported.
 DOUBTFUL = 0.1
 _MOST_NAMED = 5
+#: Each label that a filter lists also gets a share, which takes a pass over all the marks.
+_MOST_LISTED = 40
 
 
 class Regions(Kind):
@@ -85,11 +87,15 @@ class Regions(Kind):
     def recheck(self, stored: Stored) -> None:
         self.check_labels(self.label_ids(stored))
 
-    def public(self, stored: Stored) -> list[dict[str, Any]]:
+    def public(self, stored: Stored) -> Any:
+        if isinstance(stored, int):
+            return self.field.labels.public[self.field.labels.number[stored]]
         return self._objects(stored, self.field.labels.public)
 
     def text(self, stored: Stored) -> str:
         """Return how many marks each label has, such as "Cat × 2, Dog"."""
+        if isinstance(stored, int):
+            return str(self.public(stored))
         names = [str(mark["label"]) for mark in self.public(stored)]
         counts = {name: names.count(name) for name in list(dict.fromkeys(names))[:_MOST_NAMED]}
         parts = [name if count == 1 else f"{name} × {count}" for name, count in counts.items()]
@@ -142,11 +148,32 @@ class Regions(Kind):
     def habits(self, model: Any, worker: int) -> list[Habit]:
         return habits(model, worker, self.label_names())
 
+    # In filters and charts, a label's id stands for the values that have a mark with that label.
+
+    def read_filter(self, text: str) -> Stored:
+        is_value = text.startswith("[") and text not in self.label_names()
+        return self.read(text) if is_value else self.find_label(text)
+
+    def matches(self, table: NDArray[Any], wanted: Stored) -> NDArray[Any]:
+        if wanted and not isinstance(wanted, int):
+            return super().matches(table, wanted)
+        marks, labels = Marks.of(table, self.task().axes), self.field.labels
+        if wanted == []:
+            return np.bincount(marks.row, minlength=len(table)) == 0
+        is_under = labels.tree.covers(labels.number[wanted], marks.label)
+        return np.bincount(marks.row[is_under], minlength=len(table)) > 0
+
     def filters(self) -> list[tuple[Stored, str]]:
-        return [([], "None")]
+        labels = self.field.labels
+        return [*(outline(labels) if len(labels.ids) <= _MOST_LISTED else ()), ([], "None")]
 
     def counts(self, table: NDArray[Any]) -> list[tuple[Stored, int]]:
-        return []
+        """Return how many rows have each label, and how many have no mark."""
+        marks, ids = Marks.of(table, self.task().axes), self.field.labels.ids
+        counts = np.bincount(np.unique(marks.row * len(ids) + marks.label) % len(ids))
+        commonest = np.argsort(-counts, kind="stable")[: MOST_COUNTS - 1]
+        found = [(ids[number], int(counts[number])) for number in commonest]
+        return [pair for pair in [*found, ([], int(self.matches(table, []).sum()))] if pair[1]]
 
     def score(self, beliefs: Any, truth: Sequence[Any], measure: str) -> float | None:
         """A true label that nobody gave is not among the labels. It counts as missed."""

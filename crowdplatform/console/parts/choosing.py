@@ -42,7 +42,7 @@ class ValueField(forms.CharField):
 
     def clean(self, value: Any) -> Stored | None:
         text = super().clean(value)
-        return self.kind.read(text) if text else None
+        return self.kind.read_filter(text) if text else None
 
 
 class ReviewForm(forms.Form):

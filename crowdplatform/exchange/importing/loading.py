@@ -158,6 +158,8 @@ class Load:
         is_own_id = own_id_column(self.plan.table)
         same_ids = Question.objects.visible(matcher.project).filter(name__in=[r.id for r in rows])
         taken = set(same_ids.values_list("name", flat=True))
+        if is_own_id:
+            self.questions.check_pictures(rows)
         unmet = []
         for row in rows:
             if row.key in matcher.aliases:

@@ -142,7 +142,9 @@ class AnswerReader:
         used = (*self.fields.values(), self.worker, self.model, self.confidence)
         found = {name: self.table.find(columns.spelling(name)) for name in self.wanted.content}
         if len(self.questions) == 1 and self.question not in found.values():
-            return {}
+            # The text that spans were made on still comes along, to be checked.
+            spans = self.wanted.marked("spans")
+            found = {name: found[name] for name in found if spans and name == spans.column}
         return {name: column for name, column in found.items() if column and column not in used}
 
     def _field_columns(self, taken: set[str]) -> dict[str, str]:

@@ -17,7 +17,7 @@ from crowdplatform.projects.arms import books
 from crowdplatform.projects.fields import field_specs
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Field, Project, Question
+from crowdplatform.projects.models import Answer, Field, Hit, Project, Question
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import content, decisions
 from taxonomy import examples
@@ -89,6 +89,8 @@ def apply(project: Project, actor: User, key: str, settings: Mapping[str, Any]) 
     fixed = {name for name, option in field.type.options.items() if option.is_fixed} & set(changed)
     if fixed and is_in_use(project, old):
         raise ValidationError({fixed.pop(): "It cannot change once the field has values."})
+    if fixed and field.type.reads_question and Hit.objects.filter(project=project).unsent():
+        raise ValidationError({fixed.pop(): "It cannot change while HITs may still be sent."})
     for name in changed:
         what = name if len(project.fields) == 1 else f"{name} of “{old}”"
         history.log(project, actor, history.change_in_words(what, before[name], after[name]))

@@ -11,6 +11,8 @@ const MOST_ZOOM = 32;
 const HANDLES = ["top", "bottom", "left", "right", "top left", "top right", "bottom left", "bottom right"];
 /** Nearer to the top than this share of the height, a box has its tag inside. */
 const TAG_ROOM = 0.06;
+/** Beyond this share of the width, a tag ends at its box's right edge, so that it stays in view. */
+const FAR_RIGHT = 0.7;
 
 class MarkedPicture extends HTMLElement {
   #marks = [];
@@ -85,6 +87,7 @@ class MarkedPicture extends HTMLElement {
     const [across, down] = [100 / this.size.width, 100 / this.size.height];
     const frame = coloured("div", isSelected ? "frame selected" : "frame", mark, tagOf(mark));
     frame.classList.toggle("at-top", mark.y < TAG_ROOM * this.size.height);
+    frame.classList.toggle("at-right", mark.x > FAR_RIGHT * this.size.width);
     for (const edges of isSelected ? HANDLES : []) frame.appendChild(element("i", { className: "handle" })).dataset.edges = edges;
     return placed(frame, { left: mark.x * across, top: mark.y * down, width: mark.width * across, height: mark.height * down }, "%");
   }

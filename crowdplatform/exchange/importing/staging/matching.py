@@ -41,6 +41,7 @@ class Matcher:
             if name not in ids:
                 what = quoted(next(iter(row.data.values())) if row.data else row.question)
                 raise BadRow(f"There is no question {what}. Import the questions first.", row.row)
+        self._check_texts(rows, names)
         return [ids[name] for name in names]
 
     def by_content(self, data: Row, preferred: str = "") -> str | None:
@@ -57,6 +58,26 @@ class Matcher:
         if len(self._shown) == 1:
             return next(filter(None, map(self._by_file, data.values())), None)
         return None
+
+    def _check_texts(self, rows: Sequence[AnswerRow], names: list[str]) -> None:
+        """Refuse spans that were made on another text than their question has, as after an edit."""
+        if not (columns := self._marked & self._given):
+            return
+        questions = Question.objects.filter(project=self.project, name__in=set(names))
+        texts = {
+            (name, column.casefold()): text
+            for name, data in questions.values_list("name", "data")
+            for column, text in data.items()
+        }
+        for row, name in zip(rows, names, strict=True):
+            for column, text in (row.data or {}).items():
+                is_marked = text and column.casefold() in columns
+                if is_marked and verbatim(text) != texts.get((name, column.casefold())):
+                    raise BadRow(
+                        f"The question {quoted(name)} has another text in the project, so these "
+                        "spans would point at the wrong places.",
+                        row.row,
+                    )
 
     def _ids(self, names: list[str]) -> dict[str, int]:
         questions = Question.objects.filter(project=self.project, name__in=set(names))

@@ -17,9 +17,10 @@ from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.exchange.wording import distinct_name
 from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.models import Question
+from crowdplatform.projects.models import Media, Question
 from crowdplatform.projects.models.questions import Decision
 from crowdplatform.projects.questions import content, decisions
+from crowdplatform.projects.questions.unused_media import CORRECTIONS
 
 PRESENT = "already in the project"
 _OTHER_ID = "the project has another question of that id"
@@ -73,6 +74,28 @@ class StagedQuestions:
         stage.question_count += len(new)
         self.tally.added += len(new)
         self.gold += sum(map(bool, labels))
+
+    def check_pictures(self, rows: Sequence[QuestionRow]) -> None:
+        """Refuse boxes that come with another picture than the one that a correction has put in.
+
+        Elsewhere a different file proves nothing, since tools save a picture again to export it.
+        """
+        project = self.stage.project
+        columns = {name for f in against_question.fields(project) for name in f.type.columns()}
+        if not (self.media and columns):
+            return
+        corrections = Media.objects.filter(project=project, file__startswith=CORRECTIONS)
+        replaced = set(corrections.values_list("pk", flat=True))
+        stored = self._stored([row.id for row in rows if row.media]) if replaced else {}
+        for row in (self._respelt(row) for row in rows if row.id in stored):
+            for column in columns.intersection(row.media):
+                shown = stored[row.id].media.get(column)
+                if shown in replaced and self.media.differs(row.data[column], shown):
+                    raise BadRow(
+                        f"The picture of {quoted(row.id)} has been replaced, so these boxes "
+                        "would point at the wrong places.",
+                        row.row,
+                    )
 
     def _new(self, rows: Sequence[QuestionRow]) -> dict[str, QuestionRow]:
         project, skipped = self.stage.project, self.tally.reasons
