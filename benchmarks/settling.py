@@ -8,6 +8,7 @@ import argparse
 import random
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 WORKERS, QUESTIONS, LABELS = 8, 300, ["a", "b", "c"]
 BATCHES, AUDITED = 10, 100
 #: Each `settle_at`, and whether there is an audit.
-PLANS = [(0.8, False), (0.95, False), (0.99, False), (0.95, True)]
+PLANS = [(0.95, False), (0.95, True)]
 
 
 def simulate(requester: Api, accuracy: float) -> list[object]:
@@ -65,12 +66,13 @@ def simulate(requester: Api, accuracy: float) -> list[object]:
     time.sleep(3)  # For the last verdicts.
     feed = requester.get(f"projects/{project}/settled/?limit=1000")["results"]
     spent = float(requester.get(f"projects/{project}/")["spent"])
-    right = np.mean([each["label"] == truth[each["question"]] for each in feed])
-    return [f"{accuracy:.0%}", f"{spent / QUESTIONS:.2f}", len(feed), float(right)]
+    sure = [each for each in feed if each["reason"] == "confidence"]
+    right = float(np.mean([each["label"] == truth[each["question"]] for each in sure]))
+    return [f"{accuracy:.0%}", f"{spent / QUESTIONS:.2f}", len(sure), right, len(feed) - len(sure)]
 
 
 def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
-    """Answers an item, the share that settled, and the share of those that are right."""
+    """Return answers an item, the share that was sure, its share right, and the share exhausted."""
     from crowdplatform.accounts.models import User
     from crowdplatform.exchange.importing import adding
     from crowdplatform.projects.lifecycle import setup, shorthand
@@ -113,11 +115,17 @@ def replay(data: Dataset, settle_at: float, is_audited: bool) -> str:
         settling.run(project.pk)
 
     project.refresh_from_db()
-    feed = events.public(events.after(project, "", record.n_questions))
-    truths = [(each["label"], data.truth[int(each["question"])]) for each in feed]
+    feed = events.public(events.after(project, "", 2 * record.n_questions))
+    sure = [each for each in feed if each["reason"] == "confidence"]
+    # An audited question is reported with the auditor's label, which would flatter the figure.
+    crowds = [each for each in sure if each["decided_by"] != "requester"]
+    truths = [(each["label"], data.truth[int(each["question"])]) for each in crowds]
     right = [label == names[truth] for label, truth in truths if truth >= 0]
     share = f"{np.mean(right):.3f}" if right else "none"
-    return f"{bought / record.n_questions:.1f}, {len(feed) / record.n_questions:.0%}, {share}"
+    final = {each["question"]: each["reason"] for each in feed}
+    n, reasons = record.n_questions, Counter(final.values())
+    is_sure, is_exhausted = reasons["confidence"] / n, reasons["exhausted"] / n
+    return f"{bought / n:.1f}, {is_sure:.0%}, {share}, {is_exhausted:.0%}"
 
 
 def _audit(project: "Project", data: Dataset) -> None:
@@ -142,7 +150,7 @@ def main() -> None:
         with Site() as site:
             requester = Api(site.serve().url, site.token())
             rows = [simulate(requester, accuracy) for accuracy in (0.97, 0.9, 0.8)]
-        print(table(["Workers right", "Answers an item", "Settled", "Right"], rows))
+        print(table(["Workers right", "Answers an item", "Sure", "Right", "Exhausted"], rows))
         return
     rows = []
     with scratch_database():
