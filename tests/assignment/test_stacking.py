@@ -67,10 +67,18 @@ def test_copies_of_a_model_count_once_and_a_better_one_is_found_among_them():
     assert (fit(TASK, with_model(thrice, good)).beliefs.result == TRUTH)[200:].mean() > 0.86
 
 
+@pytest.mark.parametrize(("asked", "relabels"), [(12, False), (200, True)])
+def test_a_models_label_is_read_as_another_only_on_strong_evidence(asked, relabels):
+    """The model says 3 for label 1, and is otherwise right."""
+    predicted = np.array([0, 3, 2])[TRUTH]
+    fitted = fit(TASK, with_model(answered(TRUTH, EVERY[:asked], [0.95] * 3, 2), predicted))
+    assert (fitted.beliefs.result != predicted)[asked:].any() == relabels
+
+
 def test_the_stack_maximises_its_stated_objective():
     rng = np.random.default_rng(0)
     nobody = Answers([], [], [], n_questions=N, n_workers=0)
-    predictions = with_model(with_model(nobody, noisy(TRUTH, 0.8, 1)), noisy(TRUTH, 0.6, 2))
+    predictions = with_model(with_model(nobody, noisy(TRUTH.clip(1), 0.8, 1)), noisy(TRUTH, 0.6, 2))
     surer, offset = rng.normal(size=2 * N), rng.normal(size=(N, 4)) / 2
     seen, start = 0.1 + np.eye(4)[TRUTH], Stack.at_first(np.arange(2), 4)
     spreads = (

@@ -11,11 +11,14 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import Bounds, OptimizeResult, minimize
 
 from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, row_sums, softmax, sum_by
+
+# Until answers show that a label stands for another, it leads by this share of its model's weight.
+LEAD = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +84,24 @@ class Stack:
             value = deviations @ deviations / 2 - np.log(foreseen).sum()
             return value, deviations - unit * np.concatenate(gradient)
 
-        lowest = np.append(-self.weight / unit[:slots], np.full(len(start) - slots, -np.inf))
-        best = minimize(
-            loss,
-            np.zeros(len(start)),
-            jac=True,
-            bounds=Bounds(lowest),
-            options={"maxiter": 30},
-            tol=1e-5,
-        )
-        return moved_by(best.x)._without_contrary_models()
+        def best(reach: float) -> OptimizeResult:
+            """No weight is negative, and no confusion is further than `reach` from its start."""
+            upper = np.where(np.arange(len(start)) < 2 * slots, np.inf, reach)
+            bounds = Bounds(np.append(-self.weight / unit[:slots], -upper[slots:]), upper)
+            settings = {"tol": 1e-5, "options": {"maxiter": 30}}
+            return minimize(loss, np.zeros(len(start)), jac=True, bounds=bounds, **settings)
+
+        # A confusion can relabel a whole class of predictions, so a few answers must not decide it.
+        plain, confused = best(0), best(np.inf)
+        stack = moved_by(confused.x)
+        if plain.fun - confused.fun < constants.LEAST_EVIDENCE:
+            stack = stack._without_relabelling()
+        return stack._without_contrary_models()
+
+    def _without_relabelling(self) -> Self:
+        """Return the stack in which each model's own label stays ahead of any other."""
+        own = np.einsum("maa->ma", self.confusion) + self.weight[:, None] * (1 - LEAD)
+        return replace(self, confusion=np.minimum(self.confusion, own[:, :, None]))
 
     def _without_contrary_models(self) -> Self:
         """Ignore a model that seems worse than chance, since reading it backwards is a gamble."""
