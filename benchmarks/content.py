@@ -12,7 +12,6 @@ import numpy as np
 
 from assignment import Plan, fit, replay
 from assignment.arrays import Floats
-from assignment.quality.estimate import estimate
 from benchmarks import activelab
 from benchmarks.datasets import Dataset, load, question_ids
 from benchmarks.tables import print_tables, table, with_error
@@ -53,10 +52,9 @@ def vectors_of(folder: Path, case: Case) -> Floats:
 
 
 def ours(data: Dataset, vectors: Floats | None, plan: Plan, seeds: range = SEEDS) -> Floats:
-    """(2, seeds) the set's metric, and the model's estimate of it."""
+    """Return (seeds,) the set's metric."""
     runs = [replay(data.task, data.answers, plan, seed, vectors=vectors) for seed in seeds]
-    scores = [data.score(run.fit.beliefs.result) for run in runs]
-    return np.array([scores, [estimate(run.fit, run.answers) for run in runs]], float)
+    return np.array([data.score(run.fit.beliefs.result) for run in runs])
 
 
 def cleanlab(data: Dataset, vectors: Floats, budgets: tuple[float, ...]) -> Floats:
@@ -72,11 +70,11 @@ def savings(folder: Path) -> str:
         data, vectors = load(folder, case.name), vectors_of(folder, case)
         in_full = data.score(fit(data.task, data.answers).beliefs.result)
         for budget, theirs in zip(case.budgets, cleanlab(data, vectors, case.budgets), strict=True):
-            scores, estimates = ours(data, vectors, Plan(budget, r_min=0))
+            scores = ours(data, vectors, Plan(budget, r_min=0))
             names = f"`{case.name}`", f"`{Path(case.encoder).name}`", f"{budget:g}"
-            rows.append([*names, with_error(scores), with_error(theirs), in_full, estimates.mean()])
+            rows.append([*names, with_error(scores), with_error(theirs), in_full])
     header = ["Data", "Encoder", "Answers a question", "Ours", "cleanlab"]
-    return table([*header, "All 3 answers, no content", "Our estimate"], rows)
+    return table([*header, "All 3 answers, no content"], rows)
 
 
 def useless_vectors(folder: Path) -> str:
@@ -84,7 +82,7 @@ def useless_vectors(folder: Path) -> str:
     for name in ("dog", "rte", "sentiment"):
         data = load(folder, name)
         noise = np.random.default_rng(0).normal(size=(data.answers.n_questions, 64))
-        plain, with_noise = (ours(data, vectors, plan, MANY_SEEDS)[0] for vectors in (None, noise))
+        plain, with_noise = (ours(data, vectors, plan, MANY_SEEDS) for vectors in (None, noise))
         rows.append([f"`{name}`", plain.mean(), with_error(100 * (with_noise - plain), "+.1f")])
     return table(["Data", "Without vectors", "Points gained with random ones"], rows)
 
