@@ -69,8 +69,8 @@ class Fit:
     def with_calibration(self, calibration: Calibration, answers: Answers) -> Self:
         """Return the fit whose beliefs have this calibration. `answers` are what it fitted."""
         beliefs = calibration.applied(self.posterior, answers.replace(prior=self.prior))
-        claimed = answers.count @ self.posterior.confidence
-        overrated = max(1 - answers.count @ beliefs.confidence / claimed, 0) if claimed else 0.0
+        claimed, kept = (float(answers.count @ b.confidence) for b in (self.posterior, beliefs))
+        overrated = max(1 - kept / claimed, 0.0) if claimed else 0.0
         return replace(self, beliefs=beliefs, calibration=calibration, overrated=overrated)
 
     def audited(self, answers: Answers, claimed: Floats, is_right: Bools | Floats) -> Self:

@@ -8,7 +8,7 @@ question the answers say nothing of the truth, so there is a ceiling that no agr
 """
 
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
@@ -103,7 +103,8 @@ class Calibration:
 
     @classmethod
     def from_arrays(cls, field: FieldTask, arrays: Arrays) -> Self:
-        return cls(field, **{name: array[()] for name, array in arrays.items()})
+        stored: dict[str, Any] = {name: array[()] for name, array in arrays.items()}
+        return cls(field, **stored)
 
     def _confidence(self, posterior: Floats, results: Table, witnesses: Ints) -> Floats:
         label = self.field.audited_results(results, np.ones(len(results), bool))

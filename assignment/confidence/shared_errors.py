@@ -60,7 +60,7 @@ class SharedErrors(NamedTuple):
         return cls(
             seen=products / max(pairs.sum() * squares / count.sum(), 1e-9),
             pairs=pairs.sum() / 2,
-            further=pairs @ (count - 2) / max(pairs.sum(), 1),
+            further=float(pairs @ (count - 2)) / max(pairs.sum(), 1),
             variance=(squares + constants.USUAL_VARIANCE) / (count.sum() + 1),
             alike=_alike(field, cases.take(mark < 1), chance),
         )

@@ -24,8 +24,9 @@ def misled(asked):
 
 
 def near_the_audit(project):
-    """The model had claimed 0.98, and thirty labels move it most of the way."""
-    return pytest.approx(summary.read(project).audit.value + 0.04, abs=0.06)
+    """The model had claimed 0.98, and thirty labels move it at least two thirds of the way."""
+    measured = summary.read(project).audit.value
+    return pytest.approx(measured, abs=(0.98 - measured) / 3)
 
 
 def dashboard(client, project):

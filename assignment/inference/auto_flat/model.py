@@ -54,7 +54,7 @@ class AutoFlat(Method):
         bloc = find_blocs(task.tree, answers)
         learnt = learn(_without_needless_predictions(answers), task.tree.size, bloc)
         given = np.bincount(answers.worker, minlength=len(bloc))
-        usual_level = sum_by(answers.worker, level_of(answers.confidence), len(bloc))
+        usual_level = sum_by(answers.worker, level_of(answers.confidence).astype(float), len(bloc))
         parameters = learnt.effects.vector()
         stack = Stack.at_first(np.flatnonzero(answers.machine), task.tree.size)
         model = cls(
@@ -65,7 +65,10 @@ class AutoFlat(Method):
             learnt.skill_variance,
             bloc,
             given,
-            *vars(stack).values(),
+            stack.models,
+            stack.weight,
+            stack.slope,
+            stack.confusion,
             np.ones(2),
         )
         if not answers.machine.any():

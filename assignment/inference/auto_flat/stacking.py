@@ -46,7 +46,7 @@ class Stack:
         n = predictions.n_questions
         return np.column_stack([sum_by(predictions.question, share * each, n) for each in terms.T])
 
-    def fitted(self, predictions: Answers, surer: Floats, offset: Floats, seen: Floats) -> Self:
+    def fitted(self, predictions: Answers, surer: Floats, offset: Floats, seen: Floats) -> "Stack":
         """Return the stack that best foretells what was seen, with this one as the prior's mean.
 
         `seen` (n, L) is the likelihood of each question's known label or people's answers, and
@@ -63,7 +63,7 @@ class Stack:
         )
         unit = np.sqrt(variance)
 
-        def moved_by(deviations: Floats) -> Self:
+        def moved_by(deviations: Floats) -> Stack:
             weight, slope, confusion = np.split(start + unit * deviations, [slots, 2 * slots])
             confusion = confusion.reshape(slots, size, size)
             return replace(self, weight=weight, slope=slope, confusion=confusion)
