@@ -8,13 +8,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from assignment import InputError
+from assignment.kinds.kind import Stored
 from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.readers.labels.lookup import LabelFinder
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.uploads.source import BadRow
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.fields.values import Values, merged
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 
 

@@ -38,22 +38,29 @@ class Results:
 
     @classmethod
     def for_download(cls, project: Project, field: Field | None = None) -> Self:
-        """A small project whose snapshot is behind is refitted first."""
+        """Return the results for a download.
+
+        A small project whose snapshot is behind is refitted first.
+        """
         catch_up(project)
         return cls(project, field)
 
     def of(self, questions: Sequence[Question]) -> Reported:
-        """The beliefs about these questions, in the order given."""
+        """Return what is reported of these questions, in the order given."""
         numbers, order = np.unique([q.number for q in questions], return_inverse=True)
         return self._rescored(numbers.astype(int)).select(order)
 
     def without_blind_labels(self, questions: Sequence[Question]) -> Reported:
-        """As `of`, but with the crowd's results where an audit or a guarantee has replaced them."""
+        """Return the same as `of`, but with the crowd's results where a blind label replaces
+        them.
+        """
         numbers, order = np.unique([q.number for q in questions], return_inverse=True)
         return self._inferred(self._evidence(numbers.astype(int)), {}).select(order)
 
     def pages(self) -> Iterator[tuple[int, Reported]]:
-        """Every question in order, a run at a time, each run with its first question's number."""
+        """Yield every question's results in order, a run at a time, each run with its first
+        number.
+        """
         for first in range(0, self.project.question_count, PAGE):
             numbers = np.arange(first, min(first + PAGE, self.project.question_count))
             stored = self._stored(first // PAGE) if self._has_this_revision else None
@@ -66,18 +73,18 @@ class Results:
             yield first, stored
 
     def overview(self) -> tuple[NDArray, NDArray]:
-        """Every question's result and confidence, by number. See `Reported`.
+        """Return every question's result and confidence, by number.
 
         In a large project a change of settings, gold or workers shows here after the next refit.
         """
         return self._columns["result"], self._columns["confidence"]
 
     def origins(self) -> tuple[NDArray, NDArray]:
-        """As `overview`: what decided each result, and whether content disputes it."""
+        """Return, by question number, what decided each result and whether content disputes it."""
         return self._columns["decider"], self._columns["is_disputed"]
 
     def dissent(self) -> NDArray:
-        """As `overview`: the share of people's answers that contradict each result."""
+        """Return, by question number, the share of people's answers that contradict the result."""
         return self._columns["dissent"]
 
     @cached_property
@@ -110,7 +117,9 @@ class Results:
         }
 
     def _stored_columns(self, snapshot: Snapshot) -> tuple[dict[str, NDArray], NDArray]:
-        """With the numbers of the questions whose page is damaged, or was replaced meanwhile."""
+        """Return the snapshot's columns, and the questions whose page is damaged or was just
+        replaced.
+        """
         columns, count = self._blank_columns(), self.project.question_count
         is_unread = np.arange(count) < snapshot.question_count
         pages = snapshot.pages.filter(field=self.field.key)
@@ -139,7 +148,7 @@ class Results:
         return self._touched_since(self._snapshot) if self._snapshot else np.empty(0, int)
 
     def _touched_since(self, then: Snapshot | Overview) -> NDArray:
-        """The questions that were answered, settled or reopened since."""
+        """Return the questions that were answered, settled or reopened since then."""
         since = Answer.objects.filter(
             project=self.project, number__gt=then.last_answer, number__lte=self.project.last_answer
         )
@@ -168,7 +177,7 @@ class Results:
         return self._model.calibration
 
     def _stored(self, number: int) -> Reported | None:
-        """None where a newer snapshot has replaced ours meanwhile, or the page is damaged."""
+        """Return a stored page, or None if it is damaged or a newer snapshot has replaced ours."""
         pages = SnapshotPage.objects.filter(
             snapshot=self._snapshot, field=self.field.key, number=number
         )
@@ -184,7 +193,7 @@ class Results:
         return self._inferred(evidence, blind_labels.by_number(self.project, evidence.questions))
 
     def _evidence(self, numbers: NDArray) -> Evidence:
-        """`numbers` are sorted and distinct."""
+        """Load the evidence about these questions, whose numbers are sorted and distinct."""
         questions = Question.objects.filter(project=self.project)
         if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
             questions = questions.filter(number__range=(int(numbers[0]), int(numbers[-1])))

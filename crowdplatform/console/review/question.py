@@ -50,7 +50,7 @@ class QuestionPage(FormPage, OfQuestion):
         return [tiles.results_of(self.project, field, [self.question])[0] for field in fields]
 
     def get_form_kwargs(self) -> dict[str, Any]:
-        """A lone result is filled in. Several start blank, or correcting one would fix them all."""
+        """Fill in a lone result. Several start blank, or correcting one would fix them all."""
         shown = self.question.known or {}
         if len(self.results) == 1:
             shown = {each.field.key: each.stored for each in self.results if each.text}

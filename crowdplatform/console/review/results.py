@@ -78,7 +78,7 @@ class Gallery(FieldPage):
 
 
 class MakeGold(ProjectAction):
-    """Each box carries its tile's results, so gold gets the values that were on the screen."""
+    """This action makes the ticked questions gold, with the results that were on the screen."""
 
     def act(self, **ids: Any) -> str:
         if not (ticked := self.request.POST.getlist("question")):
@@ -96,7 +96,7 @@ class MakeGold(ProjectAction):
 
 
 def _read_box(project: Project, box: str) -> tuple[int, Values]:
-    """The inverse of `Tile.box`."""
+    """Return the question's id and the values that `Tile.box` wrote."""
     (pk, *cells), fields = box.split(":"), project.inferred_fields
     if not (_ID.fullmatch(pk) and any(cells)):
         raise Http404("No such question.")

@@ -1,3 +1,5 @@
+"""The events of a project's feed, and the news for its webhooks."""
+
 from datetime import UTC, datetime, timedelta
 
 from django.db import models
@@ -54,7 +56,10 @@ class Settlement(models.Model):
 
     @property
     def cursor(self) -> str:
-        """The time tells it from an event that got the same number after a restore."""
+        """The event's place in the feed, as clients hold it.
+
+        It includes the time, because after a restore another event can get the same number.
+        """
         return f"{self.project_id}-{self.number}-{(self.created_at - EPOCH) // MICROSECOND}"
 
 

@@ -29,7 +29,7 @@ _OF_QUESTION = ("role", "is_open", "known", "counted_answers", "wanted_answers",
 
 
 def due() -> QuerySet[Project]:
-    """The projects that have changed since they were judged."""
+    """Return the projects that have changed since they were last judged."""
     snapshot = snapshots.readable().filter(project=OuterRef("pk"))
     judged = Judged.objects.filter(
         project=OuterRef("pk"),
@@ -41,7 +41,10 @@ def due() -> QuerySet[Project]:
 
 
 def run(project_id: int) -> None:
-    """Safe to run twice or at once: each verdict is checked again under the lock."""
+    """Settle what is sure enough.
+
+    It is safe to run twice, as each verdict is rechecked under the lock.
+    """
     if (project := _settling().filter(pk=project_id).first()) is None:
         return
     published = snapshots.readable().filter(project=project).defer("board", "model", "workers")
@@ -60,18 +63,23 @@ def run(project_id: int) -> None:
 
 
 def _settling() -> QuerySet[Project]:
-    """A draft waits, since more of its answers may be imported before it starts."""
+    """Return the projects that settle.
+
+    A draft waits, since more answers may be imported into it.
+    """
     return Project.objects.filter(settle_at__isnull=False).exclude(state=Project.State.DRAFT)
 
 
 def _can_judge(project: Project, snapshot: Snapshot) -> bool:
-    """If not, a refit is due, and every question is judged after it."""
+    """Whether the snapshot is fresh enough to judge by. If it is not, a refit is due first."""
     is_recent = snapshot.answer_count >= LEARNT_SHARE * size.answer_count(project)
     return is_recent and snapshot.basis == snapshots.basis(project)
 
 
 def _candidates(project: Project, snapshot: Snapshot) -> QuerySet[Question]:
-    """Those answered since the last run, or every unsettled one if more than that has changed."""
+    """Return the questions answered since the last run, or all unsettled ones if more has
+    changed.
+    """
     last = Judged.objects.filter(
         project=project, snapshot_id=snapshot.pk, revision=project.revision
     ).first()

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from assignment import Beliefs, Fit, Task, tables
 from assignment.field_task import FieldTask
+from assignment.kinds.kind import Stored
 from assignment.quality.audit import NOT_ASKED, Audit, measure, verdicts
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.fields.values import ruled_out
-from crowdplatform.projects.kinds.kind import Stored
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.feed import frozen
@@ -110,7 +110,7 @@ def sampled_results(project: Project, crowd: Unaided) -> list[tuple[int, Stored]
 def as_labels(
     task: FieldTask, result: NDArray, confidence: NDArray, has_result: NDArray
 ) -> Beliefs:
-    """Results of any kind as an audit sees them: labels of the field's audited task."""
+    """Return results of any kind as an audit sees them: as labels of the field's audited task."""
     label = task.audited_results(result, has_result)
     return Beliefs(label[:, None].clip(0), confidence[:, None], label, confidence)
 

@@ -38,7 +38,10 @@ def fit_field(
     vectors: NDArray | None,
     earlier: Mapping[str, Fitted],
 ) -> Fitted:
-    """`vectors` has rows of zeros after the real questions: see `FieldEvidence.training`."""
+    """Fit one field.
+
+    `vectors` has rows of zeros after the real questions, for `FieldEvidence.training`.
+    """
     evidence = FieldEvidence.of(whole, field, distributions(project, field, whole.ids))
     training = evidence.training
     # The copies get no vector, or a question's prior would see its own answers through them.

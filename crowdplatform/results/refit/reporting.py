@@ -45,7 +45,7 @@ class Reported:
         return None if self.decider[row] == NOBODY else self.field.type.result(self.result[row])
 
     def public(self, row: int) -> Any:
-        """The result as the API and the files give it, or None."""
+        """Return one result as the API and the files give it, or None if there is none."""
         return None if (stored := self.stored(row)) is None else self.field.type.public(stored)
 
     def details(self, row: int) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class Reported:
             getattr(self, name)[rows] = getattr(newer, name)
 
     def to_arrays(self) -> tuple[Arrays, Arrays]:
-        """The `COLUMNS`, and the rest."""
+        """Return the `COLUMNS` and the beliefs, as two sets of arrays to store."""
         columns = {name: getattr(self, name) for name in COLUMNS}
         return tables.flattened(columns), prefixed("beliefs", self.beliefs.to_arrays())
 
@@ -79,7 +79,10 @@ def reported(
     answers: Answers,
     uses_content: bool,
 ) -> Reported:
-    """`answers` carry their prior. One that came from predictions alone decides nothing."""
+    """Return what the requester is told of these beliefs.
+
+    A prior from predictions alone decides nothing.
+    """
     task, answers = field.task, answers if uses_content else answers.replace(prior=None)
     decider = task.decided_by(beliefs, answers).astype(np.int8)
     confidence = np.where(decider == REQUESTER, 1.0, beliefs.confidence)
@@ -91,7 +94,9 @@ def reported(
 
 
 def where_asked(own: Reported, earlier: Mapping[str, Reported]) -> Reported:
-    """A conditional field has a result only where the earlier field's meets its condition."""
+    """Return a conditional field's results, kept only where the earlier field's meets its
+    condition.
+    """
     if not (condition := own.field.shown_if):
         return own
     is_met = earlier[condition["field"]].meets(condition["value"])

@@ -119,19 +119,19 @@ def _figures(content: Content) -> dict[str, Any]:
 
 
 def read(project: Project, of: Field | None = None) -> Summary:
-    """Of the main field, unless another is given."""
+    """Return the summary of the main field, unless another is given."""
     return read_all(project).get((of or project.main_field).key, Summary())
 
 
 def read_all(project: Project) -> dict[str, Summary]:
-    """For each field that is fitted, by key."""
+    """Return the summary of each field that is fitted, by key."""
     stored = snapshots.in_force(project).values_list("summary", flat=True).first()
     keys = [each.key for each in project.fitted_fields]
     return {key: Summary.from_json(stored[key]) if stored else Summary() for key in keys}
 
 
 def differences(project: Project) -> dict[int, Values]:
-    """By question number, the crowd's results that the audit counts as mistakes."""
+    """Return the crowd's results that the audit counts as mistakes, by question number."""
     found: dict[int, Values] = {}
     for key, figures in read_all(project).items():
         for number, stored in figures.audit.differences if figures.audit else ():

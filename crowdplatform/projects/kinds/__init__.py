@@ -1,3 +1,0 @@
-from assignment.kinds import KINDS, Kind
-
-__all__ = ["KINDS", "Kind"]

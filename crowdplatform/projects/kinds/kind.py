@@ -1,3 +1,0 @@
-from assignment.kinds.kind import LIKELIEST, Habit, Stored
-
-__all__ = ["LIKELIEST", "Habit", "Stored"]
