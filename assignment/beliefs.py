@@ -50,7 +50,7 @@ class Beliefs:
         """
         others = np.where(is_result, 0, self.probability + np.float64(1e-30))
         runner_up, even = row_maxima(others), 1 / max(n_labels - 1, 1)
-        leads = (runner_up <= self.confidence) & (row_sums(is_result) == 1)
+        leads = (runner_up <= self.confidence) & (is_result.sum(axis=1) == 1)
         confidence = np.maximum(confidence, leads * (1 + 1e-9) / n_labels).clip(max=1)
         rest = row_sums(others) + 1e-300
         if self.label.shape[1] < n_labels:

@@ -25,7 +25,7 @@ def entered_label(kind: Kind, entry: str) -> int:
 def entries_under(labels: Labels, label_id: int) -> list[str]:
     """Return the entries of a label and of all the labels below it."""
     is_under = labels.tree.covers(labels.number[label_id], np.arange(len(labels.ids)))
-    return [str(labels.ids[number]) for number in np.flatnonzero(is_under)]
+    return [str(labels.ids[number]) for number in np.flatnonzero(is_under).tolist()]
 
 
 def outline(labels: Labels) -> list[tuple[int, str]]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from assignment.kinds.preference.leaderboard import Entry
 from crowdplatform.console.parts.figures import compact, percent
-from crowdplatform.results.leaderboard import Entry
 
 MOST_COLUMNS = 16
 MOST_POINTS = 200

@@ -35,6 +35,7 @@ class ColumnPair(forms.Field):
 def form_field(option: Option) -> forms.Field:
     common: dict[str, Any] = {"label": option.title, "help_text": option.help}
     common |= {"initial": option.initial, "required": option.is_required}
+    common["required"] &= option.type != "switch"  # A switch that is off is sent as nothing.
     bounds: dict[str, Any] = {"min_value": option.least, "max_value": option.most}
     match option.type:
         case "number":
@@ -44,7 +45,7 @@ def form_field(option: Option) -> forms.Field:
         case "text":
             return forms.CharField(**common, max_length=bounds["max_value"])
         case "switch":
-            return forms.BooleanField(**common | {"required": False})
+            return forms.BooleanField(**common)
         case "column":
             return Column(**common)
         case "columns":

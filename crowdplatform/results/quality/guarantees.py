@@ -166,10 +166,10 @@ class _Comparison:
         is_skipped = self._marked(self.guarantee.skipped) & ~is_labelled
         sweeps, findings = self._sweeps, {}
         for name in sweeps:
-            verdicts = (self._verdicts[f"{name}.{which}"] for which in ("right", "wrong"))
+            right, wrong = (self._verdicts[f"{name}.{which}"] for which in ("right", "wrong"))
             own, has_changed = seen[name]
             findings[name] = Findings(
-                own, is_labelled, is_skipped, self._is_gone, *verdicts, has_changed
+                own, is_labelled, is_skipped, self._is_gone, right, wrong, has_changed
             )
         return maths.standing(self.guarantee.promise, sweeps, findings, looks_ahead=looks_ahead)
 

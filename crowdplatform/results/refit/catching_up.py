@@ -2,6 +2,7 @@
 
 import time
 
+from assignment.kinds.preference.leaderboard import Entry
 from crowdplatform.background import leases
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Field, Project
@@ -42,7 +43,7 @@ def _refit(project: Project) -> None:
         refitting.refit(project.pk)
 
 
-def current_leaderboard(project: Project, field: Field) -> list[leaderboard.Entry]:
+def current_leaderboard(project: Project, field: Field) -> list[Entry]:
     """Return the leaderboard: of every answer in a small project, and the snapshot's in a large
     one.
     """

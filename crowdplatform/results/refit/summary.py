@@ -7,13 +7,13 @@ import numpy as np
 
 from assignment import Fit
 from assignment.content import DECIDERS, Content
+from assignment.kinds.preference.leaderboard import Entry
 from assignment.quality.audit import Audit
 from assignment.quality.estimate import estimate
 from assignment.quality.sources import Source
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
-from crowdplatform.results.leaderboard import Entry
 from crowdplatform.results.quality.breakdown import Share
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.reporting import Reported
