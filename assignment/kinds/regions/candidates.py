@@ -7,6 +7,7 @@ part in it.
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,7 +19,11 @@ from assignment.kinds.regions.marks import Marks
 #: A place's support comes from so many of the nearest.
 _SUPPORTERS = 8
 #: One answer can have so many objects piled on one place, and have each merged with others'.
-_LAYERS = 4
+_LAYERS = 6
+#: About so many marks are grouped at a time, which is quicker than all at once and needs less room.
+_BATCH = 20_000
+#: A fit groups the same answers twice: to learn from them, and to infer their results.
+_GROUPED: WeakKeyDictionary[Answers, tuple[Marks, Ints, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +41,9 @@ class Candidates:
     @classmethod
     def of(cls, answers: Answers, axes: int, least: float) -> Self:
         """`least` is the intersection over union at which a mark may join a candidate."""
-        marks = Marks.of(np.concatenate([answers.given, answers.known_values]), axes)
-        question = np.concatenate([answers.question, np.flatnonzero(answers.is_known)])[marks.row]
-        first, place = distinct(question, *marks.edges.T)
-        # A known value has no fingerprints, and takes those of the answers at the same places.
-        words = np.zeros(len(first), np.int64)
-        np.maximum.at(words, place, marks.words)
-        marks = marks._replace(words=words[place])
-        places = _Places(question[first], marks.edges[first], least)
-        leader = places.grouped(place, marks.row, marks.row >= len(answers))
-        first, of_mark = distinct(question, leader)
-        order = np.lexsort((marks.label, place, of_mark))
-        return cls(answers, marks.take(order), of_mark[order], question[first])
+        if answers not in _GROUPED:
+            _GROUPED[answers] = _grouped(answers, axes, least)
+        return cls(answers, *_GROUPED[answers])
 
     def __len__(self) -> int:
         return len(self.question)
@@ -91,6 +87,28 @@ class Candidates:
         return sum_by(self.of_mark, of_marks, len(self))
 
 
+def _grouped(answers: Answers, axes: int, least: float) -> tuple[Marks, Ints, Ints]:
+    """Return the `marks`, `of_mark` and `question` of `Candidates`."""
+    marks = Marks.of(np.concatenate([answers.given, answers.known_values]), axes)
+    question = np.concatenate([answers.question, np.flatnonzero(answers.is_known)])[marks.row]
+    order = np.argsort(question, kind="stable")
+    cuts = np.unique(np.searchsorted(question[order], question[order[_BATCH::_BATCH]]))
+    leader, done = np.empty(len(order), np.intp), 0
+    for batch in np.split(order, cuts):  # Each holds whole questions, and is put in order in place.
+        first, place = distinct(question[batch], *marks.edges[batch].T)
+        # A known value has no fingerprints, and takes those of the answers at the same places.
+        words = np.zeros(len(first), np.int64)
+        np.maximum.at(words, place, marks.words[batch])
+        marks.words[batch] = words[place]
+        places = _Places(question[batch[first]], marks.edges[batch[first]], least)
+        led = places.grouped(place, marks.row[batch], marks.row[batch] >= len(answers))
+        leader[batch] = done + distinct(question[batch], led)[1]
+        batch[:] = batch[np.lexsort((marks.label[batch], place, leader[batch]))]
+        done = leader[batch].max(initial=done - 1) + 1
+    of_mark = leader[order]
+    return marks.take(order), of_mark, question[order[np.diff(of_mark, prepend=-1) > 0]]
+
+
 @dataclass(frozen=True, eq=False)
 class _Places:
     """The distinct regions that were marked."""
@@ -112,29 +130,21 @@ class _Places:
         support[place[is_truth]] = np.inf
         rank = np.argsort(np.argsort(-support.round(9), kind="stable"))
 
-        leaders, left = np.empty(0, np.intp), np.arange(len(place))
-        for _ in range(_LAYERS):
-            more = self._leaders(np.unique(place[left]), rank)
-            leaders = np.concatenate([leaders, more])
-            left = left[self._followed(place[left], answer[left], more) < 0]
+        leaders = self._leaders(everywhere[_unbeaten(one, other, rank)], rank)
         followed = self._followed(place, answer, leaders)
+        for _ in range(_LAYERS - 1):
+            if not len(left := np.unique(place[followed < 0])):
+                break
+            leaders = np.concatenate([leaders, self._leaders(left, rank)])
+            again = np.isin(self.question, self.question[left])[place]
+            followed[again] = self._followed(place[again], answer[again], leaders)
         return np.where(followed < 0, len(leaders) + np.arange(len(place)), followed)
 
     def _leaders(self, places: Ints, rank: Ints) -> Ints:
         """Return the places that overlap no better leader. This is non-maximum suppression."""
-        while True:
-            one, other, _ = self._close(places, places)
-            is_beaten = rank[places[one]] > rank[places[other]]
-            one, other = one[is_beaten], other[is_beaten]
-            if not len(one):
-                return places
-            # A place falls only to one that is itself unbeaten, so a chain is not swallowed whole.
-            is_kept = np.ones(len(places), bool)
-            while len(one):
-                is_kept[one[~np.isin(other, one)]] = False
-                is_open = is_kept[one] & is_kept[other]
-                one, other = one[is_open], other[is_open]
+        while not (is_kept := _unbeaten(*self._close(places, places)[:2], rank[places])).all():
             places = places[is_kept]
+        return places
 
     def _followed(self, place: Ints, answer: Ints, leaders: Ints) -> Ints:
         """Return (marks,) the position in `leaders` that each follows, or -1."""
@@ -153,3 +163,17 @@ class _Places:
         shared = overlap(ours[one], theirs[other])
         is_close = shared >= self.least
         return one[is_close], other[is_close], shared[is_close]
+
+
+def _unbeaten(one: Ints, other: Ints, rank: Ints) -> Bools:
+    """Return which places stay, where of each pair the one with the higher `rank` must go.
+
+    A place falls only to one that stays, so a chain of overlaps is not swallowed whole.
+    """
+    is_kept, is_open = np.ones(len(rank), bool), rank[one] > rank[other]
+    while is_open.any():
+        one, other = one[is_open], other[is_open]
+        is_challenged = np.bincount(one, minlength=len(rank)) > 0
+        is_kept[one[~is_challenged[other]]] = False
+        is_open = is_kept[one] & is_kept[other]
+    return is_kept

@@ -26,10 +26,13 @@ def extents(edges: Floats) -> Floats:
 
 def overlap(one: Floats, other: Floats) -> Floats:
     """Return (n,) the intersection over union of each pair of rows."""
-    axes = one.shape[1] // 2
-    low = np.maximum(one[:, :axes], other[:, :axes])
-    shared = (np.minimum(one[:, axes:], other[:, axes:]) - low).clip(0).prod(axis=1)
-    return shared / (extents(one).prod(axis=1) + extents(other).prod(axis=1) - shared)
+    axes, (shared, ours, theirs) = one.shape[1] // 2, np.ones((3, len(one)))
+    for low in range(axes):
+        (start, end), (since, until) = one.T[low::axes], other.T[low::axes]
+        shared *= (np.minimum(end, until) - np.maximum(start, since)).clip(0)
+        ours *= end - start
+        theirs *= until - since
+    return shared / (ours + theirs - shared)
 
 
 def neighbours(
@@ -65,15 +68,19 @@ def matching(
 
 def one_to_one(left: Ints, right: Ints) -> Ints:
     """Return the pairs that are left by taking each in turn, unless one of its ends is taken."""
+    left, right = (np.unique(end, return_inverse=True)[1] for end in (left, right))
+    ends = np.array([left, right + len(left)])
     waiting, taken = np.arange(len(left)), [np.empty(0, np.intp)]
+    first = np.empty(2 * len(left), np.intp)  # Each end's first waiting pair, or -1 once taken.
     while len(waiting):
-        ends = left[waiting], right[waiting]
-        first = [np.unique(end, return_index=True)[1] for end in ends]
-        winners = np.intersect1d(*first, assume_unique=True)
-        taken.append(waiting[winners])
-        waiting = waiting[
-            ~(np.isin(ends[0], ends[0][winners]) | np.isin(ends[1], ends[1][winners]))
-        ]
+        first[ends] = len(left)
+        for end in ends:
+            np.minimum.at(first, end, waiting)
+        is_first = (first[ends] == waiting).all(axis=0)
+        taken.append(waiting[is_first])
+        first[ends[:, is_first]] = -1
+        is_free = (first[ends] >= 0).all(axis=0)
+        waiting, ends = waiting[is_free], ends[:, is_free]
     return np.concatenate(taken)
 
 
