@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from django.contrib import admin
 from django.contrib.auth.models import Group
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, CharField, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -68,7 +68,13 @@ class ProjectAdmin(ListOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Project]:
         inferred = [name for name, kind in KINDS.items() if kind.is_inferred]
         fields = Field.objects.filter(project=OuterRef("pk"), kind__in=inferred)
-        metric = Subquery(fields.order_by("position").values("metric")[:1])
+        own = [  # Some kinds have a metric of their own, whatever the field's setting is.
+            When(kind=name, then=Value(kind.audited_metric))
+            for name, kind in KINDS.items()
+            if isinstance(kind.audited_metric, str)
+        ]
+        fields = fields.annotate(shown=Case(*own, default="metric", output_field=CharField()))
+        metric = Subquery(fields.order_by("position").values("shown")[:1])
         projects = Project.objects.seen_by(cast(User, request.user)).defer("instructions")
         return projects.annotate(main_metric=metric)
 

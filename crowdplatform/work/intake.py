@@ -55,13 +55,13 @@ def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
             return hit
         if hit.state == Hit.State.RETURNED:
             raise ValidationError(_("This HIT was returned, so it cannot be submitted any more."))
-        _check(project, hit, responses)
+        checked = _checked(project, hit, responses)
         if hit.state == Hit.State.LAPSED:
             hit.outcomes = [Hit.Outcome.NOT_NEEDED] * len(hit.questions)
             return hit
         numbers = dict(zip(hit.keys, hit.questions, strict=True))
         given = {
-            number: _as_meant(project, responses[key]) if hit.is_swapped(number) else responses[key]
+            number: _as_meant(project, checked[key]) if hit.is_swapped(number) else checked[key]
             for key, number in numbers.items()
             if key in responses
         }
@@ -95,21 +95,26 @@ def give_back(hit: Hit) -> None:
             Worker.objects.filter(hits=hit, passed_quiz=None).update(passed_quiz=False)
 
 
-def _check(project: Project, hit: Hit, responses: Mapping[str, Response]) -> None:
+def _checked(project: Project, hit: Hit, responses: Mapping[str, Response]) -> dict[str, Response]:
+    """Return the responses as they are to be stored, or refuse them."""
     if not responses.keys() <= set(hit.keys):
         raise ValidationError("One of the keys is not of this HIT.")
     removed, numbers = hit.removed, dict(zip(hit.keys, hit.questions, strict=True))
     # An answer to a question that has since been corrected is paid for, and then discarded.
     shown = against_question.load(project, "number", {*hit.questions} - {*(hit.outdated or ())})
+    checked = dict(responses)
     for key, response in responses.items():
         if response.values is not None and key not in removed:
             values.check_answer(project, response.values, hit)
             if cells := shown.get(numbers[key]):
                 against_question.check_cells(project, cells, response.values)
+                anchored = against_question.anchored(project, cells, response.values)
+                checked[key] = replace(response, values=anchored)
         if response.confidence is not None and not 0 <= response.confidence <= 1:
             raise ValidationError("A confidence is a number from 0 to 1.")
         if hit.kind == Hit.Kind.AUDIT and (response.flagged or response.note):
             raise ValidationError("An audit takes no flags or notes.")
+    return checked
 
 
 def _as_meant(project: Project, swapped: Response) -> Response:

@@ -22,6 +22,7 @@ from scipy.special import expit
 from assignment.agreement.levels import nominal
 from assignment.arrays import Floats, Ints, softmax, sum_by
 from assignment.kinds.regions import priors
+from assignment.kinds.regions.ballots import pooled
 from assignment.kinds.regions.candidates import Candidates
 
 SLIP, LURE, OBJECT = range(3)
@@ -137,6 +138,7 @@ class Detector(NamedTuple):
     rate: Floats  # (workers + 1, sorts)
     #: (labels,) the log of how much commoner each is among objects than among false marks.
     told_by_label: Floats
+    missed: Floats  # (workers + 1,) the share that each passed over of the objects that were found
 
     @classmethod
     def fit(cls, found: Candidates, n_labels: int) -> tuple[Self, Floats]:
@@ -147,7 +149,8 @@ class Detector(NamedTuple):
         """
         worker, slots = found.answers.worker, found.answers.n_workers + 1
         usual, size = np.array(priors.USUAL_RATE), (len(found.of_mark) + 1) / (len(worker) + 1)
-        believed = Detection(found, np.tile(usual, (len(worker), 1)), size, priors.USUAL_EVENNESS)
+        rate = np.tile(priors.STARTING_RATE, (len(worker), 1))
+        believed = Detection(found, rate, size, priors.USUAL_EVENNESS)
         for _ in range(_ROUNDS):
             of_answers = believed.pull()
             of_workers = [_summed(worker, x, slots) for x in _up(priors.ANSWER_SPREAD, *of_answers)]
@@ -159,7 +162,7 @@ class Detector(NamedTuple):
             sizes = believed.likelier_sizes()
             told = _told_by_label(found, believed.exists, n_labels)
             believed = Detection(found, rate, *sizes, found.mean(told[found.marks.label]))
-        return cls(*sizes, workers, told), believed.exists
+        return cls(*sizes, workers, told, _missed(found, believed.exists)), believed.exists
 
     def detect(self, found: Candidates, evidence: Floats | float) -> Detection:
         """Return what is believed, with each answer's rates fitted about its worker's.
@@ -178,6 +181,15 @@ class Detector(NamedTuple):
     def marked(self) -> Floats:
         """(workers + 1, sorts) how many of each sort a worker marks, for each true object."""
         return marking(self.rate) * ABUNDANCE @ BY_SORT
+
+
+def _missed(found: Candidates, exists: Floats) -> Floats:
+    answers, n = found.answers, len(found.answers)
+    there = sum_by(found.question, exists, answers.n_questions)[answers.question]
+    missed = 1 - sum_by(found.marks.row, exists[found.of_mark], n)[:n] / there.clip(1e-12)
+    is_compared = (found.given + answers.is_known > 1)[answers.question]
+    usual = float(expit(-priors.USUAL_RATE[OBJECT]))
+    return pooled(answers.worker, missed, there * is_compared, usual, answers.n_workers + 1)
 
 
 def _told_by_label(found: Candidates, exists: Floats, n_labels: int) -> Floats:

@@ -35,8 +35,9 @@ _SHARES = {
 def habits(model: RegionsModel, worker: int, names: Sequence[Any]) -> list[Habit]:
     both = np.array([model.slot(worker), -1])
     marked, edging = model.detector.marked[both], model.edging
+    missed = model.detector.missed[both]
     found = [
-        _habit("Missed objects", "Misses", "the objects", 1 - marked[:, OBJECT], "Misses objects"),
+        _habit("Missed objects", "Misses", "the objects", missed, "Misses objects"),
         _habit(
             "False marks",
             "Has no object behind",

@@ -10,10 +10,13 @@ SPANS_JOIN, BOXES_JOIN = 0.01, 0.25
 #: How many there are for each true object. Slips are so many that two workers rarely share one.
 ABUNDANCE = (1000.0, 2.0, 1.0)
 #: The log odds that a typical worker marks one of average difficulty.
-USUAL_RATE = (-12.0, -4.3, 1.2)
+USUAL_RATE = (-12.0, -3.5, 2.2)
+#: EM starts from a crowd that misses more and invents less. Many answers can often be explained
+#: nearly as well in either way, and real crowds are of this sort. A few leave the prior in charge.
+STARTING_RATE = (-12.0, -4.6, 1.0)
 #: The standard deviations of those log odds between crowds, between a crowd's workers, and between
 #: a worker's answers.
-CROWD_SPREAD, WORKER_SPREAD, ANSWER_SPREAD = (0.3, 0.3, 0.7), (1.5, 0.8, 1.0), (0.2, 0.2, 0.8)
+CROWD_SPREAD, WORKER_SPREAD, ANSWER_SPREAD = (0.3, 0.7, 1.0), (1.5, 0.8, 1.0), (0.2, 0.2, 0.8)
 #: The standard deviation of difficulty, in log odds.
 DIFFICULTY = (0.0, 1.3, 1.5)
 #: The usual shape of the gamma distribution of a question's size, which counts as so many
@@ -50,6 +53,9 @@ CORRELATION = 0.12
 #: The share of objects whose label, or whose ends, mislead the whole crowd, as a multiple of the
 #: standard deviation of one worker's being right.
 MISLEADING = 0.13
+
+#: The F-score that is expected of results, until there are some.
+USUAL_FSCORE = 0.95
 
 # The text
 

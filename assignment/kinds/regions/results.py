@@ -7,6 +7,7 @@ import numpy as np
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs
+from assignment.kinds.regions import priors
 from assignment.kinds.regions.geometry import FURTHEST, distinct
 from assignment.kinds.regions.marks import Marks
 from assignment.tables import Table
@@ -29,10 +30,11 @@ class Objects(Beliefs):
 def best_cut(confidence: Floats, objects: float) -> float:
     """Return the confidence above which a candidate raises the expected F-score of all results.
 
-    That is half the highest F-score to be had (Zheng et al., 2015).
+    That is half the highest F-score to be had (Zheng et al., 2015). A few usual objects are
+    counted in, or a project that has found nothing yet would take any candidate at all.
     """
-    right = np.sort(confidence)[::-1].cumsum()
-    return float((right / (np.arange(len(right)) + 1 + objects)).max(initial=0))
+    right = np.append(priors.PRIOR_MARKS * priors.USUAL_FSCORE, np.sort(confidence)[::-1]).cumsum()
+    return float((right / (np.arange(len(right)) + objects + 2 * priors.PRIOR_MARKS)).max())
 
 
 def chosen(candidates: Marks, cut: float, may_overlap: Bools) -> Ints:

@@ -25,6 +25,7 @@ class FieldResult(serializers.Serializer):
     confidence = serializers.FloatField(allow_null=True)
     distribution = Chance(many=True, required=False, help_text="Of labels, tags or preferences.")
     standard_error = serializers.FloatField(required=False, help_text="Of a rating.")
+    doubtful = Value(required=False, help_text="Spans or boxes that were too unsure to include.")
     decided_by = serializers.ChoiceField(DECIDERS[1:], required=False)
 
 

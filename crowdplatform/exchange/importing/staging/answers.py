@@ -10,6 +10,7 @@ from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.opinions import Opinion, Opinions
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally
 from crowdplatform.exchange.readers.answers import AnswerRow
+from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Worker
 
@@ -50,7 +51,8 @@ class StagedAnswers:
         said = said or list(map(self._read, rows))
         questions = self.matcher.ids(rows)
         each = zip(questions, said, rows, strict=True)
-        stage.check_values([(pk, one.values, row.row) for pk, one, row in each])
+        if shown := stage.check_values([(pk, one.values, row.row) for pk, one, row in each]):
+            said = [self._anchored(one, shown[pk]) for pk, one in zip(questions, said, strict=True)]
         given = Answer.objects.filter(question__in=set(questions))
         stored: dict[tuple[int, int | None], int] = {
             (q, worker): pk for pk, q, worker in given.values_list("pk", "question", "worker")
@@ -101,6 +103,10 @@ class StagedAnswers:
     def _said(self, values: Values, distributions: Distributions, row: AnswerRow) -> _Said:
         shares = {key: self._shares(key, distributions, row.row) for key in distributions}
         return _stored({k: Opinion(v, row.confidence, shares.get(k)) for k, v in values.items()})
+
+    def _anchored(self, said: _Said, cells: against_question.Cells) -> _Said:
+        values = against_question.anchored(self.stage.project, cells, said.values)
+        return _stored({key: x._replace(value=values[key]) for key, x in said.opinions.items()})
 
     def _values(self, row: AnswerRow) -> tuple[Values, Distributions]:
         """A file's probabilities are those of the field that has most of their labels."""

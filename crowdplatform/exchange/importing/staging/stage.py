@@ -1,7 +1,7 @@
 """What one import has written so far."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import islice
@@ -65,11 +65,17 @@ class Stage:
             self._check(project)
             yield project
 
-    def check_values(self, rows: Sequence[tuple[int, Values, int]]) -> None:
-        """Check values against their questions. Each row is a question's id, values, and a line."""
+    def check_values(
+        self, rows: Sequence[tuple[int, Values, int]]
+    ) -> Mapping[int, against_question.Cells]:
+        """Check values against their questions, and return any cells that they point at, by id.
+
+        Each row is a question's id, values, and a line.
+        """
         shown = against_question.load(self.project, "pk", {pk for pk, _, _ in rows})
         for pk, values, line in rows if shown else ():
             self.check_cells(shown[pk], values, line)
+        return shown
 
     def check_cells(self, cells: against_question.Cells, values: Values, line: int) -> None:
         try:
