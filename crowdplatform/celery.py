@@ -53,6 +53,9 @@ app.autodiscover_tasks()
 
 @worker_init.connect
 def _use_no_folder_of_its_own(**_: Any) -> None:
-    """The pool would make a temporary folder for nameless files, and leave it if it were killed."""
+    """Keep the worker's pool from making a temporary folder.
+
+    The pool would make a temporary folder for nameless files, and leave it if it were killed.
+    """
     process: Any = multiprocessing.current_process()
     process._config["tempdir"] = tempfile.gettempdir()

@@ -19,10 +19,10 @@ Row = TypeVar("Row")
 
 
 class Prepared(Generic[P, Row]):
-    """Decorates a function that returns a queryset. Calling it returns the rows.
+    """A decorator for a function that returns a queryset. Calling the result returns the rows.
 
-    The function is called with placeholders, so it may only pass its arguments on to filters.
-    They are positional, and each is a number, a text, a time, or a list of those.
+    The function is called with placeholders, so it may only pass its arguments on to filters. They
+    are positional, and each is a number, a text, a time, or a list of those.
     """
 
     def __init__(self, build: Callable[P, "QuerySet[Any, Row]"]) -> None:
@@ -36,7 +36,7 @@ class Prepared(Generic[P, Row]):
         return _compile(self.build, lengths).run(values)
 
     def get(self, *arguments: P.args, **keywords: P.kwargs) -> Row:
-        """The first row. Raises the model's `DoesNotExist` if there is none."""
+        """Return the first row, or raise the model's `DoesNotExist` if there is none."""
         for row in self(*arguments, **keywords):
             return row
         raise self.build(*arguments).model.DoesNotExist
@@ -86,7 +86,10 @@ class _Statement:
 
 @lru_cache(maxsize=1024)
 def _compile(build: Callable[..., QuerySet], lengths: tuple[int | None, ...]) -> _Statement:
-    """`lengths` has the length of each argument that is a list, and None for the others."""
+    """Compile the queryset that `build` returns into SQL with placeholders.
+
+    `lengths` has the length of each argument that is a list, and None for the others.
+    """
     placeholders = map(_Placeholder, range(sum(length or 1 for length in lengths)))
     queryset = build(
         *(

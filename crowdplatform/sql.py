@@ -17,7 +17,7 @@ from django.db.models import Aggregate, Field, Model
 
 
 class Joined(Aggregate):
-    """Texts, end to end and in any order."""
+    """An aggregate that joins the rows' texts end to end, in no particular order."""
 
     function = "STRING_AGG"
     template = "%(function)s(%(expressions)s, '')"
@@ -34,19 +34,19 @@ def fetch(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
 
 
 def update(row: Model, *names: str) -> None:
-    """As `row.save(update_fields=names)`, in a fifth of the time."""
+    """Save these fields, as `row.save(update_fields=names)` does, in a fifth of the time."""
     update_all([row], *names)
 
 
 def update_all(rows: Sequence[Model], *names: str) -> None:
-    """As `bulk_update`, in a twentieth of the time."""
+    """Save these fields of many rows, as `bulk_update` does, in a twentieth of the time."""
     if rows:
         statement, fields = _update(type(rows[0]), names)
         _write(statement, [(*_stored(row, fields), row.pk) for row in rows])
 
 
 def insert(new: Iterable[Model]) -> None:
-    """As `bulk_create`, but the rows do not learn their ids."""
+    """Insert rows as `bulk_create` does, but without setting their ids."""
     if rows := list(new):
         statement, fields = _insert(type(rows[0]), ())
         _write(statement, [_stored(row, fields) for row in rows])
@@ -68,7 +68,10 @@ def insert_copies(template: Model, names: Sequence[str], rows: Sequence[tuple[An
 
 @contextmanager
 def one_moment() -> Iterator[None]:
-    """A reader's transaction. `atomic()` would take SQLite's write lock and stall every worker."""
+    """Open a transaction for reading, in which every query sees the same moment.
+
+    `atomic()` would take SQLite's write lock and stall every worker.
+    """
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -79,14 +82,17 @@ def one_moment() -> Iterator[None]:
 
 
 def copy_sqlite_to(path: Path) -> None:
-    """A consistent copy, made while others write."""
+    """Write a consistent copy of the database, even while others write to it."""
     with connection.cursor() as cursor:
         cursor.execute("VACUUM INTO %s", [str(path)])
 
 
 @contextmanager
 def advisory_lock(key: int) -> Iterator[None]:
-    """Held by a transaction on a connection of its own, since a pooler keeps no session's locks."""
+    """Hold one of PostgreSQL's advisory locks until the block ends.
+
+    A transaction on a connection of its own holds it, since a pooler keeps no session's locks.
+    """
     with closing(connection.copy()) as holder, holder.cursor() as cursor:
         while True:
             cursor.execute("BEGIN")
@@ -104,7 +110,10 @@ def advisory_lock(key: int) -> Iterator[None]:
 
 
 def is_pooled(database: BaseDatabaseWrapper) -> bool:
-    """A pooler greets its clients with a made-up process id, and not with PostgreSQL's."""
+    """Whether the connection goes through a pooler.
+
+    A pooler greets its clients with a made-up process id, and not with PostgreSQL's.
+    """
     raw = database.connection
     with database.wrap_database_errors:
         return raw.execute("SELECT pg_backend_pid()").fetchone()[0] != raw.info.backend_pid

@@ -22,7 +22,7 @@ def queued() -> Iterator[None]:
 
 @contextmanager
 def _sqlite_queue() -> Iterator[None]:
-    """SQLite makes waiting writers sleep and poll, so that one can starve. This queues them.
+    """Wait in a queue for the turn to write. SQLite's own writers poll, so one can starve.
 
     Only the holder of `-queue` waits for `-writer`. So a process that writes in many short steps,
     as an import does, has to let the waiting one in between them.

@@ -113,7 +113,7 @@ def delete(taxonomy: Taxonomy, label_id: int) -> None:
 
 
 def with_aliases(label: Label) -> QuerySet[Label]:
-    """The label, those under it, and the aliases of these."""
+    """Return the label, those under it, and the aliases of these."""
     labels = Label.objects.filter(taxonomy=label.taxonomy_id)
     inside = Q(lft__range=(label.lft, label.rght))
     # Not a join, which PostgreSQL makes quadratic until its statistics have seen a new tree.

@@ -22,7 +22,10 @@ FORMATS = ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF"]
 
 
 def prepare(upload: IO[bytes]) -> bytes:
-    """A small, upright WebP with no metadata. This is slow, so do it before taking any lock."""
+    """Return the picture as a small, upright WebP with no metadata.
+
+    This is slow, so do it before taking any lock.
+    """
     try:
         with Image.open(upload, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:

@@ -12,7 +12,10 @@ from taxonomy.names import LabelNames
 
 @dataclass(frozen=True)
 class LabelSet:
-    """Labels 0 to n - 1 in listed order, without the nameless root and the merged labels."""
+    """A taxonomy's labels, numbered 0 to n - 1 in listed order.
+
+    The nameless root and the merged labels are left out.
+    """
 
     ids: list[int]
     #: From a label's id to its number. A merged label has its target's.
@@ -51,7 +54,7 @@ class LabelSet:
 
     @cached_property
     def shape(self) -> str:
-        """A digest of all that the numbers depend on. Renaming a label leaves it as it is."""
+        """A digest that changes when the labels' numbers or parents do, but not with a renaming."""
         facts = sorted(self.number.items()), self.names.parent
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 

@@ -29,5 +29,5 @@ def read(taxonomy: Taxonomy, label_id: int) -> Label:
 
 
 def read_parent(taxonomy: Taxonomy, parent_id: int | None) -> Label:
-    """As `read`, where None means the top of the tree."""
+    """Return a label as `read` does, or the tree's nameless root if `parent_id` is None."""
     return taxonomy.labels.get(parent=None) if parent_id is None else read(taxonomy, parent_id)

@@ -11,9 +11,10 @@ from taxonomy.names import fold
 
 
 def merge(taxonomy: Taxonomy, label_id: int, target_id: int) -> None:
-    """The label's answers count for the target, which also gets its children and examples.
+    """Merge a label into another.
 
-    Where both have a child of the same name, those two are merged in turn.
+    The label's answers count for the target, which also gets its children and examples. Where both
+    have a child of the same name, those two are merged in turn.
     """
     with locked(taxonomy), keeping_former_names(taxonomy):
         label, target = read(taxonomy, label_id), read(taxonomy, target_id)
@@ -52,9 +53,10 @@ def _children(taxonomy: Taxonomy, parent: Label) -> list[tuple[int, str]]:
 
 
 def _hand_over_children(taxonomy: Taxonomy, label_id: int, target_id: int) -> None:
-    """In two moves however many there are, since each move rewrites much of the tree.
+    """Give a label's children to the target.
 
-    The label carries its children to the target, steps out from above them, and goes back.
+    Each move rewrites much of the tree, so the children are not moved one by one. The label carries
+    them to the target, steps out from above them, and goes back.
     """
     labels = taxonomy.labels
     label = labels.get(pk=label_id)

@@ -13,7 +13,7 @@ MAX_NAME_LENGTH = 200
 
 
 def gettext_noop(message: str) -> str:
-    """Marks a message for translation. Django's own would need its settings."""
+    """Mark a message for translation. Django's own function would need its settings."""
     return message
 
 
@@ -31,7 +31,7 @@ class NewLabel:
 
 
 def fold(text: str) -> str:
-    """The text as a person reads it: case, spacing and Unicode form do not count."""
+    """Return the text in a form in which case, spacing and Unicode form do not count."""
     steps = unicodedata.normalize("NFC", text).casefold().split(">")
     return ">".join(" ".join(step.split()) for step in steps)
 
@@ -73,7 +73,7 @@ class LabelNames:
         self._exact = {text: label for label, text in enumerate(self.shown)}
 
     def steps(self, label: int) -> list[str]:
-        """The names from the root down to the label."""
+        """Return the names from the root down to the label."""
         steps = []
         while label >= 0:
             steps.append(self.names[label])
@@ -85,7 +85,7 @@ class LabelNames:
         return text in self._exact or bool(self._matches.get(fold(text)))
 
     def find(self, text: str) -> int:
-        """The label that a name or a path means. `InputError` says why there is none."""
+        """Return the label that a name or a path means. `InputError` says why there is none."""
         if text in self._exact:
             return self._exact[text]
         key = fold(text)

@@ -48,7 +48,10 @@ def check_depth(depth: int) -> None:
 
 
 def check(taxonomy: Taxonomy) -> None:
-    """Call at the end of a write, inside its transaction, so that a refusal undoes it."""
+    """Refuse a taxonomy that breaks the rules.
+
+    Call it at the end of a write, inside its transaction, so that a refusal undoes the write.
+    """
     labels = taxonomy.listed
     check_size(labels.count())
     if labels.filter(retired=False)[:2].count() < 2:

@@ -34,7 +34,10 @@ def revoke_all(user: User) -> int:
 
 
 def user_of(authorization: str) -> User | None:
-    """The user whom an `Authorization: Token …` header stands for, unless locked or lapsed."""
+    """Return the user whom an `Authorization: Token …` header stands for.
+
+    It is None if the token is unknown, or its holder is locked out or has lapsed.
+    """
     scheme, _, secret = authorization.strip().partition(" ")
     if scheme.lower() not in ("token", "bearer"):
         return None

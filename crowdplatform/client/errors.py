@@ -1,3 +1,5 @@
+"""The errors that the client raises."""
+
 from collections.abc import Mapping
 
 from crowdplatform.client.replies import Import

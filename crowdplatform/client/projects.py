@@ -1,3 +1,5 @@
+"""The client's calls on one project."""
+
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,7 +24,7 @@ AnyPath = str | PathLike[str]
 
 
 class Project:
-    """It holds only the id: every method asks the site."""
+    """A project on the site. This object holds only its id, so every method asks the site."""
 
     def __init__(self, connection: Connection, id: int) -> None:
         self.id, self._connection, self._route = id, connection, f"projects/{id}/"
@@ -31,7 +33,7 @@ class Project:
         return f"<Project {self.id} at {self._connection.url}>"
 
     def read(self) -> Json:
-        """Its settings, state and spending."""
+        """Return the project's settings, state and spending."""
         return self._call("GET", "")
 
     def update(self, **settings: Any) -> Json:
@@ -44,7 +46,7 @@ class Project:
         return self._call("POST", "pause/", safe=True)
 
     def invite(self, **terms: Any) -> str:
-        """A link by which people join in their browser."""
+        """Return a link by which people join in their browser."""
         return self._call("POST", "invitations/", terms)["url"]
 
     def enrol(self, username: str, *, simulated: bool = False) -> Worker:
@@ -59,9 +61,11 @@ class Project:
         hidden: str | Sequence[str] = (),
         shown: str | Sequence[str] = (),
     ) -> Counts:
-        """`id` names the column of your ids: by default `id`, or else they are made from the
-        content. An id that the project has is skipped. Workers never see `hidden` columns,
-        nor those that look like labels, such as `gold`, unless they are named in `shown`.
+        """Add questions, and return how many were added and skipped.
+
+        `id` names the column of your ids, which is `id` by default. Without one, ids are made from
+        the content. An id that the project has is skipped. Workers never see `hidden` columns, nor
+        those that look like labels, such as `gold`, unless they are named in `shown`.
         """
         names = [hidden] if isinstance(hidden, str) else hidden
 
@@ -75,19 +79,20 @@ class Project:
     def add_predictions(
         self, rows: Records, *, model: str = "model", replace: bool = False
     ) -> Counts:
-        """Each has `question`, and `label` and `confidence`, or a `distribution` by label.
+        """Add a model's predictions.
 
+        Each row has `question`, and either `label` and `confidence` or a `distribution` by label.
         With `replace`, they take the place of the model's earlier ones for the same fields.
         """
         named = ({"model": model} | row for row in records.rows(rows))
         return self._add("predictions/", named, lambda batch, sent: {"replace": replace})
 
     def add_answers(self, rows: Records, *, replace: bool = False) -> Counts:
-        """Answers that were given elsewhere. Each has `question`, `worker` and `label`."""
+        """Add answers that were given elsewhere. Each has `question`, `worker` and `label`."""
         return self._add("answers/", records.rows(rows), lambda batch, sent: {"replace": replace})
 
     def set_gold(self, rows: Records) -> None:
-        """Each has `question` and `label`."""
+        """Make questions gold. Each row has `question` and `label`."""
         for batch in records.batches(records.rows(rows)):
             self._call("POST", "gold/", batch, safe=True)
 
@@ -98,19 +103,23 @@ class Project:
         return self._call("PATCH", f"questions/{quote(str(id), '')}/", body, safe=keep_answers)
 
     def delete_questions(self, ids: Iterable[object]) -> int:
-        """For good. Returns how many of them the project had."""
+        """Delete questions for good, and return how many of them the project had."""
         batches = records.batches(map(str, [ids] if isinstance(ids, str) else ids))
         replies = (self._call("POST", "deletions/", {"questions": b}, safe=True) for b in batches)
         return sum(reply["deleted"] for reply in replies)
 
     def import_files(self, *paths: AnyPath, wait: bool = True, **choices: Any) -> Import:
-        """Tables, media, ZIPs or folders. `choices` are those of `POST imports/`."""
+        """Import tables, media, ZIPs or folders. `choices` are those of `POST imports/`."""
         with uploads.form(choices, "files", map(Path, paths)) as form:
             job: Import = self._call("POST", "imports/", **form)
         return self.wait_for_import(job["id"]) if wait else job
 
     def wait_for_import(self, id: int, *, timeout: float | None = None) -> Import:
-        """Raises `ImportFailed`, or `TimeoutError` while the import goes on."""
+        """Wait for an import to end, and return it.
+
+        This raises `ImportFailed` if it fails, or `TimeoutError` if it is still going after
+        `timeout` seconds.
+        """
         began, pause = time.monotonic(), 0.1
         while (job := self._call("GET", f"imports/{id}/"))["state"] in ("queued", "running"):
             if timeout is not None and time.monotonic() - began >= timeout:
@@ -123,7 +132,7 @@ class Project:
         return job
 
     def settled(self, after: str = "") -> Iterator[Event]:
-        """The feed's events so far. Keep the last one's `id`, to go on `after` it."""
+        """Yield the feed's events so far. Keep the last one's `id`, to go on `after` it."""
         while True:
             page = self._call("GET", "settled/", params={"after": after, "limit": 1000})
             yield from page["results"]
@@ -134,7 +143,10 @@ class Project:
     def follow(
         self, after: str = "", *, poll_seconds: float = 1, idle_seconds: float | None = None
     ) -> Iterator[Event]:
-        """As `settled`, and then each new event as it comes, until none has for `idle_seconds`."""
+        """Yield the feed's events so far, and then each new one as it comes.
+
+        It ends once none has come for `idle_seconds`, if that is given.
+        """
         latest = time.monotonic()
         while True:
             for event in self.settled(after):
@@ -146,11 +158,14 @@ class Project:
             time.sleep(poll_seconds)
 
     def rows(self, route: str, **filters: Any) -> Iterator[Json]:
-        """Every row of one of its lists, such as `questions`, `results` or `workers`."""
+        """Yield every row of one of the project's lists, such as `questions` or `results`."""
         return self._connection.rows(f"{self._route}{route.strip('/')}/", **filters)
 
     def results(self, **filters: Any) -> "DataFrame":
-        """A row for each question, with your own columns. `filters` are those of `GET results/`."""
+        """Return a row for each question, with your own columns.
+
+        `filters` are those of `GET results/`.
+        """
         import pandas  # Nothing else needs it.
 
         def read(reply: Response) -> list[Json]:
@@ -161,11 +176,11 @@ class Project:
         return pandas.DataFrame(rows, columns=columns)
 
     def shares(self, field: str | None = None) -> list[Json]:
-        """Each label's share, with its interval, precision and recall if there is an audit."""
+        """Return each label's share and, after an audit, its interval, precision and recall."""
         return self._call("GET", "shares/", params={"field": field})["results"]
 
     def guarantee(self, field: str | None = None, **wanted: Any) -> Json:
-        """Where the guarantee stands. With a figure such as `accuracy=0.95`, ask for one first."""
+        """Return where the guarantee stands. A figure such as `accuracy=0.95` asks for one."""
         method = "POST" if wanted else "GET"
         return self._call(method, "guarantee/", wanted or None, params={"field": field})
 
@@ -181,7 +196,7 @@ class Project:
         return count
 
     def comparison(self, field: str | None = None) -> Json:
-        """How each policy in `compare` is doing, under `results`, and the `verdict` in words."""
+        """Return each compared policy's figures, under `results`, and the `verdict` in words."""
         return self._call("GET", "comparison/", params={"field": field})
 
     def end_comparison(self, policy: str) -> Json:
@@ -189,7 +204,7 @@ class Project:
         return self.update(policy=policy)
 
     def download(self, name: str, to: AnyPath, **filters: Any) -> None:
-        """Such as `results.csv` or `media.zip`. The file appears only once it is whole."""
+        """Save a download, such as `results.csv`. The file appears only once it is whole."""
         partial = Path(f"{Path(to)}.part")
 
         def read(reply: Response) -> None:
@@ -203,7 +218,7 @@ class Project:
             partial.unlink(missing_ok=True)
 
     def request(self, method: str, route: str, body: object = None, **query: Any) -> Any:
-        """Any route under the project's. Only a GET is taken to be safe to send twice."""
+        """Call any route under the project's. Only a GET is taken to be safe to send twice."""
         return self._call(method.upper(), route.removeprefix("/"), body, params=query)
 
     def _call(self, method: str, route: str, body: object = None, **options: Any) -> Any:
@@ -215,7 +230,7 @@ class Project:
         rows: Iterable[Json],
         query: Callable[[list[Json], int], Json] = lambda batch, sent: {},
     ) -> Counts:
-        """Safe to repeat, since the site skips a row that it has."""
+        """Send rows in batches. A batch is safe to repeat, since the site skips rows it has."""
         total, sent = Counts(added=0, skipped=0, notes=[]), 0
         for batch in records.batches(rows):
             try:

@@ -18,7 +18,10 @@ BATCH_ROWS, BATCH_BYTES = 1000, 8 << 20
 
 
 def rows(records: Records) -> Iterator[Json]:
-    """A DataFrame's index counts as a column if it has a name."""
+    """Yield each record as a dict.
+
+    A DataFrame's index counts as a column if it has a name.
+    """
     source: Any = records
     if hasattr(source, "itertuples"):
         if None not in source.index.names and not set(source.index.names) & set(source.columns):
@@ -33,7 +36,10 @@ def rows(records: Records) -> Iterator[Json]:
 
 
 def questions(records: Records, id: str | None) -> Iterator[Json]:
-    """Each is a row of columns, or has the API's own shape: `{"id": …, "data": {…}}`."""
+    """Yield questions in the API's shape, `{"id": …, "data": {…}}`.
+
+    A record is a row of columns, or has that shape already.
+    """
     for row in rows(records):
         if isinstance(row.get("data"), dict) and row.keys() <= {"id", "data"}:
             yield row
@@ -59,7 +65,7 @@ def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def plain(value: Any) -> Any:
-    """As JSON can hold it. NaN and pandas' other missing values become None."""
+    """Return the value as JSON can hold it. NaN and pandas' other missing values become None."""
     pandas = sys.modules.get("pandas")
     if value is None or (pandas and (value is pandas.NA or value is pandas.NaT)):
         return None

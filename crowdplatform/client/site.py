@@ -1,3 +1,5 @@
+"""The client's entry point, which calls one site."""
+
 import os
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -45,15 +47,15 @@ class Client:
         return self.project(self.request("POST", "projects/", body)["id"])
 
     def project(self, id: int) -> Project:
-        """This sends nothing yet."""
+        """Return the project with this id. No request is sent yet."""
         return Project(self._connection, id)
 
     def projects(self, **filters: Any) -> Iterator[Project]:
-        """Your own and those shared with you, by `name` or `state`."""
+        """Yield your own projects and those shared with you. Filter by `name` or `state`."""
         return (self.project(row["id"]) for row in self._connection.rows("projects/", **filters))
 
     def request(self, method: str, route: str, body: object = None, **query: Any) -> Any:
-        """Any route under `/api/v1/`. Only a GET is taken to be safe to send twice."""
+        """Call any route under `/api/v1/`. Only a GET is taken to be safe to send twice."""
         return self._connection.call(method.upper(), route, json=plain(body), params=query)
 
     def close(self) -> None:

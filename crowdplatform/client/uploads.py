@@ -14,7 +14,10 @@ from urllib3.filepost import choose_boundary
 
 @contextmanager
 def form(fields: Mapping[str, Any], name: str, paths: Iterable[Path]) -> Iterator[dict[str, Any]]:
-    """The options of a request. The files go under `name`, and a list repeats its field."""
+    """Give the options of a request that posts a multipart form.
+
+    The files go under `name`, and a list repeats its field.
+    """
     boundary = choose_boundary()
     with tempfile.TemporaryFile() as body:
 
@@ -39,7 +42,7 @@ def form(fields: Mapping[str, Any], name: str, paths: Iterable[Path]) -> Iterato
 
 @contextmanager
 def _zipped(folder: Path) -> Iterator[IO[bytes]]:
-    """In a ZIP, files keep their paths within the folder. Hidden files are left out."""
+    """Zip a folder. Its files keep their paths within it, and hidden files are left out."""
     with tempfile.TemporaryFile() as file:
         with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
             for path in sorted(folder.rglob("*")):

@@ -1,3 +1,5 @@
+"""The client's calls for a program that works on HITs."""
+
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -24,7 +26,10 @@ class Worker:
         return offer["hit"]
 
     def submit(self, hit: Hit, answer: Callable[[dict[str, str]], Any]) -> Json:
-        """`answer` turns a question's data into a label, values by field, or None to skip it."""
+        """Answer a HIT's questions, and send it.
+
+        `answer` turns a question's data into a label, values by field, or None to skip it.
+        """
         return submit(self._connection, hit, answer)
 
 

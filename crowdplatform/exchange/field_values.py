@@ -60,7 +60,11 @@ class FieldValues:
         self.fields = {key: FieldCells(project.fields[key]) for key in keys}
 
     def read(self, main: str, others: Mapping[str, str] | None, row: int) -> Values:
-        """From the main field's cell, which may be blank, and the other fields' by key."""
+        """Return a row's stored values.
+
+        `main` is the main field's cell, which may be blank. `others` has the other cells by field
+        key.
+        """
         values = {}
         for key, cell in {self._main: main, **(others or {})}.items():
             try:
@@ -74,7 +78,7 @@ class FieldValues:
         return values
 
     def known(self, main: str, others: Mapping[str, str] | None, row: int) -> Values:
-        """As gold. A field that gets no result, such as a comment, has no right value."""
+        """Return a row's values as gold, without fields that get no result, such as comments."""
         fields, values = self.project.fields, self.read(main, others, row)
         known = {key: value for key, value in values.items() if fields[key].type.is_inferred}
         try:

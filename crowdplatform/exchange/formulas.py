@@ -7,7 +7,10 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?")
 
 
 def escape(text: str) -> str:
-    """`=1+1` becomes `'=1+1`, and that becomes `''=1+1`. A number such as `-1` is spared."""
+    """Keep a spreadsheet from running the text as a formula.
+
+    `=1+1` becomes `'=1+1`, and that becomes `''=1+1`. A number such as `-1` is spared.
+    """
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

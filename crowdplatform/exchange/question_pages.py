@@ -12,7 +12,10 @@ _PAGE_QUESTIONS = 2500
 
 
 def in_pages(questions: QuerySet[Question]) -> Iterator[QuerySet[Question]]:
-    """In order of number. The database measures them first, so that long ones get short pages."""
+    """Yield the questions a page at a time, in order of number.
+
+    The database measures them first, so that long ones get short pages.
+    """
     questions, last = questions.order_by("number"), -1
     sizes = questions.values_list("number", Length(Cast("data", TextField())))
     while measured := list(sizes.filter(number__gt=last)[:_PAGE_QUESTIONS]):

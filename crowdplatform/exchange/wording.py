@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 
 def counted(count: int, kind: str) -> str:
-    """`1 question`, `2,000 answers`, `3 gold labels`. `kind` is an `Import.Kind`."""
+    """Return a count in words, such as `3 gold labels`. `kind` is an `Import.Kind`."""
     plural = "gold labels" if kind == "gold" else str(kind)
     return f"{count:,} {plural.removesuffix('s') if count == 1 else plural}"
 
@@ -16,5 +16,5 @@ def about_files(paths: Sequence[str], remark: str) -> str:
 
 
 def distinct_name(path: str, digest: str) -> str:
-    """For a file whose path an earlier, different file has: `IMG_1~5f2a09c4.jpg`."""
+    """Return a new path, such as `IMG_1~5f2a09c4.jpg`, for a file whose own is taken."""
     return str(PurePosixPath(path).with_stem(f"{PurePosixPath(path).stem}~{digest[:8]}"))

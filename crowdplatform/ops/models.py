@@ -2,7 +2,7 @@ from django.db import models
 
 
 class LockWaitBucket(models.Model):
-    """All the waits for a lock whose length fell in one range: see `lock_waits`."""
+    """A count of the waits for a lock whose length fell in one range. See `lock_waits`."""
 
     number = models.PositiveSmallIntegerField(primary_key=True)
     count = models.PositiveBigIntegerField(default=0)

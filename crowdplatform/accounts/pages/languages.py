@@ -49,7 +49,10 @@ def _chosen(request: HttpRequest) -> str | None:
 
 
 def _remember(request: HttpRequest, language: str) -> HttpResponseBase:
-    """The parameter is dropped, so that going back to this page does not undo a later choice."""
+    """Remember the chosen language, and redirect to the same page.
+
+    The parameter is dropped, so that going back to this page does not undo a later choice.
+    """
     query = request.GET.copy()
     del query[PARAMETER]
     # With its host, since a path that begins with two slashes would name another site.

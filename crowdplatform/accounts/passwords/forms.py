@@ -16,7 +16,7 @@ EMAIL_HELP = _("Optional. Used only to send you a link if you forget your passwo
 
 
 def status_of(form: BaseForm) -> int:
-    """The HTTP status of a page that shows the form."""
+    """Return the HTTP status of a page that shows the form."""
     return 429 if form.has_error(NON_FIELD_ERRORS, allowances.USED_UP) else 200
 
 
@@ -32,7 +32,7 @@ class SignInForm(auth_forms.AuthenticationForm):
     }
 
     def clean_username(self) -> str:
-        """Phones capitalise the first letter, so a name counts in any case if only one fits."""
+        """Accept a name in any case if only one account fits, since phones add capitals."""
         typed = self.cleaned_data["username"]
         names = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
         return names[0] if len(names) == 1 else typed

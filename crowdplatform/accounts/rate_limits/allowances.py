@@ -18,7 +18,7 @@ USED_UP = "used_up"
 
 @dataclass(frozen=True)
 class Limit:
-    """At most `most` attempts by `who`, within `minutes` of the first."""
+    """A limit of `most` attempts by `who`, within `minutes` of the first."""
 
     who: tuple[str, ...]
     most: int

@@ -30,9 +30,10 @@ _COOKIE_AGE = timedelta(days=365)
 
 
 def on_sign_in(request: HttpRequest, username: str) -> list[Limit]:
-    """Guesses count against the present password, so setting a new one lifts a lockout.
+    """Return the limits on an attempt to sign in.
 
-    A browser that has signed in under this name has guesses that no stranger can use up.
+    Guesses count against the present password, so setting a new one lifts a lockout. A browser that
+    has signed in under this name has guesses that no stranger can use up.
     """
     name, address = username.casefold(), _address(request)
     hashed = User.objects.filter(username=username).values_list("password", flat=True).first() or ""
@@ -61,7 +62,10 @@ def remember_browser(request: HttpRequest, response: HttpResponse, username: str
 
 
 def on_sign_up(request: HttpRequest, invitation: str) -> list[Limit]:
-    """Sign-ups count for each invitation, so a link that is abused can be replaced."""
+    """Return the limits on an attempt to sign up.
+
+    Sign-ups count for each invitation, so a link that is abused can be replaced.
+    """
     return [
         Limit(("sign-ups", _browser(request)), SIGN_UPS_A_BROWSER, 60),
         Limit(("sign-ups", invitation, _address(request)), SIGN_UPS_AN_ADDRESS, 60),
@@ -69,7 +73,11 @@ def on_sign_up(request: HttpRequest, invitation: str) -> list[Limit]:
 
 
 def on_reset(request: HttpRequest, email: str) -> list[Limit]:
-    """Whoever uses up a mailbox's resets has only sent its owner links that work."""
+    """Return the limits on asking for a password reset.
+
+    A stranger who uses up a mailbox's resets locks nobody out, since its owner has been sent links
+    that work.
+    """
     return [
         Limit(("resets from", _browser(request)), RESETS_A_BROWSER, 60),
         Limit(("resets to", email.casefold()), RESETS_A_MAILBOX, 60),

@@ -91,7 +91,10 @@ def _cipher() -> Fernet:
 
 
 def _with_userinfo(client: DjangoOAuth2App, token: OAuth2Token) -> dict[str, Any]:
-    """Many providers keep groups and addresses out of the ID token, and give them when asked."""
+    """Return the ID token's claims, with those from the provider's userinfo endpoint.
+
+    Many providers keep groups and addresses out of the ID token, and give them when asked.
+    """
     signed = dict(token["userinfo"])
     if "userinfo_endpoint" not in client.server_metadata:
         return signed
@@ -122,7 +125,10 @@ class _Client(DjangoOAuth2App):
 
 @cache
 def _client(provider: Provider) -> DjangoOAuth2App:
-    """The client keeps the provider's description of itself, once it has fetched that."""
+    """Return the OpenID Connect client for a provider.
+
+    The client keeps the provider's description of itself, once it has fetched that.
+    """
     return OAuth().register(
         "provider",
         client_cls=_Client,
@@ -139,7 +145,7 @@ def _client(provider: Provider) -> DjangoOAuth2App:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    """The visitor is told what to do, and the operator what went wrong."""
+    """Turn a failed sign-on into advice for the visitor, and log its cause for the operator."""
     try:
         yield
     except MismatchingStateError:

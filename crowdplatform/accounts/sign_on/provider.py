@@ -36,7 +36,7 @@ class Rule:
         return any(_has(claims, claim, value) for claim, value in self.terms)
 
     def withheld(self, claims: Claims) -> set[str]:
-        """The claims that this rule reads, and that the provider has but did not send."""
+        """Return the claims that this rule reads, and that the provider has but did not send."""
         return {claim for claim, _ in self.terms if _is_withheld(claims, claim)}
 
     def names_unverified_email(self, claims: Claims) -> bool:
@@ -127,7 +127,10 @@ def _is_withheld(claims: Claims, claim: str) -> bool:
 
 
 def _look_up(claims: Any, claim: str) -> Any:
-    """A dot leads into a nested claim, unless it is part of the name, as in a URL."""
+    """Return a claim's value, or None.
+
+    A dot leads into a nested claim, unless it is part of the name, as in a URL.
+    """
     if not isinstance(claims, Mapping):
         return None
     if claim in claims:

@@ -79,7 +79,11 @@ def callback(request: HttpRequest, provider: Provider) -> HttpResponse:
 @sensitive_post_parameters()
 @_with_provider
 def connect(request: HttpRequest, provider: Provider) -> HttpResponse:
-    """Even the signed-in give their password: a browser left open must not be enough."""
+    """Let a newcomer from the provider connect an existing account, or make a new one.
+
+    Even someone who is signed in must give their password, since a browser that was left open must
+    not be enough.
+    """
     claims, destination, until = request.session.get(_NEWCOMER_KEY, ({}, "", 0))
     if time.time() > until or not settings.PASSWORDS:
         expired = ValidationError(_("That sign-in has expired. Try again."))

@@ -66,7 +66,7 @@ def table(project: Project, options: Options) -> Table:
 
 
 def _suggested(project: Project, suggestion: dict[str, object] | None) -> object:
-    """The suggested values as one cell: the label if that is all, or else JSON by field key."""
+    """Return the suggested values as one cell: a lone label, or else JSON by field key."""
     if not suggestion:
         return None
     if naming.label_says_all(project):

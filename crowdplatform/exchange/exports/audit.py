@@ -51,7 +51,7 @@ def table(project: Project, options: Options) -> Table:
 
 
 def _weights(project: Project, sample: list[AuditLabel]) -> dict[int, float]:
-    """By question number, how many questions each labelled one stands for in its stratum."""
+    """Return, by question number, how many questions of its stratum each label stands for."""
     strata = auditing.strata(project)
     numbers: NDArray = np.array([row.question.number for row in sample if not row.skipped], int)
     numbers = numbers[strata[numbers] != OUTSIDE]

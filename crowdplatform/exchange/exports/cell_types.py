@@ -43,7 +43,7 @@ def _nested(cell: str) -> Any:
 
 
 def converters(project: Project, format: str) -> dict[str, Callable[[str], Any]]:
-    """The converter of each column that is not text.
+    """Return the converter of each column that is not text.
 
     Only JSON Lines nests values. Elsewhere a column has one schema, which JSON need not keep to.
     """

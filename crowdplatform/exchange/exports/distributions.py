@@ -20,7 +20,7 @@ def names(field: Field) -> list[str]:
 
 
 def columns(reported: Reported, *, typed: bool) -> list[list[Any]]:
-    """One for each of `names`."""
+    """Return the cells of the distribution's columns, as a list for each of `names`."""
     if not (labels := reported.field.type.label_names()):
         return []
     label, probability, of_others = reported.field.type.distribution(reported.beliefs)

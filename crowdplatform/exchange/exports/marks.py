@@ -72,7 +72,10 @@ def offered(project: Project) -> list[tuple[Field, list[tuple[str, str]]]]:
 
 
 def _results(project: Project, field: Field, options: Options, counts: Counter[str]) -> _Examples:
-    """A question without a result is left out, since it would read as one with nothing in it."""
+    """Yield each question's result as an example.
+
+    A question without a result is left out, since it would read as one with nothing in it.
+    """
     table, column = ResultTable(project, Options(among=options.among)), field.options["column"]
     at = table.place_of(field)
     for question, row in table.rows("number", "media"):
@@ -88,7 +91,11 @@ def _results(project: Project, field: Field, options: Options, counts: Counter[s
 
 
 def _with_pictures(examples: _Examples, counts: Counter[str]) -> _Examples:
-    """The pictures share one folder, and their labels' files go by their stems, so those differ."""
+    """Yield each example with its picture's file, where the site holds one.
+
+    Each picture gets a stem of its own, since they share one folder and their labels' files are
+    named after them.
+    """
     stems = set[str]()
     for example, media_id in examples:
         if media_id:

@@ -24,7 +24,7 @@ def has_pictures(project: Project) -> bool:
 
 
 def originals(project: Project, options: Options) -> Iterator[Entry]:
-    """Each file under the path that it came with, or a distinct one if an earlier file has that."""
+    """Yield each uploaded file under its own path, or a new one if an earlier file has that."""
     files, sent = _files(project), set()
     first_named = {file.name: file.digest for file in reversed(files.values())}
     questions = Question.objects.of(project).exclude(media={})
@@ -39,7 +39,7 @@ def originals(project: Project, options: Options) -> Iterator[Entry]:
 
 
 def imagefolder(project: Project, options: Options) -> Iterator[Entry]:
-    """Hugging Face's layout, of the questions that have a picture and a result."""
+    """Return the questions that have a picture and a result, in Hugging Face's layout."""
     if not has_pictures(project):
         raise ValidationError("This project has no uploaded pictures.")
     return _imagefolder(project, options)
@@ -80,7 +80,10 @@ def _files(project: Project, **wanted: str) -> dict[int | None, Media]:
 
 
 def _picture_columns(project: Project, pictures: dict[int | None, Media]) -> list[str]:
-    """The columns in which every question that has a picture has one; or else the first one's."""
+    """Return the columns in which every question with a picture has one.
+
+    If there are no such columns, those of the first question with a picture are returned.
+    """
     questions = Question.objects.of(project).exclude(media={})
     each = (
         {column for column, pk in shown.items() if pk in pictures}

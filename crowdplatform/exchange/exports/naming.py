@@ -7,7 +7,10 @@ from crowdplatform.projects.models import Field, Project
 
 
 def field_columns(project: Project, ours: Iterable[str]) -> dict[str, str]:
-    """By key, each field's column: its key, or `values.role` where `role` is one of ours."""
+    """Return the name of each field's column, by its key.
+
+    The name is the key, unless that clashes with one of our columns: `role` becomes `values.role`.
+    """
     taken = set(map(spelling, ours))
     return {
         key: f"values.{key}" if spelling(key) in taken and not is_label(project, field) else key
@@ -27,7 +30,7 @@ def is_label(project: Project, field: Field) -> bool:
 
 
 def set_apart(own: list[str], ours: Iterable[str]) -> list[str]:
-    """The requester's `label` becomes `data.label`."""
+    """Rename the requester's columns that clash with ours: `label` becomes `data.label`."""
     clashing = set(map(spelling, ours))
     taken = {name.casefold() for name in own}
     names = []

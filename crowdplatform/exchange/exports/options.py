@@ -56,7 +56,10 @@ def rounded(figures: NDArray) -> list[Any]:
 
 
 def paged(rows: QuerySet, key: str, *fields: str) -> Iterator[Sequence[Any]]:
-    """In order of `key`, by short queries, so that a slow download holds no transaction open."""
+    """Yield the rows in order of `key`.
+
+    The queries are short, so that a slow download holds no transaction open.
+    """
     ordered, last = rows.order_by(key).values_list(key, *fields), -1
     while page := list(ordered.filter(**{f"{key}__gt": last})[:PAGE]):
         yield from (row[1:] for row in page)

@@ -27,14 +27,17 @@ def table(project: Project, options: Options) -> Table:
 
 
 class PanelIds:
-    """The study and session ids for another table. A project with none gets no columns."""
+    """The columns of study and session ids that are added to another download.
+
+    A project that has no such ids gets no columns.
+    """
 
     def __init__(self, project: Project) -> None:
         self.columns = ID_COLUMNS if participations.have_ids(project) else ()
         self._goes = _by_worker(project) if self.columns else {}
 
     def of(self, worker_id: int, at: datetime | None = None) -> tuple[str | None, ...]:
-        """Of the participation that the worker was in at that time, or else their latest."""
+        """Return the ids of the participation that the worker was in at `at`, or their latest."""
         for go in reversed(self._goes.get(worker_id, ())):
             if at is None or go.started_at <= at:
                 return go.study_id, go.session_id

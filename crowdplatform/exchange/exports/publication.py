@@ -44,7 +44,11 @@ def _answers(project: Project, options: Options) -> Table:
 
 
 def _pseudonym(worker: Worker) -> str:
-    """It is the same in each download, differs between projects, and needs the site's secret."""
+    """Return the name that stands for a worker in published files.
+
+    It is the same in each download, differs between projects, and cannot be worked out without the
+    site's secret.
+    """
     if worker.kind == Worker.Kind.MODEL:
         return worker.name
     return f"worker-{salted_hmac(__name__, str(worker.pk), algorithm='sha256').hexdigest()[:12]}"

@@ -31,7 +31,10 @@ def table(project: Project, options: Options) -> Table:
 
 
 class ResultTable:
-    """`reserved` are names that the caller needs for columns of its own."""
+    """The columns and rows of the results download.
+
+    `reserved` are names that the caller needs for columns of its own.
+    """
 
     def __init__(self, project: Project, options: Options, reserved: Iterable[str] = ()) -> None:
         self.project, self.options, self.main = project, options, project.main_field
@@ -54,7 +57,7 @@ class ResultTable:
         return self.columns.index(self._names.get(field.key, "label"))
 
     def rows(self, *facts: str) -> Iterator[tuple[Any, Sequence[Any]]]:
-        """Each question's `_FACTS` and any further `facts`, with its row."""
+        """Yield each question's `_FACTS` and any further `facts`, with its row."""
         for numbers, reported in self._steps():
             # If an undo renumbers them meanwhile, none are found and the download breaks off.
             same = Question.objects.filter(project__numbering=self.project.numbering)
@@ -92,7 +95,7 @@ class ResultTable:
         return ["confidence", *field.type.result_columns(), "decided_by"]
 
     def _steps(self) -> Iterator[tuple[NDArray, dict[str, Reported]]]:
-        """The numbers of a few questions at a time, and their results by field key."""
+        """Yield the numbers of a few questions at a time, and their results by field key."""
         catch_up(self.project)
         readers = [Results(self.project, field).pages() for field in self.project.fitted_fields]
         deleted = Question.objects.deleted_numbers(self.project)
@@ -140,7 +143,10 @@ def result_cell(field: Field, stored: Any) -> Any:
 
 
 def _labels(reported: Reported) -> Column:
-    """Most results recur, so each is worked out once. A ragged table's rows are all different."""
+    """Return the cell of each row's result, or None where it has no result.
+
+    Most results recur, so each is worked out once. The rows of a ragged table are not compared.
+    """
     table, known = reported.result, np.flatnonzero(reported.has_result).tolist()
     rows = table.reshape(len(table), -1).tolist() if table.dtype != object else None
     keys = known if rows is None else [tuple(rows[at]) for at in known]

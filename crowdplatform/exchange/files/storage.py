@@ -32,7 +32,10 @@ def keep_uploads(job: Import, uploads: Sequence[Source]) -> None:
 
 
 def uploads_of(job: Import, *, in_parts: bool = False) -> list[Source]:
-    """`in_parts` is for a reader that wants little of them: from a bucket, only that is fetched."""
+    """Return the files that were uploaded for an import.
+
+    With `in_parts`, only the bytes that are read are fetched from a bucket.
+    """
     opener = _open_in_parts if in_parts and settings.S3_BUCKET else _open
     encoding = job.choices.get("encoding", "")
     return [
@@ -42,7 +45,10 @@ def uploads_of(job: Import, *, in_parts: bool = False) -> list[Source]:
 
 
 def clear(folder: str) -> None:
-    """Goes by the storage's own list, since a crash may leave a file that no row names."""
+    """Delete every file in a folder of the storage.
+
+    It goes by the storage's own list, since a crash may leave a file that no row names.
+    """
     try:
         with suppress(FileNotFoundError, NotADirectoryError):
             for name in default_storage.listdir(folder)[1]:
@@ -68,7 +74,10 @@ def _open(name: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _open_in_parts(name: str) -> Iterator[IO[bytes]]:
-    """The storage's own file would download the whole object first."""
+    """Open a file in the bucket, fetching only the bytes that are read.
+
+    The storage's own file would download the whole object first.
+    """
     from smart_open import s3  # It comes with the extra `s3`.
 
     with _reporting("read"):

@@ -62,7 +62,7 @@ class _Lost(UploadedFile):
 
 
 class _Spool:
-    """It closes with the last of its parts."""
+    """A temporary file that several uploads share. It closes when the last of them does."""
 
     def __init__(self) -> None:
         self.file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115

@@ -35,9 +35,10 @@ def add_questions(
     hidden: Iterable[str] = (),
     shown: Iterable[str] = (),
 ) -> Tally:
-    """`rows` are (id, data). A blank id is made from the content.
+    """Add questions to a project without a file.
 
-    A new column that is named neither `hidden` nor `shown` is guessed, as a file's is.
+    `rows` are (id, data). A blank id is made from the content. A new column that is named neither
+    `hidden` nor `shown` is guessed, as a file's is.
     """
     numbered = [QuestionRow(at, name, dict(data)) for at, (name, data) in enumerate(rows)]
     chosen = dict.fromkeys(shown, False) | dict.fromkeys(hidden, True)
@@ -63,9 +64,10 @@ def add_answers(
     distributions: Sequence[Distributions] = (),
     replace: bool = False,
 ) -> Tally:
-    """`rows` are (question's id, worker's or model's name, stored values, confidence).
+    """Add answers or predictions to a project without a file.
 
-    With `replace`, a value takes the place of an imported one for the same field.
+    `rows` are (question's id, worker's or model's name, stored values, confidence). With `replace`,
+    a value takes the place of an imported one for the same field.
     """
     numbered = (
         AnswerRow(at, question, worker, "", confidence, is_model=from_models)
@@ -90,7 +92,10 @@ def add_answers(
 
 
 def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
-    """Of the columns that are new to the project and that no field shows."""
+    """Return the columns that could give the answer away, and so should be hidden.
+
+    Only those that are new to the project, and that no field shows, are considered.
+    """
     project = stage.project
     settled = {column["name"].casefold() for column in project.columns}
     settled |= {name.casefold() for f in project.fields.values() for name in f.type.columns()}
@@ -118,7 +123,7 @@ def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
 
 
 def _opened(data: Mapping[str, str]) -> dict[str, str]:
-    """As a file has the row, with a column for each part of an object."""
+    """Return the row as a file would have it, with a column for each part of an object."""
     return flatten(
         {name: (cell[:1] == "{" and parsed(cell)) or cell for name, cell in data.items()}
     )

@@ -20,7 +20,7 @@ _COUNTED_BYTES = 2_000_000
 
 
 def warning(plan: ImportPlan) -> str:
-    """Empty if the budget brings the upload's new questions to r_min."""
+    """Return a warning, unless the budget brings the upload's new questions to r_min."""
     project, table = plan.project, plan.bundle.table
     ledger, each = Ledger.read(project, timezone.now()), project.r_min * project.price
     spare = ledger.free_money - ledger.reserved_money
@@ -49,7 +49,10 @@ def _gold(plan: ImportPlan, row: QuestionRow) -> Values:
 
 
 def _new_questions(plan: ImportPlan) -> int:
-    """Gold needs no answers, unless it leaves a required field unknown."""
+    """Count the upload's new questions that will need answers.
+
+    Gold needs no answers, unless it leaves a required field unknown.
+    """
     shown = [name for name, role in plan.roles.items() if role is Role.SHOWN]
     names = {
         row.id or content_id({name: row.data[name] for name in shown})

@@ -37,7 +37,11 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
 
 
 def _reads_as_answers(plan: ImportPlan, table: Table) -> bool:
-    """Columns of labels may also be facts about new questions, so it takes a second sign."""
+    """Whether the table holds workers' answers.
+
+    Columns of labels may also be facts about new questions. So a column for each worker counts only
+    if the names of the columns say so, or the project already has the questions.
+    """
     try:
         said = recognise(table, replace(plan.wanted, kind=Import.Kind.ANSWERS)).format
     except BadFile:

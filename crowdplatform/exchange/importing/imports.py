@@ -120,7 +120,10 @@ def is_large(job: Import) -> bool:
 
 
 def cancel(job: Import) -> Import:
-    """A running import stops at its next step, and is `cancelling` until it has cleared up."""
+    """Cancel an import that has not finished.
+
+    A running import stops at its next step, and is `cancelling` until it has cleared up.
+    """
     with locked(job.project_id):
         job = Import.objects.get(pk=job.pk)
         if job.state == Import.State.DONE or job.is_published or job.undone_at:
@@ -134,7 +137,10 @@ def cancel(job: Import) -> Import:
 
 
 def end(job: Import, state: Import.State, error: str = "") -> None:
-    """The project must be locked, and none of the import's rows may still be staged."""
+    """Record how an import ended, and post a notice of it.
+
+    The project must be locked, and none of the import's rows may still be staged.
+    """
     job.state, job.error, job.finished_at = state, error, timezone.now()
     job.progress = float(state == Import.State.DONE)
     job.cancelling = False
@@ -166,7 +172,7 @@ def release_files_if_due(import_id: int) -> None:
 
 
 def due() -> QuerySet[Import]:
-    """The imports that have work waiting. Those of one project run in order."""
+    """Return the imports that have work waiting. Those of one project run in order."""
     others = Import.objects.filter(project=OuterRef("project"))
     behind_another = Exists(others.filter(state=Import.State.RUNNING)) | Exists(
         others.filter(state=Import.State.QUEUED, pk__lt=OuterRef("pk"))

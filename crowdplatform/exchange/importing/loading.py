@@ -68,7 +68,10 @@ class Load:
             raise BadFile(" ".join([problem, *plan.notes]))
 
     def publish(self, project: Project) -> None:
-        """Call it inside a step. It fills in the import's outcome, for the caller to save."""
+        """Make the staged rows visible, and fill in the import's outcome.
+
+        The caller must be inside a step, and must save the import.
+        """
         job, stage, corrected = self.job, self.stage, self.corrections.changes
         message = f"Imported {counted(self.tally.added, job.kind)} from “{job.name}”."
         stage.publish(project, job.actor, message, counts_later=True)
@@ -102,7 +105,7 @@ class Load:
         return bool(self.tally.added or self.tally.skipped or self.corrections.replaced)
 
     def _notes(self) -> Iterator[str]:
-        """On what was changed besides the rows that were added."""
+        """Yield notes on what was changed besides the rows that were added."""
         questions, gold = self.questions, self.gold
         if questions.gold:
             yield f"{counted(questions.gold, 'questions')} had a gold label."
@@ -154,7 +157,10 @@ class Load:
             self.questions.add(self._unmet(step, matcher) if self.plan.is_export else step)
 
     def _unmet(self, rows: list[QuestionRow], matcher: Matcher) -> list[QuestionRow]:
-        """An export lists a question once for each answer, under the other tool's id."""
+        """Return the rows whose questions have not been met yet, each with its id here.
+
+        An export lists a question once for each answer, under the other tool's id.
+        """
         is_own_id = own_id_column(self.plan.table)
         same_ids = Question.objects.visible(matcher.project).filter(name__in=[r.id for r in rows])
         taken = set(same_ids.values_list("name", flat=True))
@@ -185,7 +191,10 @@ class Load:
 
 
 def _in_bounded_steps(rows: Iterable[R], size: int) -> Iterator[list[R]]:
-    """A step of very long rows is cut short, so that memory does not depend on the cells."""
+    """Yield the rows in steps of at most `size`.
+
+    A step of very long rows is cut short, so that memory does not depend on the cells.
+    """
     step: list[R] = []
     characters = 0
     for row in rows:

@@ -64,7 +64,7 @@ class ImportPlan:
 
     @cached_property
     def plain_table(self) -> Table:
-        """Before it is known which tool wrote it."""
+        """The upload's table as it stands, before any tool's format is recognised."""
         if not (table := self.bundle.table):
             raise BadFile(f"Importing {self.job.kind} needs a table, and the upload has none.")
         sheet, has_header = self.job.choices.get("sheet", ""), self.job.choices.get("has_header")
@@ -106,7 +106,10 @@ class ImportPlan:
 
     @cached_property
     def roles(self) -> dict[str, Role]:
-        """A column that the project has already stays shown or hidden, unless chosen otherwise."""
+        """The role of each column that describes a question.
+
+        A column that the project has already stays shown or hidden, unless chosen otherwise.
+        """
         if not self.bundle.table or not self.has_questions:
             return {}
         roles = guess_roles(self.table, self.wanted)
@@ -153,7 +156,7 @@ class ImportPlan:
 
     @property
     def mapping(self) -> dict[str, str]:
-        """The role of each column. Of a tool's export, only those that are read."""
+        """The role of each column. For a tool's export, it has only those that are read."""
         of_answers = {} if self.job.kind == Import.Kind.QUESTIONS else self.reader.mapping
         unused = self.table.columns if of_answers and not self.table.format.layout else []
         of_questions = {name: role.value for name, role in self.roles.items()}
@@ -161,7 +164,7 @@ class ImportPlan:
 
     @property
     def notes(self) -> list[str]:
-        """On how the table is read, and on those of its rows that have been."""
+        """Notes on how the table is read, and on the rows that have been read so far."""
         if not self.bundle.table:
             return []
         notes = self.table.notes if self.job.kind == Import.Kind.QUESTIONS else self.reader.notes

@@ -101,7 +101,10 @@ class Preview:
 
 
 def preview(job: Import) -> Preview:
-    """By the choices in `job`, which need not be saved. A blank kind is guessed."""
+    """Show how an upload would be read with the choices in `job`, which need not be saved.
+
+    A blank kind is guessed.
+    """
     seen = Preview(job.kind or Import.Kind.QUESTIONS)
     recall_encoding(job)
     try:
@@ -134,7 +137,10 @@ def preview(job: Import) -> Preview:
 
 
 def mapping_of(job: Import) -> dict[str, str]:
-    """Empty for a file that cannot be read, whose import will say why."""
+    """Return the role of each column, or nothing if the file cannot be read.
+
+    The import itself will then say why.
+    """
     with suppress(BadFile, ValidationError), open_upload(job, in_parts=True) as bundle:
         return ImportPlan(job, job.project, bundle).mapping
     return {}

@@ -20,7 +20,10 @@ class EarlierImports:
         self.project = project
 
     def roles(self, names: Collection[str]) -> dict[str, Role]:
-        """The id and the gold, as last chosen. The project itself knows which columns are shown."""
+        """Return the columns that were last chosen as the id and the gold.
+
+        The project itself knows which columns are shown.
+        """
         for job in self._done:
             found = {columns.meant(names, name): Role(role) for name, role in job.roles}
             if found and "" not in found:
@@ -28,7 +31,10 @@ class EarlierImports:
         return {}
 
     def chosen(self, kind: str, table: Table) -> Choices:
-        """The latest choices all of whose columns the table has. A layout needs just the same."""
+        """Return the latest choices that name only columns which this table has.
+
+        A layout is kept only if the earlier table had exactly the same columns.
+        """
         names = [*table.columns, *table.format.answers, NO_COLUMN]
         for job in self._done:
             choices = choices_of(job, self.project)
@@ -48,7 +54,10 @@ class EarlierImports:
         return Choices()
 
     def question_column(self, kind: str, table: Table) -> str:
-        """As in the latest file with just these columns, whose values may have told more."""
+        """Return the question's column in the latest file that had exactly these columns.
+
+        That file's values may have been a better guide than this one's.
+        """
         for job in self._done:
             if job.kind == kind and {column for column, _ in job.mapping} == set(table.columns):
                 found = [column for column, role in job.mapping if role == "question"]
@@ -57,7 +66,7 @@ class EarlierImports:
 
     @cached_property
     def _done(self) -> list[Import]:
-        """Newest first."""
+        """The project's latest finished imports, newest first."""
         done = self.project.imports.filter(state=Import.State.DONE).order_by("-pk")
         return list(
             done.only("project", "kind", "roles", "field", "choices", "mapping")[:_SEARCHED]

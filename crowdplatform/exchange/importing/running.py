@@ -34,7 +34,7 @@ class _Cancelled(Exception):
 
 
 def run(import_id: int) -> None:
-    """Do whatever the import is due for: to run, or to let go of files that nobody came back to."""
+    """Run an import that is due, or delete its files if nobody came back to them."""
     try:
         if claimed := _claim(import_id):
             claimed.to_the_end()

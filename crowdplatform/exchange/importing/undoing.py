@@ -24,7 +24,10 @@ from crowdplatform.projects.questions import batches, decisions, renumbering, un
 
 
 def undo(job: Import, actor: User) -> Import:
-    """All of it goes from sight at once. The import runs once more, to delete the rows."""
+    """Undo an import.
+
+    All that it added goes from sight at once. The import then runs once more, to delete the rows.
+    """
     with locked(job.project_id) as project:
         job = project.imports.get(pk=job.pk)
         footprint = _footprint(project, job)
@@ -82,7 +85,10 @@ def _check_answers(project: Project, footprint: Footprint, changed: list[Any]) -
 
 
 def _check_links(project: Project, footprint: Footprint) -> None:
-    """A worker goes with their last answer, and their link to a person's account would go too."""
+    """Refuse the undo if it would delete a worker who is linked to a person's account.
+
+    An imported worker is deleted with their last answer.
+    """
     for worker in project.workers.filter(linked_to__isnull=False) if footprint.batch else ():
         if set(Answer.objects.filter(worker=worker).values_list("batch", flat=True).distinct()) == {
             footprint.batch
@@ -94,7 +100,7 @@ def _check_links(project: Project, footprint: Footprint) -> None:
 
 
 def _check_fields(project: Project, footprint: Footprint) -> None:
-    """Deleting its answers must not delete the fields that were added to them since."""
+    """Refuse the undo if it would delete values that were added to its answers later."""
     if not footprint.batch:
         return
     own = Answer.objects.filter(project=project, number=None, batch=footprint.batch)
@@ -126,7 +132,10 @@ def _revert_answers(footprint: Footprint) -> None:
 
 
 def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:
-    """Those that have a question which goes, gets another number, or stops being gold."""
+    """Close the unsent HITs in which a question is deleted, renumbered or no longer gold.
+
+    The undo is refused while a worker holds one of them.
+    """
     first = footprint.first_question if footprint.numbers else project.question_count
     now = timezone.now()
     for hit in Hit.objects.filter(project=project).unsent():
@@ -176,7 +185,10 @@ def _changed_questions(footprint: Footprint) -> list[Any]:
 
 
 def _still_as_left(model: type[Model], changes: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
-    """Each row that the import changed, with what it was before. A later change stands."""
+    """Yield each row that the import changed, with what it was before.
+
+    A row that has been changed again since is left out.
+    """
     for step in in_steps(changes):
         rows = model._default_manager.in_bulk([pk for pk, _, _ in step])
         for pk, before, after in step:

@@ -24,7 +24,10 @@ _START = re.compile(r'\s*\{.*?"(images|annotations|categories)"\s*:\s*\[', re.DO
 def write(
     examples: Iterable[Example], labels: Sequence[str], counts: Counter[str]
 ) -> Iterator[Entry]:
-    """The JSON is ASCII, since pycocotools opens it in the locale's encoding."""
+    """Yield the files of a COCO data set.
+
+    The JSON is ASCII, since pycocotools opens it in the locale's encoding.
+    """
     category, ids = {name: at for at, name in enumerate(labels, 1)}, count(1)
     with spool() as images, spool() as boxes:
         for example in examples:
@@ -53,7 +56,10 @@ def _append(array: IO[bytes], item: object) -> None:
 
 
 def read(dataset: Dataset) -> Table | None:
-    """The parts of a data set, such as train and test, are read together."""
+    """Return the upload's COCO boxes as a table, or None if it has none.
+
+    The parts of a data set, such as train and test, are read together.
+    """
     files = [source for source in dataset.ending(".json") if _START.match(start_of(source))]
     parts = [(source, whole) for source in files if (whole := _load(source, dataset))]
 
@@ -65,7 +71,10 @@ def read(dataset: Dataset) -> Table | None:
 
 
 def _load(source: Source, dataset: Dataset) -> dict[str, Any] | None:
-    """Outlines make up most of a large file, so they are dropped while it is parsed."""
+    """Parse a COCO file.
+
+    Outlines make up most of a large file, so they are dropped while it is parsed.
+    """
     with dataset.text(source).open() as file:
         try:
             whole = json.load(file, object_hook=lambda each: each | {"segmentation": None})

@@ -70,7 +70,11 @@ def _tag_names(labels: Sequence[str]) -> dict[str, str]:
 
 
 def read(dataset: Dataset) -> Table | None:
-    """A text is its tokens with a space between, unless the upload lists it, as our own do."""
+    """Return the upload's CoNLL spans as a table, or None if it has none.
+
+    A text is its tokens with a space between, unless the upload lists the texts, as our own
+    downloads do.
+    """
     files = dataset.ending(".conll", ".iob", ".iob2", ".bio")
     files += [source for source in dataset.ending(".txt", ".tsv") if _has_tags(source)]
     if not files:
@@ -99,7 +103,10 @@ def _has_tags(source: Source) -> bool:
 
 
 def _rows(text: Text) -> Iterator[_Line]:
-    """The token comes first and the tag last. A comment or a document's start reads as blank."""
+    """Yield each line's number and cells.
+
+    The token comes first and the tag last. A comment or a document's start reads as blank.
+    """
     with text.open() as file:
         for number, line in enumerate(file, 1):
             parts = line.split("\t" if "\t" in line.strip() else " ")
@@ -117,7 +124,10 @@ def _sentences(text: Text) -> Iterator[list[_Line]]:
 
 
 def _spans(source: Source, text: str, lines: list[_Line]) -> list[Mark]:
-    """It reads BIO, BIOES and BILOU, and IOB1, in which a span may begin with `I-`."""
+    """Return the spans that a text's tags mark.
+
+    The tags may be BIO, BIOES, BILOU or IOB1, in which a span may begin with `I-`.
+    """
     spans: list[Mark] = []
     end, unfinished = 0, None
     for row, cells in lines:

@@ -55,7 +55,10 @@ class Dataset:
         return objects(list(read_records(self.text(source)))) if source else []
 
     def of_boxes(self, tool: str, read: Callable[[Counter[str]], Drawn]) -> Table:
-        """A picture that the files do not mention is a question that has no answer."""
+        """Return a table of the boxes that `read` finds.
+
+        A picture that the files do not mention is a question that has no answer.
+        """
         counts, column = Counter[str](), self.marked.column
         ids = {as_cell(each.get("file_name")): as_cell(each.get("id")) for each in self.questions}
 
@@ -77,7 +80,10 @@ class Dataset:
     def of_spans(
         self, tool: str, read: Callable[[Counter[str]], NumberedRows], answers: Collection[str] = ()
     ) -> Table:
-        """Each row has `text` and `MARKS`. Its `id`, if any, counts only along with its text."""
+        """Return a table of the spans that `read` finds.
+
+        Each row has `text` and `MARKS`. Its `id` is used unless another text has already taken it.
+        """
 
         def keyed(counts: Counter[str]) -> NumberedRows:
             texts: dict[str, str] = {}

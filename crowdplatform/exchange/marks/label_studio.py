@@ -39,7 +39,11 @@ def marks(
 
 
 def _span(region: dict[str, Any], text: str) -> Mark:
-    """Versions up to 2021 count UTF-16 units, and later ones code points. The quote tells which."""
+    """Return a region's start and end in code points.
+
+    Label Studio counted UTF-16 units up to 2021, and code points since. The quoted text tells
+    which.
+    """
     given, quote = [region["start"], region["end"]], region.get("text")
     if not (text and isinstance(quote, str)):
         return {"start": given[0], "end": given[1]}
@@ -51,9 +55,10 @@ def _span(region: dict[str, Any], text: str) -> Mark:
 
 
 def _box(region: dict[str, Any], size: Size | None, counts: Counter[str]) -> Mark:
-    """A rectangle turns clockwise about its top left corner.
+    """Return a region as a box in pixels.
 
-    Percentages suit a picture that was resized, but not one that has another shape.
+    A rectangle turns clockwise about its top left corner. Percentages suit a picture that was
+    resized, but not one that has another shape.
     """
     given = [*map(region.get, ("x", "y", "width", "height")), region.get("rotation") or 0]
     x, y, w, h, degrees = numbers(given, 5, "A box's x, y, width, height and rotation")

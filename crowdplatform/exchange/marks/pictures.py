@@ -75,7 +75,11 @@ class Pictures:
         return self._found[path]
 
     def _question(self, path: str) -> str:
-        """Data sets reuse names such as `1.jpg`, so a namesake has to be the same file too."""
+        """Return the id of the question that shows an uploaded picture.
+
+        Data sets reuse names such as `1.jpg`, so a stored picture of that name must be the same
+        file too.
+        """
         namesakes = self._shown_names.by_name.get(PurePosixPath(path).name.casefold())
         if not namesakes:
             return path
@@ -109,7 +113,10 @@ def frame(picture: Picture, width: float, height: float) -> Size | None:
 
 
 def _size(source: Source) -> Size | None:
-    """A damaged picture has none. Storing it is what refuses it, or passes over it."""
+    """Return a picture's upright size, or None if it is damaged.
+
+    A damaged picture is refused or skipped later, when it is stored.
+    """
     try:
         with source.open() as file:
             return upright_size(file)

@@ -30,7 +30,10 @@ _OF_TABLES = {"question", "worker", "annotator", "model", "_input_hash"}
 def write_spacy(
     examples: Iterable[Example], labels: Sequence[str], counts: Counter[str]
 ) -> Iterator[Entry]:
-    """A line is what `Doc.from_json` reads. `sc` is the key that the span categorizer trains on."""
+    """Yield the files of a data set for spaCy.
+
+    A line is what `Doc.from_json` reads. `sc` is the key that the span categorizer trains on.
+    """
 
     def line(example: Example) -> bytes:
         text = example.content
@@ -47,7 +50,10 @@ def write_spacy(
 def write_doccano(
     examples: Iterable[Example], labels: Sequence[str], counts: Counter[str]
 ) -> Iterator[Entry]:
-    """doccano counts in UTF-16 units, as browsers do, so most emoji count twice."""
+    """Yield the files of a data set for doccano.
+
+    doccano counts in UTF-16 units, as browsers do, so most emoji count twice.
+    """
 
     def line(example: Example) -> bytes:
         text, spans = example.content, []
@@ -61,7 +67,10 @@ def write_doccano(
 
 
 def read(dataset: Dataset) -> Table | None:
-    """doccano exports a file for each member, and writes `[]` for what that member never saw."""
+    """Return the spans in the upload's JSON files as a table, or None if it has none.
+
+    doccano exports a file for each member, and writes `[]` for what that member never saw.
+    """
     sources = dataset.ending(*JSON_SUFFIXES)
     first = [each for source in sources for each in islice(_records(Text(source)), 500)]
     if not (first and all(map(_is_text, first)) and any(map(_has_spans, first))):
@@ -89,7 +98,10 @@ def read(dataset: Dataset) -> Table | None:
 
 
 def _records(text: Text) -> Iterator[Any]:
-    """spaCy's older training data is a list of `[text, {"entities": […]}]`."""
+    """Yield a file's records.
+
+    spaCy's older training data is a list of `[text, {"entities": […]}]`.
+    """
     for record in read_records(text):
         match record:
             case [str(words), dict(marked)]:
@@ -103,7 +115,10 @@ def _is_text(record: Any) -> bool:
 
 
 def _has_spans(record: dict[str, Any]) -> bool:
-    """Under `label`, only doccano's triples count. Objects there are our own ordinary values."""
+    """Whether a record holds another tool's spans.
+
+    Under `label`, only doccano's triples count. Objects there are our own ordinary values.
+    """
     spans = _listed(record)
     is_ours = _place(record) in _TAGS and bool(objects(spans))
     return "ents" in record or bool(spans and not is_ours)
@@ -121,7 +136,7 @@ def _listed(record: dict[str, Any]) -> list[Any]:
 
 
 def _items(spans: list[Any] | dict[str, Any]) -> list[Any]:
-    """spaCy keeps its spans in named groups."""
+    """Return the spans as one list. spaCy keeps them in named groups."""
     groups = spans.values() if isinstance(spans, dict) else [spans]
     return [span for group in groups if isinstance(group, list) for span in group]
 

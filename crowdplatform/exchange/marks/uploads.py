@@ -17,7 +17,10 @@ READERS = {"boxes": (coco.read, voc.read, yolo.read), "spans": (span_lines.read,
 
 @dataclass(frozen=True)
 class MarksReader:
-    """`open_bundle` offers it each upload first. Only the formats of these fields are tried."""
+    """This reads an upload of spans or boxes, in the formats that suit these fields.
+
+    `open_bundle` offers it each upload before any other reader.
+    """
 
     fields: Sequence[Marked]
     #: Given a column, it returns the pictures that the project shows there, by path.

@@ -46,7 +46,10 @@ def write(
 
 
 def _object(mark: Mark, size: Size) -> ElementTree.Element:
-    """Readers of VOC expect whole numbers. A box keeps at least one pixel."""
+    """Return a box as VOC's `object` element.
+
+    Readers of VOC expect whole numbers. A box keeps at least one pixel.
+    """
     left, top = min(round(mark["x"]) + 1, size[0]), min(round(mark["y"]) + 1, size[1])
     right, bottom = round(mark["x"] + mark["width"]), round(mark["y"] + mark["height"])
     box = {"xmin": left, "ymin": top, "xmax": max(right, left), "ymax": max(bottom, top)}
@@ -64,7 +67,10 @@ def _element(tag: str, content: Any) -> ElementTree.Element:
 
 
 def read(dataset: Dataset) -> Table | None:
-    """Some tools count from 0. Their boxes come in a pixel larger, at the left and at the top."""
+    """Return the upload's Pascal VOC boxes as a table, or None if it has none.
+
+    Some tools count from 0. Their boxes come in a pixel larger, at the left and at the top.
+    """
     files = dataset.ending(".xml")
 
     def drawn(counts: Counter[str]) -> Drawn:
@@ -86,7 +92,10 @@ def read(dataset: Dataset) -> Table | None:
 
 
 def _parse(source: Source) -> ElementTree.Element:
-    """Expat fetches no external entity, and limits how far internal ones expand."""
+    """Parse an XML file.
+
+    Expat fetches no external entity, and limits how far internal ones expand.
+    """
     source.check_size(limits.RECORD_CHARACTERS)
     try:
         return ElementTree.fromstring("".join(Text(source).blocks()).lstrip())

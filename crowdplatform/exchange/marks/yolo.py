@@ -34,7 +34,10 @@ _NOT_BOXES = ("classes.txt", "notes.txt")
 def write(
     examples: Iterable[Example], labels: Sequence[str], counts: Counter[str]
 ) -> Iterator[Entry]:
-    """Ultralytics requires `val`. With no `path`, it takes folders as relative to `data.yaml`."""
+    """Yield the files of a YOLO data set.
+
+    Ultralytics requires `val`. With no `path`, it takes folders as relative to `data.yaml`.
+    """
     number = {name: at for at, name in enumerate(labels)}
     names = "".join(f"  {at}: {json.dumps(x, ensure_ascii=False)}\n" for x, at in number.items())
     yield Entry("data.yaml", [f"train: images\nval: images\nnames:\n{names}".encode()])
@@ -53,7 +56,10 @@ def write(
 
 
 def read(dataset: Dataset) -> Table | None:
-    """A number after a box, which is a detector's confidence, is dropped."""
+    """Return the upload's YOLO boxes as a table, or None if it has none.
+
+    A number after a box, which is a detector's confidence, is dropped.
+    """
     texts = [x for x in dataset.ending(".txt") if PurePosixPath(x.name).name not in _NOT_BOXES]
     starts = {source: start_of(source).strip()[:99] for source in texts}
     files = [x for x in texts if _BOX.match(starts[x]) or not starts[x] or _LABELS.search(x.name)]

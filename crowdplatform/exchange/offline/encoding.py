@@ -33,7 +33,7 @@ def encode_questions(
     name: str | None = None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> tuple[list[str], NDArray]:
-    """The questions' ids and vectors. With no encoder's name, one is chosen that fits them."""
+    """Return the questions' ids and vectors. If no encoder is named, one is chosen for them."""
     with open_bundle([source]) as bundle:
         rows, shown = _questions(bundle)
         if not rows:
@@ -68,7 +68,7 @@ def read_questions(source: Source) -> tuple[dict[str, QuestionRow], list[str]]:
 
 
 def _questions(bundle: Bundle) -> tuple[dict[str, QuestionRow], list[str]]:
-    """The questions by id, and the columns that workers would see."""
+    """Return the questions by id, and the columns that workers would see."""
     links = MediaLinks(bundle)
     if table := bundle.table:
         reader = QuestionReader(recognise(table, Wanted()))

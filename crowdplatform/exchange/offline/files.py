@@ -17,7 +17,7 @@ from crowdplatform.exchange.readers.uploads.source import Source
 def open_table(
     path: str, files: ExitStack, encoding: str, wanted: Wanted, sheet: str = ""
 ) -> Table:
-    """A ZIP stays open for as long as `files` does."""
+    """Open the table in a file. A ZIP stays open for as long as `files` does."""
     source = Source.from_path(path, encoding)
     read_marks = MarksReader([field.marked for field in wanted.fields if field.marked])
     if source.suffix != ".zip":
@@ -35,7 +35,10 @@ def answer_choices(options: dict[str, Any]) -> Choices:
 
 
 def other_choices(options: dict[str, Any], table: Table) -> Choices:
-    """Truth and predictions go by the answers' question column, if they have one of its name."""
+    """Return the choices with which to read a file of truth or predictions.
+
+    It uses the answers' question column, if it has a column of that name.
+    """
     question = options["question_column"] or ""
     question *= all(columns.meant(table.columns, name) for name in question.split(","))
     return Choices(question, fields={"label": options["field"]} if options["field"] else {})

@@ -42,13 +42,13 @@ class Labels:
         return self._met[text]
 
     def prefer_plain(self, texts: Iterable[str]) -> None:
-        """Given all the answers' labels first, it takes `cat` over an earlier `cat.`."""
+        """Register the plainly spelt labels first, so that `cat` wins over an earlier `cat.`."""
         for text in texts:
             if plain_label(text) == plain_number(text):
                 self._spellings.setdefault(fold(plain_label(text)), text)
 
     def of_distribution(self, shares: Mapping[str, float]) -> dict[str, float]:
-        """A model's probabilities for the labels that we have. It may know others."""
+        """Return a model's probabilities for the labels that we have, without any others."""
         kept = {}
         for text, share in shares.items():
             if (
@@ -62,7 +62,7 @@ class Labels:
 
     @property
     def notes(self) -> list[str]:
-        """On labels that may not be meant as the answers spell them."""
+        """Notes on labels that may not be meant as the answers spell them."""
         notes = []
         if merged := [f"{quoted(a)} as {quoted(b)}" for a, b in self._met.items() if a != b]:
             more = f", and {len(merged) - _LISTED:,} more" if len(merged) > _LISTED else ""

@@ -13,7 +13,7 @@ POINTS = 12
 
 
 def curve(job: Job, run: Replay, method: str) -> Floats:
-    """(2, POINTS) answers bought, and the quality of the results had the run stopped there.
+    """Return (2, POINTS) answers bought, and the quality of the results had the run stopped there.
 
     Quality is measured where there is truth, and is otherwise the model's own estimate.
     """
@@ -29,7 +29,7 @@ def curve(job: Job, run: Replay, method: str) -> Floats:
 
 
 def draw(path: Path, job: Job, curves: dict[str, list[Floats]]) -> None:
-    """A line for each policy's mean, in a band of one standard deviation between its runs."""
+    """Draw a line for each policy's mean, in a band of one standard deviation between its runs."""
     # Matplotlib takes longer to import than a small replay takes to run.
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator

@@ -24,7 +24,10 @@ def describe(job: Job, method: str) -> dict[str, Any]:
 
 
 def measure(job: Job, results: Results) -> Figures:
-    """`value` is the chosen metric against the truth, and `estimate` the model's guess at it."""
+    """Return the figures that describe the results.
+
+    `value` is the chosen metric against the truth, and `estimate` the model's guess at it.
+    """
     figures = {"value": results.score(job.truth)}
     for name in job.crowd.kind.measures():
         figures[name.replace("-", "_")] = results.score(job.truth, name)
@@ -37,14 +40,14 @@ def measure(job: Job, results: Results) -> Figures:
 
 
 def over_repeats(runs: list[Figures]) -> Figures:
-    """Each figure's mean over the runs that have it, and the standard deviation of `value`."""
+    """Return each figure's mean over the runs that have it, and the spread of `value`."""
     defined = {name: [v for run in runs if (v := run[name]) is not None] for name in runs[0]}
     means: Figures = {name: fmean(each) if each else None for name, each in defined.items()}
     return means | {"spread": stdev(defined["value"]) if len(defined["value"]) > 1 else None}
 
 
 def on_content(results: Results) -> str:
-    """What learning from content came to, in a sentence or two."""
+    """Say in a sentence or two what learning from content achieved."""
     content = results.content
     assert content
     if content.agreement is None:
@@ -64,7 +67,7 @@ def shown(figure: float | None) -> str:
 
 
 def comparison(summary: dict[str, Any]) -> str:
-    """A replay's summary as a table for the terminal, with a row for each policy."""
+    """Return a replay's summary as a table for the terminal, with a row for each policy."""
     scored, repeats = summary["scored"], summary["repeats"]
     rows = [["policy", "answers bought", summary["metric"], "model's own estimate"]]
     for policy in summary["policies"]:

@@ -41,13 +41,17 @@ class AnswerRow(NamedTuple):
 
 
 class AnswerReader:
-    """Making one settles the columns' roles. Reading fills in `layout`, `left_out` and `notes`."""
+    """This reads a table of answers.
+
+    The columns' roles are chosen when it is made. Reading fills in `layout`, `left_out` and
+    `notes`.
+    """
 
     kind, naming = "answers", field_columns.ANSWERS
     confidence_names: Sequence[str] = columns.CONFIDENCE
 
     def __init__(self, table: Table, wanted: Wanted = ANY_LABEL, name: str = "model") -> None:
-        """`name` is the model's, for predictions that name none."""
+        """`name` is given to the model, if the table has predictions and names no model."""
         self.wanted = wanted = replace(wanted, kind=self.kind)
         self.table = table = recognise(table, wanted)
         self.name, self.left_out, said = name, Counter[str](), table.format
@@ -138,7 +142,10 @@ class AnswerReader:
                 yield AnswerRow(row, question, who[0], label, p, *more)
 
     def _project_columns(self) -> dict[str, str]:
-        """They name the question where no one id does."""
+        """Return the table's columns that hold the project's content, by the project's names.
+
+        They identify the question where no single id does.
+        """
         used = (*self.fields.values(), self.worker, self.model, self.confidence)
         found = {name: self.table.find(columns.spelling(name)) for name in self.wanted.content}
         if len(self.questions) == 1 and self.question not in found.values():
@@ -157,7 +164,11 @@ class AnswerReader:
         return found
 
     def _values(self, raw: Frame, field: WantedField, sides: list[str]) -> Column:
-        """A model that gives only probabilities says the likeliest, and of equals the first."""
+        """Return a field's cells.
+
+        Where a model gives only probabilities, its value is the likeliest label, or the first of
+        equals.
+        """
         column = raw[self.fields.get(field.key, "")]
         if field.key not in self.fields:
             shares = raw["(shares)" if field is self.wanted.fields[0] else ""]
@@ -176,7 +187,11 @@ class AnswerReader:
         return raw.apply(field.value, column)
 
     def _shares(self, *given: str) -> tuple[tuple[str, float], ...]:
-        """Beside a stated confidence, a column such as `score_total` need be no probability."""
+        """Return a row's (label, probability) pairs.
+
+        If the row states a confidence, a column such as `score_total` is skipped where it is no
+        probability.
+        """
         listed = zip(self.probabilities.values(), given, strict=True)
         kept = (pair for pair in listed if not self.confidence or cells.is_probability(pair[1]))
         return tuple((label, p) for label, cell in kept if (p := cells.probability(cell)))
@@ -222,7 +237,7 @@ def _side_of_winner(cell: str, *compared: str) -> str:
 
 
 class GoldReader(AnswerReader):
-    """Known labels. Of a Label Studio export, these are the answers marked as ground truth."""
+    """This reads known labels. In a Label Studio export, they are those marked as ground truth."""
 
     kind, naming, confidence_names = "gold", field_columns.GOLD, ()
 
@@ -253,6 +268,6 @@ class PredictionReader(AnswerReader):
 
 
 def probability_columns(table: Table) -> dict[str, str]:
-    """Columns such as `p(cat)` and `prob_cat`, and the label of each."""
+    """Return columns such as `p(cat)` and `prob_cat`, and the label of each."""
     found = filter(None, map(_PROBABILITY_OF.fullmatch, table.columns))
     return {each[0]: each[1] or each[2] for each in found}

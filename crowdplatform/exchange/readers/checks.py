@@ -58,7 +58,10 @@ def _check_values(
 def _check_repeats(
     table: Table, wanted: Wanted, answers: Frame, read: list[str], spare: list[str]
 ) -> Layout:
-    """A few second answers are people changing their minds. Many mean that rows are misread."""
+    """Check whether workers' second answers show that the layout is wrong.
+
+    A few second answers are people changing their minds. Many mean that rows are misread.
+    """
     field, said = wanted.fields[0], answers.take(answers[wanted.fields[0].column].where())
     lists = [answers[each.column].values for each in wanted.fields if each.is_list]
     is_split = max((len(json.loads(x or "[]")) for each in lists for x in each), default=0) == 1
@@ -113,6 +116,6 @@ def notes_on_names(answers: Frame) -> Iterator[str]:
 
 
 def _doubt(table: Table, problem: str, likelier: str) -> BadFile:
-    """A requester settles it by choosing the layout."""
+    """Return the error for a doubtful layout, which the requester settles by choosing one."""
     advice = f"To read it as it is, choose {table.format.layout or Layout.ROW_AN_ANSWER}."
     return table.source.fault(f"{problem} {likelier} {advice}", choice="layout")

@@ -33,7 +33,7 @@ _ASKS = re.compile(r"(?i)(q|question|item|clip|image|text|sample|trial|stimulus)
 
 
 def described(table: Table, **said: Any) -> Table:
-    """The same table, with more said in its format."""
+    """Return a copy of the table, with these attributes of its format changed."""
     table = copy.copy(table)
     said.setdefault("layout", table.format.layout or Layout.ROW_AN_ANSWER)
     table.format = replace(table.format, **said)
@@ -43,9 +43,10 @@ def described(table: Table, **said: Any) -> Table:
 def reshaped(
     table: Table, reshape: Callable[[Row, Counter[str]], Iterable[Row]], names: Sequence[str] = ()
 ) -> Table:
-    """`reshape` turns a row into any number of rows, and counts what it leaves out.
+    """Return a table whose rows are made from this one's.
 
-    Giving the new table's column `names` saves a pass. `reshape` then also finds `ROW` in its row.
+    `reshape` turns a row into any number of rows, and counts what it leaves out. Giving the new
+    table's column `names` saves a pass. `reshape` then also finds `ROW` in its row.
     """
 
     def read(counts: Counter[str]) -> Iterator[tuple[int, Row]]:
@@ -70,7 +71,10 @@ def ticked(row: Row, boxes: Mapping[str, str]) -> str:
 
 
 def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
-    """A row is a question. A worker goes by their column's name, or by `worker_1` for `label_1`."""
+    """Read a table that has a column for each worker, or return None.
+
+    A row is a question. A worker goes by their column's name, or by `worker_1` for `label_1`.
+    """
     chosen, field = wanted.choices, wanted.fields[0]
     question = table.named(chosen.question) if chosen.question in table.columns else ""
     question = question or identity.id_column(table) or table.columns[0]
@@ -95,7 +99,11 @@ def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
 
 
 def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) -> Table | None:
-    """A form's responses: a column is a question. `texts` are the questions', if a tool says."""
+    """Read a form's responses, in which a row is a person and a column is a question.
+
+    `texts` are the questions' texts, if the tool gives them. None means that the table has another
+    layout.
+    """
     chosen, status, rows = wanted.choices, table.format.status, len(table.sample)
     names = filter(None, [identity.worker_column(table), *map(table.find, _PERSON)])
     distinct = (c for c in names if 2 * len(set(table.first_cells(c)) - {""}) > rows)
@@ -144,7 +152,10 @@ def _union(lists: Sequence[str]) -> str:
 
 
 def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
-    """A row is an answer, with a tick in the column of each of its labels."""
+    """Read a table that has a column for each label, or return None.
+
+    A row is an answer, with a tick in the column of each of its labels.
+    """
     field, chosen = wanted.fields[0], wanted.choices
     worker = table.named(chosen.worker) if chosen.worker else identity.worker_column(table)
     flags = [c for c in table.columns if table.share(c, lambda x: cells.tick(x) is None) <= 0.15]
@@ -173,7 +184,10 @@ def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
 
 
 def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) -> Table | None:
-    """A row is a question, with a list of answers. `lists` names each one's list of workers."""
+    """Read a table in which a row is a question with a list of answers, or return None.
+
+    `lists` gives, for each column of answers, the column that lists their workers.
+    """
     are_lists = [c for c in table.columns if table.share(c, _is_list) > 0.9]
     words = {word + end for word in columns.WORKER_WORDS for end in ("", "s")}
     people = [c for c in are_lists if columns.has_word(c, words) and not columns.is_label(c)]
@@ -212,7 +226,11 @@ LAYOUTS: Mapping[Layout, Callable[[Table, Wanted], Table | None]] = {
 
 
 def _carrying(table: Table, wanted: Wanted, layout: Layout, question: str) -> Table:
-    """The table brings its questions if it has some content, and all that the project shows."""
+    """Return the table with its layout, and the columns of its questions and gold, filled in.
+
+    It brings its own questions only if it has some content, including every column that the project
+    shows.
+    """
     said, gold = table.format, table.find(*columns.GOLD)
     rest = [c for c in table.columns if c not in (said.worker, gold, *said.answers.values())]
     inputs = {c: c for c in rest if not (question and table.varies(c, question))}
@@ -230,7 +248,10 @@ def _items(cell: str) -> list[str]:
 
 
 def _valued(table: Table, wanted: Wanted, taken: set[str]) -> list[str]:
-    """The columns that may hold the main field's values. One may be blank in the first rows."""
+    """Return the columns that may hold the main field's values.
+
+    One may be blank in the first rows.
+    """
 
     def is_odd(cell: str) -> bool:
         is_value = wanted.fields[0].accepts(cell) and not cells.is_moment(cell)
@@ -241,7 +262,7 @@ def _valued(table: Table, wanted: Wanted, taken: set[str]) -> list[str]:
 
 
 def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
-    """Two or more columns that are named as raters, are numbered, or have values in common."""
+    """Return two or more columns that are named as raters, are numbered, or share values."""
     stems = Counter(stem for column in valued if (stem := column.rstrip("0123456789")) != column)
     named = [column for column in valued if columns.has_word(column, columns.WORKER_WORDS)]
     numbered = [c for c in valued if stems[c.rstrip("0123456789")] > 1 and c[:7] != "column "]
@@ -267,7 +288,7 @@ def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
 
 
 def _numbered_workers(table: Table) -> dict[str, str]:
-    """Where `worker_1` says who gave `label_1`: by each label's column, that of its worker."""
+    """Return the worker's column for each label's column, such as `worker_1` for `label_1`."""
     numbers = {c: number for c in table.columns if (number := re.sub(r"\D", "", c))}
     labels = {column: number for column, number in numbers.items() if columns.is_label(column)}
     people = (c for c in numbers if c not in labels and columns.has_word(c, columns.WORKER_WORDS))

@@ -47,7 +47,7 @@ def lists_answers(table: Table) -> bool:
 
 
 def question_columns(table: Table) -> dict[str, str]:
-    """The table's columns that describe a question, by the name that they will have."""
+    """Return the table's columns that describe a question, by the name that they will have."""
     said = table.format
     kept = (id_column(table), *said.gold.values()) if lists_answers(table) else table.columns
     others = [c for c in table.columns if c in kept and c not in said.inputs.values()]
@@ -55,7 +55,10 @@ def question_columns(table: Table) -> dict[str, str]:
 
 
 def guess_roles(table: Table, wanted: Wanted = ANY_LABEL) -> dict[str, Role]:
-    """Whatever could give the answer away is hidden, unless that would leave nothing to show."""
+    """Guess the role of each column in a table of questions.
+
+    Whatever could give the answer away is hidden, unless that would leave nothing to show.
+    """
     named, key = question_columns(table), id_column(table)
     hidden = {name for name, column in named.items() if _tells(table, name, column, wanted)}
     texts = [name for name in named if columns.words(name)[-1] in columns.CONTENT_WORDS]
@@ -101,7 +104,7 @@ def _is_code(cell: str) -> bool:
 
 
 def _gold_by_name(table: Table, wanted: Wanted) -> list[str]:
-    """At most one column for each field."""
+    """Return the columns whose names mark them as gold, at most one for each field."""
     named, main, marked = question_columns(table), wanted.fields[0], table.format.gold.values()
     gold = [name for name, column in named.items() if column in marked or columns.is_gold(name)]
     owners = ((_field_of_gold(table, wanted, name, named[name]), name) for name in reversed(gold))
@@ -118,7 +121,7 @@ def _field_of_gold(table: Table, wanted: Wanted, name: str, column: str) -> Want
 
 
 class QuestionReader:
-    """Iterate for the table's questions. An export lists each once for every answer to it."""
+    """This yields a table's questions. An export repeats a question for each of its answers."""
 
     def __init__(
         self, table: Table, roles: Mapping[str, Role] = {}, wanted: Wanted = ANY_LABEL
@@ -138,7 +141,7 @@ class QuestionReader:
 
     @property
     def notes(self) -> list[str]:
-        """On the rows that have been read."""
+        """Notes on the rows that have been read so far."""
         notes = [
             f"Cells with an address that starts with {scheme}://, which browsers cannot load and "
             f"workers see as text: {count:,}. Use https:// links, or upload the files."
@@ -182,7 +185,10 @@ class QuestionReader:
         return [name for name in self.roles if self.roles[name] is role]
 
     def _gold_columns(self) -> list[tuple[WantedField, str]]:
-        """A gold column goes with the field that it is named after, or else with the main one."""
+        """Pair each gold column with its field.
+
+        A gold column goes with the field that it is named after, or else with the main one.
+        """
         fields, found = self.wanted.fields, {}
         for name in self._having(Role.GOLD):
             column = self._named[name]

@@ -62,7 +62,7 @@ class Vectors:
 
 
 def read_vectors(source: Source) -> tuple[list[str], Vectors]:
-    """The questions' ids, all distinct, and a row of finite numbers for each."""
+    """Return the questions' ids, all distinct, and a row of finite numbers for each."""
     try:
         with source.open() as file, ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
@@ -90,7 +90,7 @@ def read_vectors(source: Source) -> tuple[list[str], Vectors]:
 
 
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
-    """An array's shape, whether it is stored column by column, and its type."""
+    """Return an array's shape, whether it is stored column by column, and its type."""
     is_first_version = npy.read_magic(file) == (1, 0)
     return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(file)
 

@@ -20,7 +20,7 @@ class Entry(NamedTuple):
 
 
 class _Pipe(io.RawIOBase):
-    """Holds what `zipfile` has written until it is sent."""
+    """This holds what `zipfile` has written until it is sent."""
 
     def __init__(self) -> None:
         self.pending = bytearray()

@@ -41,7 +41,7 @@ def _csv_cell(cell: object) -> object:
 
 
 def flat(cell: object) -> object:
-    """For a spreadsheet, where a list has to be text."""
+    """Return a list as JSON text, which a spreadsheet can hold, and any other cell as it is."""
     return _dumps(cell) if isinstance(cell, list) else cell
 
 

@@ -40,9 +40,10 @@ _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_
 
 
 def write_xlsx(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
-    """Rows past a sheet's capacity continue on the next sheet, under the same header.
+    """Yield the bytes of a workbook.
 
-    A text that is too long for a cell ends in a pointer to a last sheet, which has all of it.
+    Rows past a sheet's capacity continue on the next sheet, under the same header. A text that is
+    too long for a cell ends in a pointer to a last sheet, which has all of it.
     """
     return write_zip(_parts(columns, iter(rows)))
 
@@ -72,7 +73,7 @@ def _parts(columns: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator
 
 
 class _LongTexts:
-    """Keeps the texts that no cell can hold, as rows of a text's number and its next part."""
+    """The texts that no cell can hold, kept as rows of a text's number and its next part."""
 
     def __init__(self, spool: IO[str]) -> None:
         self.spool, self.count = spool, 0
@@ -114,7 +115,7 @@ def _cell(value: object) -> str:
 
 
 def _index(names: list[str]) -> dict[str, str]:
-    """The parts that tell a reader where the sheets are."""
+    """Return the parts that tell a reader where the sheets are."""
 
     def each(template: str) -> str:
         numbered = enumerate(names, 1)

@@ -21,7 +21,10 @@ _HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-f:]+\])(:(?P<p
 
 
 def text(name: str, default: str = "") -> str:
-    """An empty variable counts as unset, since Compose and systemd pass an unset one that way."""
+    """Return an environment variable's value, or the default.
+
+    An empty variable counts as unset, since Compose and systemd pass an unset one that way.
+    """
     return os.environ.get(name, "").strip() or default
 
 

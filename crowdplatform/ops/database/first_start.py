@@ -26,7 +26,10 @@ class SignIn:
 
 @contextmanager
 def alone() -> Iterator[None]:
-    """Web processes that start together take turns, so that only the first one migrates."""
+    """Hold the lock on setting up the site.
+
+    Web processes that start together take turns, so that only the first one migrates.
+    """
     if connection.vendor == "sqlite":
         with (settings.DATA / "set-up.lock").open("wb") as file:
             locks.lock(file, locks.LOCK_EX)
@@ -45,7 +48,10 @@ def new_account(username: str, role: str, **flags: Any) -> tuple[User, SignIn]:
 
 
 def ensure_operator() -> list[SignIn]:
-    """A site with passwords and no superuser gets one, since nobody could sign in to make it."""
+    """Make a superuser if the site has passwords and no superuser, and return its sign-in.
+
+    Otherwise nobody could sign in to make one.
+    """
     if not settings.PASSWORDS or User.objects.filter(is_superuser=True).exists():
         return []
     # Never promote an account that has the name already: anyone invited may have chosen it.

@@ -30,11 +30,14 @@ class Truth:
 
     @property
     def public(self) -> dict[str, Any]:
-        """The right value of each field."""
+        """Return the right value of each field."""
         return {"label": self.label}
 
     def answer(self, project: Project, skill: float, rng: np.random.Generator) -> Values:
-        """A worker who cannot tell names the wider label, or guesses within it."""
+        """Return a simulated worker's answer.
+
+        A worker who cannot tell names the wider label, or guesses within it.
+        """
         labels, tree = project.labels, project.labels.tree
         label = labels.number[labels.find_id(self.label)]
         if not skill:
@@ -57,7 +60,10 @@ class Marks(Truth, ABC):
         return {"marks": self.marks}
 
     def answer(self, project: Project, skill: float, rng: np.random.Generator) -> Values:
-        """A worker may miss an object, give it another label, or misplace its edges."""
+        """Return a simulated worker's marks.
+
+        A worker may miss an object, give it another label, or misplace its edges.
+        """
         made = []
         for mark in self.marks:
             if rng.random() < 0.5 + 0.5 * skill * (1 - 0.2 * self.difficulty):
@@ -76,7 +82,7 @@ class Marks(Truth, ABC):
 def work(
     project: Project, truths: Mapping[str, Truth], hits: int, rng: np.random.Generator
 ) -> None:
-    """`truths` is by question name."""
+    """Let simulated workers take turns at `hits` HITs. `truths` is keyed by question name."""
     crowd = [
         (members.enrol(project, f"simulated-{number}", Worker.Kind.SIMULATED), skill)
         for number, skill in enumerate(SKILLS, 1)

@@ -39,7 +39,10 @@ class Spans(Marks):
     def misplaced(
         self, mark: dict[str, Any], skill: float, rng: np.random.Generator
     ) -> dict[str, Any]:
-        """A careless worker leaves out the first word of a longer name."""
+        """Return the span as a simulated worker marks it.
+
+        A careless worker leaves out the first word of a longer name.
+        """
         gap = self.text.find(" ", mark["start"], mark["end"])
         return mark | {"start": gap + 1} if gap > 0 and rng.random() > 0.4 + 0.6 * skill else mark
 

@@ -77,7 +77,7 @@ def create(owner: User) -> Project:
 
 
 def questions() -> Iterator[tuple[dict[str, str], Truth]]:
-    """Each post's columns and truth."""
+    """Yield each post's columns and truth."""
     for plant in PLANTS:
         for text, rules, severity, difficulty in POSTS:
             ruling = Ruling(REMOVE if rules else KEEP, difficulty, rules, severity)

@@ -73,7 +73,7 @@ def create(owner: User) -> Project:
 
 
 def questions(rng: np.random.Generator) -> Iterator[tuple[dict[str, str], Truth]]:
-    """Each pair's columns and truth."""
+    """Yield each pair's columns and truth."""
     for _ in range(PAIRS):
         first = _any_product(rng)
         second, truth = [

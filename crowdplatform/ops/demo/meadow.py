@@ -25,7 +25,7 @@ class Boxes(Marks):
     def misplaced(
         self, mark: dict[str, Any], skill: float, rng: np.random.Generator
     ) -> dict[str, Any]:
-        """Each edge is a little off, and further for a careless worker."""
+        """Return the box with each edge a little off, and further for a careless worker."""
         corner, size = np.array([[mark["x"], mark["y"]], [mark["width"], mark["height"]]])
         edges = rng.normal([corner, corner + size], size * (0.12 - 0.1 * skill))
         (left, top), (right, bottom) = np.clip(edges, 0, pictures.SIZE).round().tolist()

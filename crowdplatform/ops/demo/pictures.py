@@ -21,7 +21,7 @@ WATER = [("#5cc8dc", "#14588f"), ("#6fd6c5", "#176b87"), ("#62aee8", "#243f86")]
 def picture(
     drawing: Drawing, backdrops: list[Backdrop], difficulty: float, rng: np.random.Generator
 ) -> bytes:
-    """A JPEG. As `difficulty` goes from 0 to 1, its subject recedes, blurs and fades."""
+    """Return a JPEG. As `difficulty` goes from 0 to 1, its subject recedes, blurs and fades."""
     scene = _backdrop(backdrops[rng.integers(len(backdrops))], rng)
     side = round(HEIGHT * (0.88 - 0.5 * difficulty))
     subject = _sprite(drawing).resize((side, side), Image.Resampling.BILINEAR)
@@ -65,7 +65,7 @@ def _sprite(drawing: Drawing) -> Image.Image:
 
 
 def _backdrop(colours: Backdrop, rng: np.random.Generator) -> Image.Image:
-    """A gradient with spots of light, drawn small and enlarged so that it is out of focus."""
+    """Return a gradient with spots of light. It is drawn small and enlarged, so that it blurs."""
     small = WIDTH // 4, HEIGHT // 4
     image = ImageOps.colorize(Image.linear_gradient("L").resize(small), *colours)
     pen = ImageDraw.Draw(image, "RGBA")

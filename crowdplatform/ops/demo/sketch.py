@@ -17,7 +17,7 @@ def turned(points: ArrayLike, degrees: float) -> NDArray[np.float64]:
 
 
 def _rounded(points: NDArray[np.float64], *, closed: bool) -> NDArray[np.float64]:
-    """Chaikin's corner cutting. A point that is given twice stays a corner."""
+    """Smooth a path by Chaikin's corner cutting. A point that is given twice stays a corner."""
     for _ in range(4):
         start, end = (points, np.roll(points, -1, 0)) if closed else (points[:-1], points[1:])
         cut = np.stack([0.75 * start + 0.25 * end, 0.25 * start + 0.75 * end], 1).reshape(-1, 2)
@@ -30,7 +30,7 @@ def _pixels(points: NDArray[np.float64]) -> list[float]:
 
 
 class Sketch:
-    """Paths are flat: x, y, x, y, …"""
+    """A drawing in progress. Its methods take a path as a flat list: x, y, x, y, …"""
 
     def __init__(self) -> None:
         self.image = Image.new("RGBA", (PIXELS, PIXELS))

@@ -87,7 +87,7 @@ def create(owner: User, rng: np.random.Generator) -> Project:
 
 
 def questions(rng: np.random.Generator) -> Iterator[tuple[str, bytes, Truth]]:
-    """Each picture's file name, content and truth."""
+    """Yield each picture's file name, content and truth."""
     leaves = rng.permutation(list(DRAWINGS) * PICTURES_A_LEAF).tolist()
     difficulties = rng.random(len(leaves)).tolist()
     with ThreadPoolExecutor() as pool:

@@ -45,7 +45,10 @@ def needs_are_counted(project: Project) -> Iterator[str]:
 
 
 def shares_hold(project: Project) -> Iterator[str]:
-    """Each covers what its arm has bought and holds, and what it still needs for r_min."""
+    """Check that each arm's share of the budget is enough.
+
+    It must cover what the arm has bought and holds, and what it still needs for r_min.
+    """
     now = timezone.now()
     for book in books.read(Ledger.read(project, now), now) if project.compare else ():
         if book.free_money < 0:
@@ -57,7 +60,10 @@ def shares_hold(project: Project) -> Iterator[str]:
 
 
 def r_max_holds_by_arm(project: Project) -> Iterator[str]:
-    """The exceptions are those of `invariants.r_max_holds`."""
+    """Check that no arm bought more than r_max answers to a question.
+
+    The exceptions are those of `invariants.r_max_holds`.
+    """
     if not project.compare or project.r_max is None:
         return
     bought = project.purchases.filter(

@@ -61,7 +61,10 @@ def feed_follows_the_requester(project: Project) -> Iterator[str]:
 
 
 def nothing_is_bought_once_settled(project: Project) -> Iterator[str]:
-    """A HIT that was handed out before is still paid, and so is gold."""
+    """Check that no question was handed out after it had settled.
+
+    A HIT that was handed out before is still paid, and so is gold.
+    """
     own = project.settlements.filter(number=OuterRef("question__settlement"))
     answers = Answer.objects.filter(
         Q(project=project, question__settlement__isnull=False), question__role=Question.Role.OPEN

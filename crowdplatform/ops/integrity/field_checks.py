@@ -41,7 +41,11 @@ def values_fit_their_fields(project: Project) -> Iterator[str]:
 
 
 def decisions_go_by_field(project: Project) -> Iterator[str]:
-    """A question is open just while a required field is unknown, and no ruled-out one is known."""
+    """Check that each question's known values agree with its role and its fields.
+
+    A question is open just while a required field is unknown, and a field that is ruled out has no
+    known value.
+    """
     plain = Q(known__isnull=True, decisions__isnull=True)
     for question in Question.objects.of(project).exclude(plain).defer("data", "media").iterator():
         known = question.known or {}

@@ -30,7 +30,11 @@ def nobody_answers_twice(project: Project) -> Iterator[str]:
 
 
 def r_max_holds(project: Project) -> Iterator[str]:
-    """Answers may lie beyond it if imported, left out, or held under other rules or as gold."""
+    """Check that no question has more than r_max paid answers.
+
+    Answers may go beyond it if they were imported, are left out, or were handed out under earlier
+    limits or as gold.
+    """
     if project.r_max is None or project.compare:  # See `arm_checks` for the latter.
         return
     since = limits_changed_at(project)
@@ -58,7 +62,10 @@ def budget_holds(project: Project) -> Iterator[str]:
 
 
 def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
-    """Or discarded by a requester, which leaves its number and its price."""
+    """Check that every answer which the site accepted is still stored.
+
+    One that a requester discarded still counts, since its number and its price are kept.
+    """
     count, last, stored = 0, 0, Counter[int]()
     for given in (Answer.objects.filter(project=project, batch=0), project.discarded.all()):
         found = given.aggregate(count=Count("number"), last=Max("number", default=0))
@@ -74,7 +81,10 @@ def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
 
 
 def may_lack_money(project: Project) -> bool:
-    """Asking again, or leaving out a worker, may need money that was rightly spent before."""
+    """Whether the project has a good reason for being unable to afford r_min.
+
+    Asking again, or leaving out a worker, may need money that was rightly spent before.
+    """
     excuses = project.events.filter(_QUESTION_REOPENED | _ANSWERS_DISCARDED | _LEFT_OUT)
     return project.state == Project.State.DRAFT or excuses.exists()
 
@@ -94,7 +104,7 @@ def spending(project: Project) -> Decimal:
 
 
 def cost(answers: QuerySet[Answer] | QuerySet[DiscardedAnswer] | QuerySet[Purchase]) -> Decimal:
-    """Summed here, because SQLite would sum in floating point."""
+    """Return the total price. Python adds it up, because SQLite would use floating point."""
     by_price = answers.values_list("price").annotate(n=Count("*"))
     return sum((price * count for price, count in by_price), Decimal(0))
 

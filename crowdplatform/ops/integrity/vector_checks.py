@@ -11,7 +11,10 @@ from crowdplatform.projects.packing import Corrupt, unpack
 
 
 def vectors_are_whole(project: Project) -> Iterator[str]:
-    """It unpacks the pages itself, because `vectors.load` would drop damaged ones."""
+    """Check the stored vectors of a project's questions.
+
+    It unpacks the pages itself, because `vectors.load` would drop damaged ones.
+    """
     if not (encoding := Encoding.objects.filter(project=project).defer("parameters").first()):
         return
     done = encoding.question_count

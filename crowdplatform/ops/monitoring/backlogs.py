@@ -28,7 +28,10 @@ def unfitted_since(project: Project) -> datetime | None:
 
 
 def note_encodings() -> None:
-    """Questions carry no time, so the tick notes when it first finds some without a vector."""
+    """Record since when each project has had questions waiting to be encoded.
+
+    Questions carry no time, so the tick notes when it first finds some without a vector.
+    """
     complete = Encoding.objects.filter(
         project=OuterRef("pk"),
         asked_for=OuterRef("encoder"),

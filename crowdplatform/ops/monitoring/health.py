@@ -47,7 +47,10 @@ def redis_fault() -> str:
 
 @lru_cache(maxsize=1)
 def _was_redis_up(period: float) -> bool:
-    """Redis is asked once a period, since a frozen one holds the thread for a second each time."""
+    """Whether Redis answered in this period.
+
+    Redis is asked once a period, since a frozen one holds the thread for a second each time.
+    """
     return not redis_fault()
 
 

@@ -10,7 +10,7 @@ from crowdplatform.ops.monitoring.collector import SiteCollector
 
 @never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
-    """Prometheus has no account, so it shows the operator's token."""
+    """Serve the site's metrics. Prometheus has no account, so it sends the operator's token."""
     if not settings.METRICS_TOKEN:
         raise Http404
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")

@@ -33,7 +33,10 @@ class PatientChannel(HTTPChannel):
                 self._add_threads(-1)
 
     def writable(self) -> bool:
-        """Waitress's loop calls this on each pass."""
+        """Whether there is output to send. A client that has stopped reading is cut off.
+
+        Waitress's loop calls this on each pass.
+        """
         if not self.total_outbufs_len:
             self._waits_since = None
         elif self._waits_since is None:

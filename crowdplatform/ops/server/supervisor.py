@@ -22,7 +22,10 @@ Work = Callable[[threading.Event], None]
 
 
 class Supervisor:
-    """Its process must have no other thread and no database connection, which a fork would copy."""
+    """This forks the server's processes and watches over them.
+
+    Its own process must have no other thread and no database connection, which a fork would copy.
+    """
 
     def __init__(self, work: Mapping[str, Work]) -> None:
         self._work = work

@@ -29,14 +29,17 @@ class StagedCorrections:
 
     @property
     def changes(self) -> list[tuple[int, dict[str, Any], dict[str, Any]]]:
-        """As `Footprint.answers` holds them."""
+        """Each changed answer's id, with its columns before and after, for `Footprint.answers`."""
         return [
             (pk, opinions.to_columns(before), opinions.to_columns(after))
             for pk, (before, after) in self._changes.items()
         ]
 
     def add(self, repeats: Sequence[tuple[int, Opinions, str]], tally: Tally) -> None:
-        """Each is an answer's id, what the row says, and who says it."""
+        """Stage the rows that repeat an answer which the project has.
+
+        Each repeat is the answer's id, what the row says, and who says it.
+        """
         imported = Answer.objects.filter(pk__in=[pk for pk, _, _ in repeats]).exclude(batch=0)
         stored = {row["pk"]: row for row in imported.values("pk", "batch", *opinions.COLUMNS)}
         for pk, said, who in repeats:
@@ -67,7 +70,10 @@ class StagedCorrections:
                 tally.reasons[f"the {who} has already answered that question"] += 1
 
     def publish(self, project: Project, actor: User | None, noun: str) -> None:
-        """The project is locked. `noun` is `answers` or `predictions`."""
+        """Save the corrections.
+
+        The project must be locked. `noun` is `answers` or `predictions`.
+        """
         if not self._changes:
             return
         for step in in_steps(self._changes.items()):

@@ -31,7 +31,7 @@ class StagedGold:
         self.offer([(pk, read(row.label, row.others, row.row), row.row) for pk, row in pairs])
 
     def offer(self, rows: Sequence[tuple[int, Values, int]]) -> None:
-        """Each is a question's id, its values, and the row of the file."""
+        """Stage gold. Each row is a question's id, its values, and its number in the file."""
         self.stage.check_values(rows)
         with self.stage.step():
             found = Question.objects.filter(pk__in=[pk for pk, _, _ in rows])
@@ -51,7 +51,7 @@ class StagedGold:
                 self._weigh(question, values, stored[question])
 
     def publish(self, project: Project, actor: User) -> list[Any]:
-        """Returns the changes, as `Footprint.known` holds them."""
+        """Save the gold, and return the changes as `Footprint.known` holds them."""
         decisions.set_gold(project, actor, self._changes)
         changes = []
         for pk, before in self._before.items():

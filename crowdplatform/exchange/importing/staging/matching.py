@@ -16,7 +16,7 @@ from crowdplatform.projects.models import Project, Question
 
 
 class Matcher:
-    """Goes by the file that a question shows, or by its content in `columns`."""
+    """This finds a row's question by its id, the file that it shows, or its `columns`."""
 
     def __init__(self, project: Project, columns: Iterable[str] = ()) -> None:
         self.project = project
@@ -28,7 +28,7 @@ class Matcher:
         self._compared = self._given & {c["name"].casefold() for c in project.columns}
 
     def ids(self, rows: Sequence[AnswerRow]) -> list[int]:
-        """Each row's question, which may be a staged one."""
+        """Return the id of each row's question, which may be a staged one."""
         names = [self.aliases.get(row.question, row.question) for row in rows]
         ids = self._ids(names)
         if missing := [at for at, name in enumerate(names) if name not in ids]:
@@ -45,7 +45,7 @@ class Matcher:
         return [ids[name] for name in names]
 
     def by_content(self, data: Row, preferred: str = "") -> str | None:
-        """The question that shows what `data` does; of several, `preferred` or the first.
+        """Return the question that shows what `data` does; of several, `preferred` or the first.
 
         A file of spans has only their text, which is enough if its id is `preferred` too.
         """

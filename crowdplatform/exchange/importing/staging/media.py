@@ -34,7 +34,7 @@ class StagedMedia:
         return [about_files(paths, warning) for warning, paths in self._warnings.items()]
 
     def store(self, paths: Iterable[str]) -> None:
-        """A file that several questions show is stored once."""
+        """Store these files of the upload. One that several questions show is stored once."""
         rows = []
         for path in dict.fromkeys(paths):
             try:

@@ -17,7 +17,10 @@ class Opinion(NamedTuple):
     distribution: list[list[float]] | None
 
     def corrects(self, stored: "Opinion") -> bool:
-        """A row that leaves out the confidence or the distribution does not thereby correct it."""
+        """Whether this changes the stored opinion.
+
+        Leaving out the confidence or the distribution is no change.
+        """
         return any(new is not None and new != old for new, old in zip(self, stored, strict=True))
 
 
@@ -34,7 +37,10 @@ def from_columns(columns: Mapping[str, Any]) -> Opinions:
 
 
 def to_columns(opinions: Opinions) -> dict[str, Any]:
-    """The answer's own confidence is that of its first value."""
+    """Return the opinions as the columns of an `Answer`.
+
+    The answer's own confidence is that of its first value.
+    """
     first = next((each.confidence for each in opinions.values()), None)
     others = {key: each.confidence for key, each in opinions.items() if each.confidence != first}
     shares = {key: each.distribution for key, each in opinions.items() if each.distribution}

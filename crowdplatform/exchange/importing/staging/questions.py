@@ -30,7 +30,10 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class StagedQuestions:
-    """`hidden` says of each column whether it is hidden. One that it omits stays as it is."""
+    """The questions that an import is adding.
+
+    `hidden` says of each column whether it is hidden. A column that it omits stays as it is.
+    """
 
     def __init__(
         self,
@@ -129,9 +132,10 @@ class StagedQuestions:
         return new
 
     def _named(self, rows: list[QuestionRow]) -> list[tuple[str, QuestionRow]]:
-        """A row without an id goes by what it shows, so a changed hidden cell makes no new one.
+        """Return each row with its question's id.
 
-        Rows of one upload that differ only in hidden cells are told apart by those.
+        A row without an id gets one from what it shows, so changing a hidden cell makes no new
+        question. Rows of one upload that differ only in hidden cells are told apart by those.
         """
         unnamed = [row for row in rows if not row.id]
         if not (unnamed and (ignored := self._ignored_columns())):
@@ -155,7 +159,7 @@ class StagedQuestions:
         return named
 
     def _ignored_columns(self) -> set[str]:
-        """The hidden columns, but for those that a field needs, such as compared systems."""
+        """Return the hidden columns, except those that a field needs, such as compared systems."""
         project = self.stage.project
         columns = content.merge_columns(project.columns, list(self.stage.columns.values()))
         needed = {name for field in project.fields.values() for name in field.type.columns()}
@@ -164,7 +168,11 @@ class StagedQuestions:
 
     @cached_property
     def _earlier_looks(self) -> dict[str, str]:
-        """The ids that were made when other columns were hidden. Only a file has time to look."""
+        """The ids that were made from content, keyed by what their questions show now.
+
+        Other columns may have been hidden when they were made. The search is slow, so only the
+        import of a file does it.
+        """
         made = Question.objects.of(self.stage.project).filter(name__regex=CONTENT_ID)
         ignored = self._ignored_columns()
         pages = in_pages(made) if self.media else ()
@@ -177,7 +185,10 @@ class StagedQuestions:
         return {row.name: row for row in rows}
 
     def _unlike_namesakes(self, name: str, row: QuestionRow, stored: Any) -> str:
-        """Cameras reuse names, so where a file's path is the id, another file gets another id."""
+        """Return the question's id, or a new one if it is the path of a different stored file.
+
+        Cameras reuse their files' names.
+        """
         if self.media and stored and name in _paths(row):
             column = row.media[_paths(row).index(name)]
             if self.media.differs(name, stored.media.get(column)):
@@ -211,12 +222,15 @@ class StagedQuestions:
         return "gold", is_open, json.dumps(gold), json.dumps(made)
 
     def _unaltered(self, row: QuestionRow) -> QuestionRow:
-        """A text that spans point at is not cleaned, which would move its characters."""
+        """Return the row with the texts that spans point at exactly as the file has them.
+
+        Cleaning such a text would move its characters.
+        """
         exact = {name: verbatim(row.data[name]) for name in self._marked if name in row.data}
         return row._replace(data=row.data | exact) if exact else row
 
     def _respelt(self, row: QuestionRow) -> QuestionRow:
-        """`Text` goes into the project's column `text`."""
+        """Spell the row's columns as the project does, so that `Text` goes into `text`."""
         names = self._names
         if not row.data.keys() <= names.keys():
             for column in row.data:

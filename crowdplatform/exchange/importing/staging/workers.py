@@ -15,7 +15,11 @@ from crowdplatform.projects.models.people import STAGED_WORKERS
 
 
 class StagedWorkers:
-    """Someone who works here is never given imported answers. A namesake is another worker."""
+    """The authors of an import's answers.
+
+    Someone who works on this site is never given imported answers: an author of the same name is
+    another worker.
+    """
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -25,14 +29,14 @@ class StagedWorkers:
         self._unsaved: list[Worker] = []
 
     def namesake(self, answer: AnswerRow) -> int | None:
-        """The id of the worker who already goes by this name, whatever their kind."""
+        """Return the id of the worker who already goes by this name, whatever their kind."""
         worker = self._existing.get(answer.worker)
         return (
             worker.pk if worker and (worker.kind == Worker.Kind.MODEL) == answer.is_model else None
         )
 
     def author(self, answer: AnswerRow) -> Worker:
-        """A new one has no id until `save`."""
+        """Return the worker who gave the answer. A new worker has no id until `save`."""
         kind = Worker.Kind.MODEL if answer.is_model else Worker.Kind.IMPORTED
         if new := self._new.get((answer.worker, kind)):
             return new
@@ -51,7 +55,10 @@ class StagedWorkers:
         return worker
 
     def save(self) -> None:
-        """As `bulk_create`, which spends most of its time on the columns that all have alike."""
+        """Insert the new workers.
+
+        `bulk_create` would spend most of its time on the columns that they all have alike.
+        """
         new, self._unsaved = self._unsaved, []
         if not new:
             return

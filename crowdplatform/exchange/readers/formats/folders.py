@@ -33,13 +33,16 @@ def read_folder(sources: Sequence[Source]) -> Table | None:
 
 
 def doccano(table: Table, wanted: Wanted) -> Table | None:
-    """One file alone looks like any labelled table, unless it has doccano's `Comments`."""
+    """Read one of doccano's files, or return None.
+
+    Alone it looks like any labelled table, so it must have doccano's column `Comments`.
+    """
     is_own = "Comments" in table.columns and _has_doccanos_columns(table)
     return _joined(table.source, [table]) if is_own and wanted.kind == "answers" else None
 
 
 def _texts(sources: Sequence[Source]) -> NumberedRows:
-    """Each file is a question, and its path is its id."""
+    """Yield a row for each text file. The file is a question, and its path is its id."""
     for number, source in enumerate(sorted(sources, key=lambda source: source.name), 1):
         source.check_size(4 * limits.CELL_CHARACTERS)
         yield number, {"id": source.name, "text": clean("".join(Text(source).blocks()))}
@@ -52,7 +55,10 @@ def _has_doccanos_columns(table: Table) -> bool:
 
 
 def _joined(source: Source, tables: list[Table]) -> Table:
-    """doccano writes `[]` for what a member never saw, so that is no answer."""
+    """Join the files of doccano's members into one table.
+
+    doccano writes `[]` for what a member never saw, so that is no answer.
+    """
 
     def rows(counts: Counter[str]) -> NumberedRows:
         for table in tables:

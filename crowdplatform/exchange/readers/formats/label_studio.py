@@ -56,7 +56,10 @@ def tasks(table: Table, wanted: Wanted) -> Table | None:
 
 
 def flat(table: Table, wanted: Wanted) -> Table | None:
-    """A row is an annotation, mixed with its task's data."""
+    """Read Label Studio's CSV or JSON-MIN export, or return None.
+
+    A row is an annotation, mixed with its task's data.
+    """
     if not set(table.columns) >= _MARKS:
         return None
     results: set[str] = set()
@@ -78,7 +81,7 @@ def flat(table: Table, wanted: Wanted) -> Table | None:
         yield new
 
     def is_data(column: str) -> bool:
-        """Where the data has its own `id`, the rest of the data follows that."""
+        """Whether a column is the task's data, which follows `id` if the data has its own `id`."""
         is_named = column in wanted.content or columns.has_word(column, columns.CONTENT_WORDS)
         is_text = all(new.first_cells(column)) and new.share(column, is_content) > 0.5
         return (is_named or is_text) and not new.varies(column, "id")
@@ -96,7 +99,10 @@ def flat(table: Table, wanted: Wanted) -> Table | None:
 
 
 def _after_id(table: Table) -> set[str]:
-    """JSON-MIN lists a task's data, then `id`, then the answers, then `annotator`."""
+    """Return the keys that come between `id` and `annotator`.
+
+    JSON-MIN lists a task's data, then `id`, then the answers, then `annotator`.
+    """
     names: set[str] = set()
     for record in table.records() if isinstance(table, JsonTable) else ():
         if isinstance(record, dict) and record.keys() >= _MARKS:
@@ -141,7 +147,10 @@ def _task_rows(
 
 
 def _without_rival_truths(answers: list[Row], counts: Counter[str]) -> list[Row]:
-    """Label Studio marks every annotation that it imports as ground truth, so they may differ."""
+    """Unmark a task's ground truths if they disagree.
+
+    Label Studio marks every annotation that it imports as ground truth, so they may differ.
+    """
     marked = [answer for answer in answers if answer["ground_truth"]]
     truths = {frozenset((c, row[c]) for c in row if c.startswith(ANSWER)) for row in marked}
     if len(truths) < 2:
@@ -183,7 +192,7 @@ def _answer(
 
 
 def _cell(value: Any) -> str | None:
-    """A result's value, or None if it is not about the whole question."""
+    """Return a result's value, or None if it is not about the whole question."""
     match value:
         case dict() if value.keys() & _REGION_KEYS:
             return None

@@ -14,7 +14,7 @@ _FORM = f"{ANSWER}taskAnswers"
 
 
 def mturk(table: Table, wanted: Wanted) -> Table | None:
-    """Turkle's results have the same columns."""
+    """Read Mechanical Turk's results, or return None. Turkle's have the same columns."""
     worker, assignment = table.find("workerid"), table.find("assignmentid")
     inputs, answers = prefixed(table.columns, INPUT), prefixed(table.columns, ANSWER)
     if not (inputs or (answers and worker)):
@@ -50,7 +50,10 @@ def mturk(table: Table, wanted: Wanted) -> Table | None:
 
 
 def _with_form(row: Row, counts: Counter[str]) -> list[Row]:
-    """Crowd HTML elements send the whole form as JSON in one cell."""
+    """Return the row with a column for each of its form's inputs.
+
+    Crowd HTML elements send the whole form as JSON in one cell.
+    """
     form = objects(parsed(row.pop(_FORM)))
     return [row | flatten(form[0] if form else {}, ANSWER)]
 
@@ -72,7 +75,10 @@ def toloka(table: Table, wanted: Wanted) -> Table | None:
 
 
 def crowdflower(table: Table, wanted: Wanted) -> Table | None:
-    """The full report, also of Figure Eight and Appen. Its own columns start with `_`."""
+    """Read the full report of CrowdFlower, Figure Eight or Appen, or return None.
+
+    The report's own columns start with `_`.
+    """
     if not {"_unit_id", "_worker_id"} <= set(table.columns):
         return None
     gold = {c.removesuffix("_gold"): c for c in table.columns if c.endswith("_gold")}

@@ -21,7 +21,10 @@ _PRODIGYS = re.compile(r"_.*|accept|answer|options|spans|tokens|config\..*|flagg
 
 
 def zooniverse(table: Table, wanted: Wanted) -> Table | None:
-    """Its classifications hold the answers and the subject's data as JSON in cells."""
+    """Read Zooniverse's export, or return None.
+
+    Its classifications hold the answers and the subject's data as JSON in cells.
+    """
     names = ("annotations", "subjectids", "subjectdata", "workflowid")
     annotations, subject_ids, subject_data, workflow = map(table.find, names)
     if not (annotations and subject_ids):
@@ -57,7 +60,10 @@ def _classified(tasks: list[dict[str, Any]], counts: Counter[str]) -> Iterator[t
 
 
 def prodigy(table: Table, wanted: Wanted) -> Table | None:
-    """A choice's answer is in `accept`. Otherwise `answer` is a verdict on the task's `label`."""
+    """Read Prodigy's export, or return None.
+
+    A choice's answer is in `accept`. Otherwise `answer` is a verdict on the task's `label`.
+    """
     if not {"_input_hash", "answer"} <= set(table.columns):
         return None
     field, is_choice, key = (
@@ -94,7 +100,10 @@ def prodigy(table: Table, wanted: Wanted) -> Table | None:
 
 
 def argilla(table: Table, wanted: Wanted) -> Table | None:
-    """Each of its questions has parallel lists of responses, their users and their status."""
+    """Read Argilla's export, or return None.
+
+    Each of its questions has parallel lists of responses, their users and their status.
+    """
     lists = {c: f"{c}.users" for c in table.columns if f"{c}.users" in table.columns}
     if not lists:
         return None
@@ -114,7 +123,10 @@ def argilla(table: Table, wanted: Wanted) -> Table | None:
 
 
 def qualtrics(table: Table, wanted: Wanted) -> Table | None:
-    """A row a person, below a row of the questions' texts and, lately, one of their ids."""
+    """Read Qualtrics's export, or return None.
+
+    It has a row for each person, below a row of the questions' texts and, lately, one of their ids.
+    """
     person = table.find("responseid")
     texts, ids, *_ = [*table.sample[:2], Row(), Row()]
     if not ("ImportId" in ids.get(person, "") or texts.get(person, "").lower() == "response id"):

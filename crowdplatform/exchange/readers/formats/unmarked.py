@@ -14,10 +14,11 @@ REGIONS = "Marks on spans or regions, left out since no field can take them"
 
 
 def told_apart(table: Table, wanted: Wanted, unmarked: list[str], known: Collection[str]) -> Table:
-    """A question's columns are the same in all its rows, and its answers need not be.
+    """Sort the columns that a tool does not mark into questions' content and answers.
 
-    Unless some answers are `known`, there must be one, so short values are then taken for answers.
-    Beside a sure input, a short or often blank one may be an undisputed answer, and is hidden.
+    A question's columns are the same in all its rows, and its answers need not be. Unless some
+    answers are `known`, there must be one, so short values are then taken for answers. Beside a
+    sure input, a short or often blank one may be an undisputed answer, and is hidden.
     """
     fields = [field for field in wanted.fields if field.knows and field.has_names]
     free = [column for column in unmarked if column not in wanted.content]

@@ -24,7 +24,10 @@ class Entry(NamedTuple):
 
 
 def from_paths(entries: Iterable[Entry]) -> list[NewLabel]:
-    """An ancestor need not have a row of its own."""
+    """Return the labels that a list of paths describes.
+
+    An ancestor need not have a row of its own.
+    """
     labels: list[NewLabel] = []
     index: dict[tuple[int, str], int] = {}
     listed: dict[int, int] = {}
@@ -43,7 +46,10 @@ def from_paths(entries: Iterable[Entry]) -> list[NewLabel]:
 
 
 def from_parents(entries: Sequence[Entry]) -> list[NewLabel]:
-    """A parent goes by its id, its name or its path, and may come after its children."""
+    """Return the labels of a list in which each names its parent.
+
+    A parent goes by its id, its name or its path, and may come after its children.
+    """
     family = _Family(entries)
     siblings: dict[tuple[int, str], int] = {}
     labels = []

@@ -12,7 +12,10 @@ _QUANTITY = re.compile(r"[-+$€£]?\d[\d.,]*\s*(%|°\w?|[a-z]+(/[a-z]+)?)?")
 
 
 def split_paths(texts: Sequence[str], mark: re.Pattern[str] = ANY_MARK) -> list[list[str]]:
-    """A name and then a quantity is a comparison, unless the list has more under that name."""
+    """Split each text into the steps of its path.
+
+    A text such as `Age > 65` stays one name, unless the list has more labels under `Age`.
+    """
     paths = [mark.split(text) for text in texts]
     branches = Counter(
         fold(" > ".join(path[:depth])) for path in paths for depth in range(1, len(path[:40]) + 1)

@@ -30,7 +30,10 @@ class LabelFinder:
         return text in self._found or self._spelling(text) is not None
 
     def _spelling(self, text: str) -> str | None:
-        """The text as it stands comes first, so a label `AC/DC` is never taken for a path."""
+        """Return the first spelling of the text that names a label, or None.
+
+        The text as it stands comes first, so a label `AC/DC` is never taken for a path.
+        """
         if len(text) > MAX_DEPTH * MAX_NAME_LENGTH:
             return None
         spellings = (text, _OTHER_SEPARATORS.sub(SEPARATOR, text), plain_label(text))
@@ -43,7 +46,7 @@ def plain_number(text: str) -> str:
 
 
 def plain_label(text: str) -> str:
-    """Without the slips of typing: full-width letters, unseen marks and a full stop at the end."""
+    """Return the text without full-width letters, unseen marks or a full stop at the end."""
     text = text.strip("\u200b\u200e\u200f\ufeff") or text
     narrow = unicodedata.normalize("NFKC", text) if _FULL_WIDTH.search(text) else text
     return plain_number(narrow.rstrip(".。") or narrow)

@@ -11,7 +11,10 @@ _VERSION = re.compile(r"#.*version", re.IGNORECASE)
 
 
 def _google(rows: list[list[str]]) -> list[Entry] | None:
-    """The product taxonomy: `20 - Animals > Birds` below a comment, or a sheet of the same."""
+    """Read Google's product taxonomy, or return None.
+
+    It has lines such as `20 - Animals > Birds` below a comment, or is a sheet of the same.
+    """
     filled = {
         number: list(filter(None, cells)) for number, cells in enumerate(rows, 1) if any(cells)
     }
@@ -38,7 +41,10 @@ def _path(cells: list[str]) -> list[str]:
 
 
 def _iab(rows: list[list[str]]) -> list[Entry] | None:
-    """The IAB Tech Lab's: `Unique ID`, `Parent`, `Name` and then the path, tier by tier."""
+    """Read a taxonomy of the IAB Tech Lab, or return None.
+
+    Its columns are `Unique ID`, `Parent`, `Name` and then the path, tier by tier.
+    """
     for at, header in enumerate(rows[:5]):
         names = list(map(spelling, header))
         tiers = [place for place, name in enumerate(names) if name.rstrip("0123456789") == "tier"]

@@ -80,7 +80,7 @@ def _levels(names: Iterable[str]) -> list[str]:
 
 
 def _from_table(source: Source, grid: Grid) -> list[NewLabel]:
-    """Nothing if no row is a header."""
+    """Return the labels below the grid's header, or none if no row is a header."""
     for at, cells in enumerate(islice(grid, SAMPLE_ROWS)):
         if _is_header(cells):
             table = GridTable(source, grid, at, has_header=True)
@@ -119,7 +119,7 @@ def _from_rows(names: list[str], rows: Iterable[tuple[int, dict[str, str]]]) -> 
 
 
 def _filled_down(cells: list[str], above: Sequence[str]) -> list[str]:
-    """Blank cells at the start of a row repeat the row above, as merged cells do."""
+    """Fill the blank cells at the start of a row from the row above, as merged cells show."""
     while cells and not cells[-1]:
         cells.pop()
     blanks = next((at for at, cell in enumerate(cells) if cell), 0)
@@ -131,7 +131,7 @@ def _steps(path: str) -> list[str]:
 
 
 def _lines(text: Text, margin: str | None = None) -> Iterator[tuple[int, int, str]]:
-    """Each line's number, indent and text."""
+    """Yield each line's number, indent and text."""
     with text.open() as file:
         for row, line in enumerate(file, 1):
             if (name := clean(line)) and not name.startswith("```"):
@@ -140,7 +140,10 @@ def _lines(text: Text, margin: str | None = None) -> Iterator[tuple[int, int, st
 
 
 def _stairs(grid: Iterable[list[str]]) -> Iterator[tuple[int, int, str]]:
-    """An outline in a sheet: one label a row, and its column is its indent."""
+    """Yield the number, indent and text of each row of an outline in a sheet.
+
+    A row has one label, whose column is its indent.
+    """
     for row, cells in enumerate(grid, 1):
         filled = [at for at, cell in enumerate(cells) if cell]
         if len(filled) > 1:
@@ -190,7 +193,10 @@ def _from_json(records: list[Any]) -> list[NewLabel]:
 
 
 def _nested(node: Any, above: list[str], rows: Iterator[int]) -> Iterator[Entry]:
-    """`{"name": …, "children": […]}`, or `{"Animal": ["Dog", "Cat"]}`. Labels count as rows."""
+    """Yield the labels in nested JSON, numbered as if each were a row.
+
+    The JSON is like `{"name": …, "children": […]}` or `{"Animal": ["Dog", "Cat"]}`.
+    """
     if len(above) > MAX_DEPTH:
         return  # The entry for `above` is refused.
     if isinstance(node, list):

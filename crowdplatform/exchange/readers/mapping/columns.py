@@ -45,23 +45,32 @@ _FAMILIAR = {
 
 
 def spelling(name: str) -> str:
-    """` Worker ID `, `worker_id` and `WorkerId` are one name."""
+    """Return a column's name in the form in which names are compared.
+
+    ` Worker ID `, `worker_id` and `WorkerId` are one name.
+    """
     return re.sub(r"[\W_]", "", name.casefold()) or name
 
 
 def words(name: str) -> list[str]:
-    """`WorkerID`, `_worker_id` and `worker id` all give `worker` and `id`."""
+    """Split a column's name into words.
+
+    `WorkerID`, `_worker_id` and `worker id` all give `worker` and `id`.
+    """
     return [word.casefold() for word in _WORD.findall(name[:200])] or [name]
 
 
 def find(columns: Iterable[str], names: Sequence[str]) -> str:
-    """The column that has the first of these spellings, or ""."""
+    """Return the column that has the first of these spellings, or ""."""
     by_spelling = {spelling(column): column for column in reversed(list(columns))}
     return next((by_spelling[name] for name in names if name in by_spelling), "")
 
 
 def meant(columns: Collection[str], name: str) -> str:
-    """The column that a person means. One of a table with no header may go by its number."""
+    """Return the column that a person means.
+
+    In a table with no header, they may give its number.
+    """
     return name if name in columns else find(columns, [spelling(name), f"column{spelling(name)}"])
 
 
@@ -86,12 +95,12 @@ def is_gold(name: str) -> bool:
 
 
 def is_label(name: str) -> bool:
-    """`label`, `worker_answer` and `label_2`, but not `answer_id`."""
+    """Whether a name is like `label`, `worker_answer` or `label_2`. `answer_id` is not."""
     return next((word for word in words(name)[::-1] if not word.isdigit()), "") in LABEL_WORDS
 
 
 def prefixed(columns: Iterable[str], prefix: str) -> dict[str, str]:
-    """The columns that start with `prefix`, by the rest of their name."""
+    """Return the columns that start with `prefix`, by the rest of their name."""
     return {
         column[len(prefix) :]: column
         for column in columns

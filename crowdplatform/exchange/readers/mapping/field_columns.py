@@ -24,7 +24,10 @@ PREDICTIONS = Naming((*columns.PREDICTION, "label", "answer", "class"), columns.
 
 
 def chosen_columns(table: Table, wanted: Wanted) -> dict[str, str]:
-    """By field key, where the requester has chosen. A tool's field may go by its own name."""
+    """Return the columns that the requester chose, by field key.
+
+    Another tool's field may be given by that tool's name for it.
+    """
     chosen = {}
     for key, name in wanted.choices.fields.items():
         own = table.format.answers.get(columns.meant(table.format.answers, name))
@@ -35,7 +38,7 @@ def chosen_columns(table: Table, wanted: Wanted) -> dict[str, str]:
 def field_columns(
     table: Table, wanted: Wanted, naming: Naming, question: str, taken: Collection[str]
 ) -> dict[str, str]:
-    """By field key. `taken` columns have other roles."""
+    """Return each field's column, by field key. The `taken` columns have other roles."""
     main, found = wanted.fields[0], chosen_columns(table, wanted)
     marked = (table.format.gold if naming is GOLD else None) or table.format.answers
     offered = dict(marked or {column: column for column in table.columns if column not in taken})
@@ -66,7 +69,7 @@ def _by_values(
     offered: dict[str, str],
     found: Mapping[str, str],
 ) -> str:
-    """Among another tool's fields, the one whose values fit."""
+    """Return the column, among another tool's fields, whose values fit this field."""
     is_main = field is wanted.fields[0]
     if not is_main and not field.has_names and field.knows is None:
         return _comment(table, wanted, offered, found)
@@ -91,7 +94,7 @@ def _by_values(
 def _comment(
     table: Table, wanted: Wanted, offered: dict[str, str], found: Mapping[str, str]
 ) -> str:
-    """The tool's only free text goes into the project's only field for it."""
+    """Return the tool's only column of free text, if the project has only one field for it."""
     texts = [f for f in wanted.fields if f.key not in found and not f.has_names and not f.knows]
     typed = [
         column
@@ -155,7 +158,7 @@ class _Label:
         return fitting[0] if fitting else ""
 
     def _numbers_rows(self, column: str) -> bool:
-        """As a data frame's index does."""
+        """Whether the column just counts the rows, as a data frame's index does."""
         given = self.table.first_cells(column)
         counts = ([str(first + at) for at in range(len(given))] for first in (0, 1))
         return len(given) > 3 and given in counts

@@ -41,12 +41,12 @@ class _Candidate(NamedTuple):
 
 
 def own_id_column(table: Table) -> str:
-    """In another tool's export, the id that the requester gave the question before it went in."""
+    """Return the column of another tool's export that holds the requester's own ids."""
     return table.format.inputs.get(columns.find(table.format.inputs, columns.ID), "")
 
 
 def id_column(table: Table) -> str:
-    """In a table of questions, the column of their ids. One called `question` may be the text."""
+    """Return the column of ids in a table of questions. One called `question` may be the text."""
     if stated := own_id_column(table) or table.format.question:
         return stated
     sure = list(filter(None, map(table.find, columns.ID)))
@@ -60,7 +60,10 @@ def id_column(table: Table) -> str:
 
 
 def worker_column(table: Table) -> str:
-    """By name; of several, the first that is mostly filled in and tells workers apart."""
+    """Return the column whose name says that it holds the workers.
+
+    Of several, it is the first that is mostly filled in and tells workers apart.
+    """
 
     def faults(column: str) -> tuple[bool, bool]:
         values = table.first_cells(column)
@@ -72,7 +75,7 @@ def worker_column(table: Table) -> str:
 
 
 def unnamed_worker_column(table: Table, question: str, taken: Collection[str]) -> str:
-    """The one column whose values recur across questions, but never within one."""
+    """Return the one column whose values recur across questions, but never within one."""
     asked, rows = len(set(table.first_cells(question))), len(table.sample)
     fitting = [
         column
@@ -88,7 +91,10 @@ def unnamed_worker_column(table: Table, question: str, taken: Collection[str]) -
 
 
 def compared_columns(table: Table, taken: Collection[str] = ()) -> list[tuple[str, str]]:
-    """Pairs such as `left` and `right`, or `model_a` and `model_b`, the shortest cells first."""
+    """Return pairs of columns such as `left` and `right`, or `model_a` and `model_b`.
+
+    Those with the shortest cells come first.
+    """
     free = [column for column in table.columns if column not in taken]
     sides = ([c for c in free if side.fullmatch(columns.spelling(c))] for side in (_LEFT, _RIGHT))
     pairs = zip(*sides, strict=False)
@@ -98,9 +104,10 @@ def compared_columns(table: Table, taken: Collection[str] = ()) -> list[tuple[st
 def question_columns(
     table: Table, worker: str, taken: Collection[str], wanted: Wanted
 ) -> list[str]:
-    """The columns that together name each row's question. There are none if only content does.
+    """Return the columns that together name each row's question.
 
-    One prompt makes a question for each pair that it compares, and for each of its turns.
+    There are none if only content does. One prompt makes a question for each pair that it compares,
+    and for each of its turns.
     """
     if chosen := wanted.choices.question:
         is_one = "," not in chosen or chosen in table.columns
@@ -119,7 +126,10 @@ def question_columns(
 
 
 def _question(table: Table, others: list[str], taken: Collection[str], wanted: Wanted) -> str:
-    """`others` tell a question's rows apart: the worker's column, and any compared ones."""
+    """Return the column that names each row's question.
+
+    `others` tell a question's rows apart: the worker's column, and any compared ones.
+    """
     named = {c: _name(table, c, wanted) for c in table.columns if c not in taken}
     free = {c: name for c, name in named.items() if name < _NOTHING + (len(others) == 1)}
     first = (columns.find(free, [name]) for name in (*_SURE_IDS, *columns.ID, *columns.FILE))
@@ -135,7 +145,10 @@ def _question(table: Table, others: list[str], taken: Collection[str], wanted: W
 
 
 def _name(table: Table, column: str, wanted: Wanted) -> int:
-    """Past `_NOTHING` for a column that cannot be the question."""
+    """Rank a column by how surely its name makes it the question's. A lower rank is surer.
+
+    A rank above `_NOTHING` means that the column cannot be the question's.
+    """
     spelling, words = columns.spelling(column), columns.words(column)
     if spelling in _SURE_IDS:
         is_text = spelling in columns.ID_OR_TEXT and table.share(column, cells.is_prose) > 0.5
@@ -163,7 +176,7 @@ def _study(
 
 
 def _choose(table: Table, candidates: list[_Candidate]) -> _Candidate | None:
-    """`candidates` come in the order of their names' strength."""
+    """Choose the question's column. The `candidates` with the surest names come first."""
     fitting = [c for c in candidates if c.repeated < 0.5]
     named = [c for c in fitting if c.name < _NOTHING]
     shared = [c for c in named if c.shared >= (0.2 if c.name > _SURE else 1e-9)]

@@ -45,14 +45,14 @@ class WantedField:
 
     @property
     def column(self) -> str:
-        """What holds its cells, once answers have been read."""
+        """The name of the column that holds this field's cells, once answers have been read."""
         return f"values.{self.key}"
 
     def has(self, text: str) -> bool:
         return bool(self.knows and self.knows(text))
 
     def items(self, cell: str, marks: str = ";|") -> list[str]:
-        """The values in a cell. A label's own name may hold a bracket or a separator."""
+        """Return the values in a cell. A label's own name may hold a bracket or a separator."""
         if self.has(cell):
             return [cell]
         if (items := cells.listed(cell)) is not None:
@@ -68,7 +68,7 @@ class WantedField:
         return parts
 
     def value(self, cell: str, marks: str = ";|") -> str:
-        """The cell as staging takes it: blank for no value, and JSON for a list."""
+        """Return the cell as staging takes it: blank for no value, and JSON for a list."""
         is_gap = cell.lower() in cells.MISSING and (self.knows or self.is_list)
         if not cell or (is_gap and not self.has(cell)):
             return ""
@@ -93,7 +93,10 @@ class WantedField:
         return bool(own & {columns.spelling(name), stem})
 
     def _respelt(self, cell: str) -> str:
-        """`left` and `model_a` are A in a comparison, and `5 - Very clear` is 5 in a rating."""
+        """Return the value that another tool's spelling stands for.
+
+        `left` and `model_a` are A in a comparison, and `5 - Very clear` is 5 in a rating.
+        """
         if side := _SIDE.fullmatch(columns.spelling(cell[:99])):
             return side.lastgroup if side.lastgroup and self.has("A") and self.has("B") else cell
         found = _NUMBER_IN_WORDS.fullmatch(cell[:99])
@@ -116,7 +119,10 @@ class Choices:
         return [name for name in (self.question, self.worker, *self.fields.values()) if name]
 
     def completed_by(self, earlier: "Choices") -> "Choices":
-        """A column that has been given a new role does not keep its earlier one."""
+        """Return these choices, with their blanks filled in from earlier ones.
+
+        A column that has been given a new role does not keep its earlier one.
+        """
         taken = set(self.columns) - {NO_COLUMN}
         return Choices(
             self.question or earlier.question * (earlier.question not in taken),

@@ -14,7 +14,11 @@ _DARK = (
 
 
 def in_8_bits(image: Image.Image) -> tuple[Image.Image, str]:
-    """With any warning. All get one scale, so that a dark one stays darker than a bright one."""
+    """Return a deep greyscale picture in 8 bits, with a warning or "".
+
+    All pictures get the same scale, so that a dark one stays darker than a bright one. Only one
+    whose values lie outside that scale is stretched to fit.
+    """
     low, high = _range(image)
     white = 1 if image.mode == "F" else 2**16 - 1
     if low < 0 or high > white:
@@ -35,7 +39,7 @@ def _range(image: Image.Image) -> tuple[float, float]:
 
 
 def _strips(image: Image.Image) -> Iterator[tuple[int, NDArray]]:
-    """A few rows at a time, each with the place of its first, since floats take much memory."""
+    """Yield a few rows at a time, with the place of the first, since floats take much memory."""
     rows = max(_STRIP_PIXELS // image.width, 1)
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))

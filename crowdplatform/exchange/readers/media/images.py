@@ -39,7 +39,10 @@ class Picture(NamedTuple):
 
 
 def read_image(source: Source, longest: int = LONGEST_SIDE) -> Picture:
-    """Only pixels and their colour profile are carried over, so no tag can be overlooked."""
+    """Read an uploaded picture, and make the copy that workers see.
+
+    Only pixels and their colour profile are carried over, so no tag can be overlooked.
+    """
     source.check_size(limits.IMAGE_BYTES)
     content = source.head(source.size)
     try:

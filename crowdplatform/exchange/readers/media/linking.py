@@ -26,7 +26,7 @@ class MediaLinks:
     def linked(
         self, read: Callable[[], Iterator[QuestionRow]], shown: list[str]
     ) -> Iterator[QuestionRow]:
-        """The rows, with each cell that names a file holding that file's whole path."""
+        """Yield the rows, with the whole path in each cell that names an uploaded file."""
         if not self.bundle.media:
             yield from read()
             return

@@ -47,7 +47,7 @@ def recording_type(source: Source) -> str:
 
 
 def recording_warning(source: Source) -> str:
-    """About a film whose codec many browsers lack."""
+    """Return a warning if this is a film whose codec many browsers lack."""
     if RECORDINGS[source.suffix][0] == "video/mp4":
         with source.open() as file:
             for codec in re.findall(rb"stsd.{12}(....)", _movie_header(file), re.DOTALL):
@@ -57,7 +57,10 @@ def recording_warning(source: Source) -> str:
 
 
 def _movie_header(file: IO[bytes]) -> bytes:
-    """An MP4 is a row of boxes, each with its size and type. Cameras write `moov` last."""
+    """Return the start of an MP4's `moov` box, which names its codecs.
+
+    An MP4 is a row of boxes, each with its size and type. Cameras write `moov` last.
+    """
     for _ in range(_MOST_BOXES):
         size, kind = struct.unpack(">I4s", file.read(8).ljust(8, b"\0"))
         if kind == b"moov":

@@ -73,7 +73,7 @@ def as_cell(value: Any) -> str:
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    """A JSON record as a row. `{"a": {"b": 1}}` gives the column `a.b`."""
+    """Return a JSON record as a row. `{"a": {"b": 1}}` gives the column `a.b`."""
     row: dict[str, str] = {}
     for key, value in record.items():
         name = prefix + clean(str(key))
@@ -82,7 +82,10 @@ def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
 
 
 def parsed(cell: str) -> Any:
-    """The list or object in a cell, as JSON or as Python or NumPy prints it; or else None."""
+    """Return the list or object in a cell, or None if it holds neither.
+
+    It may be written as JSON, or as Python or NumPy prints it.
+    """
     if cell[:1] + cell[-1:] in ("[]", "{}"):
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
@@ -92,12 +95,12 @@ def parsed(cell: str) -> Any:
 
 
 def objects(value: Any) -> list[dict[str, Any]]:
-    """The objects in a list, whatever else the value is or holds."""
+    """Return the objects in a list, whatever else the value is or holds."""
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def listed(cell: str) -> list[str] | None:
-    """The items of a cell that is a list of texts or numbers."""
+    """Return the items of a cell that is a list of texts or numbers."""
     items = parsed(cell)
     is_flat = isinstance(items, list) and all(isinstance(x, str | int | float) for x in items)
     return list(map(as_cell, items)) if is_flat else None
@@ -109,14 +112,14 @@ def is_content(cell: str) -> bool:
 
 
 def clean(text: str) -> str:
-    """One spelling for texts that look the same, without what a database cannot store."""
+    """Return the text trimmed, in NFC, and without characters that a database cannot store."""
     if text.isascii() and "\0" not in text:
         return text.strip()
     return unicodedata.normalize("NFC", _UNSTORABLE.sub("", text)).strip()
 
 
 def quoted(text: str) -> str:
-    """A cell as a message shows it."""
+    """Return a cell as a message shows it."""
     return f"“{text if len(text) <= 80 else text[:70] + '…'}”"
 
 
@@ -157,7 +160,7 @@ def is_probability(text: str) -> bool:
 
 
 def content_id(data: Mapping[str, str]) -> str:
-    """An id for a question that has none, the same whenever the same content is uploaded."""
+    """Return an id for a question that has none, the same whenever the same content is uploaded."""
     content = json.dumps(sorted((name.casefold(), text) for name, text in data.items() if text))
     # The letter keeps spreadsheets from reading an id such as 12e4… as a number.
     return "q" + hashlib.blake2b(content.encode(), digest_size=8).hexdigest()

@@ -1,4 +1,4 @@
-"""CSV and its relatives, with any of the usual separators and ways of quoting."""
+"""CSV and its relatives, in the usual ways of quoting. `sniffing` finds the separator."""
 
 import csv
 import re
@@ -25,7 +25,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
 
 
 class DelimitedGrid:
-    """Rows of cells. With a line feed for its separator, it is a plain list of lines as typed."""
+    """The rows of a CSV file. If the separator is a line feed, each line is one cell, as typed."""
 
     def __init__(self, text: Text, separator: str) -> None:
         self.text, self.separator, self.notes = text, separator, list(text.notes)
@@ -50,7 +50,7 @@ class DelimitedGrid:
             yield cells if self.separator == "\n" else list(map(_cell, cells))
 
     def frame(self, skipped: int, header: Sequence[str], names: Sequence[str], most: int) -> Frame:
-        """These columns of a regular grid, through Arrow. A ragged row raises `ValueError`."""
+        """Read these columns of a regular grid through Arrow. A ragged row raises `ValueError`."""
         import pyarrow as pa  # Importing it takes longer than reading a small file.
         import pyarrow.csv
 
@@ -72,7 +72,7 @@ class DelimitedGrid:
         return Frame(skipped + 1 + np.arange(len(table)), columns)
 
     def _survey(self) -> int:
-        """Learn how the file is quoted. Returns the number of its last row that is not empty."""
+        """Learn how the file is quoted, and return the number of its last row that is not empty."""
         faults: list[str] = []
         joined: list[int] = []
 
@@ -101,7 +101,10 @@ class DelimitedGrid:
     def _rows(
         self, mend: Callable[[list[str], int], list[str]], joined: list[int] | None = None
     ) -> Iterator[list[str]]:
-        """`mend` gets the lines of a row that is not valid CSV. `joined` collects doubtful rows."""
+        """Yield the rows, parsed as CSV.
+
+        `mend` gets the lines of a row that is not valid CSV. `joined` collects doubtful rows.
+        """
         lines: list[str] = []
         with closing(self._lines(lines)) as feed:
             # Strictness is what notices an unclosed quote, which would swallow the rows below it.
@@ -127,7 +130,7 @@ class DelimitedGrid:
                 yield cells
 
     def _lines(self, taken: list[str] | None = None) -> Generator[str, None, None]:
-        """The lines, without a Markdown fence around them. Each is also put in `taken`."""
+        """Yield the lines, without a Markdown fence around them. Each is also put in `taken`."""
         is_fenced, size = self.text.start.startswith("```"), 0
         with self.text.open(newline="") as file:
             for line in iter(partial(file.readline, limits.RECORD_CHARACTERS + 1), ""):
@@ -152,7 +155,7 @@ class DelimitedGrid:
         return len(set(dropwhile(lambda parts: not parts, counts))) == 1
 
     def _line_rows(self) -> Iterator[list[str]]:
-        """A plain list, or TSV as programs write it that know nothing of quotes."""
+        """Yield a row for each line, as for a plain list or TSV that has no quoting."""
         for row, line in enumerate(self._lines(), 1):
             cells = line.rstrip("\r\n").split(self.separator)
             check_cells(self.text.source, cells, row)

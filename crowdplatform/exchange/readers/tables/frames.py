@@ -27,7 +27,10 @@ class Column(NamedTuple):
 
     @classmethod
     def coded(cls, codes: NDArray, value: Callable[[NDArray], list[Any]]) -> "Column":
-        """Rows with equal codes are equal. `value` gives the cells of the rows that it is given."""
+        """Make a column from a code for each row.
+
+        Rows with equal codes are equal. `value` gives the cells of the rows that it is given.
+        """
         _, first, codes = np.unique(codes, return_index=True, return_inverse=True)
         order = np.argsort(first)
         return cls(value(first[order]), np.argsort(order).astype(np.int32)[codes])
@@ -51,7 +54,10 @@ class Column(NamedTuple):
 
 
 class Frame:
-    """`rows` are the numbers that a spreadsheet would give. A column that it lacks is blank."""
+    """Some columns of a table. A column that it lacks reads as blank.
+
+    `rows` are the numbers that a spreadsheet would give its rows.
+    """
 
     def __init__(self, rows: NDArray, columns: Mapping[str, Column]) -> None:
         self.rows, self.columns = rows, dict(columns)
@@ -65,7 +71,7 @@ class Frame:
         return self.columns.get(name) or Column([""][: len(self)], np.broadcast_to(0, len(self)))
 
     def key(self, *names: str | Column) -> NDArray:
-        """(rows,) numbers that are equal where the rows are equal in these columns."""
+        """Return (rows,) numbers that are equal where the rows are equal in these columns."""
         key, size = np.zeros(len(self), np.int64), 1
         for values, codes in map(self.__getitem__, names):
             if size * len(values) > 2**62:
@@ -77,7 +83,11 @@ class Frame:
         return int(np.count_nonzero(np.diff(np.sort(self.key(*names)), prepend=-1)))
 
     def apply(self, rule: Callable[..., Any], *names: str | Column) -> Column:
-        """The rule's result for each row's cells. Its `ValueError` becomes the first row's."""
+        """Return the rule's result for each row's cells in these columns.
+
+        If the rule raises `ValueError`, that is reported as a fault of the first row with those
+        cells.
+        """
         varying = [self[name] for name in names if len(self[name].values) > 1] or [self[""]]
         codes = varying[0].codes if len(varying) == 1 else Column.coded(self.key(*names), list)[1]
         first = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
@@ -92,7 +102,7 @@ class Frame:
         return Column(list(rows), codes).map(checked)
 
     def take(self, kept: NDArray) -> "Frame":
-        """The rows where `kept` is true."""
+        """Return the rows where `kept` is true."""
         if kept.all():
             return self
         left = {name: Column(each.values, each.codes[kept]) for name, each in self.columns.items()}

@@ -36,9 +36,10 @@ class Grid(Protocol):
 
 
 class GridTable(Table):
-    """`start` is the index of the table's first row. Both it and `has_header` can be guessed.
+    """A table that is read from a grid of cells.
 
-    `hidden` are the places of the columns that a spreadsheet hides.
+    `start` is the index of the table's first row. Both it and `has_header` can be guessed. `hidden`
+    are the places of the columns that a spreadsheet hides.
     """
 
     def __init__(
@@ -85,7 +86,7 @@ class GridTable(Table):
         return super().gather(names, most)
 
     def _name_positions(self) -> list[str]:
-        """A name for each position, or "" where there is neither a name nor a value."""
+        """Return a name for each position, or "" where there is neither a name nor a value."""
         names = list(self._header)
         unnamed = {at for at, name in enumerate(names) if not name}
         for cells in islice(self.grid, self._skipped, None) if unnamed else ():

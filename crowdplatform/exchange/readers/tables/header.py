@@ -1,4 +1,4 @@
-"""Telling from a file's first rows which character parts its columns, and where their names are."""
+"""Guessing from a file's first rows what its separator is, and which row is its header."""
 
 import csv
 import io
@@ -18,12 +18,12 @@ _DIGITS = re.compile(r"\d+")
 
 
 def extent(row: Sequence[str]) -> int:
-    """The width of a row without the empty cells at its end."""
+    """Return the width of a row without the empty cells at its end."""
     return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
 
 
 def find_header(rows: Sequence[Sequence[str]]) -> int:
-    """The index of the table's first row, among rows of which at least one is not empty."""
+    """Return the index of the table's first row, among rows of which at least one is not empty."""
     fullest = 0
     candidates = []
     for at, row in enumerate(rows[:_LATEST_HEADER]):
@@ -56,7 +56,7 @@ def is_header(top: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
 
 
 def _is_like(cell: str, below: list[str]) -> bool | None:
-    """True if the cell is surely one more of the values below it, and False if it surely is not."""
+    """Whether the cell is one more of the values below it. None means that this is unsure."""
     if not below:
         return is_content(cell) or None
     patterns = {_DIGITS.sub("0", value[:40]) for value in below}
@@ -73,19 +73,22 @@ def _is_like(cell: str, below: list[str]) -> bool | None:
 
 
 def split(sample: str, separator: str) -> list[list[str]]:
-    """The first rows, read without complaint."""
+    """Return the sample's first rows, split at `separator`. Bad quoting is no error here."""
     lines = ("\n" if line.startswith("```") else line for line in io.StringIO(sample))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     return [[cell.strip() for cell in row] for row in islice(reader, SAMPLE_ROWS)]
 
 
 def find_separator(sample: str) -> str:
-    """`csv.Sniffer` is misled by titles, by one-column files and by `1;red, round`."""
+    """Return the separator with which the sample looks most like a table.
+
+    `csv.Sniffer` is misled by titles, by one-column files and by `1;red, round`.
+    """
     return max(SEPARATORS, key=lambda separator: _plausibility(sample, separator))
 
 
 def _plausibility(sample: str, separator: str) -> tuple[int, bool, bool, int]:
-    """How much the sample looks like a table when split at `separator`; larger is likelier."""
+    """Score how much the sample looks like a table when split at `separator`. More is likelier."""
     rows = split(sample, separator)
     if not any(map(any, rows)):
         return 0, False, False, 0

@@ -21,7 +21,10 @@ _decode = json.JSONDecoder(parse_float=Number, parse_constant=lambda _: None).ra
 
 
 class JsonTable(GatheredTable):
-    """Its columns are the keys of all its records. A record's row is its position."""
+    """A table that is read from JSON.
+
+    Its columns are the keys of all its records. A record's row is its position.
+    """
 
     def __init__(self, text: Text) -> None:
         self.text = text
@@ -45,7 +48,7 @@ class JsonTable(GatheredTable):
 
 
 def read_records(text: Text) -> Iterator[Any]:
-    """The items of an array, or the values that follow one another, read through a window."""
+    """Yield an array's items, or values that follow one another, reading a block at a time."""
     window, at, lines, in_array = "", 0, 0, False
     for block in chain(text.blocks(), [""]):
         lines, window, at = lines + window.count("\n", 0, at), window[at:] + block, 0
@@ -74,13 +77,13 @@ def read_records(text: Text) -> Iterator[Any]:
 
 
 def _unwrapped(record: Any) -> list[Any]:
-    """`{"questions": [{…}, {…}]}` stands for its list."""
+    """Return the list inside a wrapper such as `{"questions": […]}`, or else the one record."""
     key = next(iter(record)) if isinstance(record, dict) and len(record) == 1 else None
     return record[key] if key and key not in _CHATS and objects(record[key]) else [record]
 
 
 def _unpacked(whole: dict[str, Any]) -> list[Any]:
-    """The records of a file that is a single object."""
+    """Return the records of a file that is a single object."""
     values = list(whole.values())
     match whole:
         case {"columns": list(names), "data": list(rows)} if all(isinstance(r, list) for r in rows):
@@ -98,7 +101,7 @@ def _unpacked(whole: dict[str, Any]) -> list[Any]:
 
 
 def _from_nested(whole: dict[str, dict[str, Any]]) -> list[Any]:
-    """`{column: {row: value}}` or `{row: {column: value}}`."""
+    """Return the records of `{column: {row: value}}` or of `{row: {column: value}}`."""
     inner = list(dict.fromkeys(chain.from_iterable(whole.values())))
     if _rowness(inner) > _rowness(list(whole)) and len({*map(frozenset, whole.values())}) == 1:
         rows = {key: {column: cells[key] for column, cells in whole.items()} for key in inner}
@@ -113,7 +116,7 @@ def _from_nested(whole: dict[str, dict[str, Any]]) -> list[Any]:
 
 
 def _rowness(keys: list[str]) -> tuple[bool, bool, bool]:
-    """How much the keys look like the names of rows, rather than of columns."""
+    """Score how much the keys look like the names of rows, rather than of columns."""
     return (
         all(key.isdigit() for key in keys),
         not columns.count_familiar(keys),

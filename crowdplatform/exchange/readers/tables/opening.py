@@ -23,7 +23,10 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
 def read_table(source: Source, sheet: str = "", has_header: bool | None = None) -> Table:
-    """A workbook's sheet, and whether there is a header, are guessed unless they are given."""
+    """Return the table in a file, whatever its format.
+
+    A workbook's sheet, and whether there is a header, are guessed unless they are given.
+    """
     source.check_size(limits.TABLE_BYTES)
     if source.head(4) == b"PAR1" or source.suffix == ".parquet":
         from crowdplatform.exchange.readers.tables.parquet import ParquetTable

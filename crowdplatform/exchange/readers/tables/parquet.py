@@ -51,7 +51,10 @@ class ParquetTable(Table):
                 done += len(batch)
 
     def _column(self, name: str, array: Any) -> Column:
-        """Hugging Face stores a class as its number, and lists the classes' names apart."""
+        """Return an Arrow array as a column of text.
+
+        Hugging Face stores a class as its number, and lists the classes' names apart.
+        """
         if pa.types.is_nested(array.type):
             return Column.of(map(as_cell, array.to_pylist()))
         array = array.dictionary_encode()
@@ -63,7 +66,7 @@ class ParquetTable(Table):
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
-        """Texts stay in their dictionaries, so that one which is often repeated takes no room."""
+        """Open the file. Texts stay in their dictionaries, so that repeats take no room."""
         with self.source.open() as file:
             try:
                 paths = [column.path for column in parquet.read_metadata(file).schema]

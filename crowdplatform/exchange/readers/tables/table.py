@@ -63,7 +63,10 @@ class Format:
 
 
 class Table(ABC):
-    """It can be read many times: row by row in bounded memory, or a few whole columns at once."""
+    """Named columns of text.
+
+    A table can be read many times: row by row in bounded memory, or a few whole columns at once.
+    """
 
     source: Source
     columns: list[str]
@@ -75,10 +78,10 @@ class Table(ABC):
 
     @abstractmethod
     def __iter__(self) -> NumberedRows:
-        """Each row that is not empty, with the number that a spreadsheet would give it."""
+        """Yield each row that is not empty, with the number that a spreadsheet would give it."""
 
     def gather(self, names: Iterable[str], most: int = limits.ROWS) -> Frame:
-        """These columns, of all the rows or of at least the first `most`. "" names no column."""
+        """Return these columns, for all rows or at least the first `most`. A name "" is ignored."""
         names, parts, rows = list(dict.fromkeys(filter(None, names))), [], [np.zeros(0, int)]
         for part in self._frames(names):
             parts.append(part)
@@ -102,7 +105,7 @@ class Table(ABC):
         return [row.get(column, "") for row in self.sample]
 
     def share(self, column: str, test: Callable[[str], object]) -> float:
-        """How many of the column's first values pass the test, from 0 to 1. Blanks do not count."""
+        """Return the share of the column's first cells that pass the test, leaving out blanks."""
         counts = Counter(filter(None, self.first_cells(column)))
         return sum(count for cell, count in counts.items() if test(cell)) / (counts.total() or 1)
 
@@ -115,7 +118,7 @@ class Table(ABC):
         return columns.find(self.columns, names)
 
     def named(self, name: str) -> str:
-        """The column that a person means by `name`, or by its number from 1."""
+        """Return the column that a person means by `name`, or by its number from 1."""
         if found := columns.meant(self.columns, name):
             return found
         raise self.lacks(quoted(name))
@@ -126,9 +129,10 @@ class Table(ABC):
 
 
 class GatheredTable(Table):
-    """Rows that need not have the same keys. Unless `columns` are given, a first pass finds them.
+    """A table of rows that need not have the same keys.
 
-    `read` is given a counter for what it leaves out, whose keys begin the notes.
+    Unless `columns` are given, a first pass finds them. `read` is given a counter for what it
+    leaves out, and each key of that counter begins a note.
     """
 
     def __init__(
@@ -157,7 +161,7 @@ class GatheredTable(Table):
 
 
 def first_rows(rows: Iterable[T], most: int, cells: Callable[[T], Iterable[str]]) -> Iterator[T]:
-    """The first `most` rows, or fewer where they are long."""
+    """Yield the first `most` rows, or fewer where they are long."""
     characters = 0
     for count, row in enumerate(islice(rows, most), 1):
         yield row

@@ -103,7 +103,7 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 
 
 def _hidden_columns(sheet: Any) -> set[int]:
-    """The places of the columns that Excel hides. A read-only sheet does not tell them."""
+    """Return the places of the columns that Excel hides. A read-only sheet does not tell them."""
     with sheet._get_source() as file:
         tags = re.findall(rb"<(?:\w+:)?col\s([^>]*)>", file.read(limits.MB))
     listed = (dict(re.findall(rb"(\w+)=.([\w.]+)", tag)) for tag in tags)
@@ -112,7 +112,7 @@ def _hidden_columns(sheet: Any) -> set[int]:
 
 
 def _shown(cell: Any) -> str:
-    """A cell's value as the person who saved it saw it."""
+    """Return a cell's value as the person who saved it saw it."""
     match value := cell.value:
         case None:
             return ""
@@ -130,7 +130,10 @@ def _shown(cell: Any) -> str:
 
 
 def _check_shared_text(source: Source, archive: zipfile.ZipFile) -> None:
-    """A workbook lists its texts in one part, all of which openpyxl keeps in memory."""
+    """Refuse a workbook that holds too much text.
+
+    A workbook lists its texts in one part, all of which openpyxl keeps in memory.
+    """
     parts = [part for part in archive.infolist() if "sharedstrings" in part.filename.lower()]
     if sum(part.file_size for part in parts) > limits.WORKBOOK_TEXT_BYTES:
         most = limits.WORKBOOK_TEXT_BYTES // limits.MB

@@ -19,7 +19,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Unicod
 
 @contextmanager
 def open_archive(source: Source) -> Iterator[list[Source]]:
-    """The files in a ZIP, named by their paths, for as long as the block lasts."""
+    """Open a ZIP, and give its files, named by their paths, until the block ends."""
     with source.open() as file:
         try:
             archive = zipfile.ZipFile(file)
@@ -39,7 +39,10 @@ def open_archive(source: Source) -> Iterator[list[Source]]:
 
 
 def check_expansion(source: Source, archive: zipfile.ZipFile, most: int) -> None:
-    """Judge by the declared sizes, which is safe because `zipfile` never returns more."""
+    """Refuse a ZIP that holds too many files, or would expand too far.
+
+    Its declared sizes can be trusted, because `zipfile` never returns more.
+    """
     entries = archive.infolist()
     if len(entries) > limits.ZIP_ENTRIES:
         raise source.fault(f"It holds more than {limits.ZIP_ENTRIES:,} files. Split it.")

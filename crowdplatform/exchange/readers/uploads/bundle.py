@@ -33,7 +33,7 @@ _NOT_SHOWN = "not a kind of file that can be shown"
 
 
 class FileNames:
-    """Finds the file that a cell means, by as much of its path as the cell gives."""
+    """This finds the file that a cell means, by as much of its path as the cell gives."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.by_name: defaultdict[str, list[str]] = defaultdict(list)
@@ -41,7 +41,7 @@ class FileNames:
             self.by_name[_parts(path)[-1]].append(path)
 
     def matches(self, cell: str) -> list[str]:
-        """The best matches: more than one where the cell is ambiguous."""
+        """Return the paths that fit the cell best. There are several if it is ambiguous."""
         if not names_media(cell):
             return []
         for parts in (_parts(cell), _parts(unquote(cell))):
@@ -62,7 +62,7 @@ def _parts(path: str) -> list[str]:
 
 
 def _closest(wanted: list[str], paths: list[str]) -> list[str]:
-    """The paths that end most like `wanted`. `x/1.jpg` never means `y/1.jpg`."""
+    """Return the paths that end most like `wanted`. `x/1.jpg` never means `y/1.jpg`."""
     wanted = [part for part in wanted if part not in ("", ".")]
     ranks = {}
     for path in paths:
@@ -113,9 +113,10 @@ def open_bundle(
     uploads: Sequence[Source],
     read_marks: Callable[[str, Sequence[Source], Bundle], None] | None = None,
 ) -> Iterator[Bundle]:
-    """A loose file of an unknown kind is refused. Inside a ZIP it is only ignored.
+    """Open the uploaded files and ZIPs as one bundle of a table and its media.
 
-    `read_marks` gets the upload's name and its files other than media, and may set the table.
+    A loose file of an unknown kind is refused. Inside a ZIP it is only ignored. `read_marks` gets
+    the upload's name and its files other than media, and may set the table.
     """
     bundle = Bundle()
     loose_tables: list[Source] = []

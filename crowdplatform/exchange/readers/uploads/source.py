@@ -57,7 +57,7 @@ class Source:
 
     @classmethod
     def from_upload(cls, upload: Any) -> Self:
-        """A file of a request, which stays open because it cannot be opened again."""
+        """Wrap a request's file. It is left open, because it cannot be opened again."""
         return cls(clean(upload.name), upload.size, lambda: nullcontext(upload.open().file))
 
     @property
@@ -70,7 +70,7 @@ class Source:
         return fault
 
     def unclear(self, role: str, columns: list[str]) -> BadFile:
-        """Several columns could play a role, and only the requester knows which does."""
+        """Return the error that asks the requester which of these columns has the role."""
         problem = f"Choose the column of the {role}. It could be {listing(columns, 8, ' or ')}."
         return self.fault(problem, choice=f"{role}_column")
 
@@ -146,7 +146,10 @@ class Text:
                     text.detach()  # Closing the file is the source's business.
 
     def blocks(self) -> Iterator[str]:
-        """Many whole lines at a time. A block as long as the longest cell may end in mid-line."""
+        """Yield many whole lines at a time.
+
+        A block that is as long as the longest cell may end in the middle of a line.
+        """
         with self.open() as file:
             while block := file.read(half := limits.CELL_CHARACTERS // 2):
                 yield block + file.readline(half)

@@ -62,7 +62,11 @@ class Command(BaseCommand):
 
     @transaction.atomic
     def _populate(self, with_demo: bool) -> list[first_start.SignIn]:
-        """Use one transaction, so that an interrupted start leaves no unseen password."""
+        """Make the first accounts and the demo, and return their sign-ins.
+
+        One transaction holds it all, so that an interrupted start leaves no password that nobody
+        saw.
+        """
         sign_ins = first_start.ensure_operator()
         if with_demo and demo.is_welcome():
             self.stdout.write("Drawing the demo's pictures and letting its simulated crowd work…")
@@ -101,7 +105,10 @@ class Command(BaseCommand):
 
 
 def _prepare_to_fork() -> None:
-    """Processes that shared a connection would read each other's replies."""
+    """Close this process's connections.
+
+    Processes that shared a connection would read each other's replies.
+    """
     lock_waits.forget()
     connection.close()
     if bucket := getattr(default_storage, "bucket", None):
