@@ -40,7 +40,7 @@ class Model(ABC):
     stands for anyone whom the fit has not met.
     """
 
-    #: Whether `gain` can show that more answers are not worth buying. See `quality.stopping`.
+    #: Whether `gain` can show that more answers are not worth buying. See `quality.finishing`.
     foresees_gain: ClassVar[bool] = True
 
     task: Any

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from assignment import InputError, Plan, Task, Tree, fit, replay
 from assignment.quality.audit import Audit, measure, verdicts
 from assignment.quality.estimate import estimate
-from assignment.quality.stopping import exhausted, reached
+from assignment.quality.finishing import exhausted, reached
 from assignment.task import score
 from benchmarks.datasets import FLAT, load
 from tests.assignment.crowds import PETS, simulated

@@ -12,7 +12,7 @@ from assignment import POLICIES
 from assignment.arrays import Arrays, prefixed
 from assignment.boards.choosing import SHORTLIST
 from assignment.boards.form_board import FittedField, FormBoard
-from assignment.quality.stopping import exhausted, reached
+from assignment.quality.finishing import exhausted, reached
 from crowdplatform.background.jobs import LARGE
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending

@@ -13,7 +13,7 @@ from assignment.kinds import KINDS
 from assignment.kinds.regions import priors
 from assignment.policies.policy import Visit
 from assignment.quality.estimate import estimate
-from assignment.quality.stopping import exhausted
+from assignment.quality.finishing import exhausted
 from tests.assignment.kinds.worlds import EACH, GUESSER, QUESTIONS, WORKERS, WORLDS, Spans
 
 NEWCOMER = WORKERS

@@ -13,9 +13,9 @@ from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.tables.cells import as_cell, clean
 from crowdplatform.exchange.readers.tables.delimited import DelimitedGrid
 from crowdplatform.exchange.readers.tables.grid import Grid, GridTable
-from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, find_separator, split
 from crowdplatform.exchange.readers.tables.json_tables import read_records
 from crowdplatform.exchange.readers.tables.opening import is_json, is_workbook, open_sheet
+from crowdplatform.exchange.readers.tables.sniffing import SAMPLE_ROWS, find_separator, split
 from crowdplatform.exchange.readers.uploads.source import BadRow, Source, Text
 from taxonomy.names import MAX_DEPTH, MAX_LABELS, NewLabel
 

@@ -13,7 +13,7 @@ from crowdplatform.exchange.formulas import unescape
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables.cells import clean, tidied
 from crowdplatform.exchange.readers.tables.frames import Column, Frame
-from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS
+from crowdplatform.exchange.readers.tables.sniffing import SAMPLE_ROWS
 from crowdplatform.exchange.readers.tables.table import check_cells
 from crowdplatform.exchange.readers.uploads.source import Text
 

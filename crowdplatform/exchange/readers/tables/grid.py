@@ -12,7 +12,12 @@ from crowdplatform.exchange.readers.mapping.columns import count_familiar
 from crowdplatform.exchange.readers.tables.cells import quoted
 from crowdplatform.exchange.readers.tables.delimited import DelimitedGrid
 from crowdplatform.exchange.readers.tables.frames import Frame
-from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header, is_header
+from crowdplatform.exchange.readers.tables.sniffing import (
+    SAMPLE_ROWS,
+    extent,
+    find_header,
+    is_header,
+)
 from crowdplatform.exchange.readers.tables.table import (
     Format,
     NumberedRows,

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables.delimited import DelimitedGrid
 from crowdplatform.exchange.readers.tables.grid import GridTable
-from crowdplatform.exchange.readers.tables.header import find_separator, is_plain_lines
 from crowdplatform.exchange.readers.tables.json_tables import JsonTable
+from crowdplatform.exchange.readers.tables.sniffing import find_separator, is_plain_lines
 from crowdplatform.exchange.readers.tables.table import Table
 from crowdplatform.exchange.readers.uploads.source import Source, Text
 

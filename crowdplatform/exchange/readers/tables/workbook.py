@@ -17,7 +17,7 @@ from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.tables import number_formats
 from crowdplatform.exchange.readers.tables.cells import listing, quoted, tidied
-from crowdplatform.exchange.readers.tables.header import SAMPLE_ROWS, extent, find_header
+from crowdplatform.exchange.readers.tables.sniffing import SAMPLE_ROWS, extent, find_header
 from crowdplatform.exchange.readers.tables.table import check_cells, check_size
 from crowdplatform.exchange.readers.uploads.archive import check_expansion
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source

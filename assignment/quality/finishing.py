@@ -1,4 +1,7 @@
-"""Whether to finish early: the results are good enough, or answers no longer help."""
+"""Whether a project can finish early: its results are good enough, or answers no longer help.
+
+When a single question settles is decided in `crowdplatform/results/feed/settling.py`.
+"""
 
 import numpy as np
 
