@@ -45,7 +45,7 @@ class StagedAnswers:
     def add(
         self, rows: Sequence[AnswerRow], read: Sequence[tuple[Values, Distributions]] = ()
     ) -> None:
-        """`read` is what the rows say, where the caller has read them already."""
+        """Stage these rows. `read` has their values, if the caller has read them already."""
         stage, workers = self.stage, self.stage.workers
         said = [self._said(*each, row) for each, row in zip(read, rows, strict=False)]
         said = said or list(map(self._read, rows))
@@ -92,7 +92,7 @@ class StagedAnswers:
         stage.answer_count += len(new)
 
     def _read(self, row: AnswerRow) -> _Said:
-        """Many rows have the same cells, and share what is read from them."""
+        """Return what a row says. Rows that have the same cells share one reading."""
         cells = row.label, row.confidence, *(row.others or {}).items()
         if row.distribution or not (said := self._recent.get(cells)):
             said = self._said(*self._values(row), row)
@@ -109,7 +109,10 @@ class StagedAnswers:
         return _stored({key: x._replace(value=values[key]) for key, x in said.opinions.items()})
 
     def _values(self, row: AnswerRow) -> tuple[Values, Distributions]:
-        """A file's probabilities are those of the field that has most of their labels."""
+        """Return a row's values and probabilities.
+
+        The probabilities belong to the field that has most of their labels.
+        """
         read, shares, finders = self.stage.values.read, row.distribution, self._finders
         if not (shares and finders):
             return read(row.label, row.others, row.row), {}
@@ -120,7 +123,10 @@ class StagedAnswers:
         return read("", {key: row.label, **(row.others or {})}, row.row), {key: shares}
 
     def _shares(self, key: str, distributions: Distributions, row: int) -> list[list[float]] | None:
-        """A column such as `score_total` names no label, and is passed over."""
+        """Return a field's [label id, probability] pairs, or None if there are under two.
+
+        A column such as `score_total` names no label, and is passed over.
+        """
         if key not in distributions or key not in self._finders:
             return None
         finder, ids = self._finders[key], self.stage.project.fields[key].labels.ids

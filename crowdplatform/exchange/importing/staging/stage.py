@@ -33,7 +33,10 @@ T = TypeVar("T")
 
 
 class Stage:
-    """`check` is called inside the lock before each write, and raises to stop the import."""
+    """The rows that an import has written, which stay out of sight until they are published.
+
+    `check` is called inside the lock before each write, and raises to stop the import.
+    """
 
     def __init__(
         self,
@@ -88,13 +91,13 @@ class Stage:
     def insert(
         self, template: Model, names: Sequence[str], rows: Sequence[tuple[Any, ...]]
     ) -> None:
-        """As `sql.insert_copies`, in short steps."""
+        """Insert rows as `sql.insert_copies` does, in short steps."""
         self._steps.write(rows, lambda _, step: sql.insert_copies(template, names, step))
 
     def publish(
         self, project: Project, actor: User | None, message: str, counts_later: bool = False
     ) -> None:
-        """Call it inside a step, with the project that the step gave."""
+        """Make the staged rows visible. Call it inside a step, with that step's project."""
         if self.new_questions or self.answer_count:
             self.workers.publish()
             batches.publish(
