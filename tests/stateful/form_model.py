@@ -114,7 +114,7 @@ class FormModel:
         return [said[key] for said in self.counted(question) if key in said]
 
     def allows(self, question, results):
-        """Whether these results follow from the known values and the votes. A tie allows either."""
+        """Whether these results follow from the requester's values and the votes."""
         return all(
             results[key] in self._choices(question, key)
             if key in self.asked(results)
@@ -124,8 +124,10 @@ class FormModel:
         ) and (results["tags"] is not None) == bool(self._choices(question, "tags") != [None])
 
     def _choices(self, question, key):
-        if key in (known := self.known.get(question, {})):
-            return [known[key]]
+        checked = self.audited.get(question, {}) | self.known.get(question, {})
+        return [checked[key]] if key in checked else self.majorities(question, key)
+
+    def majorities(self, question, key):
         said = self.said(question, key)
         most = max(map(said.count, said), default=0)
         return [value for value in said if said.count(value) == most] or [None]

@@ -120,7 +120,9 @@ class Figures(FormWrites):
             elif "verdict" in model.known.get(name, {}):
                 assert row["result"] in (None, *model.said(name, "verdict"))
             elif name not in model.withdrawn:
-                assert row["result"] == results[name]["verdict"]
+                # The audit measures the crowd's result, and the download has the auditor's.
+                assert row["result"] in model.majorities(name, "verdict")
+                assert results[name]["verdict"] == row["label"]
 
         counts = self.client.get(url("downloads", self.project)).context["counts"]
         assert (counts["results"], counts["answers"]) == (len(results), len(answers))
