@@ -66,6 +66,11 @@ def touch(page, *fingers):
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
+def tap_label(page, name):
+    page.get_by_role("button", name=name, exact=True).tap()
+    page.get_by_role("button", name=name, exact=True, pressed=True).wait_for()
+
+
 def submit(page):
     see(page, "Check your answers")
     with page.expect_response(lambda response: response.request.method == "POST"):

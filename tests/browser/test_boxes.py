@@ -5,7 +5,16 @@ import pytest
 from crowdplatform.projects.lifecycle import setup
 from tests import factories
 from tests.browser.labelling import click, press, see
-from tests.browser.marking import drag, entered, middle, on_picture, submit, surface, touch
+from tests.browser.marking import (
+    drag,
+    entered,
+    middle,
+    on_picture,
+    submit,
+    surface,
+    tap_label,
+    touch,
+)
 from tests.exchange.files import image
 from tests.marks.scenes import box, boxes_field, empty, given, of_photos, turned
 
@@ -64,6 +73,7 @@ def test_a_keyboard_alone_draws_on_a_picture_at_a_url(page, open_hit, requester,
     open_hit(page, setup.start(project, requester))
     press(page, "Space 2" + " ArrowLeft ArrowUp" * 30 + " Shift+ArrowRight Shift+ArrowDown" * 60)
     press(page, "Alt+Shift+ArrowLeft Alt+ArrowRight Enter")
+    assert page.get_by_role("button", pressed=True).inner_text().startswith("Dog")
     click(page, "Nothing here")
     see(page, "Nothing here")
     submit(page)
@@ -79,7 +89,7 @@ def test_one_finger_draws_and_two_zoom(new_page, open_hit, requester, check_acce
     assert surface(page).locator("img").bounding_box()["width"] == pytest.approx(2 * whole, abs=2)
     assert entered(page) is None
     touch(page, (on_picture(page, 70, 120, SIZE), on_picture(page, 120, 170, SIZE)))
-    page.get_by_role("button", name="Dog", exact=True).tap()
+    tap_label(page, "Dog")
     touch(page, (on_picture(page, 120, 170, SIZE), on_picture(page, 140, 190, SIZE)))
     assert entered(page) == [(70, 120, 70, 70, "Dog")]
     check_accessibility(page)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.labelling import click, press, see
-from tests.browser.marking import drag, entered, middle, on_text, submit, surface, touch
+from tests.browser.marking import drag, entered, middle, on_text, submit, surface, tap_label, touch
 from tests.marks.scenes import given, of_texts, span, spans_field
 from tests.work.scenes import TREE
 
@@ -45,7 +45,7 @@ def test_a_mouse_marks_whole_words_and_the_server_counts_the_same_characters(
 def test_a_span_is_adjusted_removed_and_brought_back(page, open_hit, requester):
     text = "Ada King Lovelace met Charles Babbage"
     open_hit(page, of_texts(requester, text, field=spans_field(overlaps=False)))
-    page.mouse.click(*on_text(page, "King"))
+    page.mouse.dblclick(*on_text(page, "King"))
     x, y = middle(page.locator("[data-edge=end]"))
     drag(page, (x, y + 17), (on_text(page, "lace")[0], y + 17))
     assert entered(page) == [place(text, "King Lovelace")]
@@ -54,8 +54,9 @@ def test_a_span_is_adjusted_removed_and_brought_back(page, open_hit, requester):
     click(page, "Whole words")
     drag(page, on_text(page, "h"), on_text(page, "r"))
     assert entered(page) == [place(text, "Ada King"), place(text, "har")]
+    click(page, "Remove: Person, har")
+    page.mouse.click(*middle(page.locator(".mark-tag")))
     press(page, "Delete")
-    click(page, "Remove: Person, Ada King")
     assert entered(page) is None
     press(page, "Enter")
     see(page, "Mark something, or choose “Nothing here”.")
@@ -84,13 +85,21 @@ def test_a_finger_marks_arabic_and_no_word_moves(
     before = [on_text(page, word) for word in ARABIC.split()]
     page.touchscreen.tap(*on_text(page, "ليلى"))
     touch(page, (on_text(page, "إلى"), on_text(page, "York")))
-    page.get_by_role("button", name="Place", exact=True).tap()
+    tap_label(page, "Place")
     assert entered(page) == [place(ARABIC, "ليلى"), place(ARABIC, "إلى New York", "Place")]
     x, y = middle(page.locator("[data-edge=start]"))
     touch(page, ((x, y + 17), (on_text(page, "Ne")[0], y + 17)))
     assert entered(page)[1] == place(ARABIC, "New York", "Place")
     assert [on_text(page, word) for word in ARABIC.split()] == before
     check_accessibility(page)
+
+
+def test_a_finger_still_scrolls_a_long_text(new_page, open_hit, requester):
+    page = new_page("phone", has_touch=True, is_mobile=True)
+    open_hit(page, of_texts(requester, "Many words. " * 300))
+    touch(page, ((200, 650), (205, 350)))
+    page.wait_for_function("() => scrollY > 100")
+    assert entered(page) is None
 
 
 def test_labels_are_found_in_a_taxonomy_and_then_have_keys(page, open_hit, requester):

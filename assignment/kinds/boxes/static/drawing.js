@@ -4,7 +4,7 @@
 // size until it has loaded. Boxes are placed in percentages, so zooming moves none of them.
 
 import { element } from "../../work/element.js";
-import { clamp, coloured, placed, tagOf } from "../regions/marks.js";
+import { cached, clamp, coloured, placed, reconcile, tagOf } from "../regions/marks.js";
 
 const MOST_ZOOM = 32;
 /** Each names the edges that it moves. */
@@ -17,6 +17,7 @@ const FAR_RIGHT = 0.7;
 class MarkedPicture extends HTMLElement {
   #marks = [];
   #selected = null;
+  #frames = new WeakMap();
   #layer = element("div", { className: "mark-layer", ariaHidden: "true" });
   #pending = element("div", { className: "mark-layer", ariaHidden: "true" });
   /** The width and height, or null. */
@@ -37,7 +38,8 @@ class MarkedPicture extends HTMLElement {
 
   draw(marks, selected = null) {
     [this.#marks, this.#selected] = [marks, selected];
-    if (this.size) this.#layer.replaceChildren(...marks.map((mark) => this.#frame(mark, mark === selected)));
+    const frameOf = (mark) => (mark === selected ? this.#frame(mark, true) : cached(this.#frames, mark, () => this.#frame(mark)));
+    if (this.size) reconcile(this.#layer, marks.map(frameOf));
   }
 
   /** Shows a box while it is being dragged, or none. */

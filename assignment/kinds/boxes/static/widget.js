@@ -2,7 +2,7 @@
 
 import { element } from "../../work/element.js";
 import { MarkEditor } from "../regions/editor.js";
-import { follow } from "../regions/gesture.js";
+import { follow, keepTouches } from "../regions/gesture.js";
 import "./drawing.js";
 import { area, contains, moved, resized, spanning } from "./geometry.js";
 
@@ -27,6 +27,7 @@ class BoxesEditor extends MarkEditor {
     surface.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
     surface.addEventListener("pointermove", (event) => this.#onMove(event));
     for (const type of ["pointerup", "pointercancel"]) surface.addEventListener(type, ({ pointerId }) => this.#fingers.delete(pointerId));
+    keepTouches(surface, () => true);
     return surface;
   }
 

@@ -11,7 +11,7 @@ import { element } from "../../work/element.js";
 import { isTouchScreen } from "../../work/question.js";
 import { preferences } from "../../work/storage.js";
 import { gettext, isolated } from "../../work/text.js";
-import { caption, coloured } from "./marks.js";
+import { cached, caption, coloured, reconcile } from "./marks.js";
 import { Palette } from "./palette.js";
 
 export class MarkEditor extends HTMLElement {
@@ -20,6 +20,7 @@ export class MarkEditor extends HTMLElement {
   #past = [];
   #future = [];
   #suggested = [];
+  #rows = new WeakMap();
   selected = null;
   /** Abandons the drag that is under way, if there is one. */
   abandon = null;
@@ -87,6 +88,7 @@ export class MarkEditor extends HTMLElement {
 
   choose(mark) {
     this.selected = mark ?? null;
+    if (mark?.label) this.palette.inHand = mark;
     this.draw();
     if (mark) this.announce(`${mark.name}: ${this.describe(mark)}`);
   }
@@ -106,9 +108,10 @@ export class MarkEditor extends HTMLElement {
   }
 
   draw() {
-    this.palette.draw(this.selected ?? undefined);
     this.surface?.draw(this.#marks ?? this.#suggested.map((mark) => ({ ...mark, isFaint: true })), this.selected);
-    this.querySelector(".mark-list").replaceChildren(...this.marks.map((mark) => this.#row(mark)));
+    const rows = this.marks.map((mark) => cached(this.#rows, mark, () => this.#row(mark)));
+    rows.forEach((row, index) => (row.firstChild.ariaCurrent = this.marks[index] === this.selected ? "true" : null));
+    reconcile(this.querySelector(".mark-list"), rows);
     this.nothing.hidden = this.marks.length > 0;
     this.nothing.ariaPressed = String(this.#marks?.length === 0);
     const can = { undo: this.#past.length, redo: this.#future.length, remove: this.selected };
@@ -179,7 +182,6 @@ export class MarkEditor extends HTMLElement {
   /** The bench shows while the field is asked. Of several on one column, the active field's shows. */
   #followField() {
     const isActive = this.box.classList.contains("active");
-    if (isActive && !this.bench.classList.contains("active")) this.palette.draw(this.selected ?? undefined);
     this.bench.classList.toggle("active", isActive);
     if (this.box.hidden) this.bench.hidden = true;
     else if (isActive || !this.bench.parentElement.querySelector(".bench:not([hidden])")) this.#takeBench();
@@ -253,8 +255,7 @@ export class MarkEditor extends HTMLElement {
   #chooseLabel(label) {
     this.palette.inHand = label;
     this.focus();
-    this.applyLabel();
-    this.palette.draw(this.selected ?? undefined);
+    if (!this.abandon) this.applyLabel(); // During a drag, it is meant for the mark being made.
   }
 
   #beginSearch(letter) {
@@ -282,7 +283,6 @@ export class MarkEditor extends HTMLElement {
       this.#remove(mark);
       if (!isTouchScreen.matches) this.focus();
     };
-    open.ariaCurrent = mark === this.selected ? "true" : null;
     return coloured("li", "", mark, open, remove);
   }
 }

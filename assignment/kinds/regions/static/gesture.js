@@ -33,3 +33,18 @@ export function follow(surface, down, { tap, drag, drop, tidy }) {
   surface.setPointerCapture(down.pointerId);
   return end;
 }
+
+/**
+ * Hides a finger's moves from the browser, from the first that `isOurs` by how far it has gone and
+ * what it pressed. The browser would take a quick drag for a fling, and spend the next tap on stopping that.
+ */
+export function keepTouches(surface, isOurs) {
+  let [start, isKept] = [null, false];
+  surface.addEventListener("touchstart", ({ touches }) => ([start, isKept] = [touches[0], false]), { passive: true });
+  const onMove = (event) => {
+    const [{ clientX, clientY }] = event.touches;
+    isKept ||= isOurs(Math.abs(clientX - start.clientX), Math.abs(clientY - start.clientY), event);
+    if (isKept && event.cancelable) event.preventDefault();
+  };
+  surface.addEventListener("touchmove", onMove, { passive: false });
+}

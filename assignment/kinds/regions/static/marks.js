@@ -27,4 +27,18 @@ export function placed(node, lengths, unit = "px") {
   return node;
 }
 
+/** As `replaceChildren`, but nodes that are in place already stay, which keeps a thousand marks quick to edit. */
+export function reconcile(parent, nodes) {
+  const wanted = new Set(nodes);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const node of nodes) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
+}
+
+/** Returns what the cache has for a mark, which `make` gives the first time. */
+export const cached = (cache, mark, make) => cache.get(mark) ?? cache.set(mark, make(mark)).get(mark);
+
 export const clamp = (number, least, most) => Math.max(least, Math.min(number, most));

@@ -6,7 +6,7 @@ import "../../work/label-picker.js";
 import { coloured } from "./marks.js";
 
 const MOST_PICKED = 9;
-/** By field, what outlasts a question: the label in hand, and those that were picked. */
+/** By field, what all its questions share: the label in hand, and those that were picked. */
 const memories = new Map();
 
 export class Palette {
@@ -17,14 +17,15 @@ export class Palette {
     this.listed = [...this.row.children].map(({ value, title, dataset, textContent }) => (
       { label: Number(value), name: textContent, key: dataset.shortcut, title }
     ));
-    if (!memories.has(fieldKey)) memories.set(fieldKey, { picked: [] });
+    if (!memories.has(fieldKey)) memories.set(fieldKey, { picked: [], palettes: [] });
     this.memory = memories.get(fieldKey);
+    this.memory.palettes = [...this.memory.palettes.filter(({ row }) => row.isConnected), this];
     this.onChoose = onChoose;
     tools.addEventListener("pick", ({ detail }) => {
       this.search.value = "";
-      this.#remember({ label: detail.id, name: detail.shown });
       onChoose({ label: detail.id, name: detail.shown });
     });
+    this.#draw();
   }
 
   get offered() {
@@ -37,15 +38,19 @@ export class Palette {
     return { label: label ?? null, name: name ?? "?" };
   }
 
-  set inHand({ label }) {
+  set inHand({ label, name }) {
+    if (label === this.memory.inHand) return;
+    if (this.search) this.#remember({ label, name });
     this.memory.inHand = label;
+    for (const palette of this.memory.palettes) palette.#draw();
   }
 
   labelFor(key) {
     return this.offered.find((each) => each.key === key);
   }
 
-  draw(pressed = this.inHand) {
+  #draw() {
+    const pressed = this.inHand;
     this.row.replaceChildren(
       ...this.offered.map((each) => {
         const key = element("kbd", { ariaHidden: "true" }, each.key.toUpperCase());

@@ -4,7 +4,7 @@
 // overlap in any way, and none can change the order of words or the joins between letters.
 
 import { element } from "../../work/element.js";
-import { clamp, coloured, placed, tagOf } from "../regions/marks.js";
+import { cached, clamp, coloured, placed, reconcile, tagOf } from "../regions/marks.js";
 import { Passage } from "./passage.js";
 
 /** Overlapping spans are underlined one below another, as far as there is room between lines. */
@@ -16,7 +16,12 @@ class MarkedText extends HTMLElement {
   #selected = null;
   #layer = element("div", { className: "mark-layer", ariaHidden: "true" });
   #pending = element("div", { className: "mark-layer", ariaHidden: "true" });
-  #sizes = new ResizeObserver(() => this.draw(this.#marks, this.#selected));
+  /** Each mark's elements, which last until the text flows differently. */
+  #drawn = new WeakMap();
+  #sizes = new ResizeObserver(() => {
+    this.#drawn = new WeakMap();
+    this.draw(this.#marks, this.#selected);
+  });
 
   connectedCallback() {
     this.paragraph = this.querySelector("p");
@@ -38,22 +43,28 @@ class MarkedText extends HTMLElement {
   draw(marks, selected = null) {
     [this.#marks, this.#selected] = [marks, selected];
     if (!this.offsetParent) return; // It is drawn when it comes into view, which resizes it.
-    const drawn = marks.map((mark) => ({ mark, lines: this.#linesOf(mark) })).filter(({ lines }) => lines.length);
+    const drawn = marks.map((mark) => cached(this.#drawn, mark, () => this.#paint(mark))).filter(({ line }) => line);
     const handles = selected ? [this.#handle("start", selected), this.#handle("end", selected)] : [];
     const laneEnds = [];
-    const bands = drawn.flatMap(({ mark, lines }) => {
+    for (const { mark, bands } of drawn) {
       const free = laneEnds.findIndex((end) => end <= mark.start);
       const lane = free < 0 ? laneEnds.length : free;
       laneEnds[lane] = mark.end;
-      return lines.map((line) => {
-        const band = placed(coloured("i", mark === selected ? "band selected" : "band", mark), line);
+      for (const band of bands) {
+        band.classList.toggle("selected", mark === selected);
         band.style.setProperty("--lane", Math.min(lane, DEEPEST_LANE));
-        return band;
-      });
+      }
+    }
+    reconcile(this.#layer, [...drawn.flatMap(({ bands, tag }) => [...bands, tag]), ...handles.filter(Boolean)]);
+    this.#placeTags(drawn);
+  }
+
+  /** The mark whose tag is at a point on the screen, if any. */
+  taggedAt(x, y) {
+    return this.#marks.find((mark) => {
+      const rect = this.#drawn.get(mark)?.tag.getBoundingClientRect();
+      return rect && rect.left <= x && x <= rect.right && rect.top <= y && y <= rect.bottom;
     });
-    const tags = drawn.map(({ mark, lines }) => ({ node: Object.assign(tagOf(mark), { mark }), line: lines[0] }));
-    this.#layer.replaceChildren(...bands, ...tags.map(({ node }) => node), ...handles.filter(Boolean));
-    this.#placeTags(tags);
   }
 
   /** Shows a stretch that is not a span yet, or none. */
@@ -90,6 +101,11 @@ class MarkedText extends HTMLElement {
       .sort((one, other) => one.distance - other.distance)[0];
   }
 
+  #paint(mark) {
+    const lines = this.#linesOf(mark);
+    return { mark, line: lines[0], tag: tagOf(mark), bands: lines.map((line) => placed(coloured("i", "band", mark), line)) };
+  }
+
   #linesOf(stretch) {
     const origin = this.getBoundingClientRect();
     return this.rectsOf(stretch).map(({ left, top, width, height }) => ({ left: left - origin.left, top: top - origin.top, width, height }));
@@ -110,17 +126,17 @@ class MarkedText extends HTMLElement {
   }
 
   /** Each tag stands above its span's start, or just past the tag before it on that line. */
-  #placeTags(tags) {
+  #placeTags(drawn) {
     const { isRightToLeft, clientWidth } = this;
-    for (const tag of tags) {
-      tag.width = tag.node.offsetWidth;
-      tag.inset = isRightToLeft ? clientWidth - tag.line.left - tag.line.width : tag.line.left;
+    for (const each of drawn) {
+      each.width ??= each.tag.offsetWidth;
+      each.inset = isRightToLeft ? clientWidth - each.line.left - each.line.width : each.line.left;
     }
     const taken = new Map();
-    for (const { node, line, width, inset } of tags.sort((one, other) => one.inset - other.inset)) {
+    for (const { tag, line, width, inset } of drawn.sort((one, other) => one.inset - other.inset)) {
       const at = clamp(Math.max(inset, taken.get(line.top) ?? 0), 0, clientWidth - width);
       taken.set(line.top, at + width + TAG_GAP);
-      placed(node, { [isRightToLeft ? "right" : "left"]: at, top: line.top });
+      placed(tag, { [isRightToLeft ? "right" : "left"]: at, top: line.top });
     }
   }
 }

@@ -2,23 +2,27 @@
 
 import { element } from "../../work/element.js";
 import { MarkEditor } from "../regions/editor.js";
-import { follow } from "../regions/gesture.js";
+import { follow, keepTouches } from "../regions/gesture.js";
 import "./drawing.js";
 
 /** A tap further than this many pixels from any character is on empty space. */
 const REACH = 8;
+const DOUBLE_TAP_MS = 400;
 const LONGEST_QUOTE = 80;
 
 class SpansEditor extends MarkEditor {
   /** The keyboard's place, as the pieces where it began and where it is now: {anchor, head}, or null. */
   #cursor = null;
   #snaps = true;
+  #tappedAt = -Infinity;
 
   makeSurface(part) {
     const text = part.querySelector("[data-format]");
     if (!text) return null;
     const surface = element("marked-text", {}, text.cloneNode(true));
     surface.ariaDescribedByElements = [text];
+    // Up and down scrolls the page, and two fingers zoom it.
+    keepTouches(surface, (across, down, { target, touches }) => touches.length === 1 && (across > down || "edge" in target.dataset));
     return surface;
   }
 
@@ -64,12 +68,12 @@ class SpansEditor extends MarkEditor {
     this.#setCursor(null);
     const { target } = down;
     const { surface } = this;
-    surface.classList.add("pressed"); // Tags and handles now let the pointer through to the text.
+    surface.classList.add("pressed"); // The handles now let the pointer through to the text.
     const pressed = surface.characterAt(down.clientX, down.clientY);
     const gesture = target.dataset.edge ? this.#adjusting(target.dataset.edge, down) : this.#selecting(pressed);
     let stretch = null;
     this.abandon = follow(surface, down, {
-      tap: () => (target.mark ? this.chooseAmong(this.marks.filter((mark) => mark === target.mark)) : target.dataset.edge || this.#tap(pressed, down)),
+      tap: () => target.dataset.edge || this.#tap(pressed, down),
       drag: (event) => {
         stretch = gesture.stretchAt(event) ?? stretch;
         surface.preview(stretch, gesture.label);
@@ -110,10 +114,15 @@ class SpansEditor extends MarkEditor {
     };
   }
 
-  /** A tap selects the spans under it, the shortest first. On a plain word, it marks that. */
+  /** A tap selects a tag's span, or the spans under it, the shortest first. On a plain word, it marks that. */
   #tap(character, event) {
+    const tagged = this.surface.taggedAt(event.clientX, event.clientY);
+    if (this.marks.includes(tagged)) return this.chooseAmong([tagged]);
     if (!character || character.distance > REACH) return this.choose(null);
     const under = this.marks.filter(({ start, end }) => start <= character.start && character.start < end);
+    const isDouble = event.timeStamp - this.#tappedAt < DOUBLE_TAP_MS;
+    this.#tappedAt = event.timeStamp;
+    if (isDouble && under.includes(this.selected)) return; // Many choose a word by a double click.
     if (under.length || this.passage.isBlank(character)) this.chooseAmong(under.sort((one, other) => one.end - one.start - (other.end - other.start)));
     else this.add(this.#pieceAt(character.start, event));
   }
