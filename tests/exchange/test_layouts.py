@@ -25,7 +25,14 @@ VALUES = {
     "multi": lambda rng: sorted(rng.sample(LABELS, rng.randint(1, 3))),
     "rating": lambda rng: rng.randint(1, 5),
     "preference": lambda rng: rng.choice(["A", "B", "tie"]),
+    "spans": lambda rng: marks(rng, lambda at: {"start": at, "end": at + rng.randint(1, 5)}),
+    "boxes": lambda rng: marks(rng, lambda at: {"x": at, "y": 1.5, "width": 20, "height": 30}),
 }
+
+
+def marks(rng, place):
+    starts = sorted(rng.sample(range(40), rng.randint(1, 3)))
+    return [place(at) | {"label": rng.choice(LABELS)} for at in starts]
 
 
 def made_up(kind, rng):
@@ -80,10 +87,13 @@ def read(file, kind, knows=None, **choices):
 
 
 def has(kind, layout):
+    if layout is Layout.ROW_A_TAG:
+        return kind not in ("spans", "boxes")
     return layout is not Layout.COLUMN_A_TAG or kind in ("choice", "multi")
 
 
-CASES = [(kind, layout) for kind in VALUES for layout in Layout if has(kind, layout)]
+INFERRED = [name for name, kind in KINDS.items() if kind.is_inferred]
+CASES = [(kind, layout) for kind in INFERRED for layout in Layout if has(kind, layout)]
 
 
 @pytest.mark.parametrize(("kind", "layout"), CASES)

@@ -29,6 +29,7 @@ _NO_PERSON |= {"category", "type", "group", "source", "topic", "language", "note
 _BLANK = {"", *cells.MISSING}
 _PERSON = ("responseid", "emailaddress", "email", "name", "yourname", "username", "id")
 _ABOUT_PERSON = {"age", "old", "gender", "sex", "consent", "email", "name", "points", "total"}
+_MARKS = re.compile(r"\[\s*\{")
 _ASKS = re.compile(r"(?i)(q|question|item|clip|image|text|sample|trial|stimulus)[ _]?\d.*|.*[?\]]")
 
 
@@ -276,6 +277,8 @@ def _raters(table: Table, wanted: Wanted, valued: list[str]) -> list[str]:
     everyone = Counter(value for own in values.values() for value in own)
     odd = [c for c in heard.intersection(people) if all(everyone[x] == 1 for x in values[c])]
     odd *= not (field.knows and field.has_names)
+    # No two people draw the same boxes, so a column of marks need share none with the others.
+    odd = [c for c in odd if not any(_MARKS.match(cell) for cell in given[c])]
     # So few values may have nothing in common with the others' by chance.
     doubtful = [c for c in odd if len(given[c]) < (6 if len(values[c]) > 1 else 3)]
     raters = [column for column in people if column not in odd or column in doubtful]
