@@ -78,7 +78,9 @@ class Model(ABC):
         return self.loss(beliefs)
 
     def promise(self, count: Ints) -> Floats | float:
-        """Return (n,) the share of a gain that is to be believed after `count` answers."""
+        """Return (n,) the factor by which a policy discounts the gain of a question with `count`
+        answers.
+        """
         return 1.0
 
     @property

@@ -1,3 +1,5 @@
+"""The `crowdplatform` command."""
+
 import gc
 import os
 import sys

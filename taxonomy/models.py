@@ -1,3 +1,5 @@
+"""A taxonomy, its labels and their example pictures."""
+
 from django.db import models
 from mptt.models import MPTTModel, TreeForeignKey
 

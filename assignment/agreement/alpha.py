@@ -21,7 +21,7 @@ NEGLIGIBLE = 1e-10
 
 @dataclass(frozen=True)
 class Alpha:
-    """None where it is not defined. `low` and `high` are of a 95% interval."""
+    """Krippendorff's alpha with its 95% interval. Each figure is None where it is not defined."""
 
     alpha: float | None = None
     low: float | None = None

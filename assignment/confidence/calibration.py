@@ -44,7 +44,10 @@ class Calibration:
 
     @classmethod
     def of(cls, field: FieldTask, model: Model, answers: Answers, posterior: Beliefs) -> Self:
-        """Errors do harm as far as they are correlated and fall on the same value."""
+        """Return the calibration for these answers.
+
+        Errors do harm as far as they are correlated and fall on the same value.
+        """
         if not len(posterior):
             return cls.neutral(field)
         if own := model.shared_errors:

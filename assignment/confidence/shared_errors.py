@@ -35,7 +35,10 @@ class SharedErrors(NamedTuple):
 
     @classmethod
     def of(cls, field: FieldTask, people: Answers, posterior: Beliefs) -> Self:
-        """Known values are left out, since they are no random sample of the questions."""
+        """Measure how far workers err together.
+
+        Known values are left out, as they are no random sample.
+        """
         rows = np.random.default_rng(0).permutation(people.n_questions)
         rows = rows[((people.count > 0) & ~people.is_known)[rows]]
         rows = rows[: np.searchsorted(people.count[rows].cumsum(), MOST_MARKED) + 1]

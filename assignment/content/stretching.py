@@ -20,7 +20,9 @@ POWER_STEPS = 3
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """Lengthens each principal direction by its standard deviation over that of the last."""
+    """A map that lengthens each principal direction by its standard deviation over that of the
+    last.
+    """
 
     directions: Floats  # (d, k) orthonormal
     factors: Floats  # (k,)

@@ -115,8 +115,10 @@ class Method(Model):
         return loss if self.task.tree.is_short_list else loss * self.promise(count)
 
     def promise(self, count: Ints) -> Floats | float:
-        """The model takes all questions to be equally hard. One that many answers have not settled
-        is probably harder, and would otherwise draw ever more of them.
+        """Return (n,) the share of a gain to believe after `count` answers.
+
+        The model takes all questions to be equally hard. One that many answers have not settled is
+        probably harder, and would otherwise draw ever more of them.
         """
         return 1 / (1.0 + count)
 

@@ -46,7 +46,10 @@ class MajorityVote(Method):
         return label, probability
 
     def _unanswered(self, answers: Answers) -> Distribution:
-        """A prior has no vote, but it is all that is known of a question with no answers."""
+        """Return beliefs from the prior alone.
+
+        It has no vote, but is all that is known without answers.
+        """
         tally = Tally(answers, self.task.tree.size, answers.prior)
         return tally.distribution(tally.posterior(np.zeros(len(tally.label)))[0], self.width)
 

@@ -1,3 +1,5 @@
+"""Accuracy: the share of results that are right."""
+
 import numpy as np
 
 from assignment.arrays import Bools, Floats, Ints

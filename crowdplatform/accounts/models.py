@@ -1,3 +1,7 @@
+"""Accounts, their sign-on identities and tokens, and the rows behind rate limits and repeated
+forms.
+"""
+
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models

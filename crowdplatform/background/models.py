@@ -1,3 +1,5 @@
+"""The leases that jobs run on, and the scheduler's heartbeat."""
+
 from datetime import timedelta
 
 from django.db import models

@@ -1,3 +1,5 @@
+"""An import, and the footprint by which it can be undone."""
+
 import uuid
 
 from django.db import models

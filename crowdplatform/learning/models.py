@@ -1,3 +1,5 @@
+"""How a project's questions were encoded, and their vectors in pages."""
+
 import uuid
 
 from django.db import models

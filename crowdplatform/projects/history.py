@@ -1,3 +1,5 @@
+"""Writing to a project's log."""
+
 from decimal import Decimal
 
 from crowdplatform.accounts.models import User

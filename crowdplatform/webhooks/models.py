@@ -1,3 +1,5 @@
+"""Webhooks, and the messages that are sent to them."""
+
 import base64
 import secrets
 import uuid

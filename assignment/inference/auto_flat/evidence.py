@@ -23,7 +23,10 @@ BOUNDARIES = expit(np.linspace(-1.75, 3.75, len(LEVELS) - 1))
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """Of n questions, S sources, W workers and L labels."""
+    """The answers, arranged for fitting.
+
+    Shapes count n questions, S sources, W workers and L labels.
+    """
 
     worker: Ints  # (S,)
     relative_confidence: Floats  # (S,) as `relative_confidence` gives it

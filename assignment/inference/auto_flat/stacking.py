@@ -23,7 +23,10 @@ LEAD = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """Of M models and L labels. Each array has a last row for a model that the fit has not met."""
+    """A regression from M models' predictions to the truth among L labels.
+
+    Each array has a last row for a model that the fit has not met.
+    """
 
     models: Ints  # (M,) their numbers as workers
     weight: Floats  # (M + 1,) at the model's usual probability

@@ -18,8 +18,9 @@ BLOCK_STEPS = 200_000
 
 
 class Block:
-    """`usual` (workers + 1,) is each one's mean confidence, and `bloc` as `find_blocs` gives it.
+    """A run of questions with their answers, arranged for one pass of the model.
 
+    `usual` (workers + 1,) is each worker's mean confidence, and `bloc` is as `find_blocs` gives it.
     `target`, if any, gets a cell in every question, so that it is never lumped with other labels.
     """
 

@@ -27,7 +27,10 @@ class Stops(NamedTuple):
 
 
 class Hedges:
-    """`weight` (answers,) is each answer's share of a vote."""
+    """The general answers below which another worker went on to a more specific label.
+
+    `weight` (answers,) is each answer's share of a vote.
+    """
 
     def __init__(self, tree: Paths, cells: Partition, label: Ints, weight: Floats) -> None:
         general = np.flatnonzero(tree.is_inner[label])
@@ -62,7 +65,11 @@ class Hedges:
         return factors
 
     def stops(self, under: Floats) -> Stops:
-        """`under` (cells,) is the posterior probability of each cell's subtree."""
+        """Return, for each inner label, the answers that stopped there and the chance that the
+        truth is below it.
+
+        `under` (cells,) is the posterior probability of each cell's subtree.
+        """
         below = under - sum_by(self._parent, under[self._itself], len(under))
         return Stops(*self._counts, np.maximum(below[self._inner], 0))
 

@@ -10,7 +10,10 @@ from assignment.inference.method import Distribution
 
 
 class Listing:
-    """Lists `width` labels a question. `frequency` (nodes,) is that of each subtree."""
+    """A way to pick the `width` labels that a question's beliefs list.
+
+    `frequency` (nodes,) is how common each subtree is.
+    """
 
     def __init__(self, tree: Paths, frequency: Floats, width: int) -> None:
         self.tree, self.frequency, self.width = tree, frequency, min(width, tree.top)

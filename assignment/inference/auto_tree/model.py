@@ -74,7 +74,7 @@ class AutoTree(Method):
         return self._listing.of(block.cells, posterior.density, with_branches=not self._is_exact)
 
     def likelihood(self, worker: int, said: Ints, truth: Ints) -> Floats:
-        """The worker is taken to state their usual confidence."""
+        """Return P(said | truth) for a worker who states their usual confidence."""
         tree = self._tree
         labels, column = np.unique(said, return_inverse=True)
         path, slot = tree.path[:, labels], np.full(len(labels), self.slot(worker))
@@ -89,7 +89,10 @@ class AutoTree(Method):
         return answers.take(self.bloc[self.slot(answers.worker)] == ALONE)
 
     def standing(self, answers: Answers, optimism: float) -> Standing:
-        """Information is counted in marks, since nats overrate answers that stay general."""
+        """Return each worker's worth.
+
+        It is counted in marks, since nats overrate answers that stay general.
+        """
         tree, (stray, stop), supports = self._tree, self._odds, []
         for run in in_runs(tree, answers):
             block = Block(tree, run, self._habits, self.usual, self.bloc)

@@ -22,7 +22,9 @@ class Said(NamedTuple):
 
 
 class Derivatives(NamedTuple):
-    """Of the log-likelihood, by worker: a row for each level, and a last one for the slope."""
+    """The log-likelihood's derivatives by worker: a row for each level, and a last one for the
+    slope.
+    """
 
     gradient: Floats  # (levels + 1, slots)
     curvature: Floats  # (levels + 1, slots) were every walk seen, as EM supposes

@@ -83,7 +83,10 @@ class Choice(Kind):
         return self.field.metric
 
     def measures(self) -> list[str]:
-        """Those that need a target come last, which keeps the commands' columns in order."""
+        """Return the metrics that apply.
+
+        Those with a target come last, as in the commands' columns.
+        """
         return [
             name
             for name, metric in sorted(METRIC_TYPES.items(), key=lambda item: item[1].needs_target)
@@ -92,7 +95,10 @@ class Choice(Kind):
         ]
 
     def score(self, beliefs: Any, truth: Sequence[Any], measure: str) -> float | None:
-        """A truth that is not among the labels counts as one that no result can match."""
+        """Return the metric.
+
+        A truth that is not among the labels is one that no result can match.
+        """
         number = numbered(self.label_names())
         true = [number.get(name, len(number)) for name in truth]
         return score(replace(self.task().task, metric=measure), beliefs.result, true)

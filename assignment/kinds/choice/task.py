@@ -42,11 +42,11 @@ class ChoiceTask(FieldTask):
         return np.array(values, np.intp)
 
     def marks(self, given: Table, truth: Table) -> Floats:
-        """A label is right if it is the true one or below it."""
+        """Return 1 for a label that is the true one or below it, and otherwise 0."""
         return self.task.tree.covers(truth, given).astype(float)
 
     def levels(self, given: Table) -> list[Level]:
-        """In a taxonomy, labels are also as far apart as the steps from one to the other."""
+        """Return the nominal level and, in a taxonomy, one that counts the steps between labels."""
         tree = self.task.tree
         exact = Level("nominal", nominal(given, tree.size), has_labels=True)
         return [exact] if tree.is_flat else [exact, Level("hierarchical", tree.ancestry[given])]
@@ -62,7 +62,9 @@ class ChoiceTask(FieldTask):
         check_method(self.task, self.method, n_questions)
 
     def learn(self, answers: Answers, vectors: Floats | None) -> Learnt:
-        """The prior comes first here, since it lets the workers be learnt from lone answers."""
+        """Learn the prior and then the model, since a prior lets workers be learnt from lone
+        answers.
+        """
         _check_labels(self.task.tree, answers)
         prior, content = answers.prior, None
         if vectors is not None:
@@ -79,7 +81,7 @@ class ChoiceTask(FieldTask):
         return self.model.from_arrays(self.task, arrays)
 
     def concord(self, one: Table, other: Table) -> Floats:
-        """Two labels agree if either is above the other."""
+        """Return 1 where two labels agree, which they do if either is above the other."""
         return verdicts.agree(self.task.tree, one, other).astype(float)
 
     def upheld(self, model: Model, beliefs: Beliefs, answers: Answers) -> tuple[Ints, Beliefs]:

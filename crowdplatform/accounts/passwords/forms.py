@@ -1,3 +1,5 @@
+"""The forms for signing in, signing up and setting a password."""
+
 from typing import Any
 
 from django import forms

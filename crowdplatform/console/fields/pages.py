@@ -1,3 +1,5 @@
+"""The pages that list, add, change, move and remove a project's fields."""
+
 from typing import Any
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""The pages that create a project and change its settings."""
+
 from typing import Any
 
 from django.contrib import messages

@@ -1,3 +1,5 @@
+"""The form for a project's settings."""
+
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any

@@ -1,3 +1,5 @@
+"""A promise about a field's results, and the labels that the requester gave for it."""
+
 from django.db import models
 from django.utils import timezone
 
