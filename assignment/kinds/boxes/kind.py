@@ -53,5 +53,5 @@ class Boxes(Regions):
 
 
 def _rounded(pixels: float) -> float:
-    rounded = round(float(pixels), 2)
-    return int(rounded) if rounded.is_integer() else rounded
+    hundredths = round(float(pixels) * 100)
+    return hundredths / 100 if hundredths % 100 else hundredths // 100

@@ -101,7 +101,8 @@ class Corners(NamedTuple):
     @classmethod
     def fit(cls, found: Candidates, exists: Floats) -> Self:
         slots, usual = found.answers.n_workers + 1, priors.USUAL_SLOPPINESS**2
-        corners, trust = cls(np.full(slots, usual)), np.ones(len(found.of_mark))
+        corners = cls(np.full(slots, usual))
+        trust: Floats = np.ones(len(found.of_mark))
         weight = exists[found.of_mark] * found.is_checked
         for _ in range(ROUNDS):
             _, _, squares, trust = corners._average(found, trust)
@@ -114,7 +115,7 @@ class Corners(NamedTuple):
         return _close_enough(self.variance)
 
     def place(self, found: Candidates, lexicon: Lexicon) -> Placed:
-        trust = np.ones(len(found.of_mark))
+        trust: Floats = np.ones(len(found.of_mark))
         for _ in range(4):
             edges, error, _, trust = self._average(found, trust)
         edges[found.of_mark[found.is_truth]] = found.marks.edges[found.is_truth]

@@ -23,6 +23,7 @@ LONGEST = 400 * MOST_MARKS
 #: The confidence from which a candidate that is not in the result is still reported.
 DOUBTFUL = 0.1
 _MOST_NAMED = 5
+_NUMBERS, _NOT_NAMES = (int, float, np.integer, np.floating), (list, dict, type(None))
 #: Each label that a filter lists also gets a share, which takes a pass over all the marks.
 _MOST_LISTED = 40
 
@@ -74,11 +75,18 @@ class Regions(Kind):
 
     @classmethod
     def relabel(cls, public: Any, rename: Callable[[Any], Any]) -> list[Any]:
-        if isinstance(public, str):
-            public = cls.parse(public)
-        if not _is_marks(public) or not all(_is_name(mark.get("label")) for mark in public):
-            raise InputError(cls._form())
-        return [{**mark, "label": rename(mark["label"])} for mark in public]
+        names = {name: rename(name) for name in cls.labels_in([public])}
+        marks = cls.parse(public) if isinstance(public, str) else public
+        return [{**mark, "label": names[mark["label"]]} for mark in marks]
+
+    @classmethod
+    def labels_in(cls, values: Iterable[Any]) -> list[Any]:
+        names: dict[Any, None] = {}
+        for public in values:
+            if not _is_marks(marks := cls.parse(public) if isinstance(public, str) else public):
+                raise InputError(cls._form())
+            names |= {mark["label"]: None for mark in marks}
+        return list(names)
 
     def clean(self, public: Any) -> list[list[Any]]:
         """Keys that a mark has beyond its own, such as a result's `confidence`, are dropped."""
@@ -172,8 +180,11 @@ class Regions(Kind):
         marks, ids = Marks.of(table, self.task().axes), self.field.labels.ids
         counts = np.bincount(np.unique(marks.row * len(ids) + marks.label) % len(ids))
         commonest = np.argsort(-counts, kind="stable")[: MOST_COUNTS - 1]
-        found = [(ids[number], int(counts[number])) for number in commonest]
-        return [pair for pair in [*found, ([], int(self.matches(table, []).sum()))] if pair[1]]
+        found: list[tuple[Stored, int]] = [
+            (ids[number], int(counts[number])) for number in commonest
+        ]
+        found.append(([], int(self.matches(table, []).sum())))
+        return [pair for pair in found if pair[1]]
 
     def score(self, beliefs: Any, truth: Sequence[Any], measure: str) -> float | None:
         """A true label that nobody gave is not among the labels. It counts as missed."""
@@ -212,12 +223,10 @@ class Regions(Kind):
         if isinstance(public, list | tuple) and len(public) > MOST_MARKS:
             message = self.gettext("Give at most %(number)s marks.")
             raise self.refusal(message % {"number": MOST_MARKS})
-        if not _is_marks(public) or not all(_is_name(mark.get("label")) for mark in public):
+        if not _is_marks(public):
             raise self.refusal(self._form())
-        marks = {
-            (*self.place([mark.get(key) for key in self.keys]), find(mark["label"]))
-            for mark in public
-        }
+        ids = {name: find(name) for name in dict.fromkeys(mark["label"] for mark in public)}
+        marks = {(*self.place(list(map(x.get, self.keys))), ids[x["label"]]) for x in public}
         return list(map(list, sorted(marks)))
 
     def _objects(self, stored: Stored, labels: Sequence[Any]) -> list[dict[str, Any]]:
@@ -239,12 +248,11 @@ def _rounded(confidence: float) -> float:
 
 
 def _is_marks(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(mark, dict) for mark in value)
-
-
-def _is_name(label: Any) -> bool:
-    return label is not None and not isinstance(label, list | dict)
+    """Return whether it is a list of objects that each have a label."""
+    return isinstance(value, list | tuple) and all(
+        isinstance(mark, dict) and not isinstance(mark.get("label"), _NOT_NAMES) for mark in value
+    )
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
+    return isinstance(value, _NUMBERS) and type(value) is not bool

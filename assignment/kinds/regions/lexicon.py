@@ -58,7 +58,7 @@ class Lexicon(NamedTuple):
         words, times = words[order], times[order]
         words = words[(times > 1) & (times.cumsum() - times < MOST_OCCURRENCES)]
         spans, named = (each.take(np.isin(each.words, words)) for each in (spans, named))
-        entries = [
+        entries: list[tuple[Marks, Ints | int, Floats]] = [
             (spans, _PROPOSED, np.ones(len(spans.row))),
             (spans, _ACCEPTED, spans.confidence),
             (named, _NAMED, named.confidence),

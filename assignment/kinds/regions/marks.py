@@ -29,7 +29,7 @@ class Marks(NamedTuple):
         return cls(row, items[:, :LABEL], label, items[:, CONFIDENCE], words)
 
     def take(self, some: Ints | Bools) -> Self:
-        return type(self)(*(column[some] for column in self))
+        return self._make(column[some] for column in self)
 
     def table(self, n_rows: int) -> Table:
         return ragged(np.column_stack(self[1:]), np.bincount(self.row, minlength=n_rows))
