@@ -29,7 +29,8 @@ class Marks(NamedTuple):
         return cls(row, items[:, :LABEL], label, items[:, CONFIDENCE], words)
 
     def take(self, some: Ints | Bools) -> Self:
-        return self._make(column[some] for column in self)
+        row, edges, label, confidence, words = self
+        return type(self)(row[some], edges[some], label[some], confidence[some], words[some])
 
     def table(self, n_rows: int) -> Table:
         return ragged(np.column_stack(self[1:]), np.bincount(self.row, minlength=n_rows))
