@@ -22,9 +22,9 @@ def answer_a_hit(visitor, url, typed=""):
     for asset in set(page.assets):
         assert visitor.session.get(asset).status_code == 200, asset
     form = next(form for form in page.forms if "/hits/" in form.action)
-    labels = {
-        name: on_offer[0] for name, on_offer in form.choices.items() if name.startswith("label.")
-    }
+    # A taxonomy's picker has a template of an input, with no value.
+    offered = {name: values[0] for name, values in form.choices.items() if values[0]}
+    labels = {name: value for name, value in offered.items() if name.startswith("label.")}
     texts = {name: typed for name in form.choices if name.startswith("typed.")}
     after = visitor.submit(form, **labels, **texts)
     assert _answered(after) == _answered(page) + len(labels) + len(texts) > 0
