@@ -39,12 +39,25 @@ def write_spacy(
         text = example.content
         entities = without_overlaps(spans := on_tokens(text, example.marks, counts))
         counts["Spans that overlap, and so are not among the `ents`"] += len(spans) - len(entities)
-        cut = [{"id": at, "start": a, "end": b} for at, (a, b) in enumerate(tokens(text, spans))]
+        every = _with_gaps(text, tokens(text, spans))
+        cut = [{"id": at, "start": start, "end": end} for at, (start, end) in enumerate(every)]
         group = [span | {"kb_id": ""} for span in spans]
         marked = {"ents": entities, "spans": {"sc": group}, "tokens": cut}
         return json_line({"id": example.id, "text": text, **marked})
 
     yield Entry("spacy.jsonl", map(line, examples), is_huge=True)
+
+
+def _with_gaps(text: str, words: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Yield spaCy's tokens. Any white space but the one space after a word is also a token."""
+    done = 0
+    for start, end in words:
+        if start > done:
+            yield done, start
+        yield start, end
+        done = end + text.startswith(" ", end)
+    if done < len(text):
+        yield done, len(text)
 
 
 def write_doccano(
