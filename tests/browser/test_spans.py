@@ -77,6 +77,14 @@ def test_a_keyboard_alone_marks_adjusts_and_says_nothing_here(page, open_hit, re
     assert given(project) == [marks, []]
 
 
+def test_the_arrows_keep_their_place_after_escape_or_delete(page, open_hit, requester):
+    text = "Then Ada met Bob in York"
+    open_hit(page, of_texts(requester, text))
+    press(page, "ArrowRight ArrowRight 1 Escape ArrowRight Escape ArrowRight 1")
+    press(page, "ArrowRight 1 Delete ArrowRight Escape ArrowRight 2")
+    assert entered(page) == [place(text, "Ada"), place(text, "Bob"), place(text, "York", "Place")]
+
+
 def test_a_finger_marks_arabic_and_no_word_moves(
     new_page, open_hit, requester, check_accessibility
 ):

@@ -13,6 +13,8 @@ const LONGEST_QUOTE = 80;
 class SpansEditor extends MarkEditor {
   /** The keyboard's place, as the pieces where it began and where it is now: {anchor, head}, or null. */
   #cursor = null;
+  /** The stretch that the worker was last at. The arrows go on from it once nothing is selected. */
+  #lastPlace = null;
   #snaps = true;
   #tappedAt = -Infinity;
 
@@ -53,6 +55,7 @@ class SpansEditor extends MarkEditor {
 
   choose(mark) {
     if (mark) this.#setCursor(null);
+    this.#lastPlace = mark ?? this.selected ?? this.#lastPlace;
     super.choose(mark);
   }
 
@@ -158,16 +161,24 @@ class SpansEditor extends MarkEditor {
 
   #setCursor(cursor) {
     this.#cursor = cursor;
+    if (cursor) this.#lastPlace = cursor.head;
     this.surface?.preview(cursor && this.#underCursor);
     if (cursor) this.announce(this.describe(this.#underCursor));
   }
 
   #moveCursor(direction, event) {
     const from = this.#cursor?.head ?? this.selected;
-    const head = from ? this.#next(from, direction, event) : this.passage.beside({ end: 0 }, 1, this.#isByWord(event));
+    const head = from ? this.#next(from, direction, event) : this.#resume(direction, event);
     if (!head) return;
     this.choose(null);
     this.#setCursor({ anchor: (event.shiftKey && this.#cursor?.anchor) || head, head });
+  }
+
+  /** The piece that an arrow leads to when nothing is selected. At an end of the text, it stays there. */
+  #resume(direction, event) {
+    const last = this.#lastPlace;
+    if (!last) return this.passage.beside({ end: 0 }, 1, this.#isByWord(event));
+    return this.#next(last, direction, event) ?? this.#pieceAt(last.start, event);
   }
 
   /** An edge moves a piece at a time, and never past the other edge. */
