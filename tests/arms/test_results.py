@@ -153,9 +153,20 @@ def test_the_verdict_says_what_was_saved_and_what_could_be_chance():
     ]
 
 
+def test_the_verdict_calls_a_tie_no_lead():
+    best = Standing("auto", 12, Decimal(12), None, 0.9)
+    level = Standing("uniform", 12, Decimal(12), None, 0.9, behind=Interval(1e-16, -0.2, 0.2))
+    assert standings.verdict([best, level]) == [
+        "auto scored highest, in a tie with uniform: 90.0% from 12 answers.",
+        "It saved no answers against any other arm.",
+    ]
+
+
 def test_the_page_and_the_report_give_the_verdict_and_the_page_ends_it(requester, compared):
     client, url = signed_in(requester), reverse("admin:comparison", args=[compared.pk])
-    assert "no verdict yet" in client.get(url).text
+    page = client.get(url).text
+    assert "no verdict yet" in page
+    assert page.count("60.00 of 60.00") == 2
     audit(compared, 20)
     assert client.get(url).text.count("<polyline") == 2
     assert "scored highest" in client.get(reverse("admin:report", args=[compared.pk])).text

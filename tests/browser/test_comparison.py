@@ -21,7 +21,7 @@ def test_a_comparison_from_its_settings_to_its_verdict(
     rounds = page.get_by_label("Share of questions in a round")
     for policy in ("qasca", "qf", "random"):
         expect(rounds).to_be_visible(visible=policy == "random")
-        page.get_by_role("checkbox", name=policy, exact=True).check()
+        page.locator(f"[name=compare][value={policy}]").check()
     see(page, "This buys 80 answers in each of 3 arms")
     check_accessibility(page)
     page.get_by_role("group", name="Or compare policies").scroll_into_view_if_needed()

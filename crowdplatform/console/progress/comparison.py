@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from crowdplatform.console.parts.base import ProjectAction
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.charts import Curves
+from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.arms import standings
@@ -23,6 +24,8 @@ class Comparison(FieldPage):
         is_scored = bool(arms) and all(arm.curve for arm in arms)
         return super().get_context_data(
             arms=[(arm, arms.index(arm) + 1) for arm in ranked],
+            share=lineup.views(self.project)[0].budget if arms and self.project.compare else None,
+            is_tied=any(arm.is_tied for arm in arms),
             verdict=standings.verdict(arms),
             chart=Curves.of([arm.curve for arm in arms]) if is_scored else None,
             sample=auditing.progress(self.project),

@@ -40,7 +40,10 @@ def form_field(name: str, *, required: bool) -> forms.Field:
         title = metric_title if name == "metric" else str
         field = forms.ChoiceField(choices=[(key, title(key)) for key in summaries])
     elif name == "compare":
-        choices = [(key, key) for key in POLICIES]
+        choices = [
+            (key, format_html('{} <small class="muted">{}</small>', key, summary))
+            for key, summary in _summaries("policy").items()
+        ]
         field = forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple)
     elif name == "encoder":
         field = forms.ChoiceField()

@@ -41,6 +41,11 @@ class Standing:
         """Whether the best arm's lead is more than chance."""
         return self.behind is not None and self.behind.low > 0
 
+    @property
+    def is_tied(self) -> bool:
+        """Whether it scored the same as the best arm."""
+        return self.behind is not None and round(self.behind.value, 9) == 0
+
 
 def read(project: Project, of: Field) -> list[Standing]:
     """Return the arms in the order in which they were named. A small project is refitted first."""
@@ -98,8 +103,10 @@ def verdict(standings: list[Standing]) -> list[str]:
     if best.value is None:
         return ["There is no verdict yet. One audit of the project scores every arm."]
     beaten = [arm.policy for arm in others if arm.is_beaten]
-    near = [arm.policy for arm in others if not arm.is_beaten]
-    lines = [f"{best.policy} scored highest: {best.value:.1%} from {best.answers:,} answers."]
+    tied = [arm.policy for arm in others if arm.is_tied]
+    near = [arm.policy for arm in others if not (arm.is_beaten or arm.is_tied)]
+    tie = f", in a tie with {_listed(tied)}" if tied else ""
+    lines = [f"{best.policy} scored highest{tie}: {best.value:.1%} from {best.answers:,} answers."]
     if beaten:
         lines.append(f"Its lead over {_listed(beaten)} is more than chance.")
     if near:
