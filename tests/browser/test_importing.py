@@ -73,11 +73,11 @@ def test_a_preview_offers_the_encoding_and_then_the_layout(
     page.goto(urljoin(page.url, reverse("admin:import", args=[project.pk, job.pk])))
     check_accessibility(page)
     page.get_by_role("link", name="Central Europe", exact=True).click()
-    assert page.get_by_role("link", name="A row a person").get_attribute("aria-current")
+    assert page.get_by_role("link", name="Row per person").get_attribute("aria-current")
     check_accessibility(page)
     page.get_by_role("link", name="Parallel lists").click()
     page.get_by_text("do not fit the layout").wait_for()
-    page.get_by_role("link", name="A row a person").click()
+    page.get_by_role("link", name="Row per person").click()
     page.get_by_role("button", name="Import answers").click()
     page.get_by_role("progressbar", name="Import").wait_for()
     assert finish(job).added == 4

@@ -128,6 +128,24 @@ def test_every_layout_imports_and_its_preview_names_it(requester, layout):
     assert {(r["question"], r["worker"]): sorted(json.loads(r["label"])) for r in rows} == answers
 
 
+@pytest.mark.parametrize(
+    ("table", "is_offered"),
+    [
+        ("id,text,anna,ben\nr1,Fine,yes,yes\nr2,Dull,no,yes\n", True),
+        ("id,text,label\nr1,Fine,yes\nr2,Dull,no\n", False),
+        ("id,text,title\nr1,Fine,One\nr2,Dull,Two\n", False),
+    ],
+)
+def test_a_preview_of_questions_points_out_columns_that_may_be_workers(
+    requester, table, is_offered
+):
+    project = factories.project(requester, ["yes", "no"], questions=0)
+    job = imports.upload(project, requester, [source("sheet.csv", table.encode())])
+    job.kind = ""
+    seen = preview(job)
+    assert (seen.kind, seen.may_hold_answers) == ("questions", is_offered)
+
+
 def test_a_form_brings_its_questions_to_a_project_that_has_none(empty):
     form = "Timestamp,Is it crisp?,Is it cold?\n1/2/2025 9:00:00,yes,no\n1/2/2025 9:05:00,yes,\n"
     load(empty, form, "answers")

@@ -22,8 +22,30 @@ from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
 
 ROLES = {Role.ID: "Id", Role.SHOWN: "Shown", Role.HIDDEN: "Hidden", Role.GOLD: "Gold"}
-LAYOUTS = {layout.value: f"A {layout.replace('-', ' ')}" for layout in Layout}
-LAYOUTS[Layout.PARALLEL_LISTS] = "Parallel lists"
+#: Each layout's title, and what a table looks like in it.
+LAYOUTS = {
+    Layout.ROW_AN_ANSWER: ("Row per answer", "Each row has a question, a worker and a label."),
+    Layout.COLUMN_A_WORKER: (
+        "Column per worker",
+        "Each row is a question, and each worker's answer has its own column.",
+    ),
+    Layout.ROW_A_PERSON: (
+        "Row per person",
+        "Each row is one person's form, and each question has its own column.",
+    ),
+    Layout.ROW_A_TAG: (
+        "Row per tag",
+        "Each row is one tag. A worker's rows for a question make one answer.",
+    ),
+    Layout.COLUMN_A_TAG: (
+        "Column per tag",
+        "Each row is an answer, with 1 or 0 in a column for each label.",
+    ),
+    Layout.PARALLEL_LISTS: (
+        "Parallel lists",
+        "Each row is a question, with a list of workers and a list of their labels.",
+    ),
+}
 
 
 class Imports(ProjectPage):
@@ -130,7 +152,7 @@ class OneImport(ProjectPage):
             seen=seen,
             kinds=Import.Kind.choices,
             roles=ROLES.items(),
-            layouts=LAYOUTS.items(),
+            layouts=[(layout.value, *words) for layout, words in LAYOUTS.items()],
         )
 
 

@@ -9,7 +9,7 @@ from crowdplatform.exchange.readers.answers import GoldReader, probability_colum
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.identity import worker_column
-from crowdplatform.exchange.readers.tables.table import Layout, Table
+from crowdplatform.exchange.readers.tables.table import Format, Layout, Table
 from crowdplatform.exchange.readers.uploads.source import BadFile
 
 
@@ -36,15 +36,26 @@ def guess_kind(plan: ImportPlan) -> Import.Kind:
     return Import.Kind.ANSWERS if _reads_as_answers(plan, table) else Import.Kind.QUESTIONS
 
 
+def may_hold_answers(plan: ImportPlan) -> bool:
+    """Whether a table of questions could also be read as having a column for each worker."""
+    said = _as_answers(plan, plan.table)
+    return bool(said and said.answers and said.layout is Layout.COLUMN_A_WORKER)
+
+
+def _as_answers(plan: ImportPlan, table: Table) -> Format | None:
+    try:
+        return recognise(table, replace(plan.wanted, kind=Import.Kind.ANSWERS)).format
+    except BadFile:
+        return None
+
+
 def _reads_as_answers(plan: ImportPlan, table: Table) -> bool:
     """Whether the table holds workers' answers.
 
     Columns of labels may also be facts about new questions. So a column for each worker counts only
     if the names of the columns say so, or the project already has the questions.
     """
-    try:
-        said = recognise(table, replace(plan.wanted, kind=Import.Kind.ANSWERS)).format
-    except BadFile:
+    if not (said := _as_answers(plan, table)):
         return False
     if not said.answers or said.layout is not Layout.COLUMN_A_WORKER:
         return bool(said.answers and said.worker)

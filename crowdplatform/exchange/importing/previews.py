@@ -11,10 +11,11 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 
 from crowdplatform.exchange.importing import budgeting
-from crowdplatform.exchange.importing.import_kinds import guess_kind
+from crowdplatform.exchange.importing.import_kinds import guess_kind, may_hold_answers
 from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
 from crowdplatform.exchange.importing.remembering import recall_encoding
 from crowdplatform.exchange.models import Import
+from crowdplatform.exchange.readers import layouts
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
 from crowdplatform.exchange.readers.media.recordings import recording_type, recording_warning
 from crowdplatform.exchange.readers.questions import Role, question_columns
@@ -29,6 +30,12 @@ ROWS = 5
 _PICTURES = 8
 #: How many rows a preview's checks go by.
 _CHECKED_ROWS = 50_000
+#: What the preview calls the columns that a layout makes, which are not in the file.
+_BY_LAYOUT = {
+    layouts.NAME: "The columns' names",
+    layouts.VALUE: "The columns' cells",
+    layouts.PERSON: "Each row's person",
+}
 ENCODINGS = {
     "cp1252": "Western Europe",
     "cp1250": "Central Europe",
@@ -64,6 +71,8 @@ class Slot(NamedTuple):
     options: list[str]
     chosen: str
     guessed: str = ""
+    #: Where the layout finds it, if that is no single column.
+    by_layout: str = ""
 
 
 @dataclass
@@ -98,6 +107,8 @@ class Preview:
     budget_warning: str = ""
     #: Whether the file may say otherwise than the project about a question that both have.
     can_replace: bool = False
+    #: Whether a table that is read as questions seems to have a column for each worker too.
+    may_hold_answers: bool = False
 
 
 def preview(job: Import) -> Preview:
@@ -124,6 +135,7 @@ def preview(job: Import) -> Preview:
                 seen.notes = plan.notes
                 if job.kind == Import.Kind.QUESTIONS:
                     seen.budget_warning = budgeting.warning(plan)
+                    seen.may_hold_answers = table is not None and may_hold_answers(plan)
             has_values = job.kind != Import.Kind.QUESTIONS or Role.GOLD in plan.roles.values()
             seen.can_replace = has_values and job.project.question_count > 0
             for path in sorted(bundle.media)[:_PICTURES]:
@@ -184,7 +196,9 @@ def _read_answers(plan: ImportPlan, seen: Preview) -> None:
     own_names = {column: name for name, column in plan.table.format.answers.items()}
     for at, slot in enumerate(seen.slots):
         column = found.get(slot.name, "")
-        seen.slots[at] = slot._replace(guessed=own_names.get(column, column))
+        seen.slots[at] = slot._replace(
+            guessed=own_names.get(column, column), by_layout=_BY_LAYOUT.get(column, "")
+        )
     answers = reader.read(_CHECKED_ROWS)
     seen.layout = reader.layout
     for answer in islice(reader.rows(answers), ROWS):
