@@ -73,7 +73,7 @@ def test_from_a_budget_through_a_guarantee_to_a_download_that_meets_it(
     assert labelled < QUESTIONS
 
     follow(page, "See the guarantee")
-    see(page, f"for all {QUESTIONS} results, of which you gave {labelled}.")
+    see(page, f"for all {QUESTIONS} results, of which you labelled {labelled}.")
     check_accessibility(page)
     follow(page, "See the report")
     see(page, f"the {QUESTIONS} results have at least 95% accuracy")

@@ -27,7 +27,7 @@ _CONFIDENCE = {
     "95-101": "95% or more",
 }
 _SHOW = {
-    "": "All questions",
+    "": "All",
     "flagged": "Flagged",
     "unanswered": "No result yet",
     "gold": "Gold",
@@ -35,7 +35,7 @@ _SHOW = {
     "withdrawn": "Withdrawn",
 }
 _SETTLING = {"settled": "Settled", "unsettled": "Not settled yet"}
-_ORDER = {"": "Least sure first", "surest": "Surest first", "added": "As added"}
+_ORDER = {"": "Least sure", "surest": "Surest", "added": "As added"}
 _BY_VALUE = {"highest": "Highest first", "lowest": "Lowest first"}
 _STEPS = 10**6
 
