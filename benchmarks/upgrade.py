@@ -21,7 +21,10 @@ import os, time
 from django.db.models import F
 from benchmarks.servers import peak_megabytes
 from crowdplatform.projects.models import Project
-from crowdplatform.results.refitting import refit
+try:
+    from crowdplatform.results.refit.refitting import refit
+except ImportError:
+    from crowdplatform.results.refitting import refit
 Project.objects.update(revision=F("revision") + 1)
 start = time.process_time()
 refit(Project.objects.get().pk)
@@ -90,7 +93,7 @@ def _childrens_seconds() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--commit", default=RELEASES["1.0.0"], help="the earlier version")
+    parser.add_argument("--commit", default=RELEASES["1.1.0"], help="the earlier version")
     parser.add_argument("--questions", type=int, default=1_000_000, help="0 times only the HITs")
     parser.add_argument("--cycles", type=int, default=500, help="0 leaves the HITs out")
     options = parser.parse_args()
