@@ -10,7 +10,7 @@ class OpsConfig(AppConfig):
 
     def ready(self) -> None:
         from crowdplatform.background.tasks import beat
-        from crowdplatform.ops.configuration import poolers
+        from crowdplatform.ops.configuration import checks, poolers  # noqa: F401
         from crowdplatform.ops.monitoring import lock_waits
         from crowdplatform.projects import locking
 
