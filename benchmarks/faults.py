@@ -221,6 +221,8 @@ def corrupt_snapshot(drill: Drill) -> None:
 
 
 def kill_encoding_process(drill: Drill) -> None:
+    # After a restart, that process exists only once something has been encoded.
+    drill.pipeline.wait_for_vectors()
     processes = children_of(drill.web.children()[0])
     for process in processes:
         os.kill(process, signal.SIGSTOP)

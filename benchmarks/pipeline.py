@@ -93,9 +93,12 @@ class Pipeline(Crowd):
         assert self._read_feed("")[0] == self.feed, "The feed has changed."
         self._wait_for(lambda: len(self._receiver.results) >= len(self.feed), "the webhooks")
         assert self._receiver.results == self.feed, "The webhooks differ from the feed."
-        self._wait_for(self._has_every_vector, "a vector for every question")
+        self.wait_for_vectors()
         # A HIT that was held when its questions settled may still be on its way.
         self._wait_for(self._answers_agree, "the stored answers to equal the acknowledged ones")
+
+    def wait_for_vectors(self) -> None:
+        self._wait_for(self._has_every_vector, "a vector for every question")
 
     def _has_read_all(self) -> bool:
         events, self._cursor = self._read_feed(self._cursor)

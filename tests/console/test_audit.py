@@ -1,6 +1,7 @@
 import pytest
 from django.urls import reverse
 
+from crowdplatform.projects.models import Question
 from crowdplatform.results.refit import summary
 from crowdplatform.work import audits
 from tests import factories
@@ -53,7 +54,8 @@ def test_an_audit_gives_the_interval_and_the_results_that_differ(console, answer
     dashboard = words(console.get(url("dashboard", answered)))
     assert f"Accuracy, audited 75% {measured.low:.0%} to {measured.high:.0%}" in dashboard
     assert "recalibrated by your audit" in words(console.get(url("results", answered)))
-    one = words(console.get(url("question", answered, question(answered, "q0").pk)))
+    unaudited = Question.objects.exclude(pk__in=answered.audit_labels.values("question")).first()
+    one = words(console.get(url("question", answered, unaudited.pk)))
     assert "sure, as recalibrated by your audit" in one
 
 

@@ -29,7 +29,8 @@ def site_pages(user):
 def query_counts(client, busy):
     # A page reads decisions only if it shows a decided question, so both sizes get one there.
     latest = busy.worker.answers.filter(question__role="open").latest("pk")
-    decisions.overrule(busy.project, busy.project.owner, latest.question, latest.values)
+    for decided in (latest.question, busy.question):
+        decisions.overrule(busy.project, busy.project.owner, decided, latest.values)
     refit(busy.project)
     addresses = {page: busy.url(page) for page in PAGES} | site_pages(busy.project.owner)
     addresses["filtered"] = url("results", busy.project, label="yes", show="flagged", q="q")

@@ -86,7 +86,7 @@ def test_an_audit_does_not_credit_the_crowd_with_what_content_decided(console, r
     refit(project)
     text = words(console.get(url("audit", project)))
     assert "10 results differ from your label" in text
-    assert "It covers 200 results, without your overrules" in text
+    assert "It covers 200 results, before your own labels and overrules" in text
     assert "crowd" not in text.split()
 
 

@@ -21,11 +21,12 @@ SELECTORS = {name: each for name, each in vars(selectors).items() if isinstance(
 def scenes(requester):
     """Arguments by name, for two workers in each of two projects. Each holds their second HIT."""
     found = []
-    for price in Decimal("0.3333"), Decimal(2):
-        project = factories.project(requester, price=price)
+    for price, policy in (Decimal("0.3333"), {}), (Decimal(2), {"compare": ["uniform", "random"]}):
+        project = factories.project(requester, price=price, **policy)
         for worker in factories.crowd(project, 2):
             factories.work(worker, lambda question: "yes" if question.number % 3 else None, hits=1)
             ids = {"project_id": project.pk, "worker_id": worker.pk, "user_id": worker.user_id}
+            ids |= {"arm": "uniform"}
             others = {"numbers": list(range(9 - len(found))), "number": 0, "now": timezone.now()}
             found.append(ids | others | {"hit_id": factories.next_hit(worker).pk, "without_hit": 0})
     return found

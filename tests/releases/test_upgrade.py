@@ -28,7 +28,7 @@ TABLES = {
 #: The columns that a refit works out, and that a later release may work out better.
 INFERRED = {
     "workers/": "quality",
-    "workers.csv": "estimated_accuracy|gold_seen|gold_right|standing",
+    "workers.csv": ".*estimated_accuracy|gold_seen|gold_right|standing",
     "results.csv": "label|path|decided_by|verdict|reasons|severity|better|.*(confidence|error)",
     "audit/labels/": "result|results",
 }

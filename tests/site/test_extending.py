@@ -117,8 +117,8 @@ def test_every_other_way_in_checks_the_value_against_its_question(typos, request
         correcting.correct(project, requester, question(project, "q3"), cells, keep_answers=True)
 
 
-def test_the_requesters_pages_show_review_and_audit_it(typos, client, requester):
-    project, api = typos
+def test_the_requesters_pages_show_and_review_it(typos, client, requester):
+    project, _ = typos
     client.force_login(requester)
     for address, shown in [
         (url("dashboard", project), "1, 2, 4"),
@@ -130,12 +130,6 @@ def test_the_requesters_pages_show_review_and_audit_it(typos, client, requester)
         (url("report", project), "misspelt words"),
     ]:
         assert shown in words(client.get(address))
-
-    api.post("audit/", {"size": 4})
-    while hit := audits.next_hit(project, requester):
-        intake.submit(hit, dict.fromkeys(hit.keys, intake.Response({"typos": [2]})))
-    refit(project)
-    assert api.get("summary/")["audit"]["value"] == 0.25
 
     tiles = client.get(url("results", project)).context["tiles"]
     [box] = [tile.box for tile in tiles if tile.question.name == "q3"]
@@ -149,6 +143,15 @@ def test_the_requesters_pages_show_review_and_audit_it(typos, client, requester)
     review = page.context["review"]
     client.post(url("review", project), {"review": review.pk, "decision": "save", name: "4"})
     assert Question.objects.get(pk=review.question_id).known == {"typos": [4]}
+
+
+def test_an_audit_measures_it(typos, requester):
+    project, api = typos
+    api.post("audit/", {"size": 4})
+    while hit := audits.next_hit(project, requester):
+        intake.submit(hit, dict.fromkeys(hit.keys, intake.Response({"typos": [2]})))
+    refit(project)
+    assert api.get("summary/")["audit"]["value"] == 0.25
 
 
 def test_the_command_aggregates_it_and_checks_it_against_the_questions(tmp_path, capsys):
