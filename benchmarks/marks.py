@@ -28,7 +28,6 @@ SIZES = [(1, 5, 100), (1, 5, 1000), (1, 50, 100), (1, 500, 100), (10_000, 5, 24)
 
 
 def read(path: Path) -> list[list[str]]:
-    csv.field_size_limit(2**30)
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.reader(file))[1:]
 
