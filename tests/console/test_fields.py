@@ -65,7 +65,7 @@ def moderation(console, requester):
 def test_a_template_makes_a_project_that_can_be_set_up_and_started(console, name, kinds):
     project = from_template(console, name)
     assert [field.kind for field in project.fields.values()] == kinds
-    columns = ["response_a", "response_b", "model_a", "model_b", "text", "file"]
+    columns = ["response_a", "response_b", "model_a", "model_b", "text", "image"]
     factories.add_questions(project, [dict.fromkeys(columns, "x")])
     assert setup.problems(project) == []
     for page in ("dashboard", "fields", "labels", "projects_project_change"):

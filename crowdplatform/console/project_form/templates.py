@@ -102,7 +102,7 @@ TEMPLATES = {
         "Draw boxes",
         "A labelled box round each object in a picture",
         # Pictures that are uploaded without a table come in the column `file`.
-        [_field("boxes", "boxes", "Draw a box round each one", column="file")],
+        [_field("boxes", "boxes", "Draw a box round each one")],
         {"learn": False, "r_min": 1, "hit_size": 5},
         "Upload the pictures, or a ZIP of them. If a table names them, you then pick its column.",
     ),
