@@ -1,7 +1,10 @@
 import gc
 import os
+import random
+import zlib
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests import factories
@@ -18,6 +21,19 @@ def pytest_itemcollected(item):
 def pytest_collection_finish():
     # Or each full collection of garbage walks every module and test again.
     gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def _seeded(request, monkeypatch):
+    """The site breaks ties and draws samples at random. Each test gets draws of its own, which
+    are the same in every run.
+    """
+    seed, new_rng = zlib.crc32(request.node.nodeid.encode()), np.random.default_rng
+    random.seed(seed)
+    own = new_rng(seed)
+    monkeypatch.setattr(
+        np.random, "default_rng", lambda seed=None: new_rng(own if seed is None else seed)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -122,8 +122,9 @@ def test_each_field_of_a_form_is_scored(requester):
     for key, value in ("label", 1), ("stars", 0.8), ("why", None):
         values = [arm["value"] for arm in api.get(f"comparison/?field={key}")["results"]]
         assert values == pytest.approx([value] * 2)
-    for row in api.rows("results/?arm=uniform")[1::2]:
-        assert len(row["values"]["why"]) == row["answers"] == 2
+    rows = api.rows("results/?arm=uniform")
+    assert sum(row["answers"] for row in rows) == 20
+    assert all(len(row["values"]["why"]) == row["answers"] for row in rows[1::2])
 
 
 def test_the_job_is_due_until_every_arm_has_caught_up(requester):

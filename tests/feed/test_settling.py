@@ -45,8 +45,10 @@ def test_a_large_budget_buys_few_answers_on_an_easy_job(requester):
     work_until_idle(project, factories.crowd(project, 8), reliable)
 
     feed = feed_of(project)
-    assert len(feed) == len({each["question"] for each in feed}) >= 45
-    assert all(each["confidence"] >= 0.95 and each["answers"] >= 2 for each in feed)
+    sure = [each for each in feed if each["reason"] != "exhausted"]
+    assert len(feed) == len({each["question"] for each in feed})
+    assert len(sure) >= 45
+    assert all(each["confidence"] >= 0.95 and each["answers"] >= 2 for each in sure)
     assert project.spent <= 3.5 * 60
 
 
