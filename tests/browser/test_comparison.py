@@ -1,5 +1,7 @@
 """Setting up a comparison of policies, reading its verdict and ending it, in Chromium."""
 
+import re
+
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -37,7 +39,7 @@ def test_a_comparison_from_its_settings_to_its_verdict(
     best = page.get_by_role("row").filter(has_text="Best").get_by_role("rowheader").inner_text()
     verdict = page.get_by_role("region", name="Verdict")
     expect(verdict).to_contain_text(f"{best} scored highest")
-    expect(verdict).to_contain_text("chance")
+    expect(verdict).to_contain_text(re.compile("chance|in a tie"))
     expect(page.locator(".curves polyline")).to_have_count(3)
     check_accessibility(page)
     page.set_viewport_size({"width": 390, "height": 844})

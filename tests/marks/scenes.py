@@ -54,5 +54,5 @@ def of_photos(owner, *photos, field=None, **settings):
 
 def given(project):
     """The main field's answers so far, in public form."""
-    field, answers = project.main_field, Answer.objects.filter(project=project).order_by("number")
+    field, answers = project.main_field, Answer.objects.filter(project=project).order_by("pk")
     return [field.type.public(answer.values[field.key]) for answer in answers]
