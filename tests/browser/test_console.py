@@ -155,7 +155,7 @@ def test_the_form_shows_only_what_applies_and_says_what_the_budget_buys(console)
         ("Policy", "qf", "round_alpha"),
     ):
         assert console.get_by_label(follower).is_hidden()
-        console.get_by_label(setting, exact=True).select_option(value)
+        console.get_by_role("combobox", name=setting).select_option(value)
         assert console.get_by_label(follower).is_visible()
 
 
