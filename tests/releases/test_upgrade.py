@@ -30,7 +30,7 @@ INFERRED = {
     "workers/": "quality",
     "workers.csv": ".*estimated_accuracy|gold_seen|gold_right|standing",
     "results.csv": "label|path|decided_by|verdict|reasons|severity|better|.*(confidence|error)",
-    "audit/labels/": "result|results",
+    "audit/labels/": "results?|differing_.*",
 }
 #: An upgrade fills these in where they were empty: every panel link has its three codes.
 FILLED_IN = {"screened_out_code", "no_consent_code"}
