@@ -176,14 +176,7 @@ class Figures(FormWrites):
 
 
 @pytest.mark.parametrize("seed", range(max(RUNS // 15, 1)))
-def test_every_figure_equals_the_plain_models_after_every_write(
-    seed, requester, client, monkeypatch
-):
-    # The site breaks ties and draws samples with generators of its own.
-    random.seed(seed)
-    seeds, new_rng = np.random.default_rng(seed), np.random.default_rng
-    monkeypatch.setattr(np.random, "default_rng", lambda s=None: new_rng(seeds if s is None else s))
-
+def test_every_figure_equals_the_plain_models_after_every_write(seed, requester, client):
     figures = Figures(requester, random.Random(seed), client)
     writes = list(Counter(WRITES).elements())
     figures.random.shuffle(writes)
