@@ -13,7 +13,7 @@ from crowdplatform.console.progress import (
     report,
 )
 from crowdplatform.console.project_form import pages as form
-from crowdplatform.console.review import audit, editing, guarantee, question, results
+from crowdplatform.console.review import audit, editing, guarantee, question, questions, results
 from crowdplatform.console.setup import columns, learning, lifecycle
 from crowdplatform.projects.access.roles import Can, Site
 from crowdplatform.projects.access.rule import needs
@@ -36,6 +36,7 @@ project_pages: list[URLPattern | URLResolver] = [
         needs(lifecycle.Delete, read=Can.VIEW, write=Can.OWN),
         name="projects_project_delete",
     ),
+    path("questions/", needs(questions.Questions, read=Can.VIEW), name="questions"),
     path("results/", needs(results.Gallery, read=Can.VIEW), name="results"),
     path("leaderboard/", needs(leaderboard.Leaderboard, read=Can.VIEW), name="leaderboard"),
     path("comparison/", needs(comparison.Comparison, read=Can.VIEW), name="comparison"),

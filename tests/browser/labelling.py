@@ -25,6 +25,14 @@ def follow(page, name):
     page.get_by_role("link", name=name).click()
 
 
+def open_page(page, entry, tab=None):
+    """Go to one of a project's pages by its navigation."""
+    for name, title in (("Parts of this project", entry), ("Pages of this part", tab)):
+        if title:
+            with page.expect_navigation():
+                page.get_by_role("navigation", name=name).get_by_text(title, exact=True).click()
+
+
 def another_tab(page, url=None):
     tab = page.context.new_page()
     tab.goto(url or page.url)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from crowdplatform.projects.models import Project
 from tests import factories
 from tests.arms.scenes import audit, crowd, noisy, work_until_done
-from tests.browser.labelling import see
+from tests.browser.labelling import open_page, see
 
 pytestmark = pytest.mark.browser
 
@@ -32,7 +32,7 @@ def test_a_comparison_from_its_settings_to_its_verdict(
     see(page, "The project is running")
 
     project = work_until_done(project, crowd(project, 4), noisy(0.75))
-    page.get_by_role("link", name="Policies compared").click()
+    open_page(page, "Quality", "Policies compared")
     see(page, "There is no verdict yet")
     audit(project, 40)
     page.reload()

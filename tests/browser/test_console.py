@@ -189,7 +189,7 @@ def test_a_requester_overrules_makes_gold_blocks_and_pays(console, requester):
     see(console, "1 question is now gold.")
     assert [question(project, f"q{n}").role for n in range(3)] == ["overruled", "gold", "open"]
 
-    follow(console, "Workers")
+    follow(console, "People")
     follow(console, "only")
     press(console, "Block and leave out")
     follow(console, "3.00 owed")

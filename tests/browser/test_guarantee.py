@@ -10,6 +10,7 @@ from django.urls import reverse
 from crowdplatform.exchange.importing import running
 from crowdplatform.projects.models import Project
 from tests import factories
+from tests.browser.labelling import open_page
 from tests.browser.test_console import follow, press, see
 from tests.guarantee.scenes import said, seed_draws, truth
 
@@ -62,7 +63,7 @@ def test_from_a_budget_through_a_guarantee_to_a_download_that_meets_it(
     follow(page, "Downloads")
     assert downloaded_accuracy(page) == 0.9
 
-    follow(page, "Guarantee")
+    open_page(page, "Quality", "Guarantee")
     press(page, "Ask for it")
     see(page, re.compile(r"About \d+ to label"))
     check_accessibility(page)

@@ -10,6 +10,7 @@ from crowdplatform.exchange.models import Import
 from crowdplatform.learning import encoding
 from crowdplatform.projects.models import Project
 from tests import factories
+from tests.browser.labelling import open_page
 from tests.exchange.files import finish, zipped
 from tests.learning.scenes import catch_up
 
@@ -62,7 +63,7 @@ def test_a_zip_of_pictures_gets_more_results_than_answers(
     factories.work(factories.worker(project, "worker"), lambda question: truth(question.name))
     catch_up(project)
 
-    page.get_by_role("link", name="Learning").click()
+    open_page(page, "Automation")
     page.get_by_text(f"dinov2-small, for pictures. {COUNT} questions encoded").wait_for()
     check_accessibility(page)
     page.get_by_role("link", name="Content", exact=True).click()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.models import Feedback
 from tests import factories
-from tests.browser.labelling import see
+from tests.browser.labelling import open_page, see
 from tests.review import scenes
 
 pytestmark = pytest.mark.browser
@@ -65,9 +65,7 @@ def test_a_low_window_shows_the_decision_and_reaches_the_last_tab(page, sign_in,
     page.keyboard.press("/")
     box = note.bounding_box()
     assert box["y"] + box["height"] <= accept.bounding_box()["y"]
-    tabs = page.get_by_role("navigation", name="Pages of this project")
-    assert tabs.bounding_box()["height"] < 500
-    tabs.get_by_role("link", name="Log").click()
+    open_page(page, "Settings", "Log")
     page.get_by_role("heading", name="Log").wait_for()
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from crowdplatform.accounts.models import User
 from crowdplatform.results.refit import refitting
 from tests import factories
-from tests.browser.labelling import click, follow, press, see
+from tests.browser.labelling import click, follow, open_page, press, see
 from tests.provider.server import LEADS
 from tests.review import scenes
 
@@ -20,11 +20,6 @@ PRACTICE, *_, SARCASTIC = REVIEWS
 CONSENT = "We keep your answers for a year."
 EXPLANATION = "Lasting long is praise."
 NOTE = "This one is <sarcastic>."
-
-
-def open_tab(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-    page.wait_for_load_state()
 
 
 def signed_on(page, provider, name):
@@ -45,13 +40,13 @@ def set_up(lead):
     scenes.make_gold(project, "q0", "good", use="practice", explanation=EXPLANATION)
     lead.reload()
     follow(lead, project.name)
-    open_tab(lead, "Sharing")
+    open_page(lead, "People", "Sharing")
     for role in ("Reviewer", "Viewer"):
         lead.get_by_label("username").fill(role.lower())
         lead.get_by_role("radio", name=re.compile(f"^{role}")).check()
         with lead.expect_navigation():
             click(lead, "Share")
-    open_tab(lead, "Invitations")
+    open_page(lead, "People", "Invitations")
     click(lead, "Make a link")
     return project, lead.locator("input[readonly]").input_value()
 
@@ -103,7 +98,7 @@ def test_a_team_labels_reviews_and_reports(new_page, provider, settings):
 
     reviewer.reload()
     follow(reviewer, project.name)
-    open_tab(reviewer, "Review")
+    open_page(reviewer, "Quality", "Review")
     clear_the_queue(reviewer)
     assert scenes.question(project, "q3").known == factories.value(project, "bad")
 
@@ -118,11 +113,11 @@ def test_a_team_labels_reviews_and_reports(new_page, provider, settings):
 
     viewer.reload()
     follow(viewer, project.name)
-    open_tab(viewer, "Report")
+    open_page(viewer, "Downloads", "Report")
     see(viewer, "Krippendorff")
     expect(viewer.locator("main")).not_to_contain_text("worker-1")
-    for tab in ("Results", "Audit", "Workers", "Dashboard"):
-        open_tab(viewer, tab)
+    for entry in ("Questions", "Results", "Quality", "People", "Dashboard"):
+        open_page(viewer, entry)
         expect(viewer.locator("form[method=post] button:enabled")).to_have_text(["Sign out"])
 
     # The very request that pauses the project for the lead is refused to the viewer.

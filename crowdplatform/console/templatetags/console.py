@@ -3,15 +3,12 @@ from typing import Any
 from django import template
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
 from django.core.paginator import Page
-from django.urls import get_script_prefix, resolve, reverse
 from django.utils.html import format_html
 
 from crowdplatform.console.fields import needs
-from crowdplatform.console.parts import figures
+from crowdplatform.console.parts import figures, navigation
 from crowdplatform.console.progress import report
-from crowdplatform.projects.access import rule
 from crowdplatform.projects.models import Project
-from crowdplatform.results.leaderboard import fields_with_one
 
 register = template.Library()
 register.filter(figures.metric_title)
@@ -20,60 +17,10 @@ register.filter(figures.points)
 register.filter(figures.duration)
 register.filter(figures.coefficient)
 
-TABS = {
-    "": {
-        "dashboard": "Dashboard",
-        "results": "Results",
-        "leaderboard": "Leaderboard",
-        "comparison": "Policies compared",
-        "downloads": "Downloads",
-    },
-    "Quality": {
-        "review": "Review",
-        "audit": "Audit",
-        "guarantee": "Guarantee",
-        "gold": "Gold",
-        "agreement": "Agreement",
-        "report": "Report",
-    },
-    "People": {
-        "workers": "Workers",
-        "invitations": "Invitations",
-        "payouts": "Payouts",
-        "sharing": "Sharing",
-    },
-    "Set-up": {
-        "imports": "Questions",
-        "columns": "Columns",
-        "fields": "Fields",
-        "labels": "Labels",
-        "learning": "Learning",
-        "projects_project_change": "Settings",
-        "webhooks": "Webhooks",
-        "log": "Log",
-    },
-}
 
-
-@register.inclusion_tag("console/parts/tabs.html", takes_context=True)
-def project_tabs(context: template.Context, project: Project, current: str) -> dict[str, Any]:
-    """Draw the tabs of the pages that the user's role may open."""
-
-    def is_allowed(url: str) -> bool:
-        needed = rule.declared_by(resolve(url.replace(get_script_prefix(), "/", 1)).func)
-        return context["can"][needed.by_method["GET"].name.lower()]
-
-    def link(name: str, title: str) -> tuple[str, str, bool]:
-        return title, reverse(f"admin:{name}", args=[project.pk]), name == current
-
-    absent = set() if fields_with_one(project) else {"leaderboard"}
-    absent |= set() if project.arms.exists() else {"comparison"}
-    groups = [
-        (heading, [link(name, title) for name, title in tabs.items() if name not in absent])
-        for heading, tabs in TABS.items()
-    ]
-    allowed = [(heading, [tab for tab in tabs if is_allowed(tab[1])]) for heading, tabs in groups]
-    return {"groups": allowed}
+@register.simple_tag(takes_context=True)
+def project_navigation(context: template.Context) -> navigation.Navigation:
+    return navigation.of(context["project"], context["tab"], context["can"])
 
 
 @register.inclusion_tag("console/fields/needs.html", takes_context=True)

@@ -77,9 +77,10 @@ document.querySelectorAll("[data-quote]").forEach(quoteBudget);
 document.querySelectorAll("[data-copy]").forEach(copyOnClick);
 document.querySelectorAll("[data-tick-all]").forEach(tickAll);
 
-// On a phone the tabs scroll sideways.
-const tab = document.querySelector(".project-tabs [aria-current]");
-tab?.parentElement.scrollTo({ left: tab.offsetLeft - (innerWidth - tab.offsetWidth) / 2 });
+// On a phone the entries and the tabs scroll sideways.
+for (const link of document.querySelectorAll(".workspace > nav [aria-current]")) {
+  link.parentElement.scrollTo({ left: link.offsetLeft - (innerWidth - link.offsetWidth) / 2 });
+}
 
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
