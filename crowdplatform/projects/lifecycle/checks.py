@@ -34,12 +34,18 @@ def check_own_settings(project: Project) -> None:
             errors[name] = "Enter a number."
     if project.r_max is not None and project.r_max < project.r_min:
         errors["r_max"] = f"r_max cannot be below r_min, which is {project.r_min}."
+    if project.one_each and not project.match:
+        errors["one_each"] = "Only a project that matches records has this setting."
+    if project.match and project.learn:
+        errors["learn"] = "Leave it off: matching always learns from how alike the records are."
     if errors:
         raise ValidationError(errors)
 
 
 def check_settings(project: Project) -> None:
     """Refuse settings that do not go with the project's fields and questions."""
+    if project.match:
+        _check_matching_field(project)
     tasks = [field.task for field in project.inferred_fields]
     try:
         for policy in project.compare or [project.policy]:
@@ -55,6 +61,22 @@ def check_settings(project: Project) -> None:
             )
     if project.state != Project.State.DRAFT:  # A draft's columns are checked when it starts.
         check_columns(project)
+
+
+def _check_matching_field(project: Project) -> None:
+    """Refuse all but the one field that matching decides. Its two labels may be renamed."""
+    field = project.main_field
+    if len(project.inferred_fields) != 1 or field.kind != "choice" or field.shown_if:
+        raise ValidationError(
+            "A project that matches records asks only whether two are the same. "
+            "You can add fields of free text."
+        )
+    labels = field.labels
+    if labels.names.parent != [-1, -1] or labels.ids != sorted(labels.number):
+        raise ValidationError(
+            "A project that matches records has two labels: first the one for the same thing, "
+            "then the one for different things. You can rename them."
+        )
 
 
 def check_columns(project: Project) -> None:

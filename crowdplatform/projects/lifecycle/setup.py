@@ -48,6 +48,8 @@ SETTINGS = (
     "keep_withdrawn_answers",
     "show_standing",
 )
+#: The settings that only a matching project has. `match` is fixed when the project is made.
+MATCH_SETTINGS = ("match", "one_each")
 _MONEY = {"budget", "price", "r_min"}
 _STOPPING = {"r_max", "target_quality", "stop_when_no_gain", "settle_at"}
 _REOPENING = _MONEY | _STOPPING | {"metric", "compare"}
@@ -68,8 +70,10 @@ def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> 
     field_edits.create_all(project, specs)
     if "learn" not in settings:
         project.learn = _content_can_help(project)
-    if project.learn and "r_min" not in settings:
+    if (project.learn or project.match) and "r_min" not in settings:
         project.r_min = 0
+    if project.match and "stop_when_no_gain" not in settings:
+        project.stop_when_no_gain = True
     field_edits.refresh(project)
     project.save()
     history.log(project, owner, f"Created, with a budget of {format_money(project.budget)}.")
@@ -77,13 +81,16 @@ def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> 
 
 
 def _content_can_help(project: Project) -> bool:
-    """Whether learning from content could help. It cannot decide a comparison or free text."""
+    """Whether learning from content could help.
+
+    It cannot decide a comparison or free text, and matching has a model of its own.
+    """
     fields = project.inferred_fields
-    return bool(fields) and not any(field.type.sides() for field in fields)
+    return bool(fields) and not project.match and not any(field.type.sides() for field in fields)
 
 
 def settings_of(project: Project) -> dict[str, Any]:
-    return {name: getattr(project, name) for name in SETTINGS}
+    return {name: getattr(project, name) for name in (*SETTINGS, *MATCH_SETTINGS)}
 
 
 def update(
@@ -101,7 +108,7 @@ def update(
         before = settings_of(project)
         was_low = notices.is_budget_low(project)
         _apply(project, settings)
-        changed = [name for name in SETTINGS if getattr(project, name) != before[name]]
+        changed = [name for name in before if getattr(project, name) != before[name]]
         for name in changed:
             message = history.change_in_words(name, before[name], getattr(project, name))
             history.log(project, actor, message)
@@ -133,8 +140,10 @@ def update(
 
 def _apply(project: Project, settings: dict[str, Any]) -> None:
     for name, value in settings.items():
-        if name not in SETTINGS:
+        if name not in (*SETTINGS, *MATCH_SETTINGS):
             raise TypeError(f"{name} is not a setting of a project")
+        if name == "match" and project.pk and value != project.match:
+            raise ValidationError({"match": "It is chosen when a project is made, and stays."})
         if name == "encoder" and value != project.encoder:
             checks.check_encoder(value)
         setattr(project, name, consent.tidied(value) if name == "consent" else value)

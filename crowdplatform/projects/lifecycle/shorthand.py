@@ -18,6 +18,15 @@ from taxonomy.building import NewLabel
 
 SETTINGS = (*setup.SETTINGS, *METRIC_SETTINGS)
 
+#: The one field of a project that matches records. Its labels are always in this order.
+_MATCHING_FIELD = {
+    "key": "label",
+    "title": "Are these two records the same thing?",
+    "labels": [NewLabel("same"), NewLabel("different")],
+    "metric": "fscore",
+    "target_label": "same",
+}
+
 
 def create(
     owner: User,
@@ -26,9 +35,14 @@ def create(
     specs: Sequence[Mapping[str, Any]] | None = None,
     **settings: Any,
 ) -> Project:
-    """Make a project from `labels`, or else from the `specs` of its fields."""
+    """Make a project from `labels`, or else from the `specs` of its fields.
+
+    A project that is to `match` records needs neither.
+    """
     own, of_main = _split(settings)
-    if specs is None:
+    if settings.get("match"):
+        specs = [_MATCHING_FIELD]
+    elif specs is None:
         specs, of_main = [{"key": "label"}], of_main | {"labels": labels}
     main = next((at for at, spec in enumerate(specs) if _is_inferred(spec)), 0)
     specs = [{**spec, **of_main} if at == main else spec for at, spec in enumerate(specs)]

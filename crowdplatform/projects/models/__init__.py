@@ -10,6 +10,7 @@ from crowdplatform.projects.models.panels import Participation
 from crowdplatform.projects.models.people import Invitation, Worker
 from crowdplatform.projects.models.project import Project
 from crowdplatform.projects.models.questions import AuditDesign, AuditLabel, Media, Question
+from crowdplatform.projects.models.records import Pair, ProposalPart, Record
 from crowdplatform.projects.models.reviews import Review
 
 __all__ = [
@@ -30,13 +31,16 @@ __all__ = [
     "Lesson",
     "Media",
     "Notice",
+    "Pair",
     "Participation",
     "Payout",
     "PayoutLine",
     "PracticeTry",
     "Project",
+    "ProposalPart",
     "Purchase",
     "Question",
+    "Record",
     "Review",
     "Round",
     "Settlement",

@@ -53,6 +53,10 @@ class Project(models.Model):
         TARGET = "target", "The target quality is reached."
         NO_GAIN = "no_gain", "Further answers no longer help."
 
+    class Match(models.TextChoices):
+        WITHIN = "within", "Find duplicates in one table"
+        BETWEEN = "between", "Link two tables"
+
     name = models.CharField(max_length=200)
     instructions = models.TextField(blank=True, max_length=50_000)
     #: Markdown that a worker accepts before any HIT, or empty. `ConsentText` keeps each version.
@@ -79,6 +83,11 @@ class Project(models.Model):
     learn = models.BooleanField(default=False)
     #: One of `settings.ENCODERS`, or empty for one that fits the questions.
     encoder = models.CharField(max_length=200, blank=True, default="")
+
+    #: Set in a project that holds records and makes its own questions: see `projects.records`.
+    match = models.CharField(max_length=10, choices=Match, blank=True, default="")
+    #: Whether the requester says that a record has at most one match. If not, the model finds out.
+    one_each = models.BooleanField(default=False)
 
     budget = money_field(validators=[MinValueValidator(Decimal(0))])
     price = money_field(default=Decimal(1), validators=[_ABOVE_ZERO])
@@ -108,6 +117,14 @@ class Project(models.Model):
     #: How many of those were deleted. Each keeps its number, so that no other has to move.
     deleted_count = models.PositiveIntegerField(default=0, editable=False)
     gold_count = models.PositiveIntegerField(default=0, editable=False)
+    #: Records numbered from here up belong to an unfinished import. Deleted ones count.
+    record_count = models.PositiveIntegerField(default=0, editable=False)
+    #: How many records there are, without the deleted ones, by their side.
+    records_by_side = models.JSONField(default=dict, editable=False)
+    #: Names the `ProposalPart`s in force.
+    proposal = models.UUIDField(null=True, editable=False)
+    #: When pairs are next to be proposed. It is null once the questions cover all the records.
+    pairing_due_at = models.DateTimeField(null=True, editable=False)
     #: Answers of a higher batch belong to an unfinished import.
     last_batch = models.PositiveIntegerField(default=0, editable=False)
     #: The number of the latest answer given on this site.
@@ -177,6 +194,11 @@ class Project(models.Model):
     def question_total(self) -> int:
         """The number of questions that requesters are told of, which leaves out deleted ones."""
         return self.question_count - self.deleted_count
+
+    @property
+    def record_total(self) -> int:
+        """The number of records that requesters are told of, which leaves out deleted ones."""
+        return sum(self.records_by_side.values())
 
     @property
     def settles(self) -> bool:
