@@ -2,10 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 
-.PHONY: run test lint
+.PHONY: run run-learn test lint
 
 run: .venv/installed
 	$(BIN)/python manage.py serve --demo
+
+# The same site, which can also learn from photos. PyTorch makes this a large download.
+run-learn: .venv/installed-learn
+	$(MAKE) --no-print-directory run
 
 # Everything that needs only Python. `.ci/run` adds the rest.
 test: .venv/installed-dev
@@ -27,4 +31,9 @@ lint: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(INSTALL) --quiet -r requirements-dev.txt
+	@touch $@
+
+.venv/installed-learn: .venv/installed requirements-learn.txt
+	$(INSTALL) --constraint requirements.txt \
+		$$(grep -E '^(sentence-transformers|torch|transformers)==' requirements-learn.txt)
 	@touch $@
