@@ -8,17 +8,22 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, load_command_class
 
+from crowdplatform import __version__
 from crowdplatform.ops.configuration import data_folder
 
 #: These work on files alone. Setting up the site would take a third of their time.
 OFFLINE = {"aggregate", "replay"}
-NEED_NO_DATA = {"help", "version", "-h", "--help", "--version"}
+NEED_NO_DATA = {"help", "-h", "--help"}
 
 
 def main() -> None:
     # At the default of 700, a quarter of a first start goes on looking for garbage.
     gc.set_threshold(20_000)
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    # Django also takes `--version` after any command, and would print its own.
+    if command == "version" or "--version" in sys.argv:
+        print(__version__)
+        return
     if command in OFFLINE:
         settings.configure()
         load_command_class("crowdplatform.exchange", command).run_from_argv(sys.argv)

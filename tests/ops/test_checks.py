@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from crowdplatform import __version__
 from crowdplatform.ops.configuration import checks
 
 
@@ -16,6 +17,14 @@ def refusal(site, *arguments):
 
 def test_a_port_in_use(site, dead_port):
     assert "Choose another with --host or --port" in refusal(site, "--port", dead_port)
+
+
+@pytest.mark.parametrize(
+    "arguments", ["version", "--version", "serve --version", "replay --version"]
+)
+def test_the_version_is_ours_and_needs_no_data(site, arguments):
+    assert site.run(*arguments.split()).stdout == f"{__version__}\n"
+    assert not site.data.exists()
 
 
 def test_a_wrong_variable(site):

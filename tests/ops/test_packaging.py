@@ -82,6 +82,7 @@ def test_a_wheel_serves_a_hit_and_names_the_extras_that_it_lacks(environment, wh
     program, serve, *arguments = json.loads(command.replace("0.0.0.0", "127.0.0.1"))
     assert (program, serve) == ("crowdplatform", "serve")
     with Site(environment.program) as site:
+        assert site.run("--version").stdout.strip() == wheel.name.split("-")[1]
         assert_serves_a_hit(site, *arguments)
 
     nowhere = f"127.0.0.1:{dead_port}"
