@@ -32,6 +32,23 @@ FALSE_ALARM = 0.1
 # How far gold may move the log of the power to which people's or models' evidence is raised.
 TRUST_SPREAD = 1.0
 
+# Models as workers
+
+# With learning on, a model is asked this many random questions first. Each later round adds this
+# share to what it has been asked, or as many again as the first.
+FIRST_MODEL_ROUND, MODEL_ROUND_GROWTH = 100, 0.25
+# It is not asked where a result is this likely already. A good model is wrong one time in ten, so
+# it would not even halve the chance of a mistake there.
+SURE_WITHOUT_MODEL = 0.8
+# This share of people's answers goes to a random sample of this many predicted questions.
+MEASURING, MEASURED = 0.1, 300
+# A model may stand in for a person if it does worse on at most this much larger a share of the
+# questions than it does better. It is the margin that Calderon et al. (2025) advise for crowds.
+STAND_IN_MARGIN = 0.1
+# The verdict needs as many questions as they ask for. It is looked at after every refit, so it
+# needs more confidence than their 95%.
+FEWEST_TO_STAND_IN, STAND_IN_LEVEL = 30, 0.99
+
 # Confidence
 
 # The correlation between two workers' errors in a usual crowd, until the answers show it.

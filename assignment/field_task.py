@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, log_odds
 from assignment.beliefs import Beliefs
 from assignment.content import Content, disputes, verdicts
-from assignment.content.learning import learn_from_content
-from assignment.content.values import LearningModel, ValueLearner
+from assignment.content.predictor import Predictor
+from assignment.content.teaching import learn_from_content
+from assignment.content.values import LearningModel, ValueLearner, ValuePredictor
 from assignment.errors import InputError
 from assignment.model import Model
 from assignment.prior import Prior
@@ -41,6 +43,8 @@ class FieldTask(ABC):
 
     #: The class of what the model's `infer` returns.
     beliefs: ClassVar[type[Beliefs]] = Beliefs
+    #: The class of what labels new questions from their content.
+    predictor: ClassVar[type[Predictor]] = ValuePredictor
     #: The model's name. Only a field of one label has other methods.
     method: str = "auto"
 
@@ -85,9 +89,9 @@ class FieldTask(ABC):
         model = self.model.fit(self, answers)
         if vectors is None or not isinstance(model, LearningModel):
             return Learnt(model, answers.prior)
-        learner = ValueLearner(model, answers)
-        prior, content = learn_from_content(learner, vectors)
-        return Learnt(learner.sighted if content.is_used else model, prior, content)
+        lesson, content = learn_from_content(partial(ValueLearner, model), answers, vectors)
+        assert isinstance(lesson.learner, ValueLearner)
+        return Learnt(lesson.learner.sighted if content.is_used else model, lesson.prior, content)
 
     def load_model(self, arrays: Arrays) -> Model:
         return self.model.from_arrays(self, arrays)

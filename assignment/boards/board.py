@@ -14,7 +14,7 @@ from assignment.content.exploration import Exploration
 from assignment.field_task import FieldTask
 from assignment.fitting import Fit
 from assignment.metrics.expected_fscore import Outside
-from assignment.policies import POLICIES
+from assignment.policies import POLICIES, measuring
 from assignment.policies.policy import Visit
 from assignment.policies.shortlist import Shortlist
 from assignment.task import Task
@@ -34,10 +34,13 @@ class Board(Shortlist, Choosing):
         priority: Floats,
         outside: Outside,
         exploration: Exploration | None = None,
+        sample: Ints | None = None,
     ) -> None:
         super().__init__(fit, questions, count, answers, beliefs)
         self.policy_name, self.policy, self.exploration = policy, POLICIES[policy], exploration
         self.priority, self.outside = priority, outside
+        #: The rows that are in the random sample which keeps models measured, in its order.
+        self.sample = questions[:0] if sample is None else sample
         self.target = self.policy.target(fit, beliefs)
 
     @classmethod
@@ -59,12 +62,14 @@ class Board(Shortlist, Choosing):
         exploration = fit.content.exploration if fit.content and POLICIES[policy].explores else None
         if exploration:
             priority = exploration.weighed(priority, questions, count[questions])
+        sample = measuring.still_to_measure(answers, open & POLICIES[policy].explores)
         if len(questions) > size:
             share, ranking = POLICIES[policy].comparisons(fit), priority.copy()
             if exploration:
                 wanted = [int(constants.EXPLORING * size)] * 2
                 explored = exploration.explore(questions, count[questions], wanted)
                 ranking[np.searchsorted(questions, explored)] = np.inf
+            ranking[np.isin(questions, sample[: int(constants.MEASURING * size)])] = np.inf
             kept = shortlisted(ranking, count[questions], r_min, size, share, seed=len(answers))
             questions, beliefs, priority = questions[kept], beliefs.select(kept), priority[kept]
         own, outside = answers.select(questions).compact(), POLICIES[policy].outside(fit, questions)
@@ -72,7 +77,10 @@ class Board(Shortlist, Choosing):
             own = own.replace(prior=fit.prior.select(questions))
         own = own.replace(distribution=None)  # The prior holds what it says.
         exploration, count = exploration and exploration.select(questions), count[questions]
-        return cls(fit, policy, questions, count, own, beliefs, priority, outside, exploration)
+        sample = np.searchsorted(questions, sample[np.isin(sample, questions)])
+        return cls(
+            fit, policy, questions, count, own, beliefs, priority, outside, exploration, sample
+        )
 
     def add(
         self, question: ArrayLike, worker: ArrayLike, label: ArrayLike, confidence: ArrayLike
@@ -96,6 +104,14 @@ class Board(Shortlist, Choosing):
         return scores
 
     def explored(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
+        explored = self._for_content(rows, held, k, rng)
+        if not len(self.sample) or not (size := rng.binomial(k, constants.MEASURING)):
+            return explored
+        sample = self.sample[self.count[self.sample] + held[self.sample] < measuring.PEOPLE]
+        sample = sample[np.isin(sample, rows) & ~np.isin(sample, explored)]
+        return np.append(explored, sample[:size])
+
+    def _for_content(self, rows: Ints, held: Ints, k: int, rng: np.random.Generator) -> Ints:
         if not self.exploration:
             return rows[:0]
         share = constants.EXPLORING
@@ -110,6 +126,7 @@ class Board(Shortlist, Choosing):
             "questions": self.questions,
             "count": self.count,
             "priority": self.priority,
+            "sample": self.sample,
             "outside": np.array(self.outside),
             **prefixed("fit", self.fit.to_arrays()),
             **prefixed("answers", self.answers.to_arrays()),
@@ -133,6 +150,7 @@ class Board(Shortlist, Choosing):
             arrays["priority"].copy(),
             tuple(arrays["outside"]),
             Exploration(**exploration) if exploration else None,
+            arrays["sample"],
         )
 
     def _rescore(self, rows: Ints) -> None:

@@ -1,6 +1,7 @@
 """Learning from the questions themselves, which come as vectors. See docs/model.md.
 
 `learning` is the way that every kind of field takes, and `labels` and `values` supply its steps.
+`teaching` says whose answers they learn from, and `predictor` is what labels new questions.
 `regression` predicts any targets from vectors, with each example and its `duplicates` left out.
 For one label, `classifier` and `calibration` make a prior of that, and `exploration` guides the
 policy. `checking` and `judging` keep content from vouching for itself or condemning a worker,

@@ -65,5 +65,12 @@ class Calibration:
 
     def probabilities(self, scores: Floats) -> Floats:
         """Return (m, c) probabilities from scores (f, m, c)."""
-        chance = softmax(np.tensordot(self.weights, scores, 1) + self.bias)
-        return (1 - self.doubt) * chance + self.doubt / len(self.bias)
+        return doubted(self.logits(scores), self.doubt)
+
+    def logits(self, scores: Floats) -> Floats:
+        return np.tensordot(self.weights, scores, 1) + self.bias
+
+
+def doubted(logits: Floats, doubt: float) -> Floats:
+    """Return (m, c) probabilities, of which the share `doubt` is spread evenly."""
+    return (1 - doubt) * softmax(logits) + doubt / logits.shape[1]

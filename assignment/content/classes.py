@@ -55,20 +55,30 @@ class Classes:
         others = self.votes * ((listed == 0) | (self.sizes > 1))
         return listed + others * (beliefs.unlisted / np.maximum(row_sums(others), 0.5))[:, None]
 
+    def of_prior(self, prior: Prior, frequency: Floats) -> Floats:
+        """Return (n, classes) a prior's probabilities, given the classes' frequencies."""
+        n = len(prior)
+        listed = self.summed(np.arange(n)[:, None], prior.label, prior.probability, n)
+        return listed + prior.rest[:, None] * frequency
+
     def of_relatives(self, weights: Floats) -> Floats:
         """Return (n, classes) the summed weight under each inner label at or above each class."""
         return weights @ self._kinship
 
     def as_prior(self, probability: Floats) -> Prior:
         """Return (n, classes) as a prior. What the last class holds for many labels is unlisted."""
-        label = every_label(self.labels, len(probability))
-        probability = probability[:, : len(self.labels)]
-        if len(self.labels) > WIDTH:
-            label, probability = likeliest(label, probability, WIDTH)
-        return Prior(label, probability.astype(np.float32))
+        return prior_over(self.labels, probability)
 
     @cached_property
     def _kinship(self) -> Floats:
         """The (classes, classes) numbers of inner labels that cover both."""
         above = self.tree.ancestry[self.labels][:, np.flatnonzero(~self.tree.is_leaf)]
         return np.pad((above @ above.T).toarray(), (0, len(self) - len(self.labels)))
+
+
+def prior_over(labels: Ints, probability: Floats) -> Prior:
+    """Return the prior whose likeliest `labels` have the first columns of `probability`."""
+    label, probability = every_label(labels, len(probability)), probability[:, : len(labels)]
+    if len(labels) > WIDTH:
+        label, probability = likeliest(label, probability, WIDTH)
+    return Prior(label, probability.astype(np.float32))

@@ -1,16 +1,17 @@
 """A classifier of questions: a regression's scores, and any predictions, made into a prior."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Floats
+from assignment.arrays import Floats, Ints
 from assignment.content import predictions
-from assignment.content.calibration import Calibration
-from assignment.content.classes import Classes
+from assignment.content.calibration import Calibration, doubted
+from assignment.content.classes import Classes, prior_over
+from assignment.content.predictor import Predictor
 from assignment.content.regression import Regression
 from assignment.prior import Prior
 
@@ -21,6 +22,17 @@ class Evidence(NamedTuple):
     frequency: Floats  # (classes,)
     likelihood: Floats  # (m, classes) of people's answers and known labels; rows sum to 1
     by_models: Floats  # (m, classes) the log-likelihood of machines' answers
+
+
+@dataclass(frozen=True, eq=False)
+class LabelPredictor(Predictor):
+    """Its scores are the log odds of `Classes`."""
+
+    labels: Ints
+    doubt: float
+
+    def prior(self, model: Any, scores: Floats) -> Prior:
+        return prior_over(self.labels, doubted(scores, self.doubt))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +49,11 @@ class Classifier:
         return self.calibration.evidence
 
     def scores(self, answers: Answers, predicted: Floats | None) -> tuple[Floats, Floats]:
-        """Return the scores (f, n, classes) of these questions, and the weight expected of each."""
+        """Return the scores (f, n, classes) of these questions, and the weight expected of each.
+
+        A prior that `answers` carry is what content learnt from the models' labels. It is one more
+        score, which has to earn its weight.
+        """
         shape = answers.n_questions, len(self.classes)
         scores = [(np.broadcast_to(np.log(self.frequency), shape), 1.0)]
         if self.uses_runners_up:
@@ -49,6 +65,9 @@ class Classifier:
             scores.append((lift, 0))
             if not self.classes.tree.is_flat:
                 scores.append((self.classes.of_relatives(lift), 0))
+            if answers.prior is not None:
+                taught = self.classes.of_prior(answers.prior, self.frequency)
+                scores.append((np.log(taught / self.frequency), 0))
         values, expected = zip(*scores, strict=True)
         return np.stack(values), np.array(expected)
 
@@ -61,3 +80,19 @@ class Classifier:
         assert self.calibration
         scores, _ = self.scores(answers, predicted)
         return self.classes.as_prior(self.calibration.probabilities(scores))
+
+    def predictor(self) -> LabelPredictor:
+        """Return the classifier as one linear map. It must read nothing but the vectors."""
+        assert self.calibration
+        assert self.regression
+        size = len(self.classes)
+        # The log odds are linear in the predictions, so none and one of each show the whole map.
+        nothing = Answers([], [], [], n_questions=size + 1, n_workers=0)
+        logits = self.calibration.logits(self.scores(nothing, np.eye(size + 1, size))[0])
+        slopes, (weights, bias) = logits[:-1] - logits[-1], self.regression.as_linear()
+        return LabelPredictor(
+            (weights @ slopes).astype(np.float32),
+            bias @ slopes + logits[-1],
+            self.classes.labels,
+            self.calibration.doubt,
+        )

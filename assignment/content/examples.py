@@ -12,10 +12,7 @@ EXAMPLES_PER_LABEL = 20
 
 
 def choose_examples(answers: Answers, n_classes: int) -> Ints:
-    """Return the questions with a person's answer or a known label, or a sample of very many.
-
-    Predictions teach nothing here: content would learn a model's mistakes, and then confirm them.
-    """
+    """Return the questions with a person's answer or a known label, or a sample of very many."""
     rows = np.flatnonzero((answers.count > 0) | (answers.known >= 0))
     size = min(MOST_EXAMPLES, MOST_CELLS // n_classes)
     if len(rows) <= size:
@@ -25,3 +22,9 @@ def choose_examples(answers: Answers, n_classes: int) -> Ints:
     rows = np.random.default_rng(0).permutation(rows)
     is_needed = places_in_groups(label[rows]) < EXAMPLES_PER_LABEL
     return np.sort(rows[np.argsort(~is_needed, kind="stable")[:size]])
+
+
+def witnesses(examples: Answers) -> tuple[Ints, Ints]:
+    """Return the question and the `label` of each answer, and then of each known value."""
+    known = np.flatnonzero(examples.is_known)
+    return np.append(examples.question, known), np.append(examples.label, examples.known[known])

@@ -14,12 +14,12 @@ from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, row_sums
 from assignment.content import predictions
 from assignment.content.classes import Classes
-from assignment.content.classifier import Classifier, Evidence
-from assignment.content.examples import choose_examples
+from assignment.content.classifier import Classifier, Evidence, LabelPredictor
+from assignment.content.examples import choose_examples, witnesses
 from assignment.content.exploration import Exploration
 from assignment.content.learning import Learner
 from assignment.content.regression import Design, Regression
-from assignment.content.verdicts import guess
+from assignment.content.verdicts import agree, guess
 from assignment.inference import METHODS
 from assignment.prior import Prior
 from assignment.task import Task
@@ -67,6 +67,16 @@ class LabelLearner(Learner):
         commonest = (tree.ancestry @ np.bincount(people.label, minlength=tree.size)).max()
         return len(people), float(foreseen.mean()), commonest / len(people)
 
+    def predictor(self, regression: Regression) -> LabelPredictor | None:
+        return None if self.answers.is_predicted.any() else self._sighted.predictor()
+
+    def marks(self, examples: Answers, prior: Prior) -> Floats:
+        question, said = witnesses(examples)
+        return agree(self.tree, guess(prior)[0][question], said).astype(float)
+
+    def without_content(self) -> Prior | None:
+        return learn_from_predictions(self.tree, self.answers)
+
     def exploration(self, prior: Prior | None, vectors: Floats, novelty: Floats) -> Exploration:
         return Exploration.of(self.tree, self.answers.replace(prior=prior), vectors, novelty)
 
@@ -90,6 +100,7 @@ def _evidence(classes: Classes, examples: Answers, prior: Prior | None) -> Evide
     """Fit the workers with this prior, and then read each example's answers without it."""
     task = Task(classes.tree)  # Under accuracy, beliefs list each label's own probability.
     model = METHODS["auto"].for_task(task).fit(task, examples.replace(prior=prior))
+    examples = examples.replace(prior=None)
 
     def believed(answers: Answers) -> Floats:
         return classes.of_beliefs(model.infer(answers)) + 1e-9
@@ -116,4 +127,5 @@ def _part(answers: Answers, block: slice, classifier: Classifier) -> Answers:
     """Return these questions, with their answers only if the classifier reads them."""
     if classifier.uses_runners_up:
         return answers.select(np.arange(block.start, block.stop))
-    return Answers([], [], [], n_questions=block.stop - block.start, n_workers=0)
+    prior = answers.prior and answers.prior.select(np.arange(block.start, block.stop))
+    return Answers([], [], [], n_questions=block.stop - block.start, n_workers=0, prior=prior)

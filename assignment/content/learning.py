@@ -6,6 +6,7 @@ they foretell answers that they never saw. A `Learner` supplies the steps that d
 """
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +14,14 @@ from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints
 from assignment.content.exploration import Exploration
+from assignment.content.predictor import Predictor
 from assignment.content.regression import Design, Regression
-from assignment.content.report import Content
 from assignment.content.vectors import blocks, is_encoded, rows_of
 from assignment.prior import Prior
 
 
 class Learner(ABC):
-    """One field's study of content. `study` comes before `prior` and `foreseen`."""
+    """One field's study of content. `study` comes before all that follows it here."""
 
     answers: Answers
 
@@ -40,6 +41,18 @@ class Learner(ABC):
     def foreseen(self, examples: Answers) -> tuple[int, float | None, float | None]:
         """Return `Content.tested`, `agreement` and `chance`."""
 
+    @abstractmethod
+    def predictor(self, regression: Regression) -> Predictor | None:
+        """Return what gives a new question its prior, or None if that needs its predictions."""
+
+    @abstractmethod
+    def marks(self, examples: Answers, prior: Prior) -> Floats:
+        """Return the mark that the prior's own result earns against each answer and known value."""
+
+    def without_content(self) -> Prior | None:
+        """Return the prior that the models' predictions give on their own, if they give one."""
+        return None
+
     def exploration(
         self, prior: Prior | None, vectors: Floats, novelty: Floats
     ) -> Exploration | None:
@@ -47,14 +60,23 @@ class Learner(ABC):
         return None
 
 
-def learn_from_content(learner: Learner, vectors: Floats) -> tuple[Prior | None, Content]:
-    """Return each question's prior, or None if content says too little, and the report."""
+class Lesson(NamedTuple):
+    """What one learner made of the vectors."""
+
+    learner: Learner
+    novelty: Floats  # (n,) as in `Regression.in_blocks`
+    foreseen: tuple[int, float | None, float | None] = 0, None, None
+    # Both are None if content says too little.
+    prior: Prior | None = None
+    predictor: Predictor | None = None
+
+
+def lesson_of(learner: Learner, vectors: Floats) -> Lesson:
     rows = learner.examples()
     rows = rows[is_encoded(rows_of(vectors, rows))]
     if len(rows) < constants.FEWEST_EXAMPLES:
         equally_new = np.concatenate([is_encoded(block) for _, block in blocks(vectors)])
-        exploration = learner.exploration(None, vectors, equally_new.astype(np.float32))
-        return None, Content(False, 0, None, None, exploration)
+        return Lesson(learner, equally_new.astype(np.float32))
 
     examples = learner.answers.select(rows)
     regression, evidence = learner.study(examples, Design.of(vectors, rows))
@@ -64,6 +86,7 @@ def learn_from_content(learner: Learner, vectors: Floats) -> tuple[Prior | None,
         novelty[block] = variance
         if is_used:
             parts.append(learner.prior(block, predicted, variance == 0))
-    prior = Prior.concatenate(parts) if is_used else None
-    exploration = learner.exploration(prior, vectors, novelty)
-    return prior, Content(is_used, *learner.foreseen(examples), exploration)
+    lesson = Lesson(learner, novelty, learner.foreseen(examples))
+    if not is_used:
+        return lesson
+    return lesson._replace(prior=Prior.concatenate(parts), predictor=learner.predictor(regression))

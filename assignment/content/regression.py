@@ -129,6 +129,12 @@ class Regression:
             predicted[design.examples[here] - rows.start] = self.left_out[here]
             yield rows, predicted, squared_lengths(projected[:, k:])
 
+    def as_linear(self) -> tuple[Floats, Floats]:
+        """Return the weights (d, k) and the bias (k,) that predict from a new question's vector."""
+        design = self.design
+        weights = design.stretch.applied((design.axes @ self.weights).T).T / design.scale
+        return weights, self.mean - design.origin @ weights
+
     def _probes(self) -> Floats:
         """Return (d, PROBES) probes such that |x @ probes|² is about x (XᵀX + penalty I)⁻¹ xᵀ."""
         design = self.design

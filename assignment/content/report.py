@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from assignment.content.exploration import Exploration
+from assignment.content.predictor import Predictor
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,3 +18,4 @@ class Content:
     agreement: float | None  # the share of those answers that content foresaw
     chance: float | None  # the share that always guessing the commonest would
     exploration: Exploration | None
+    predictor: Predictor | None = None  # for new questions, if content can label them alone

@@ -1,14 +1,16 @@
 """Content for a field whose own model turns predictions into a prior, such as tags or a rating."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints
-from assignment.content.examples import choose_examples
+from assignment.content.examples import choose_examples, witnesses
 from assignment.content.learning import Learner
+from assignment.content.predictor import Predictor
 from assignment.content.regression import Design, Regression
 from assignment.model import Model
 from assignment.prior import Prior
@@ -35,11 +37,18 @@ class LearningModel(Model):
     def prior_from(self, predicted: Floats) -> Prior: ...
 
 
+@dataclass(frozen=True, eq=False)
+class ValuePredictor(Predictor):
+    """Its scores are predictions of the model's `targets`."""
+
+    def prior(self, model: LearningModel, scores: Floats) -> Prior:
+        return model.prior_from(scores)
+
+
 class ValueLearner(Learner):
     def __init__(self, model: LearningModel, answers: Answers) -> None:
         self.blind = self.sighted = model
-        # Predictions teach nothing here: content would learn a model's mistakes, and confirm them.
-        self.answers = answers.by_people
+        self.answers = answers.by_people.replace(prior=None)
 
     def examples(self) -> Ints:
         alike = self.answers.replace(label=np.zeros_like(self.answers.label))
@@ -65,3 +74,12 @@ class ValueLearner(Learner):
         if not len(examples):
             return 0, None, None
         return len(examples), mean_mark(self.sighted, self._held_out), mean_mark(self.blind, None)
+
+    def predictor(self, regression: Regression) -> ValuePredictor:
+        weights, bias = regression.as_linear()
+        return ValuePredictor(weights.astype(np.float32), bias)
+
+    def marks(self, examples: Answers, prior: Prior) -> Floats:
+        unanswered = examples.unanswered(examples.n_questions).replace(prior=prior)
+        results, (question, said) = self.sighted.infer(unanswered).result, witnesses(examples)
+        return np.asarray(self.sighted.task.marks(examples.values(said), results[question]))

@@ -37,7 +37,7 @@ class Policy(ABC):
     is_even: ClassVar[bool] = False
     # Whether it sums the gains of all a form's fields. Other policies look at the first at most.
     weighs_fields: ClassVar[bool] = False
-    # Whether the board adds what an answer would teach content to the policy's own scores.
+    # Whether the board adds what an answer would teach content, or show of a model, to its scores.
     explores: ClassVar[bool] = False
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs
 from assignment.content import disputes, verdicts
+from assignment.content.classifier import LabelPredictor
 from assignment.content.judging import comparable
 from assignment.content.labels import LabelLearner, learn_from_predictions
-from assignment.content.learning import learn_from_content
+from assignment.content.teaching import learn_from_content
 from assignment.errors import InputError
 from assignment.field_task import FieldTask, Learnt
 from assignment.inference import METHODS, check_method
@@ -33,6 +35,8 @@ class ChoiceTask(FieldTask):
 
     task: Task
     method: str = "auto"
+
+    predictor = LabelPredictor
 
     @property
     def model(self) -> type[Model]:
@@ -68,7 +72,9 @@ class ChoiceTask(FieldTask):
         _check_labels(self.task.tree, answers)
         prior, content = answers.prior, None
         if vectors is not None:
-            prior, content = learn_from_content(LabelLearner(self.task.tree, answers), vectors)
+            learner_of = partial(LabelLearner, self.task.tree)
+            lesson, content = learn_from_content(learner_of, answers, vectors)
+            prior = lesson.prior
         if prior is None:
             prior = learn_from_predictions(self.task.tree, answers)
         if prior is not answers.prior or answers.distribution is not None:

@@ -20,7 +20,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions.round_targets import RoundTargets
-from crowdplatform.results import snapshots
+from crowdplatform.results import model_workers, snapshots
 from crowdplatform.results.models import QualityPoint, Snapshot
 from crowdplatform.results.quality import workers
 from crowdplatform.results.refit.evidence import Evidence
@@ -106,7 +106,7 @@ def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) 
         basis=snapshots.basis(project),
         board=pack(board | {"declined": quality["declined"]}),
         model=pack(models),
-        workers=pack(quality),
+        workers=pack(quality | model_workers.queues(project, fitted)),
         summary={key: asdict(each.summary) for key, each in fitted.items()},
         scores=scores,
     )

@@ -11,6 +11,7 @@ from assignment.kinds.preference.leaderboard import Entry
 from assignment.quality.audit import Audit
 from assignment.quality.estimate import estimate
 from assignment.quality.sources import Source
+from assignment.quality.standing_in import StandIn, stand_ins
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.results import snapshots
@@ -38,6 +39,8 @@ class Summary:
     #: Each label's share, and how each source of evidence does alone in the audit.
     shares: list[Share] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
+    #: Whether each model could stand in for a person.
+    stand_ins: list[StandIn] = field(default_factory=list)
     krippendorff_alpha: float | None = None
     #: People's answers, imported ones included.
     answers: int = 0
@@ -84,6 +87,7 @@ class Summary:
             lacks_comparisons=len(evidence.answers) > 0 and not has_comparisons,
             audit=audit,
             ceiling=float(np.median(fit.calibration.ceiling(results))) if len(results) else 1.0,
+            stand_ins=stand_ins(task, evidence.answers, evidence.is_gold),
             krippendorff_alpha=task.agreement(people.take(~whole.is_withdrawn[people.question])),
             answers=int(whole.everything.count.sum()),
             answered=len(results),
@@ -108,6 +112,7 @@ class Summary:
             "audit": audit and Audit(**audit),
             "shares": [Share(**each) for each in stored["shares"]],
             "sources": [Source(**each) for each in stored["sources"]],
+            "stand_ins": [StandIn(**each) for each in stored["stand_ins"]],
             "leaderboard": [Entry(**entry) for entry in stored["leaderboard"]],
         }
         return cls(**stored | rebuilt)
