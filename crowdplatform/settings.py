@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "crowdplatform.accounts",
     "crowdplatform.projects",
     "crowdplatform.learning",
+    "crowdplatform.search",
     "crowdplatform.results",
     "crowdplatform.work",
     "crowdplatform.exchange",

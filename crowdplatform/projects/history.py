@@ -21,6 +21,8 @@ def change_in_words(setting: str, old: object, new: object) -> str:
 
     if setting == "instructions":
         return "Changed the instructions."
+    if setting == "paid":
+        return "Made the project paid." if new else "Made the project unpaid."
     if setting == "consent":
         return "Changed the consent text." if new else "Removed the consent text."
     return f"Changed {setting} from {show(old)} to {show(new)}."

@@ -80,7 +80,7 @@ def test_typed_labels_are_read_as_a_person_would(console, typed, paths):
         ({"metric": "fscore", "target_label": "Dgo"}, "There is no label “Dgo”"),
         ({"r_min": 3, "r_max": 2}, "r_max cannot be below r_min"),
         ({"r_min": ""}, "(r_min) : This field is required"),
-        ({"price": "0"}, "For an unpaid team, leave it at 1"),
+        ({"price": "0"}, "If nobody is paid, make the project unpaid"),
         ({"budget": ""}, "Budget : This field is required"),
         ({"labels": " "}, "Type the labels"),
         ({"labels": "Cat"}, "at least two"),

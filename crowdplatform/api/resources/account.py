@@ -14,6 +14,7 @@ class Membership(serializers.Serializer):
     name = serializers.CharField(source="project.name")
     instructions = serializers.CharField(source="project.instructions", help_text="Markdown.")
     ask_confidence = serializers.BooleanField(source="project.ask_confidence")
+    is_paid = serializers.BooleanField(source="project.paid", help_text="If not, nothing is owed.")
     show_earnings = serializers.BooleanField(source="project.show_earnings")
     price = Money(source="project.price")
     answers = serializers.IntegerField(source="answer_count")

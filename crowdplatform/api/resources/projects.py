@@ -55,6 +55,11 @@ class Settings(MetricSettings, serializers.ModelSerializer):
     keep_withdrawn_answers = serializers.BooleanField(
         required=False, help_text="Makes it a term of the consent that answers stay on withdrawing."
     )
+    paid = serializers.BooleanField(
+        required=False,
+        help_text="If it is false, the budget is a number of answers, nobody is owed anything, "
+        "and workers see neither earnings nor a countdown.",
+    )
     budget = Money(required=False)
     price = Money(required=False, help_text="Of one answer.")
 

@@ -4,7 +4,6 @@ from django.template.defaultfilters import pluralize
 
 from crowdplatform.learning import readiness
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.projects.models.money import format_money
 
 #: Enough to outvote a mistake where one is likely, which is the usual place to begin.
 TYPICAL_ANSWERS = 3
@@ -15,10 +14,11 @@ TYPICAL_LEARNT = 4
 def what_it_buys(project: Project) -> str:
     left = project.budget - project.spent
     if left < 0:
-        return f"That is less than the {format_money(project.spent)} already spent."
+        return f"That is less than the {project.spending(project.spent)} already spent."
     arms = len(project.compare) or 1
     answers = int(left // project.price) // arms
-    buys = f"This buys {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
+    buys = "This buys" if project.paid else "This allows"
+    buys += f" {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
     buys += f" in each of {arms} arms" * (arms > 1)
     questions = project.question_total
     if project.gold_count:
@@ -39,7 +39,7 @@ def what_it_buys(project: Project) -> str:
     shown = f"{each_gets:.2f}" if 0 < each_gets < 0.095 else f"{each_gets:,.1f}"
     text = f"{buys}: {shown} for each of the {_questions(questions)}."
     if answers < project.shortfall:
-        needed = format_money(project.spent + project.shortfall * project.price * arms)
+        needed = project.spending(project.spent + project.shortfall * project.price * arms)
         way_out = " Or set r_min to 0, and content decides the rest." if project.learn else ""
         return f"{text} That is too few for r_min, which takes a budget of {needed}.{way_out}"
     if project.learn and not project.r_min and project.budget < questions * project.price * arms:

@@ -92,6 +92,8 @@ class SettingsForm(forms.Form):
             value = current.get(name, column.get_default())
             is_money = isinstance(value, Decimal)
             self.initial[name] = format_money(value).replace(",", "") if is_money else value
+        if project and not project.paid:
+            self._count_in_answers(project)
         if project and project.state != Project.State.DRAFT:  # A comparison has its own page now.
             self.fields["compare"].disabled = True
             self.fields["policy"].disabled = bool(project.compare)
@@ -105,12 +107,20 @@ class SettingsForm(forms.Form):
             )
         self.fields["instructions"].widget.attrs["rows"] = 4
 
+    def _count_in_answers(self, project: Project) -> None:
+        self.initial |= {"budget": int(project.budget), "show_earnings": True}
+        if project.spent:
+            given = project.spending(project.spent)
+            self.fields["paid"].help_text += f" The {given} so far would be owed 1 each."
+
     @property
     def changes(self) -> dict[str, Any]:
         """The settings changed since the form was drawn, so that a colleague's newer changes
         survive.
         """
         changed = set(self.changed_data)
+        if changed & {"price", "show_earnings"} and "initial-paid" in self.data:
+            changed.add("paid")  # The box says whether people are paid, and these two do not.
         return {name: self.cleaned_data[name] for name in self.names if name in changed}
 
     def sections(self) -> list[dict[str, Any]]:

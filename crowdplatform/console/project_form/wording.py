@@ -39,10 +39,12 @@ BASICS = {
         "Instructions",
         "Optional, in Markdown. Say what to look for, and what to do in the unclear cases.",
     ),
-    "budget": Setting("Budget", "The most that all answers together may cost."),
-    "price": Setting(
-        "Price of an answer", "In any currency. Unpaid? Leave it at 1: the budget counts answers."
+    "paid": Setting(
+        "Workers are paid for each answer",
+        "They then see their earnings and a countdown, and you get lists of what is owed.",
     ),
+    "budget": Setting("Budget", "The most that all answers together may cost."),
+    "price": Setting("Price of an answer", "In any currency."),
     "learn": Setting(
         "Learn from the questions' text or pictures",
         "People are asked about the questions that teach most, and content decides the plain "
@@ -118,7 +120,8 @@ SECTIONS = [
             ),
             "hit_seconds": Setting(
                 "Time limit, in seconds",
-                "After this, its questions are free for others. 1800 is half an hour.",
+                "After this, its questions are free for others. 1800 is half an hour. Where "
+                "nobody is paid, the time runs only while the worker is away from the page.",
             ),
             "ask_confidence": Setting(
                 "Ask workers how sure they are", "One more key a question. It helps on hard jobs."
@@ -129,7 +132,9 @@ SECTIONS = [
                 "then counts in place of the model's. Predict your gold too, or it stands out.",
             ),
             "show_earnings": Setting(
-                "Show workers what they earn", "Turn it off for an unpaid team."
+                "Show workers what they earn",
+                "Turn it off where they are told of their pay elsewhere, as by a panel.",
+                "paid",
             ),
             "show_standing": Setting(
                 "Show workers how they are doing",

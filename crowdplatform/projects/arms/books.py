@@ -30,7 +30,6 @@ from crowdplatform.projects.models import (
     Question,
     Worker,
 )
-from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger, Lot
 
 _PLACES = 4
@@ -91,10 +90,12 @@ def check_budget(project: Project) -> None:
     now = timezone.now()
     if (lacking := -spare_money(Ledger.read(project, now), now, recounted(project))) > 0:
         reason = (
-            f"A budget of {format_money(project.budget)} is too small for {len(project.compare)} "
-            "arms. Each has an equal share, which must cover what it has bought and holds, and "
+            f"A budget of {project.spending(project.budget)} is too small for "
+            f"{len(project.compare)} arms. "
+            "Each has an equal share, which must cover what it has bought and holds, and "
             f"r_min = {project.r_min} answers of its own to every question. Raise the budget to "
-            f"{format_money(project.budget + lacking)}, or lower r_min or the price."
+            f"{project.spending(project.budget + lacking)}, or "
+            f"lower r_min{' or the price' * project.paid}."
         )
         raise ValidationError({"budget": reason})
 

@@ -107,19 +107,21 @@ def check_budget(project: Project) -> None:
     ledger = Ledger.read(project, timezone.now())
     committed = project.spent + ledger.held_money
     if project.budget < committed:
-        reason = f"{format_money(committed)} is already spent or held by HITs in progress."
+        verb = "is" if project.paid or committed == 1 else "are"
+        reason = f"{project.spending(committed)} {verb} already spent or held by HITs in progress."
     elif ledger.free_money < ledger.reserved_money:
         missing = int(ledger.reserved_money // project.price)
+        each = f" at {format_money(project.price)} each" if project.paid else ""
         reason = (
-            f"r_min is {project.r_min}, so the questions still need {missing:,} answers at "
-            f"{format_money(project.price)} each. Raise the budget to "
-            f"{format_money(committed + ledger.reserved_money)}, or lower r_min or the price."
+            f"r_min is {project.r_min}, so the questions still need {missing:,} answers{each}. "
+            f"Raise the budget to {project.spending(committed + ledger.reserved_money)}, or "
+            f"lower r_min{' or the price' * project.paid}."
         )
         if not project.learn:
             reason += " With learning on and r_min at 0, content labels what the budget cannot."
     else:
         return
-    budget = format_money(project.budget)
+    budget = project.spending(project.budget)
     raise ValidationError({"budget": f"A budget of {budget} is too small: {reason}"})
 
 

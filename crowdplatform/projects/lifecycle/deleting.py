@@ -40,6 +40,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
         project.webhooks.all().delete()
         project.has_webhooks = False
         project.revision += 1
+        project.numbering += 1
         project.save()
         if hasattr(project, "encoding"):  # Or new questions would get the old ones' vectors.
             project.encoding.delete()
@@ -58,6 +59,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
 def _delete_bulk(project: Project) -> None:
     """Delete the rows that there can be millions of, so that the last transaction is short."""
     delete_pages(project.pk, project.vector_pages.all())
+    delete_pages(project.pk, project.text_pages.all())
     for snapshot in project.snapshots.only("project"):
         delete_pages(project.pk, snapshot.pages.all())
     steps = Steps(project.pk)

@@ -14,8 +14,7 @@ from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.models.money import format_money
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import counters, pay
 from crowdplatform.projects.people import consent
 from crowdplatform.projects.questions import content
 
@@ -25,6 +24,7 @@ SETTINGS = (
     "policy",
     "compare",
     "round_alpha",
+    "paid",
     "budget",
     "price",
     "r_min",
@@ -76,7 +76,7 @@ def create(owner: User, specs: Sequence[Mapping[str, Any]], **settings: Any) -> 
         project.stop_when_no_gain = True
     field_edits.refresh(project)
     project.save()
-    history.log(project, owner, f"Created, with a budget of {format_money(project.budget)}.")
+    history.log(project, owner, f"Created, with a budget of {project.spending(project.budget)}.")
     return project
 
 
@@ -110,8 +110,10 @@ def update(
         _apply(project, settings)
         changed = [name for name in before if getattr(project, name) != before[name]]
         for name in changed:
-            message = history.change_in_words(name, before[name], getattr(project, name))
-            history.log(project, actor, message)
+            old, new = before[name], getattr(project, name)
+            if name == "budget":
+                old, new = project.spending(old), project.spending(new)
+            history.log(project, actor, history.change_in_words(name, old, new))
         if "compare" in changed:
             lineup.follow_settings(project)
         of_fields = [
@@ -139,6 +141,7 @@ def update(
 
 
 def _apply(project: Project, settings: dict[str, Any]) -> None:
+    was_paid = project.paid
     for name, value in settings.items():
         if name not in (*SETTINGS, *MATCH_SETTINGS):
             raise TypeError(f"{name} is not a setting of a project")
@@ -147,6 +150,7 @@ def _apply(project: Project, settings: dict[str, Any]) -> None:
         if name == "encoder" and value != project.encoder:
             checks.check_encoder(value)
         setattr(project, name, consent.tidied(value) if name == "consent" else value)
+    pay.follow_settings(project, settings, was_paid)
     checks.check_own_settings(project)
 
 

@@ -1,5 +1,13 @@
-from crowdplatform.projects.models.answers import Answer, DiscardedAnswer, Hit, Round, Skip
+from crowdplatform.projects.models.answers import (
+    Answer,
+    DiscardedAnswer,
+    EarlierAnswer,
+    Hit,
+    Round,
+    Skip,
+)
 from crowdplatform.projects.models.arms import Arm, Purchase
+from crowdplatform.projects.models.bulk_edits import BulkEdit, BulkEditPart
 from crowdplatform.projects.models.consent import Consent, ConsentText
 from crowdplatform.projects.models.feed import Notice, Settlement
 from crowdplatform.projects.models.fields import Field
@@ -18,9 +26,12 @@ __all__ = [
     "Arm",
     "AuditDesign",
     "AuditLabel",
+    "BulkEdit",
+    "BulkEditPart",
     "Consent",
     "ConsentText",
     "DiscardedAnswer",
+    "EarlierAnswer",
     "Event",
     "Feedback",
     "Field",

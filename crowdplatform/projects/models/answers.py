@@ -198,7 +198,9 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
 
 
 class Answer(models.Model):
-    """One that was given here is never changed. An imported one may be replaced or undone."""
+    """One that was given here changes only when its worker corrects it, which leaves an
+    `EarlierAnswer`. An imported one may be replaced or undone.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False, related_name="+")
     question = models.ForeignKey(Question, models.CASCADE, db_index=False, related_name="answers")
@@ -235,6 +237,28 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"{self.worker} on {self.question}"
+
+
+class EarlierAnswer(models.Model):
+    """What an answer said until its worker corrected it.
+
+    It names the answer by its question and its worker. A key to the answer would make Django load
+    every answer that any project deletes.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="earlier_answers")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="earlier_answers")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="earlier_answers")
+    #: As in `Answer`.
+    values = models.JSONField()
+    confidence = models.FloatField(null=True)
+    replaced_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.worker} on {self.question}, before a correction"
 
 
 class DiscardedAnswer(models.Model):

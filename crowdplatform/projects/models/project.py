@@ -11,13 +11,12 @@ from django.db.models import F, Q
 
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.models.fields import Field
-from crowdplatform.projects.models.money import money_field
+from crowdplatform.projects.models.money import format_money, money_field
 from crowdplatform.projects.models.ranges import between
 from taxonomy.labelset import LabelSet
 
 _ABOVE_ZERO = MinValueValidator(
-    Decimal("0.0001"),
-    "It must be above zero. For an unpaid team, leave it at 1, and the budget counts answers.",
+    Decimal("0.0001"), "It must be above zero. If nobody is paid, make the project unpaid instead."
 )
 
 
@@ -89,6 +88,8 @@ class Project(models.Model):
     #: Whether the requester says that a record has at most one match. If not, the model finds out.
     one_each = models.BooleanField(default=False)
 
+    #: In an unpaid project the price is 1, so that every amount is a number of answers.
+    paid = models.BooleanField(default=True)
     budget = money_field(validators=[MinValueValidator(Decimal(0))])
     price = money_field(default=Decimal(1), validators=[_ABOVE_ZERO])
     show_earnings = models.BooleanField(default=True)
@@ -207,6 +208,12 @@ class Project(models.Model):
         What has been settled stays so when `settle_at` is cleared.
         """
         return self.settle_at is not None or self.last_settlement > 0
+
+    def spending(self, amount: Decimal) -> str:
+        """Return part of the budget in words: "12.50", or "120 answers" where nobody is paid."""
+        if self.paid:
+            return format_money(amount)
+        return f"{int(amount):,} answer{'s' * (int(amount) != 1)}"
 
     @property
     def labels(self) -> LabelSet:

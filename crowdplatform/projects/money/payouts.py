@@ -17,6 +17,7 @@ from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Payout, PayoutLine, Project, Worker
 from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money import pay
 from crowdplatform.projects.panels import prolific
 
 #: By worker id.
@@ -24,7 +25,8 @@ Amounts = Mapping[int, Decimal]
 
 
 def owed_workers(project: Project) -> QuerySet[Worker]:
-    return project.workers.filter(earned__gt=F("paid")).order_by("number")
+    owed = project.workers.filter(earned__gt=F("paid")).order_by("number")
+    return owed if project.paid else owed.none()
 
 
 def total_owed(project: Project) -> Decimal:
@@ -113,6 +115,7 @@ def void(payout: Payout, actor: User) -> Payout:
 
 
 def _checked(project: Project, amounts: Amounts | None) -> Amounts:
+    pay.check_paid(project)
     available = unlisted(project)
     if amounts is None:
         amounts = available

@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 
 from crowdplatform.projects.models import Invitation, Project
 from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money import pay
 
 _CODES = ("completion_code", "screened_out_code", "no_consent_code")
 _ONLY_FOR_PANELS = ("quota", "reward", "screened_out_code", "no_consent_code")
@@ -36,6 +37,7 @@ def complete(link: Invitation) -> None:
 
 def offer_reward(project: Project, reward: Decimal) -> None:
     """Refuse a reward that the locked project could not pay even its first participant."""
+    pay.check_paid(project, "reward")
     spare = project.budget - project.spent - max(1, project.shortfall) * project.price
     if reward > spare:
         enough = format_money(project.budget + reward - spare)

@@ -15,7 +15,6 @@ from django.utils import timezone
 from assignment import POLICIES
 from crowdplatform.projects.arms import books, lineup
 from crowdplatform.projects.models import Hit, Project, Question, Worker
-from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.work.assigning import eligibility
 from crowdplatform.work.assigning.reasons import Reason
@@ -78,9 +77,10 @@ def _short_of_answers(project: Project) -> Iterator[str]:
 
 def _left_by_arms(ledger: Ledger) -> Iterator[str]:
     if ledger.project.compare and ledger.free_money >= ledger.project.price:
+        left = ledger.project.spending(ledger.free_money)
         yield (
             "You, to end the comparison if one policy is to go on. An answer that several arms "
-            f"bought was paid for once, and {format_money(ledger.free_money)} is left."
+            f"bought was counted once, so the budget has {left} left."
         )
 
 
@@ -90,8 +90,9 @@ def _money(ledger: Ledger) -> Iterator[str]:
     if ledger.project.compare:
         lacking = -books.spare_money(ledger, timezone.now())
     if lacking > 0:
-        enough = format_money(ledger.project.budget + lacking)
-        yield f"More money. To bring every question to r_min, raise the budget to {enough}."
+        enough = ledger.project.spending(ledger.project.budget + lacking)
+        more = "More money" if ledger.project.paid else "A larger budget"
+        yield f"{more}. To bring every question to r_min, raise the budget to {enough}."
 
 
 def _workers(ledger: Ledger, holders: set[int], now: datetime) -> Iterator[str]:

@@ -37,6 +37,12 @@ def money(amount: Decimal) -> str:
 
 
 @register.filter
+def spending(amount: Decimal, project: Project) -> str:
+    """Return part of a project's budget for a requester: money, or a number of answers."""
+    return money(amount) if project.paid else project.spending(amount)
+
+
+@register.filter
 def mode_name(mode: str) -> str:
     """Return the name of a kind of HIT that is not paid work."""
     names = {"quiz": _("Quiz"), "practice": _("Practice"), "audit": _("Audit")}

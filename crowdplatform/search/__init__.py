@@ -1,0 +1,1 @@
+"""Finding questions by the words in their ids and columns."""
