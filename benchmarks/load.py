@@ -4,12 +4,15 @@ import argparse
 import itertools
 import random
 import statistics
+import sys
+import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.clients import Api, Visitor
+from benchmarks.releases import RELEASES, check_out
 from benchmarks.rival import Turkle
 from benchmarks.rush import OurWorker, TurkleWorker, answer_to, in_turns, rush, text_of
 from benchmarks.servers import (
@@ -17,6 +20,7 @@ from benchmarks.servers import (
     Redis,
     Server,
     Site,
+    cpu_seconds,
     job_megabytes,
     passwords,
     wait_for,
@@ -25,6 +29,8 @@ from benchmarks.servers import (
 from benchmarks.tables import table
 
 WORKERS = 8
+#: Every site that is compared gets this many web processes.
+PROCESSES = 2
 SECONDS = 40
 #: A link admits only so many people from one address.
 SIGN_UPS_A_LINK = 250
@@ -45,7 +51,7 @@ class Stage:
         questions: int,
         answers_each: int,
         web: Server | None = None,
-        **settings: int,
+        **settings: float,
     ) -> None:
         self.site, self.labels, self.web = site, labels, web or site.serve()
         self._numbers = itertools.count()
@@ -109,16 +115,42 @@ def simulated_answers(questions: int, each: int, labels: Sequence[str]) -> Itera
             yield f"{question},imported-{worker},{label}"
 
 
+def _flat_out(stack: ExitStack, hit_size: int, program: Sequence[object] = ()) -> Stage:
+    site = stack.enter_context(Site(program, CROWDPLATFORM_PROCESSES=PROCESSES))
+    return Stage(site, FLAT, 100_000, 0, r_max=3, hit_size=hit_size)
+
+
+def beside_release(seconds: float) -> str:
+    """Compare answers a second with release 1.1.0's."""
+    rows = []
+    for size in (1, 10):
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            earlier = [sys.executable, check_out(RELEASES["1.1.0"], folder) / "manage.py"]
+            stages = [_flat_out(stack, size, program) for program in (earlier, ())]
+            crowds = {stage.web: stage.workers(WORKERS) for stage in stages}
+            for worker in crowds[stages[0].web]:
+                worker.input_name = "typed-"
+            before = [cpu_seconds(web.process.pid) for web in crowds]
+            runs = in_turns(crowds, seconds)
+            costs = [
+                1000 * (cpu_seconds(web.process.pid) - start) / len(run.cycles)
+                for web, start, run in zip(crowds, before, runs, strict=True)
+            ]
+        then, now = (run.answers_a_second for run in runs)
+        rows.append([size, f"{then:.0f}", f"{now:.0f}", f"{now / then:.2f}"])
+        rows[-1] += [f"{cost:.1f}" for cost in costs]
+    header = ["HITs of", "1.1.0's answers a second", "Now", "Ratio"]
+    return table([*header, "1.1.0's CPU for a HIT, ms", "Now"], rows)
+
+
 def beside_turkle(environment: Path) -> str:
     with ExitStack() as stack:
         plain = "Crowdplatform, HITs of 1, without JavaScript"
         sizes = {"Crowdplatform, HITs of 1": 1, "Crowdplatform, HITs of 10": 10, plain: 1}
-        stages = {
-            name: Stage(stack.enter_context(Site()), FLAT, 100_000, 0, r_max=3, hit_size=size)
-            for name, size in sizes.items()
-        }
+        stages = {name: _flat_out(stack, size) for name, size in sizes.items()}
         questions = next(iter(stages.values())).questions
-        turkle = stack.enter_context(Turkle(environment, questions, WORKERS))
+        turkle = stack.enter_context(Turkle(environment, questions, WORKERS, PROCESSES))
         crowds = {turkle: [TurkleWorker(turkle.url, number) for number in range(WORKERS)]}
         crowds |= {stage.web: stage.workers(WORKERS) for stage in stages.values()}
         for worker in crowds[stages[plain].web]:
@@ -198,11 +230,14 @@ def main() -> None:
         part = parts.add_parser(name)
         part.add_argument("--questions", type=int, default=1_000_000)
         part.add_argument("--answers-each", type=int, default=3)
+    parts.add_parser("release").add_argument("--seconds", type=float, default=SECONDS)
     parts.add_parser("scaled-out")
     arguments = parser.parse_args()
     match arguments.part:
         case "turkle":
             print(beside_turkle(arguments.environment))
+        case "release":
+            print(beside_release(arguments.seconds))
         case "scaled-out":
             print(scaled_out())
         case shape:

@@ -68,6 +68,9 @@ class Browser(ABC):
 
 
 class OurWorker(Browser):
+    #: The name of a question's input, before its key.
+    input_name = "typed.label-"
+
     def __init__(self, url: str, panel_link: str, number: int, labels: Sequence[str]) -> None:
         super().__init__(url)
         self._labels, self._rng = labels, random.Random(number)
@@ -82,7 +85,7 @@ class OurWorker(Browser):
         if not action:
             raise RuntimeError(f"No HIT: {re.findall(r'data-reason=.[a-z_]+', self.page)}")
         form = {
-            f"typed.label-{key}": answer_to(int(question), self._labels, self._accuracy, self._rng)
+            self.input_name + key: answer_to(int(question), self._labels, self._accuracy, self._rng)
             for key, question in _QUESTION.findall(self.page)
         }
         self.open(action[1], form)

@@ -46,6 +46,13 @@ def children_of(process: int) -> list[int]:
     return [int(child) for thread in threads for child in thread.read_text().split()]
 
 
+def cpu_seconds(process: int) -> float:
+    """Return the CPU time of a process and all its descendants, alive or ended."""
+    ticks = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:15]
+    own = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return own + sum(map(cpu_seconds, children_of(process)))
+
+
 def web_megabytes(web: "Server") -> int:
     """The peak of the largest web process."""
     return max(map(peak_megabytes, web.children()[1:]))

@@ -1,12 +1,14 @@
 """A Turkle 3.1.0 site, which its package leaves to the operator. It runs in its own environment.
 
     python turkle_site.py load QUESTIONS.csv WORKERS     prints the seconds that the import took
-    python turkle_site.py serve PORT
+    python turkle_site.py serve PORT PROCESSES
 
-It gets what we give ourselves: waitress with four threads, and SQLite with WAL and immediate
-transactions, without which most of its concurrent requests would fail.
+It gets what we give ourselves: as many processes of waitress, with four threads each, and SQLite
+with WAL and immediate transactions, without which most of its concurrent requests would fail.
 """
 
+import os
+import socket
 import sys
 import time
 from pathlib import Path
@@ -96,10 +98,13 @@ def load(questions: str, workers: str) -> None:
     print(time.perf_counter() - start)
 
 
-def serve(port: str) -> None:
-    server = create_server(get_wsgi_application(), host="127.0.0.1", port=int(port), threads=4)
+def serve(port: str, processes: str) -> None:
+    application, listener = get_wsgi_application(), socket.create_server(("127.0.0.1", int(port)))
     print("Turkle is up.", flush=True)
-    server.run()
+    for _ in range(int(processes) - 1):
+        if not os.fork():
+            break
+    create_server(application, sockets=[listener], threads=4).run()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 
 from benchmarks.load import FLAT, Stage, simulated_answers
 from benchmarks.rush import Browser, Rush
-from benchmarks.servers import Postgres, Site
+from benchmarks.servers import Postgres, Redis, Site
 from benchmarks.tables import table
 
 HIT_SIZE = 10
@@ -47,12 +47,14 @@ def paced(workers: Sequence[Browser], pause: float, meanwhile: Callable[[], obje
     return sum((each.result() for each in working), Rush(time.perf_counter() - start))
 
 
-def crowd(site: Site, count: int) -> str:
-    stage = Stage(site, FLAT, 100_000, 0, r_max=3, hit_size=HIT_SIZE)
+def crowd(site: Site, count: int, settles: bool, serves: int) -> str:
+    settings = {"settle_at": 0.9} if settles else {}
+    stage = Stage(site, FLAT, 100_000, 0, r_max=3, hit_size=HIT_SIZE, **settings)
+    others = [site.serve() for _ in range(serves - 1)]
     pause = HIT_SIZE * SECONDS_A_QUESTION
     # The lone worker hurries, or there would be too few cycles for a percentile.
     alone = paced(stage.workers(1), 0.25, lambda: time.sleep(40))
-    together = paced(stage.workers(count), pause, lambda: time.sleep(3 * pause))
+    together = paced(stage.workers(count, others), pause, lambda: time.sleep(3 * pause))
     rows = [
         [
             f"{workers:,}",
@@ -62,7 +64,9 @@ def crowd(site: Site, count: int) -> str:
         ]
         for workers, run in ((1, alone), (count, together))
     ]
-    return table(["Workers", "Cycles", "Median, ms", "95th, ms", "95th, against one"], rows)
+    figures = table(["Workers", "Cycles", "Median, ms", "95th, ms", "95th, against one"], rows)
+    [(events,)] = site.sql("SELECT COUNT(*) FROM projects_settlement")
+    return f"{figures}\n{events:,} events in the feed. {site.run('verify').stdout.strip()}"
 
 
 def bulk(site: Site, answers: int) -> str:
@@ -97,6 +101,17 @@ def bulk(site: Site, answers: int) -> str:
     )
 
 
+def _site(stack: ExitStack, has_postgresql: bool, has_celery: bool) -> Site:
+    database = stack.enter_context(Postgres()).url if has_postgresql else ""
+    redis = stack.enter_context(Redis()).url if has_celery else ""
+    site = stack.enter_context(Site(DATABASE_URL=database, REDIS_URL=redis))
+    if has_celery:
+        site.run("migrate")
+        site.celery_worker()
+        site.celery_beat()
+    return site
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -105,12 +120,15 @@ def main() -> None:
     parser.add_argument("--workers", type=int, default=1000)
     parser.add_argument("--answers", type=int, default=1_000_000)
     parser.add_argument("--postgresql", action="store_true", help="in place of SQLite")
+    parser.add_argument("--celery", action="store_true", help="with PostgreSQL and two `serve`s")
+    parser.add_argument("--settles", action="store_true", help="the crowd's project settles at 0.9")
     options = parser.parse_args()
     with ExitStack() as stack:
-        url = stack.enter_context(Postgres()).url if options.postgresql else ""
-        site = stack.enter_context(Site(DATABASE_URL=url))
-        is_crowd = options.what == "crowd"
-        print(crowd(site, options.workers) if is_crowd else bulk(site, options.answers))
+        site = _site(stack, options.postgresql or options.celery, options.celery)
+        if options.what == "crowd":
+            print(crowd(site, options.workers, options.settles, serves=1 + options.celery))
+        else:
+            print(bulk(site, options.answers))
 
 
 if __name__ == "__main__":
