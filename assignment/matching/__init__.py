@@ -1,0 +1,9 @@
+"""Matching records: tables in, clusters out. See docs/matching-model.md."""
+
+from assignment.matching.clustering import Clusters
+from assignment.matching.pairs import Pairs
+from assignment.matching.proposing import given_pairs, propose
+from assignment.matching.records import Records
+from assignment.matching.task import MatchTask
+
+__all__ = ["Clusters", "MatchTask", "Pairs", "Records", "given_pairs", "propose"]

@@ -1,0 +1,122 @@
+"""Each record's nearest neighbours, from an inverted index that `sparse_dot_topn` searches.
+
+A record's keys are its runs of characters, its words, and its pairs of words: in a large table no
+name and no street is rare, but a name on a street is. A search reads the lists of the record's
+rarest keys, up to a fixed length in all. So the time grows in proportion to the records.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn
+
+from assignment.arrays import Floats, Ints, places_in_groups
+from assignment.matching import terms
+from assignment.matching.records import Records
+
+#: The neighbours that are looked at for each record.
+NEIGHBOURS = 24
+#: The entries of the index that one search may read. A key with more than this is not indexed.
+SEARCHED = 2_000
+# Pairs are made of this many of a record's words. Each column gives its first before any its next.
+PAIRED_WORDS = 9
+# A cell that is longer than this has no more weight in its record than one of this length.
+FULL_CELL = 40
+
+
+class Neighbours(NamedTuple):
+    """Each record's neighbours, nearest first. Both arrays are (records, NEIGHBOURS)."""
+
+    record: Ints  # -1 where there are no more
+    score: Floats
+
+
+def nearest(records: Records) -> Neighbours:
+    """Return the neighbours in the other table, or in the same one if there is no other."""
+    keys, frequency = _keys(records)
+    shape = len(records), NEIGHBOURS
+    found = Neighbours(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+    left, right = np.flatnonzero(~records.side), np.flatnonzero(records.side)
+    for asking, listed in [(left, right), (right, left)] if records.is_between else [(left, left)]:
+        index = (keys[listed] if records.is_between else keys).T.tocsr()
+        for start in range(0, len(asking) if len(listed) else 0, terms.BLOCK):
+            rows = asking[start : start + terms.BLOCK]
+            queries = _rarest(keys[rows], frequency)
+            hits = sp_matmul_topn(queries, index, NEIGHBOURS + 1, sort=True).tocoo()
+            is_other = rows[hits.row] != listed[hits.col]
+            row, column, score = hits.row[is_other], hits.col[is_other], hits.data[is_other]
+            rank = places_in_groups(row)
+            kept = rank < NEIGHBOURS
+            found.record[rows[row[kept]], rank[kept]] = listed[column[kept]]
+            found.score[rows[row[kept]], rank[kept]] = score[kept]
+    return found
+
+
+def cell_weights(texts: list[str]) -> Floats:
+    """Return the weight of each cell's terms, by which a long description cannot drown a name."""
+    length = np.fromiter(map(len, texts), np.float32)
+    return np.sqrt(FULL_CELL / np.maximum(length, FULL_CELL))
+
+
+def _keys(records: Records) -> tuple[sparse.csr_matrix, Ints]:
+    """Return the records as TF-IDF vectors of the keys that can find anything, and how many
+    records have each. The keys are made twice, since all of them would not fit in memory.
+    """
+    bits = int(np.clip(np.log2(len(records)) + 10, 16, 26))
+    frequency = np.zeros(2**bits, np.int32)
+    for block in _blocks(records, bits):
+        np.add.at(frequency, block.indices, np.int32(1))
+    useful = np.flatnonzero((frequency > 1) & (frequency <= SEARCHED))
+    place = np.full(2**bits, -1, np.int32)
+    place[useful] = np.arange(len(useful))
+
+    parts = []
+    for block in _blocks(records, bits):
+        block.data *= terms.rarity(frequency[block.indices], len(records))
+        length = np.sqrt(block.power(2).sum(axis=1)).repeat(np.diff(block.indptr))
+        column = place[block.indices]
+        kept = column >= 0
+        start = np.append(0, kept.cumsum())[block.indptr].astype(np.int32)
+        arrays = (block.data / length)[kept], column[kept], start
+        parts.append(sparse.csr_matrix(arrays, (block.shape[0], max(len(useful), 1))))
+    return sparse.vstack(parts, "csr"), frequency[useful]
+
+
+def _blocks(records: Records, bits: int) -> Iterator[sparse.csr_array]:
+    """Yield the records' keys, a block of records at a time."""
+    for start in range(0, len(records), terms.BLOCK):
+        size = min(terms.BLOCK, len(records) - start)
+        keys, words = sparse.csr_array((size, 2**bits), dtype=np.float32), []
+        for column in records.columns.values():
+            texts = [column.texts[code] for code in column.codes[start : start + size].tolist()]
+            words.append(terms.words(texts))
+            row, hashes = map(np.concatenate, zip(terms.runs(texts, (4,)), words[-1], strict=True))
+            own = terms.incidence(row, hashes, size, bits)
+            own.data *= cell_weights(texts).repeat(np.diff(own.indptr))
+            keys = keys.maximum(own)
+        yield keys.maximum(terms.incidence(*_word_pairs(words, size), size, bits) / 2)
+
+
+def _word_pairs(columns: list[tuple[Ints, terms.Hashes]], size: int) -> tuple[Ints, terms.Hashes]:
+    """Return the pairs of each record's first words, and one key for all of those together."""
+    row, hashes = map(np.concatenate, zip(*columns, strict=True))
+    order = np.argsort(np.concatenate([places_in_groups(row) for row, _ in columns]), kind="stable")
+    row, hashes = row[order], hashes[order]
+    place = places_in_groups(row)
+    first, kept = np.zeros((size, PAIRED_WORDS), np.uint64), place < PAIRED_WORDS
+    first[row[kept], place[kept]] = hashes[kept]
+    one, other = (first[:, each] for each in np.triu_indices(PAIRED_WORDS, 1))
+    keys = np.column_stack([(one + other) * (other > 0), first.sum(axis=1)])
+    return np.nonzero(keys)[0], keys[keys > 0] * terms.MULTIPLIER
+
+
+def _rarest(queries: sparse.csr_matrix, frequency: Ints) -> sparse.csr_matrix:
+    """Keep, in place, each row's rarest keys, as far as their lists add up to `SEARCHED`."""
+    sizes, cost = np.diff(queries.indptr), frequency[queries.indices]
+    order = np.argsort(np.arange(len(sizes)).repeat(sizes) * (SEARCHED + 1) + cost)
+    spent = np.append(0, cost[order].cumsum())
+    queries.data[order[spent[1:] - spent[queries.indptr[:-1]].repeat(sizes) > SEARCHED]] = 0
+    queries.eliminate_zeros()
+    return queries
