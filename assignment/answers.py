@@ -9,7 +9,7 @@ from scipy import sparse
 
 from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
 from assignment.errors import InputError
-from assignment.prior import Prior
+from assignment.prior import Prior, StakedPrior
 from assignment.tables import Table, flattened, stacked, unflattened
 
 _ARRAYS = "question", "worker", "label", "confidence", "known", "machine"
@@ -222,7 +222,7 @@ class Answers:
             **{name: arrays[name] for name in _ARRAYS},
             n_questions=len(arrays["known"]),
             n_workers=len(arrays["machine"]),
-            prior=Prior(**prior) if prior else None,
+            prior=(StakedPrior if "stake" in prior else Prior)(**prior) if prior else None,
             distribution=tuple(stated[name] for name in _SPARSE) if stated else None,
         ).replace(table=unflattened(arrays).get("table"))
 

@@ -149,7 +149,7 @@ def fit(
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)
     model = model.with_threshold(answers)
-    is_aided = content is not None and content.is_used
+    is_aided = content is not None and content.is_used and not model.weighs_content
     upholds_people = is_aided and not disputes.content_does_better(
         field.concord, lambda some: model.infer(some).result, answers
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Floats, Ints
+from assignment.arrays import Arrays, Bools, Floats, Ints
 from assignment.beliefs import Beliefs
 
 
@@ -42,6 +42,8 @@ class Model(ABC):
 
     #: Whether `gain` can show that more answers are not worth buying. See `quality.finishing`.
     foresees_gain: ClassVar[bool] = True
+    #: Whether it weighs content against people itself, so that `fit` has no need to.
+    weighs_content: ClassVar[bool] = False
 
     task: Any
     accuracy: Floats  # (n_workers + 1,) the mean mark expected, or NaN where nothing is known
@@ -72,6 +74,10 @@ class Model(ABC):
     @abstractmethod
     def gain(self, beliefs: Any, worker: int) -> Floats:
         """Return (n,) how much of the loss one answer by this worker is expected to remove."""
+
+    def follows(self, beliefs: Any) -> Bools:
+        """Return (n,) the questions that follow from others, and so are not to be asked."""
+        return np.zeros(len(beliefs), bool)
 
     def priority(self, beliefs: Beliefs, count: Ints) -> Floats:
         """Return (n,) how much questions that have `count` answers deserve one more from anyone."""

@@ -73,6 +73,16 @@ class Prior:
             raise InputError("A prior's rows must be probabilities that add up to at most 1.")
 
 
+@dataclass(frozen=True, eq=False)
+class StakedPrior(Prior):
+    """The prior of questions whose answers also decide other questions, as pairs' answers do."""
+
+    stake: Floats  # (n,) how many an answer would decide; 0 where the question itself follows
+
+    def select(self, questions: Ints) -> Self:
+        return type(self)(*(array[questions] for array in vars(self).values()))
+
+
 def question_priors(prior: Prior | None, frequency: Floats) -> Floats:
     """Return (n, labels) each question's prior, or just `frequency` where there is none."""
     if prior is None:

@@ -12,7 +12,7 @@ from scipy.special import expit, rel_entr
 
 from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Arrays, Floats, Ints, sum_by
+from assignment.arrays import Arrays, Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs, every_label, likeliest
 from assignment.inference.method import Distribution, Method
 from assignment.matching.clustering import Links
@@ -161,7 +161,7 @@ class PairModel(Method):
         explained = chance * (1 - chance) * max(finds + rejects - 1, 0) ** 2 / (says * (1 - says))
         return self.loss(beliefs) * explained
 
-    def follows(self, beliefs: PairBeliefs) -> Floats:
+    def follows(self, beliefs: PairBeliefs) -> Bools:
         return beliefs.stake == 0
 
     def priority(self, beliefs: Beliefs, count: Ints) -> Floats:
