@@ -4,6 +4,6 @@ from assignment.matching.clustering import Clusters
 from assignment.matching.pairs import Pairs
 from assignment.matching.proposing import given_pairs, propose
 from assignment.matching.records import Records
-from assignment.matching.task import MatchTask
+from assignment.matching.task import MatchTask, outcome_of
 
-__all__ = ["Clusters", "MatchTask", "Pairs", "Records", "given_pairs", "propose"]
+__all__ = ["Clusters", "MatchTask", "Pairs", "Records", "given_pairs", "outcome_of", "propose"]

@@ -50,6 +50,8 @@ class Clusters:
     #: The chance that the record is in the right cluster: that at least half of the others in it
     #: are its matches, and that it has no more matches in any other.
     confidence: Floats
+    #: Whether records have at most one match, by the requester's promise or all but so by the data.
+    one_each: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +130,7 @@ def cluster(
     joined, smaller, inside = map(np.concatenate, zip(nothing, *joins, strict=True))
     inside = group[inside]
     return Links(
-        Clusters(group, confidence),
+        Clusters(group.astype(np.int32), confidence.astype(np.float32), one_each),
         of_pair,
         np.append(joined, apart),
         np.arange(count + len(found)) < count,

@@ -59,7 +59,9 @@ def learnt(chance: Floats, one: Ints, other: Ints, side: Bools, counted: Floats)
     return rivalry
 
 
-def matched(log_odds: Floats, sent: Floats, one: Ints, other: Ints, side: Bools, rivalry: Floats) -> Floats:
+def matched(
+    log_odds: Floats, sent: Floats, one: Ints, other: Ints, side: Bools, rivalry: Floats
+) -> Floats:
     """Return (records,) the chance that each record has any match."""
     records = np.stack([one, other])
     first, further = rivalry.T[:, side.astype(int)]

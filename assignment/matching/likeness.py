@@ -64,7 +64,9 @@ class Comparer:
     def __init__(self, records: Records, one: Ints, other: Ints) -> None:
         self._bits = int(np.clip(np.log2(len(records)) + 8, 16, 22))
         self._wholes = [self._whole(records, each) for each in TERMS]
-        self._columns = [_Cells(each, self._bits) for each in _aligned(records, one, other)]
+        #: Each compared column's name in the two tables.
+        self.aligned = _aligned(records, one, other)
+        self._columns = [_Cells(records.column(*names), self._bits) for names in self.aligned]
 
     def closeness(self, one: Ints, other: Ints) -> Floats:
         """Return (pairs,) the cosine of the whole records' runs of characters."""
@@ -86,7 +88,9 @@ class Comparer:
         for start in range(0, len(records), terms.BLOCK):
             parts = []
             for column in records.columns.values():
-                used, row = np.unique(column.codes[start : start + terms.BLOCK], return_inverse=True)
+                used, row = np.unique(
+                    column.codes[start : start + terms.BLOCK], return_inverse=True
+                )
                 texts = [column.texts[code] for code in used.tolist()]
                 own = terms.vectors(texts, kind, self._bits)
                 own.data *= cell_weights(texts).repeat(np.diff(own.indptr))
@@ -127,7 +131,7 @@ class _Cells:
 
 
 def _amounts(cells: list[str]) -> Floats | None:
-    """Return the number in each cell, or NaN, if most of the cells are numbers such as $1,299.50."""
+    """Return the number in each cell, or NaN, if most cells are numbers such as $1,299.50."""
     sample = cells[1 :: max(len(cells) // 200, 1)]
     if 2 * sum(bool(_AMOUNT.fullmatch(cell.strip()[:SPELT])) for cell in sample) <= len(sample):
         return None
@@ -136,27 +140,28 @@ def _amounts(cells: list[str]) -> Floats | None:
     return np.fromiter(map(float, digits), float)
 
 
-def _aligned(records: Records, one: Ints, other: Ints) -> list[Column]:
-    """Return the columns that both records of a pair can have.
-
-    Where two tables name their columns differently, those are joined whose cells agree best.
+def _aligned(records: Records, one: Ints, other: Ints) -> list[tuple[str, str]]:
+    """Return the columns to compare. Those with one name in both tables are taken to be the same,
+    and of the rest, those whose cells agree best in these pairs.
     """
-    if not records.is_between:
-        return list(records.columns.values())
-    shared, left, right = [], [], []
-    for column in records.columns.values():
-        on_left, on_right = column.codes[~records.side].any(), column.codes[records.side].any()
-        (shared if on_left and on_right else left if on_left else right).append(column)
+    columns, side = records.columns, records.side
+    shared: list[str] = []
+    left: list[str] = []
+    right: list[str] = []
+    for name, column in columns.items():
+        on_left = column.codes[~side].any()
+        on_right = column.codes[side].any() or not records.is_between
+        (shared if on_left and on_right else left if on_left else right).append(name)
     one, other = (each[:: len(each) // ALIGNING_PAIRS + 1] for each in (one, other))
 
     def alike(a: Column, b: Column) -> float:
         codes = zip(a.codes[one].tolist(), b.codes[other].tolist(), strict=True)
-        cells = [(a.texts[x], b.texts[y]) for x, y in codes if x and y]
-        return sum(distance.Indel.normalized_similarity(*each) for each in cells) / (len(cells) or 1)
+        cells = [(a.texts[x][:SPELT], b.texts[y][:SPELT]) for x, y in codes if x and y]
+        return sum(distance.Indel.normalized_similarity(*x) for x in cells) / (len(cells) or 1)
 
-    agreement = np.array([[alike(a, b) for b in right] for a in left]).reshape(len(left), len(right))
-    return shared + [
-        left[a].filled_from(right[b], records.side)
-        for a, b in zip(*linear_sum_assignment(agreement, maximize=True), strict=True)
-        if agreement[a, b] >= LEAST_ALIKE
-    ]
+    agreement = np.reshape(
+        [alike(columns[a], columns[b]) for a in left for b in right], (len(left), len(right))
+    )
+    best = zip(*linear_sum_assignment(agreement, maximize=True), strict=True)
+    joined = [(left[a], right[b]) for a, b in best if agreement[a, b] >= LEAST_ALIKE]
+    return [(name, name) for name in shared] + joined

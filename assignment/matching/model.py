@@ -5,7 +5,7 @@ the other pairs of its link. So the frozen model folds in a new answer as any ot
 """
 
 from dataclasses import dataclass, field, fields
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, rel_entr
@@ -15,7 +15,8 @@ from assignment.answers import Answers
 from assignment.arrays import Arrays, Bools, Floats, Ints, sum_by
 from assignment.beliefs import Beliefs, every_label, likeliest
 from assignment.inference.method import Distribution, Method
-from assignment.matching.clustering import Links
+from assignment.matching.audit import Interval
+from assignment.matching.clustering import Clusters
 from assignment.model import Standing
 from assignment.prior import StakedPrior
 from assignment.task import Task
@@ -23,6 +24,13 @@ from assignment.task import Task
 FIRST_ACCURACY, CROWD_WEIGHT, WORKER_WEIGHT = 0.85, 10.0, 15.0
 FIRST_MISLEADING, MISLEADING_WEIGHT = 0.03, 30.0
 LEAK = 0.15
+
+
+class Outcome(NamedTuple):
+    """What a fit says of the records as a whole."""
+
+    clusters: Clusters
+    never_proposed: Interval  # matches
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +56,17 @@ class PairModel(Method):
     right: Floats  # (n_workers + 1, 2) the chance of a right answer: if different, and if the same
     counted: Floats  # (n_workers + 1,) answers
     misleading: Floats  # (2,)
-    #: Only the fit itself has these. They are too large to store with every board.
-    links: Links | None = field(default=None, kw_only=True)
-    rivalry: Floats | None = field(default=None, kw_only=True)
+    #: Only the fit itself has it, since it is too large to store with every board.
+    outcome: Outcome | None = field(default=None, kw_only=True)
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
         """Learn the workers by EM, against the priors."""
         slots = answers.n_workers + 1
-        right, counted = np.full((slots, 2), FIRST_ACCURACY), np.bincount(answers.worker, None, slots)
+        right, counted = (
+            np.full((slots, 2), FIRST_ACCURACY),
+            np.bincount(answers.worker, None, slots),
+        )
         model = cls(task, right.mean(axis=1), right, counted, np.full(2, FIRST_MISLEADING))
         answers = answers.select(np.unique(answers.question))
         for _ in range(15 if len(answers) else 0):
@@ -159,7 +169,8 @@ class PairModel(Method):
         chance = beliefs.probability[:, self.same]
         says = chance * finds + (1 - chance) * (1 - rejects)
         explained = chance * (1 - chance) * max(finds + rejects - 1, 0) ** 2 / (says * (1 - says))
-        return self.loss(beliefs) * explained
+        # Until n answers have tested the model, it could be wrong about one pair in n unnoticed.
+        return self.loss(beliefs) * explained + (beliefs.stake > 0) / (1 + self.counted.sum())
 
     def follows(self, beliefs: PairBeliefs) -> Bools:
         return beliefs.stake == 0
@@ -196,5 +207,5 @@ class PairModel(Method):
 
     def to_arrays(self) -> Arrays:
         stored = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
-        del stored["links"]
+        del stored["outcome"]
         return {name: np.asarray(each) for name, each in stored.items() if each is not None}

@@ -18,6 +18,8 @@ from assignment.matching.records import Records
 
 #: The neighbours that are looked at for each record.
 NEIGHBOURS = 24
+#: A record is paired with this many of them, however unlike it they are.
+DEPTH = 4
 #: The entries of the index that one search may read. A key with more than this is not indexed.
 SEARCHED = 2_000
 # Pairs are made of this many of a record's words. Each column gives its first before any its next.

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from assignment.arrays import Arrays, Bools, Floats, Ints
 
@@ -22,6 +22,7 @@ class Pairs:
     # What was learnt with no answers.
     weights: Floats  # (measures,) a pair's log odds are its likeness times these
     rivalry: Floats  # (2, 2) as in `exclusion`
+    aligned: NDArray[np.str_]  # (columns, 2) each compared column's name in the two tables
 
     def __len__(self) -> int:
         return len(self.one)

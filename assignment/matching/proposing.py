@@ -8,17 +8,15 @@ from scipy import sparse
 from scipy.special import expit
 from sparse_dot_topn import sp_matmul_topn
 
-from assignment.arrays import Bools, Floats, Ints, places_in_groups, sum_by
+from assignment.arrays import Floats, Ints
 from assignment.errors import InputError
 from assignment.matching import exclusion, unaided
 from assignment.matching.likeness import Comparer
-from assignment.matching.neighbours import NEIGHBOURS, Neighbours, nearest
+from assignment.matching.neighbours import DEPTH, NEIGHBOURS, Neighbours, nearest
 from assignment.matching.pairs import Pairs, ends, keys
 from assignment.matching.records import Records
 
-#: A record is paired with this many of its nearest neighbours, however unlike it they are,
-DEPTH = 4
-# and with the others whose score is at least this share of the way from the last one's to 1st's.
+# Farther neighbours are paired if their score is this share of the way from the last to the first.
 NEAR = 0.4
 # The neighbours of its likely matches are added, up to this many in each of two rounds.
 FRIENDS = 100
@@ -81,8 +79,15 @@ class _Measurer:
         _, first = np.unique(np.packbits(blank, axis=0), axis=1, return_index=True)
         self.blanks = first[blank[:, first].any(axis=0)]
         pairs = Pairs(
-            records.side, records.one_each, one, other, depth, self._centred(measures),
-            np.zeros(0), exclusion.INDEPENDENT,
+            records.side,
+            records.one_each,
+            one,
+            other,
+            depth,
+            self._centred(measures),
+            np.zeros(0),
+            exclusion.INDEPENDENT,
+            np.array(self.comparer.aligned, str),
         )
         self.learnt = unaided.learn(pairs, guess)
 
@@ -168,7 +173,14 @@ def _uncompared(records: Records, kept: Ints) -> Pairs:
     none = np.empty(0, np.int32)
     likeness, weights = np.zeros((0, 1), np.float16), np.zeros(1)
     empty = Pairs(
-        records.side, records.one_each, none, none, none.astype(np.uint8), likeness, weights,
+        records.side,
+        records.one_each,
+        none,
+        none,
+        none.astype(np.uint8),
+        likeness,
+        weights,
         exclusion.INDEPENDENT,
+        np.empty(0, str),
     )
     return empty.extended(*ends(kept))

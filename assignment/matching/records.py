@@ -60,12 +60,6 @@ class Column(NamedTuple):
         has_text = np.fromiter(map(bool, texts), bool)
         return cls(list(places), texts, codes * has_text[codes])
 
-    def filled_from(self, other: "Column", rows: Bools) -> Self:
-        """Return the column in which the records that `rows` marks have the other's cells."""
-        theirs = np.where(other.codes > 0, other.codes + len(self.cells), 0)
-        codes = np.where(rows, theirs, self.codes)
-        return type(self)(self.cells + other.cells, self.texts + other.texts, codes)
-
 
 @dataclass(frozen=True, eq=False)
 class Records:
@@ -101,3 +95,11 @@ class Records:
         names = dict.fromkeys(name for row in self.rows for name in row)
         columns = {name: Column.of([row.get(name) for row in self.rows]) for name in names}
         return {name: column for name, column in columns.items() if column.codes.any()}
+
+    def column(self, left: str, right: str) -> Column:
+        """Return the column that has one name in the first table, and another in the second."""
+        a, b = self.columns[left], self.columns[right]
+        if a is b:
+            return a
+        codes = np.where(self.side, (b.codes + len(a.cells)) * (b.codes > 0), a.codes)
+        return Column(a.cells + b.cells, a.texts + b.texts, codes)

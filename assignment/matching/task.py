@@ -11,10 +11,12 @@ from assignment.beliefs import Beliefs
 from assignment.content import Content
 from assignment.errors import InputError
 from assignment.field_task import Learnt
+from assignment.fitting import Fit
 from assignment.kinds.choice.task import ChoiceTask
 from assignment.matching import exclusion
+from assignment.matching.audit import never_proposed
 from assignment.matching.clustering import CERTAIN, Evidence, Links, cluster
-from assignment.matching.model import PairBeliefs, PairModel
+from assignment.matching.model import Outcome, PairBeliefs, PairModel
 from assignment.matching.pairs import Pairs, keys
 from assignment.metrics.expected_fscore import best_fscore
 from assignment.model import Model
@@ -75,6 +77,13 @@ class MatchTask(ChoiceTask):
         return np.empty(0, np.intp), beliefs.select(slice(0))
 
 
+def outcome_of(fitted: Fit) -> Outcome:
+    """Return the clusters, and what goes with them, of a fit of a `MatchTask` that had pairs."""
+    assert isinstance(fitted.model, PairModel)
+    assert fitted.model.outcome is not None
+    return fitted.model.outcome
+
+
 def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel, Links, Floats]:
     task, where = field.task, (pairs.one, pairs.other, pairs.side)
     model = PairModel.fit(task, answers.take(slice(0)))
@@ -84,7 +93,9 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
     if pairs.one_each:
         rivalry[:, 1] = exclusion.NEVER
     start = content = pairs.log_odds(pairs.weights).clip(-SUREST, SUREST)
-    taught = np.flatnonzero((np.bincount(answers.question, minlength=len(pairs)) > 0) | answers.is_known)
+    taught = np.flatnonzero(
+        (np.bincount(answers.question, minlength=len(pairs)) > 0) | answers.is_known
+    )
     rounds = ROUNDS if len(taught) else 0
     for turn in range(rounds + 1):
         testimony = model.testimony(answers)
@@ -95,7 +106,9 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
             break
         if turn and not pairs.one_each:
             chance = expit(content + heard + rivals)
-            rivalry = exclusion.learnt(chance, *where, exclusion.matched(content + heard, sent, *where, rivalry))
+            rivalry = exclusion.learnt(
+                chance, *where, exclusion.matched(content + heard, sent, *where, rivalry)
+            )
         content, honest = _taught(pairs, start, taught, rivals[taught], heard[taught])
         before = model.prior(honest, np.zeros(len(taught)))
         model = PairModel.fit(task, answers.select(taught).replace(prior=before))
@@ -106,14 +119,23 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
         threshold = float(np.clip(max(best, 0.6) * task.f_alpha, 0.01, 0.99))
     evidence = Evidence(np.ones(len(pairs)), content + rivals, testimony, agreeing, joined, split)
     links = cluster(
-        pairs.one, pairs.other, evidence, pairs.n_records,
-        cut=float(logit(threshold or 0.5)) + 1e-3, tempered=model.tempered, one_each=pairs.one_each,
+        pairs.one,
+        pairs.other,
+        evidence,
+        pairs.n_records,
+        cut=float(logit(threshold or 0.5)) + 1e-3,
+        tempered=model.tempered,
+        one_each=pairs.one_each,
     )
-    model = replace(model, threshold=threshold, links=links, rivalry=rivalry)
+    clusters = replace(links.clusters, one_each=bool(rivalry[:, 1].max() < 0.05))
+    outcome = Outcome(clusters, never_proposed(links, pairs.depth))
+    model = replace(model, threshold=threshold, outcome=outcome)
     return model, links, _stakes(links, content + rivals, answers.count, testimony)
 
 
-def _taught(pairs: Pairs, start: Floats, rows: Ints, rivals: Floats, heard: Floats) -> tuple[Floats, Floats]:
+def _taught(
+    pairs: Pairs, start: Floats, rows: Ints, rivals: Floats, heard: Floats
+) -> tuple[Floats, Floats]:
     design = pairs.likeness[rows].astype(float)
     spread = np.full(design.shape[1], WEIGHT_SPREAD)
     spread[-1] = BIAS_SPREAD
@@ -131,7 +153,9 @@ def _taught(pairs: Pairs, start: Floats, rows: Ints, rivals: Floats, heard: Floa
     covariance = np.linalg.inv(curvature)
     variance = ((design @ covariance) * design).sum(axis=1)
     honest = log_odds - share * variance * (after - chance)
-    blocks = (x.astype(np.float32) for x in np.array_split(pairs.likeness, len(pairs) // 100_000 + 1))
+    blocks = (
+        x.astype(np.float32) for x in np.array_split(pairs.likeness, len(pairs) // 100_000 + 1)
+    )
     doubt = np.concatenate([((x @ covariance.astype(np.float32)) * x).sum(axis=1) for x in blocks])
     content = pairs.log_odds(weights) / np.sqrt(1 + np.pi * doubt / 8)
     return content.clip(-SUREST, SUREST), honest / np.sqrt(1 + np.pi * variance / 8)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Floats
 from assignment.matching import exclusion
 from assignment.matching.pairs import Pairs
 
@@ -32,7 +32,9 @@ def learn(pairs: Pairs, guess: Floats) -> Pairs:
             rivalry = np.column_stack([rivalry[:, 0], [exclusion.NEVER] * 2])
         sent = exclusion.messages(log_odds, *where, rivalry)
         chance = expit(log_odds + sent.sum(axis=0))
-        rivalry = exclusion.learnt(chance, *where, exclusion.matched(log_odds, sent, *where, rivalry))
+        rivalry = exclusion.learnt(
+            chance, *where, exclusion.matched(log_odds, sent, *where, rivalry)
+        )
         target = expit(SHARP * (log_odds + sent.sum(axis=0)))
         weights = _regression(design, target, weights)
         log_odds = (design @ weights).clip(-15, 15)

@@ -1,7 +1,7 @@
 """The default policy: expected gain in the project's metric, for the worker who asks."""
 
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Bools, Floats, Ints
 from assignment.beliefs import Beliefs
 from assignment.fitting import Fit
 from assignment.policies import declining, probing
@@ -22,6 +22,9 @@ class Auto(Policy):
 
     def comparisons(self, fit: Fit) -> float:
         return fit.model.comparisons
+
+    def passes_over(self, fit: Fit) -> Bools:
+        return fit.model.follows(fit.posterior)
 
     def scores(self, shortlist: Shortlist, visit: Visit) -> Floats:
         model, beliefs = shortlist.fit.model, shortlist.beliefs.select(visit.rows)

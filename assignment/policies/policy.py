@@ -67,6 +67,10 @@ class Policy(ABC):
         """
         return 0
 
+    def passes_over(self, fit: Fit) -> Bools:
+        """Return which of the fit's questions it would never ask, once they have r_min answers."""
+        return np.zeros(len(fit.posterior), bool)
+
     def target(self, fit: Fit, beliefs: Beliefs) -> Floats:
         """Return (n,) each question's chance of being F-score's target, if `scores` needs it."""
         return np.zeros(len(beliefs))

@@ -10,6 +10,7 @@ from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
 from assignment import Prior
+from assignment.matching import Clusters
 from crowdplatform import background
 from crowdplatform.prepared import Prepared
 from crowdplatform.projects.locking import locked
@@ -24,6 +25,8 @@ logger = logging.getLogger(__name__)
 #: Questions on a page.
 PAGE = 5_000
 _PAGES_A_WRITE = 4
+#: The `field` of the page that holds a matching project's clusters. No key has a space.
+CLUSTERS = "the clusters"
 
 
 def basis(project: Project) -> str:
@@ -93,13 +96,20 @@ def prior_of(project: Project, field: Field, numbers: NDArray) -> Prior | None:
     return prior
 
 
-def publish(snapshot: Snapshot, fields: Sequence[tuple[Reported, Prior | None]]) -> bool:
+def publish(
+    snapshot: Snapshot,
+    fields: Sequence[tuple[Reported, Prior | None]],
+    clusters: Clusters | None = None,
+) -> bool:
     """Write the snapshot unseen, in short transactions, and put it in force if it is the newest."""
     pages = (page for field in fields for page in _pages(snapshot, *field))
     count = sum(-(-len(reported) // PAGE) for reported, _ in fields)
     for _ in range((count - 1) // _PAGES_A_WRITE):
         _write(snapshot, [next(pages) for _ in range(_PAGES_A_WRITE)])
     last_pages = list(pages)
+    if clusters:
+        packed = pack({name: np.asarray(each) for name, each in vars(clusters).items()})
+        last_pages.append(SnapshotPage(snapshot=snapshot, field=CLUSTERS, number=0, results=packed))
 
     own = Snapshot.objects.filter(project_id=snapshot.project_id, arm=snapshot.arm)
     with locked(snapshot.project_id):

@@ -11,6 +11,8 @@ from django.utils.translation import gettext
 
 from assignment.field_task import FieldTask
 from assignment.kinds import KINDS, Kind
+from assignment.kinds.choice.task import ChoiceTask
+from assignment.matching import MatchTask
 from crowdplatform.projects.models.ranges import between
 from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
@@ -71,7 +73,10 @@ class Field(models.Model):
 
     @cached_property
     def task(self) -> FieldTask:
-        return self.type.task()
+        task = self.type.task()
+        if isinstance(task, ChoiceTask) and self.project_id and self.project.match:
+            return MatchTask(task.task, task.method)
+        return task
 
     def table(self, values: list[Any]) -> Any:
         """Return stored values as a table for `task`."""

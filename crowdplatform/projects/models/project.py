@@ -222,5 +222,5 @@ class Project(models.Model):
 
 @lru_cache(maxsize=32)
 def _cached_fields(project_id: int, version: uuid.UUID) -> dict[str, Field]:
-    fields = Field.objects.filter(project_id=project_id).order_by("position")
-    return {field.key: field for field in fields}
+    fields = Field.objects.filter(project_id=project_id).select_related("project")
+    return {field.key: field for field in fields.order_by("position")}

@@ -7,12 +7,13 @@ from typing import Any
 from numpy.typing import NDArray
 
 from assignment import POLICIES, Fit, fitting
+from assignment.matching import Clusters
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import leaderboard
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.quality import breakdown, measuring
-from crowdplatform.results.refit import checked, reporting
+from crowdplatform.results.refit import checked, matching, reporting
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.predictions import distributions
@@ -29,6 +30,7 @@ class Fitted:
     summary: Summary
     declined: dict[int, str]
     unaided: measuring.Unaided | None
+    clusters: Clusters | None
 
 
 def fit_field(
@@ -46,7 +48,7 @@ def fit_field(
     training = evidence.training
     # The copies get no vector, or a question's prior would see its own answers through them.
     vectors = None if vectors is None else vectors[: training.n_questions]
-    fit = fitting.fit(field.task, training, vectors=vectors)
+    fit = fitting.fit(matching.task_to_fit(project, field, whole), training, vectors=vectors)
     may_decline = project.decline_workers and field.weight > 0
     may_decline &= bool(project.arm or not project.compare)  # Each arm declines for itself.
     declined = POLICIES[project.policy].declined(fit, training) if may_decline else {}
@@ -73,12 +75,14 @@ def fit_field(
     if unaided:
         summary = replace(summary, audit_results=measuring.sampled_results(project, unaided))
     sample = breakdown.Sample.of(project, field, unaided) if unaided else None
+    clusters = matching.clusters_of(project, fit, evidence)
     summary = replace(
         summary,
+        matching=matching.figures(fit, clusters, sample),
         shares=breakdown.label_shares(evidence, reported, sample),
         sources=breakdown.source_scores(fit, evidence, sample) if sample else [],
     )
-    return Fitted(field, evidence, fit, reported, summary, declined, unaided)
+    return Fitted(field, evidence, fit, reported, summary, declined, unaided, clusters)
 
 
 def _without_copies(fit: Fit, n_questions: int) -> Fit:

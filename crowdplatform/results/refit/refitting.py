@@ -13,6 +13,7 @@ from assignment.arrays import Arrays, prefixed
 from assignment.boards.choosing import SHORTLIST
 from assignment.boards.form_board import FittedField, FormBoard
 from assignment.quality.finishing import exhausted, reached
+from crowdplatform.background import leases
 from crowdplatform.background.jobs import LARGE
 from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending
@@ -53,7 +54,8 @@ def due() -> QuerySet[Project]:
         revision=OuterRef("revision"),
         round_number=OuterRef("round_number"),
     )
-    return Project.objects.filter(~Exists(good_enough), question_count__gt=0)
+    behind = Project.objects.filter(~Exists(good_enough), question_count__gt=0)
+    return behind.exclude(pk__in=leases.in_use("pair").values("subject"))  # More are on their way.
 
 
 def refit(project_id: int) -> None:
@@ -110,14 +112,15 @@ def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) 
         summary={key: asdict(each.summary) for key, each in fitted.items()},
         scores=scores,
     )
-    return snapshots.publish(
-        snapshot, [(each.reported, each.fit.prior) for each in fitted.values()]
-    )
+    fields = [(each.reported, each.fit.prior) for each in fitted.values()]
+    return snapshots.publish(snapshot, fields, fitted[project.main_field.key].clusters)
 
 
 def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:
     wanted = evidence.with_room(project.r_max)
     policy = "uniform" if project.compare and not project.arm else project.policy  # Arms choose.
+    is_needless = POLICIES[policy].passes_over(fitted[project.main_field.key].fit)
+    wanted = wanted & ~(is_needless & (evidence.count >= project.r_min))
     # A board that holds every question serves any round. A shortlist must be of this round's.
     if POLICIES[policy].uses_rounds and wanted.sum() > SHORTLIST:
         wanted = wanted & (

@@ -61,6 +61,8 @@ class Summary:
     #: The figures of `assignment.content.Content`, where there were vectors.
     content: dict[str, Any] | None = None
     leaderboard: list[Entry] = field(default_factory=list)
+    #: Where the questions are pairs of records: see `matching.figures`.
+    matching: dict[str, Any] | None = None
 
     @property
     def uses_content(self) -> bool:

@@ -112,11 +112,13 @@ def _advice(ranker: Ranker, now: datetime, trusts_board: bool) -> Choose | Reaso
     with boards.current(project) as live:
         declined = live.declined
         ranked = ranker.by_policy(live.board) if live.board and trusts_board else []
+        # The pairs that a matching project's board leaves out already follow from others.
+        is_final = bool(project.match and live.board and trusts_board and not project.shortfall)
     if project.decline_workers and eligibility.is_declined(worker, declined, now):
         return Reason.DECLINED
     if project.settle_at is not None:
         ranked = queue.interleaved(ranker, ranked)
-    elif len(ranked) < ranker.size:
+    elif len(ranked) < ranker.size and not is_final:
         ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
     ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
     if not ranked or ranker.ledger.free_money < project.price:

@@ -1,0 +1,71 @@
+"""Precision and recall of the matches, from an audit of the proposed pairs.
+
+An audit can sample only pairs that were proposed: among all others, matches are too rare to find.
+So recall makes an allowance for them, which `never_proposed` estimates.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, gammaincinv
+
+from assignment.arrays import Ints
+from assignment.beliefs import Beliefs
+from assignment.matching.clustering import Links
+from assignment.matching.neighbours import DEPTH
+from assignment.quality.audit import LEVEL, measure
+from assignment.task import Task
+
+
+class Interval(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+def never_proposed(links: Links, depth: Ints) -> Interval:
+    """Return how many matches are in no proposed pair, and follow from none.
+
+    Matches thin out among a record's farther neighbours. If they do so as 1 / depth², as many lie
+    beyond the depth that was searched as in the deeper half of it. The high end allows for chance
+    in that count, and for a tail that is twice as heavy.
+    """
+    shallowest = np.full(len(links.log_odds), DEPTH)
+    np.minimum.at(shallowest, links.of_pair, depth.astype(int))
+    is_deep = (shallowest >= DEPTH // 2) & (shallowest < DEPTH)
+    chance, stake = expit(links.log_odds[is_deep]), links.stake[is_deep]
+    count = float(chance.sum())
+    each = float(chance @ stake + 1) / (count + 1)
+    return Interval(float(chance @ stake), 0.0, 2 * each * gammaincinv(count + 1, (1 + LEVEL) / 2))
+
+
+def precision_and_recall(
+    task: Task,
+    beliefs: Beliefs,
+    sample: ArrayLike,
+    truth: ArrayLike,
+    strata: Ints | None,
+    missed: Interval,
+) -> tuple[Interval, Interval]:
+    """Return both with their 95% intervals. The arguments are those of `quality.audit.measure`."""
+    target = task.target or 0
+    audits = (
+        measure(
+            replace(task, metric="fscore", target=target, f_alpha=x), beliefs, sample, truth, strata
+        )
+        for x in (1, 0)
+    )
+    precision, recall = (Interval(each.value, each.low, each.high) for each in audits)
+    reported = int((beliefs.result == target).sum())
+
+    def allowing(
+        recall: float | None, precision: float | None, missed: float | None
+    ) -> float | None:
+        if not (recall and precision and missed):
+            return recall
+        return 1 / (1 / recall + missed / (precision * reported))
+
+    ends = zip(recall, precision, (missed.value, missed.high, missed.low), strict=True)
+    return precision, Interval(*(allowing(*each) for each in ends))
