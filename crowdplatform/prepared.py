@@ -6,13 +6,12 @@ of these run under the project's lock.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Model, QuerySet
-
-from crowdplatform import sql
+from django.db.models.base import ModelState
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -53,8 +52,11 @@ class _Placeholder(Expression):
 
 @dataclass(frozen=True)
 class _Statement:
+    #: Its parameters have names, which Django passes to SQLite faster than it does `%s`.
     text: str
-    parameters: tuple[Any, ...]
+    parameters: dict[str, Any]
+    #: For each parameter that is a placeholder, its place among the arguments.
+    places: dict[str, int]
     #: The ORM's own, as (column, function, expression): they make decimals, times and JSON.
     converters: list[tuple[int, Callable[..., Any], Expression]]
     #: None if the rows are to stay tuples.
@@ -62,26 +64,37 @@ class _Statement:
 
     def run(self, values: list[Any]) -> list[Any]:
         connection = connections[DEFAULT_DB_ALIAS]
-        parameters = [
-            connection.ops.adapt_unknown_value(values[each.position])
-            if isinstance(each, _Placeholder)
-            else each
-            for each in self.parameters
-        ]
+        adapt = connection.ops.adapt_unknown_value
+        given = {name: adapt(values[place]) for name, place in self.places.items()}
         try:
-            rows = sql.fetch(self.text, parameters)
+            with connection.cursor() as cursor:
+                cursor.execute(self.text, self.parameters | given)
+                rows = cursor.fetchall()
         except OverflowError:  # An id from a URL can be too large for SQLite.
             return []
         if self.converters:
             rows = [self._converted(list(row), connection) for row in rows]
-        return (
-            [self.model.from_db(DEFAULT_DB_ALIAS, (), row) for row in rows] if self.model else rows
-        )
+        return [_instance(self.model, row) for row in rows] if self.model else rows
 
     def _converted(self, row: list[Any], connection: Any) -> tuple[Any, ...]:
         for column, convert, expression in self.converters:
-            row[column] = convert(row[column], expression, connection)
+            if row[column] is not None:
+                row[column] = convert(row[column], expression, connection)
         return tuple(row)
+
+
+def _instance(model: type[Model], row: tuple[Any, ...]) -> Model:
+    """Return what `model.from_db` would, the way that unpickling does: without `__init__`."""
+    instance, state = model.__new__(model), ModelState()
+    state.adding, state.db = False, DEFAULT_DB_ALIAS
+    instance._state = state
+    vars(instance).update(zip(_attributes(model), row, strict=True))
+    return instance
+
+
+@cache
+def _attributes(model: type[Model]) -> list[str]:
+    return [field.attname for field in model._meta.concrete_fields]
 
 
 @lru_cache(maxsize=1024)
@@ -106,4 +119,7 @@ def _compile(build: Callable[..., QuerySet], lengths: tuple[int | None, ...]) ->
         for convert in functions
     ]
     model = queryset.model if queryset.query.default_cols else None
-    return _Statement(text, tuple(parameters), converters, model)
+    named = {f"p{number}": each for number, each in enumerate(parameters)}
+    text = text.replace("%%", "%%%%") % tuple(f"%({name})s" for name in named)
+    places = {name: p.position for name, p in named.items() if isinstance(p, _Placeholder)}
+    return _Statement(text, named, places, converters, model)

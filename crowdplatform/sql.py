@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Aggregate, Field, Model
+
+Row = TypeVar("Row", bound=Model)
 
 
 class Joined(Aggregate):
@@ -26,13 +28,6 @@ class Joined(Aggregate):
         return self.as_sql(compiler, connection, function="GROUP_CONCAT", **context)
 
 
-def fetch(statement: str, parameters: Sequence[Any]) -> list[tuple[Any, ...]]:
-    """Run a query that the ORM has compiled."""
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        cursor.execute(statement, parameters)
-        return cursor.fetchall()
-
-
 def update(row: Model, *names: str) -> None:
     """Save these fields, as `row.save(update_fields=names)` does, in a fifth of the time."""
     update_all([row], *names)
@@ -43,6 +38,20 @@ def update_all(rows: Sequence[Model], *names: str) -> None:
     if rows:
         statement, fields = _update(type(rows[0]), names)
         _write(statement, [(*_stored(row, fields), row.pk) for row in rows])
+
+
+def create(row: Row) -> Row:
+    """Insert a row and set its id, as `row.save()` does, in a third of the time."""
+    statement, fields = _insert(type(row), ())
+    database = connections[DEFAULT_DB_ALIAS]
+    is_sqlite = database.vendor == "sqlite"  # It has `RETURNING` only from version 3.35.
+    with database.cursor() as cursor:
+        cursor.execute(
+            statement if is_sqlite else f"{statement} RETURNING id", _stored(row, fields)
+        )
+        row.pk = cursor.lastrowid if is_sqlite else cursor.fetchone()[0]
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return row
 
 
 def insert(new: Iterable[Model]) -> None:

@@ -28,6 +28,12 @@ def hit(hit_id: int) -> QuerySet[Hit]:
 
 
 @Prepared
+def hit_holders(hit_id: int) -> QuerySet[Hit, tuple[Any, ...]]:
+    """Select a HIT's project, and the account of its auditor or of its worker."""
+    return Hit.objects.filter(pk=hit_id).values_list("project", "auditor", "worker__user")
+
+
+@Prepared
 def open_hit(worker_id: int) -> QuerySet[Hit]:
     """Select the worker's open HIT, which may be past its time."""
     return Hit.objects.filter(worker=worker_id, state=Hit.State.OPEN)

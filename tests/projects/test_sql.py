@@ -59,15 +59,16 @@ def test_what_is_not_there_is_not_found():
 
 def test_writes_store_what_the_orm_stores(requester):
     project = factories.project(requester)
-    workers = factories.crowd(project, 3)
+    workers = factories.crowd(project, 4)
     question = Question.objects.first()
     same = {"values": {"label": "é'%s"}, "price": Decimal("0.3333"), "created_at": timezone.now()}
     new = [Answer(project=project, question=question, worker=each, **same) for each in workers]
     new[0].save()
     sql.insert(new[1:2])
     sql.insert_copies(new[0], ["worker"], [(workers[2].pk,)])
+    assert sql.create(new[3]) == Answer.objects.get(worker=workers[3])
     stored = [model_to_dict(answer, exclude=["id", "worker"]) for answer in Answer.objects.all()]
-    assert stored == [stored[0]] * 3
+    assert stored == [stored[0]] * 4
 
     for worker in workers:
         worker.earned, worker.last_seen_at = same["price"] * worker.number, same["created_at"]

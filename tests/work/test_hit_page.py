@@ -46,6 +46,7 @@ def test_the_next_page_and_its_message_come_with_or_without_a_redirect(prefer, r
     reply = page.submit("Cat", "Dog")
     assert len(reply.redirect_chain) == redirects
     assert "Question 1 of 1" in reply.text
+    assert ("Sign out" in reply.text) == (not prefer)
     assert "every answer was kept" in reply.text
     address = reply.get("Content-Location", reply.wsgi_request.path)
     assert address == reverse("work:hit", args=[project.pk])

@@ -97,12 +97,9 @@ def _subject(user: User, ids: Mapping[str, Any], needed: Can) -> tuple[int, Can]
             return project_id, needed
         case {"hit_id": hit_id}:
             # A HIT is for the one who was given it, while they keep the role that it was given to.
-            hit = selectors.hit.get(hit_id)
-            if hit.auditor_id == user.pk:
-                return hit.project_id, Can.REVIEW
-            if selectors.worker_of.get(hit.project_id, user.pk).pk != hit.worker_id:
-                raise Http404
-            return hit.project_id, needed
+            project_id, auditor, worker = selectors.hit_holders.get(hit_id)
+            if user.pk in (auditor, worker):
+                return project_id, Can.REVIEW if user.pk == auditor else needed
         case {"media_id": media_id}:
             return Media.objects.get(pk=media_id).project_id, needed
         case {"example_id": example_id}:

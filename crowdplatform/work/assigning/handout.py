@@ -154,7 +154,7 @@ def _reserve(ranker: Ranker, choose: Choose, kind: str = Hit.Kind.WORK) -> Hit |
         expires_at = now + timedelta(seconds=project.hit_seconds)
         if kind == Hit.Kind.QUIZ and (begun := _resume_quiz(worker, expires_at)):
             return begun
-        return Hit.objects.create(
+        hit = Hit(
             project=project,
             worker=worker,
             kind=kind,
@@ -167,6 +167,7 @@ def _reserve(ranker: Ranker, choose: Choose, kind: str = Hit.Kind.WORK) -> Hit |
             created_at=now,
             expires_at=expires_at,
         )
+        return sql.create(hit)
 
 
 def _end_empty_hit(hit: Hit, now: datetime) -> None:

@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from crowdplatform.projects.models import Hit, Project
 from crowdplatform.work.assigning import handout
@@ -77,22 +78,26 @@ def show(
     layouts: dict[str, Layout],
     form: AnswersForm | None,
     asked: Questionnaire | None = None,
+    place: int = 1,
+    total: int = 0,
     **context: Any,
 ) -> HttpResponse:
+    """Render the page. Where it has some of `total` questions, `place` is that of its first."""
     asked = asked or Questionnaire.of(project, context.get("hit"))
-    questions = []
+    questions, language = [], get_language()
+    heading = _("Question %(number)s of %(count)s")
     for position, (key, parts) in enumerate(layouts.items()):
         if form:
             controls = _controls(asked, key, form.entered[key])
         else:
-            controls = SafeString(_blank_controls(asked, get_language()).replace(_ANY_KEY, key))
+            controls = SafeString(_blank_controls(asked, language).replace(_ANY_KEY, key))
         is_lazy, suggestion = position >= PRELOADED, context.get("suggestions", {}).get(key)
-        questions.append((str(position + 1), key, parts, is_lazy, controls, suggestion))
+        title = heading % {"number": place + position, "count": total or len(layouts)}
+        questions.append((title, key, parts, is_lazy, controls, suggestion))
     searched = [labels for labels in asked.catalogues if not labels.has_shortcuts]
     context |= {
         "project": project,
         "questions": questions,
-        "count": str(len(questions)),
         "conditions": asked.conditions,
         "has_labels": bool(asked.catalogues),
         "has_search": bool(searched),
