@@ -13,7 +13,6 @@ from assignment.prior import Prior, StakedPrior
 from assignment.tables import Table, flattened, stacked, unflattened
 
 _ARRAYS = "question", "worker", "label", "confidence", "known", "machine"
-_OPTIONAL = "prior", "distribution", "table"
 _SPARSE = "data", "indices", "indptr"
 
 
@@ -204,7 +203,9 @@ class Answers:
     def replace(self, **arrays: Any) -> Self:
         """Return a copy with some arrays swapped. It runs for every HIT, so it checks nothing."""
         copy = object.__new__(type(self))
-        copy.__dict__ = {name: vars(self)[name] for name in (*_ARRAYS, *_OPTIONAL)} | arrays
+        copy.__dict__ = vars(self) | arrays
+        for cached in ("count", "by_question"):
+            vars(copy).pop(cached, None)
         return copy
 
     def to_arrays(self) -> Arrays:

@@ -41,6 +41,14 @@ def softmax(logits: Floats) -> Floats:
     return weights
 
 
+def logistic(log_odds: Floats) -> Floats:
+    """Turn log odds into probabilities in place, several times as fast as SciPy's `expit`."""
+    with np.errstate(over="ignore"):
+        against = np.exp(np.negative(log_odds, out=log_odds), out=log_odds)
+    against += 1
+    return np.reciprocal(against, out=against)
+
+
 def largest(scores: Floats, count: int) -> Ints:
     """Return the positions of the `count` highest scores, highest first, in linear time."""
     if count >= len(scores):

@@ -93,10 +93,11 @@ def every_label(labels: Ints, n_questions: int) -> Ints:
 
 def likeliest(label: Ints, probability: Floats, width: int) -> tuple[Ints, Floats]:
     """Return the `width` likeliest columns of each row, in order. Ties go to the lower label."""
-    rows = np.arange(len(label))[:, None]
-    if label.shape[1] > 4 * width:
-        # Cutting before sorting is linear. The nudge makes the cut break ties as the sort does.
-        kept = np.argpartition(label * 1e-17 - probability.round(11), width, axis=1)[:, :width]
-        label, probability = label[rows, kept], probability[rows, kept]
-    kept = np.lexsort((label, -probability.round(11)), axis=1)[:, :width]
-    return label[rows, kept], probability[rows, kept]
+    # One whole number orders by both. The probability counts to 11 decimals, above the label.
+    rank = label - (np.rint(probability * np.float64(1e11)).astype(np.int64) << 24)
+    if label.shape[1] > 4 * width:  # Cutting before sorting is linear.
+        kept = np.argpartition(rank, width, axis=1)[:, :width]
+        kept = np.take_along_axis(kept, np.take_along_axis(rank, kept, 1).argsort(axis=1), 1)
+    else:
+        kept = rank.argsort(axis=1)[:, :width]
+    return np.take_along_axis(label, kept, 1), np.take_along_axis(probability, kept, 1)

@@ -84,9 +84,12 @@ class FieldTask(ABC):
     def check(self, n_questions: int) -> None:  # noqa: B027
         """Refuse a method that cannot serve the field, or so many questions."""
 
-    def learn(self, answers: Answers, vectors: Floats | None) -> Learnt:
-        """Fit the model, and learn each question's prior from its vector if the model can."""
-        model = self.model.fit(self, answers)
+    def learn(self, answers: Answers, vectors: Floats | None, start: Model | None = None) -> Learnt:
+        """Fit the model, and learn each question's prior from its vector if the model can.
+
+        `start` is the model of an earlier fit, as `Model.refit` takes it.
+        """
+        model = start.refit(answers) if start else self.model.fit(self, answers)
         if vectors is None or not isinstance(model, LearningModel):
             return Learnt(model, answers.prior)
         lesson, content = learn_from_content(partial(ValueLearner, model), answers, vectors)

@@ -129,6 +129,7 @@ def fit(
     prior: Prior | ArrayLike | None = None,
     *,
     vectors: ArrayLike | None = None,
+    start: Fit | None = None,
 ) -> Fit:
     """Learn the workers from the answers, and infer every question's result.
 
@@ -136,6 +137,9 @@ def fit(
     (n_questions, labels) matrix, takes the place of `answers.prior`. Methods that count votes use
     it only where there are none. With `vectors`, (n_questions, d), it is learnt from them; a row
     of zeros is a question that has no vector.
+
+    `start` is a fit of the same task to the same answers, before the latest of them came. Learning
+    then goes on from its model, which takes a fraction of the time: that is a warm refit.
     """
     field = as_field(task, method)
     field.check(answers.n_questions)
@@ -145,7 +149,7 @@ def fit(
         raise InputError("Give either a prior or the vectors to learn one from, not both.")
     points = None if vectors is None else check_vectors(vectors, answers.n_questions)
 
-    model, prior, content, unaided = field.learn(answers, points)
+    model, prior, content, unaided = field.learn(answers, points, start and start.model)
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)
     model = model.with_threshold(answers)

@@ -57,6 +57,13 @@ class Model(ABC):
     def fit(cls, task: Any, answers: Answers) -> Self:
         """Learn the workers, anchored by the known values. There may be no answers at all."""
 
+    def refit(self, answers: Answers) -> Self:
+        """Learn from the answers that this model was fitted on and some more, starting from it.
+
+        A model whose fit takes many passes overrides this, to get as far in a few.
+        """
+        return self.fit(self.task, answers)
+
     def with_threshold(self, answers: Answers) -> Self:
         """Return the model with the `threshold` that suits these questions, if it needs one."""
         return self
@@ -136,6 +143,10 @@ class Model(ABC):
     def slot(self, worker: Ints | int) -> Ints:
         """Return where a worker's entry is in the per-worker arrays."""
         return np.minimum(worker, len(self.accuracy) - 1)
+
+    def slots(self, answers: Answers) -> Ints:
+        """Return (n_workers + 1,) the `slot` of each worker of later answers, and a newcomer's."""
+        return self.slot(np.arange(answers.n_workers + 1))
 
     def to_arrays(self) -> Arrays:
         parameters = {each.name: getattr(self, each.name) for each in fields(self)[1:]}

@@ -51,7 +51,7 @@ class MatchTask(ChoiceTask):
         if self.task.tree.size != 2:
             raise InputError("Matching needs two labels: one for the same, and one for different.")
 
-    def learn(self, answers: Answers, vectors: Floats | None) -> Learnt:
+    def learn(self, answers: Answers, vectors: Floats | None, start: Model | None = None) -> Learnt:
         answers = answers.replace(prior=None, distribution=None)
         if self.pairs is None:
             return Learnt(PairModel.fit(self.task, answers))

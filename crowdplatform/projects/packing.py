@@ -14,16 +14,18 @@ class Corrupt(Exception):
 
 def pack(arrays: Mapping[str, NDArray]) -> bytes:
     buffer = io.BytesIO()
+    buffer.write(bytes(4))  # The checksum's place. Adding it afterwards would copy the rest.
     np.savez(buffer, allow_pickle=False, **arrays)
-    body = buffer.getvalue()
-    return _checksum(body) + body
+    with buffer.getbuffer() as packed:
+        packed[:4] = _checksum(packed[4:])
+    return buffer.getvalue()
 
 
 def unpack(packed: bytes | memoryview) -> dict[str, NDArray]:
-    checksum, body = bytes(packed[:4]), packed[4:]
+    checksum, body = bytes(packed[:4]), memoryview(packed)[4:]
     if not body or checksum != _checksum(body):
         raise Corrupt
-    with np.lib.npyio.NpzFile(io.BytesIO(body)) as arrays:
+    with np.lib.npyio.NpzFile(io.BytesIO(packed)) as arrays:  # A ZIP may begin with anything.
         return dict(arrays)
 
 

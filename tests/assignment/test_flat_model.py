@@ -116,7 +116,7 @@ def test_the_objective_never_falls_and_ends_at_its_peak():
         return expect(evidence, effects).log_likelihood - penalty
 
     start = expect(evidence, mean)
-    path = [mean, *(maximise(evidence, mean, start, mean, precision, n) for n in range(1, 25))]
+    path = [mean, *(maximise(evidence, mean, start, mean, precision, n)[0] for n in range(1, 25))]
     values = list(map(objective, path))
     assert (np.diff(values) >= 0).all()
     for scale in (0.9, 1.1):

@@ -33,6 +33,11 @@ class Effects(NamedTuple):
         logits += (self.habit + self.leaning[worker])[:, None]
         return log_softmax(logits)
 
+    def of_workers(self, slots: Ints) -> Self:
+        """Return the same effects, for these workers in this order."""
+        own = "skill", "slope", "leaning", "own"
+        return self._replace(**{name: getattr(self, name)[slots] for name in own})
+
     def vector(self) -> Floats:
         return np.concatenate([part.ravel() for part in self])
 

@@ -21,6 +21,9 @@ from assignment.inference.blocs import ALONE, shares
 
 # The most steps of each search. The spreads are updated between searches. More change few results.
 STEPS = 6, 6, 12
+# From an earlier fit there is one search, and the spreads are updated for the next fit. With
+# fewer steps, the labels' frequencies lag behind while most questions have a lone answer.
+WARM_STEPS = (8,)
 
 
 class Learnt(NamedTuple):
@@ -28,9 +31,23 @@ class Learnt(NamedTuple):
     spreads: Spreads
     accuracy: Floats  # (W,)
     skill_variance: Floats  # (W,)
+    votes: Floats  # (L,) as in `Evidence`
 
 
-def learn(answers: Answers, n_labels: int, bloc: Ints) -> Learnt:
+class Earlier(NamedTuple):
+    """What a fit starts from, where there has been one of fewer answers."""
+
+    effects: Effects
+    spreads: Spreads
+    votes: Floats
+
+    def effects_about(self, mean: Effects) -> Effects:
+        """Return the effects, moved as far as the later votes have moved their prior's mean."""
+        then = prior_mean(self.votes, len(mean.skill))
+        return mean.with_vector(self.effects.vector() + mean.vector() - then.vector())
+
+
+def learn(answers: Answers, n_labels: int, bloc: Ints, start: Earlier | None = None) -> Learnt:
     # Where only models answered, nothing can check them.
     checked = (answers.count > 0) | (answers.known >= 0)
     if not checked.all():
@@ -39,27 +56,28 @@ def learn(answers: Answers, n_labels: int, bloc: Ints) -> Learnt:
     machine = np.append(answers.machine, False)
     mean = prior_mean(evidence.votes, len(machine))
     # Starting models at no skill keeps a useless one from dragging down the people beside it.
-    effects = mean._replace(skill=mean.skill * ~machine)
-    expected = expect(evidence, effects)
-    spreads, freedom = Spreads.at_first(), _freedom(answers)
-    for search, steps in enumerate(STEPS, 1):
-        precision = prior_precision(mean, spreads, machine, freedom)
-        effects = maximise(evidence, effects, expected, mean, precision, steps)
-        expected = expect(evidence, effects)
-        if search == len(STEPS):
-            break
-        spreads = updated(evidence, effects, mean, expected, spreads, ~machine & (freedom == 1))
-        if bloc.max() != ALONE:
+    effects = start.effects_about(mean) if start else mean._replace(skill=mean.skill * ~machine)
+    spreads = start.spreads if start else Spreads.at_first()
+    freedom, searches = _freedom(answers), WARM_STEPS if start else STEPS
+    people, expected = ~machine & (freedom == 1), None
+    for search, steps in enumerate(searches, 1):
+        if bloc.max() != ALONE and (start or search > 1):
             evidence = evidence.with_shares(shares(answers, bloc, merit(effects.skill)))
+            expected = None
+        precision = prior_precision(mean, spreads, machine, freedom)
+        expected = expected or expect(evidence, effects)
+        effects, expected = maximise(evidence, effects, expected, mean, precision, steps)
+        observed = observed_information(evidence, effects, expected)
+        if start or search < len(searches):
+            spreads = updated(evidence, effects, mean, expected, observed, spreads, people)
 
-    observed = observed_information(evidence, effects, expected)
     variance = 1 / (precision.skill * freedom + sum_by(evidence.worker, observed, len(machine)))
     # Accuracy is on the truths that a worker met and one typical question, which a newcomer needs.
     usual = np.exp(effects.log_confusion(np.arange(len(machine)), effects.skill))
     right = np.einsum("jyy,y->j", usual, np.exp(log_softmax(effects.frequency)))
     right += evidence.of_worker @ np.einsum("syy->s", expected.fitted)
     accuracy = right / (1 + evidence.of_worker @ expected.counts.sum(axis=(1, 2)))
-    return Learnt(effects, spreads, accuracy, variance)
+    return Learnt(effects, spreads, accuracy, variance, evidence.votes)
 
 
 def _freedom(answers: Answers) -> Floats:

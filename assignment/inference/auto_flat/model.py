@@ -11,9 +11,9 @@ from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Floats, Ints, softmax, sum_by
 from assignment.beliefs import Beliefs, every_label
-from assignment.inference.auto_flat.effects import Effects, log_softmax, prior_mean
+from assignment.inference.auto_flat.effects import Effects, Spreads, log_softmax, prior_mean
 from assignment.inference.auto_flat.evidence import LEVELS, level_of, relative_confidence
-from assignment.inference.auto_flat.learning import learn, merit
+from assignment.inference.auto_flat.learning import Earlier, learn, merit
 from assignment.inference.auto_flat.stacking import Stack, trust
 from assignment.inference.blocs import ALONE, find_blocs, shares
 from assignment.inference.method import Distribution, Method, estimate_accuracy
@@ -39,6 +39,8 @@ class AutoFlat(Method):
     summary = "Learns who is reliable at which labels."
 
     parameters: Floats  # `Effects.vector()`
+    spreads: Floats  # the fields of `Spreads`. Only a refit needs these, and the votes
+    votes: Floats  # (L,)
     usual_level: Floats  # (n_workers + 1,) of stated confidence
     skill_variance: Floats  # (n_workers + 1,)
     bloc: Ints  # (n_workers + 1,)
@@ -51,8 +53,16 @@ class AutoFlat(Method):
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
+        return cls._learnt(task, answers, None)
+
+    def refit(self, answers: Answers) -> Self:
+        effects, spreads = self.effects.of_workers(self.slots(answers)), Spreads(*self.spreads)
+        return self._learnt(self.task, answers, Earlier(effects, spreads, self.votes))
+
+    @classmethod
+    def _learnt(cls, task: Task, answers: Answers, start: Earlier | None) -> Self:
         bloc = find_blocs(task.tree, answers)
-        learnt = learn(_without_needless_predictions(answers), task.tree.size, bloc)
+        learnt = learn(_without_needless_predictions(answers), task.tree.size, bloc, start)
         given = np.bincount(answers.worker, minlength=len(bloc))
         usual_level = sum_by(answers.worker, level_of(answers.confidence).astype(float), len(bloc))
         parameters = learnt.effects.vector()
@@ -61,6 +71,8 @@ class AutoFlat(Method):
             task,
             learnt.accuracy,
             parameters,
+            np.array(learnt.spreads),
+            learnt.votes,
             usual_level / np.maximum(given, 1),
             learnt.skill_variance,
             bloc,

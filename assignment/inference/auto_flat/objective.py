@@ -111,22 +111,30 @@ def maximise(
     mean: Effects,
     precision: Effects,
     steps: int,
-) -> Effects:
-    """Climb by L-BFGS, whose line search never lets the objective fall.
+) -> tuple[Effects, Expectation]:
+    """Climb by L-BFGS, whose line search never lets the objective fall, and return where it ends.
 
     Each parameter is measured in its own standard errors, since some rest on a million answers
     and some on one.
     """
     origin, centre, stiffness = start.vector(), mean.vector(), precision.vector()
     unit = (stiffness + curvature(evidence, start, at_start).vector()) ** -0.5
+    latest = origin, at_start
+
+    def at(vector: Floats) -> tuple[Effects, Expectation]:
+        """The search begins and ends at points whose expectation is at hand."""
+        nonlocal latest
+        effects = start.with_vector(vector)
+        if not np.array_equal(vector, latest[0]):
+            latest = vector, expect(evidence, effects)
+        return effects, latest[1]
 
     def loss(moved: Floats) -> tuple[float, Floats]:
         vector = origin + unit * moved
-        effects, pull = start.with_vector(vector), stiffness * (vector - centre)
-        expected = expect(evidence, effects)
+        (effects, expected), pull = at(vector), stiffness * (vector - centre)
         value = expected.log_likelihood - float(pull @ (vector - centre)) / 2
         return -value, unit * (pull - gradient(evidence, effects, expected).vector())
 
     options = {"maxiter": steps, "gtol": CONVERGED, "maxcor": 6}
     found = minimize(loss, np.zeros(len(origin)), jac=True, method="L-BFGS-B", options=options)
-    return start.with_vector(origin + unit * found.x)
+    return at(origin + unit * found.x)

@@ -32,16 +32,17 @@ def updated(
     effects: Effects,
     mean: Effects,
     expected: Expectation,
+    observed: Floats,
     spreads: Spreads,
     people: Bools,
 ) -> Spreads:
     """Make MacKay's update: a variance is the squared effects over how many are determined.
 
     An effect with information h and prior variance v is determined to the share h v / (1 + h v).
-    Only the workers marked in `people` (W,) count towards how far workers differ.
+    `observed` is the `observed_information`. Only the workers marked in `people` (W,) count
+    towards how far workers differ.
     """
     size, slots = len(effects.habit), len(effects.skill)
-    observed = observed_information(evidence, effects, expected)
     cells = _cell_information(evidence, effects, expected, observed)
     # What a cell says of the other effects passes through the noise of its own confusion.
     cells /= 1 + cells * spreads.own**2

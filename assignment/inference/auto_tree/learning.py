@@ -17,6 +17,8 @@ from assignment.inference.auto_tree.walks import Walks
 
 # Results stop changing well before the parameters do, and a fixed number keeps refits predictable.
 PASSES = 12
+# This many are enough from an earlier fit.
+WARM_PASSES = 2
 # Steps are short, so the parameters need this many passes to come near enough to learn priors from.
 FIRST_PASSES = 2
 MAX_HALVINGS = 3
@@ -96,6 +98,15 @@ class Priors(NamedTuple):
         )
 
 
+class Earlier(NamedTuple):
+    """What a fit starts from, where there has been one of fewer answers."""
+
+    at: Parameters
+    stray_spread: float
+    stop_spread: float
+    counts: Floats  # as in `Expectation`
+
+
 def start(tree: Paths, answers: Answers) -> tuple[Parameters, Priors]:
     """Return the start, where all workers are newcomers and labels are as common as their votes."""
     frequency, votes = FrequencyPrior.first(tree, answers)
@@ -132,7 +143,7 @@ def allow_for_hedges(tree: Paths, blocks: Sequence[Block], at: Parameters) -> fl
 
 
 def learn(
-    tree: Paths, answers: Answers, blocks: Sequence[Block]
+    tree: Paths, answers: Answers, blocks: Sequence[Block], earlier: Earlier | None = None
 ) -> tuple[Parameters, Priors, Expectation]:
     at, priors = start(tree, answers)
     if not _any_comparable(answers):
@@ -142,12 +153,16 @@ def learn(
         at = at._replace(frequency=even / even.sum())
         return at, priors, Expectation.of(tree, blocks, at)
 
-    for done in range(PASSES):
+    if earlier:
+        at, stray, stop, counts = earlier
+        frequency = priors.frequency.learn(counts)
+        priors = priors._replace(frequency=frequency, stray_spread=stray, stop_spread=stop)
+    for done in range(WARM_PASSES if earlier else PASSES):
         if done == 0 or (done % HEDGING_PASSES == 0 and tree.is_inner.any()):
             priors = priors._replace(stop_correlation=allow_for_hedges(tree, blocks, at))
             seen = Expectation.of(tree, blocks, at)
         at, seen = climb(tree, blocks, priors, at, seen)
-        if done >= FIRST_PASSES:
+        if earlier or done >= FIRST_PASSES:
             priors = priors.learn(at, seen)
     return at, priors, seen
 

@@ -12,7 +12,7 @@ from assignment.arrays import Floats, Ints, sum_by
 from assignment.inference.auto_tree import judging
 from assignment.inference.auto_tree.block import Block, in_runs
 from assignment.inference.auto_tree.habits import Habits
-from assignment.inference.auto_tree.learning import learn
+from assignment.inference.auto_tree.learning import Earlier, Parameters, learn
 from assignment.inference.auto_tree.listing import Listing
 from assignment.inference.auto_tree.odds import Odds, Said
 from assignment.inference.auto_tree.paths import Paths, paths_of
@@ -49,19 +49,34 @@ class AutoTree(Method):
     habit_own: Floats
     habit_crowd: Floats
     habit_weight: Floats
+    # Only a refit needs the rest.
+    label_frequency: Floats  # (labels,) as in `Parameters`
+    spreads: Floats  # (2,) of `stray_worker` and `stop_worker`
+    counts: Floats  # (labels,) as in `Expectation`
 
     @classmethod
     def fit(cls, task: Task, answers: Answers) -> Self:
+        return cls._learnt(task, answers, None)
+
+    def refit(self, answers: Answers) -> Self:
+        slots, (stray, stop) = self.slots(answers), self.spreads
+        odds = (each._replace(worker=each.worker[slots]) for each in self._odds)
+        at = Parameters(self.label_frequency, *odds)
+        return self._learnt(self.task, answers, Earlier(at, stray, stop, self.counts))
+
+    @classmethod
+    def _learnt(cls, task: Task, answers: Answers, earlier: Earlier | None) -> Self:
         tree, slots = paths_of(task.tree), answers.n_workers + 1
         habits = Habits.count(tree, answers)
         usual = _pooled(sum_by(answers.worker, answers.confidence, slots), answers, 1.0)
         bloc = find_blocs(task.tree, answers)
         blocks = [Block(tree, run, habits, usual, bloc) for run in in_runs(tree, answers)]
-        at, priors, seen = learn(tree, answers, blocks)
+        at, priors, seen = learn(tree, answers, blocks, earlier)
         accuracy = _pooled(seen.right, answers, constants.NEWCOMER_ACCURACY)
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
         learnt = priors.stop_correlation, tree.under(at.frequency), *at.stray, *at.stop, deviation
-        return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values())
+        kept = at.frequency, np.array([priors.stray_spread, priors.stop_spread]), seen.counts
+        return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values(), *kept)
 
     def distribution(self, answers: Answers) -> Distribution:
         tree = self._tree

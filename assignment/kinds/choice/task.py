@@ -65,7 +65,7 @@ class ChoiceTask(FieldTask):
     def check(self, n_questions: int) -> None:
         check_method(self.task, self.method, n_questions)
 
-    def learn(self, answers: Answers, vectors: Floats | None) -> Learnt:
+    def learn(self, answers: Answers, vectors: Floats | None, start: Model | None = None) -> Learnt:
         """Learn the prior and then the model, since a prior lets workers be learnt from lone
         answers.
         """
@@ -81,7 +81,8 @@ class ChoiceTask(FieldTask):
             answers = answers.replace(prior=prior, distribution=None)
         is_aided = content is not None and content.is_used
         unaided = self.model.fit(self.task, comparable(answers)) if is_aided else None
-        return Learnt(self.model.fit(self.task, answers), prior, content, unaided)
+        model = start.refit(answers) if start else self.model.fit(self.task, answers)
+        return Learnt(model, prior, content, unaided)
 
     def load_model(self, arrays: Arrays) -> Model:
         return self.model.from_arrays(self.task, arrays)

@@ -10,7 +10,7 @@ a tick is also a tick of each label above it.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any, Self
 
 import numpy as np
@@ -21,15 +21,17 @@ from scipy.special import expit, log_expit, logit
 from assignment import constants
 from assignment.agreement.levels import Level, nominal
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints, largest, sum_by
+from assignment.arrays import Bools, Floats, Ints, largest, logistic, sum_by
 from assignment.beliefs import Beliefs, every_label, likeliest
 from assignment.content.values import LearningModel
 from assignment.field_task import FieldTask
+from assignment.kinds.multi.ticks import Ticks, ticks_of
 from assignment.prior import Prior
 from assignment.tables import Table
 from assignment.tree import Tree
 
-PASSES = 30
+# The passes of EM from nothing, and from an earlier fit.
+PASSES, WARM_PASSES = 30, 4
 # How many labels an answer may tick, and a question keeps a probability for.
 MOST_TAGS = 50
 
@@ -49,16 +51,21 @@ class MultiTask(FieldTask):
         return MultiModel
 
     def table(self, values: Sequence[Any]) -> Ints:
-        table = np.full((len(values), max(map(len, values), default=0)), -1, np.int32)
-        for row, tags in zip(table, values, strict=True):
-            row[: len(tags)] = tags
+        sizes = np.fromiter(map(len, values), int, len(values))
+        table = np.full((len(values), sizes.max(initial=0)), -1, self.label_type)
+        table[np.arange(table.shape[1]) < sizes[:, None]] = list(chain.from_iterable(values))
         return table
+
+    @property
+    def label_type(self) -> np.dtype[Any]:
+        """The smallest type for a label's number or -1, since a question keeps many."""
+        return np.min_scalar_type(-self.tree.size - 1)
 
     def marks(self, given: Table, truth: Table) -> Floats:
         """Return the F-score of one set against the other. Two empty sets earn 1."""
         ours, true = self.ticks(given), self.ticks(truth)
-        sizes = ours.sum(axis=1) + true.sum(axis=1)
-        return np.where(sizes > 0, 2 * (ours * true).sum(axis=1) / np.maximum(sizes, 1), 1.0)
+        sizes, shared = np.diff(ours.indptr + true.indptr), np.diff((ours * true).indptr)
+        return np.where(sizes > 0, 2 * shared / np.maximum(sizes, 1), 1.0)
 
     def plausible(self, beliefs: Beliefs) -> tuple[Ints, Floats]:
         """Return the likely labels, with the three most doubtful ones ticked in every way."""
@@ -91,10 +98,7 @@ class MultiTask(FieldTask):
 
     def ticks(self, table: Ints) -> sparse.csr_array:
         """Return (rows, labels) 1 for each label that is ticked, or is above one that is."""
-        row, column = np.nonzero(table >= 0)
-        cells = np.ones(len(row)), (row, table[row, column])
-        own = sparse.csr_array(cells, shape=(len(table), self.tree.size))
-        return sparse.csr_array((own @ self.tree.ancestry).sign())
+        return ticks_of(self.tree, table)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,38 +112,19 @@ class MultiModel(LearningModel):
 
     @classmethod
     def fit(cls, task: MultiTask, answers: Answers) -> Self:
-        size, slots = task.tree.size, answers.n_workers + 1
-        ticked = task.ticks(answers.given).sum(axis=0)
-        frequency = (ticked + 1 / size) / (len(answers) + 2)
-        label_effect = logit(np.array(constants.FIRST_TICK_RATES))[:, None].repeat(size, axis=1)
-        # Nobody ticks a label by mistake more often than it is ticked at all.
-        label_effect[0] = np.minimum(label_effect[0], logit(frequency / 4))
-        model = cls(task, np.full(slots, np.nan), frequency, label_effect, np.zeros((2, slots)))
+        slots, first = answers.n_workers + 1, _first_guess(task, answers)
+        model = cls(task, np.full(slots, np.nan), *first, np.zeros((2, slots)))
+        return model._learnt(answers, first[1], PASSES)
 
-        compared = answers.compared()
-        blocks = _blocks(task, compared, np.random.default_rng(0).permutation(compared.n_questions))
-        sample = [block for block in islice(blocks, MOST_BLOCKS) if len(block)]
-        start = label_effect
-        for _ in range(PASSES if sample else 0):
-            model = model._improved(sample, start)
-        return model._with_accuracy(sample)
+    def refit(self, answers: Answers) -> Self:
+        slots = self.slots(answers)
+        kept = self.frequency, self.label_effect, self.worker_effect[:, slots]
+        model = type(self)(self.task, self.accuracy[slots], *kept)
+        return model._learnt(answers, _first_guess(self.task, answers)[1], WARM_PASSES)
 
     def posterior(self, answers: Answers) -> Floats:
         """Return (n, labels) the probability that each label applies."""
-        slots, worker = np.unique(self.slot(answers.worker), return_inverse=True)
-        odds = self._odds(slots)
-        by_question = _grouping(answers.question, answers.n_questions)
-        if_unticked = log_expit(-odds[1]) - log_expit(-odds[0])
-        evidence = (by_question @ _grouping(worker, len(slots)).T) @ if_unticked
-        ticks = self.task.ticks(answers.given).tocoo()
-        ticks.data = (odds[1] - odds[0])[worker[ticks.row], ticks.col]
-        before = np.tile(self.frequency, (answers.n_questions, 1))
-        if prior := answers.prior:
-            rows = np.flatnonzero(prior.probability.any(axis=1))
-            before[rows[:, None], prior.label[rows]] = prior.probability[rows]
-        applies = expit(logit(before) + evidence + (by_question @ ticks).toarray())
-        applies[answers.is_known] = self.task.ticks(answers.known_values).toarray()
-        return applies
+        return self._posterior(Ticks.of(self.task.tree, answers))
 
     def infer(self, answers: Answers) -> Beliefs:
         blocks = _blocks(self.task, answers, np.arange(answers.n_questions))
@@ -217,50 +202,72 @@ class MultiModel(LearningModel):
         false, true = self.label_effect[:, None] + self.worker_effect[:, slots, None]
         return np.stack([false, np.maximum(true, false)])
 
-    def _decide(self, applies: Floats) -> Beliefs:
-        """Report the labels that more likely apply than not, without those above them.
+    def _posterior(self, ticks: Ticks) -> Floats:
+        (false, true), before = self._odds(self.slot(ticks.workers)), logit(self.frequency)
+        odds = ticks.totals(log_expit(-true) - log_expit(-false), true - false)
+        odds += before
+        if prior := ticks.answers.prior:
+            rows = np.flatnonzero(prior.probability.any(axis=1))
+            label, probability = prior.label[rows], prior.probability[rows].astype(float)
+            odds[rows[:, None], label] += logit(probability) - before[label]
+        applies = logistic(odds)
+        applies[ticks.answers.is_known] = ticks.known
+        return applies
 
-        The confidence is the probability that the whole set is right.
+    def _reported(self, applies: Floats) -> Bools:
+        """Return (n, labels) those that more likely apply than not, without the ones above them.
+
+        It first lowers each label's probability to its parent's, in place.
         """
         tree = self.task.tree
         for depth in range(2, tree.depth.max() + 1):
             level = np.flatnonzero(tree.depth == depth)
             applies[:, level] = np.minimum(applies[:, level], applies[:, tree.parent[level]])
-        chosen = applies > 0.5
-        above = tree.ancestry - sparse.eye_array(tree.size)
-        reported = chosen & ((sparse.csr_array(chosen) @ above).toarray() == 0)
-        # A label is in doubt only as far as its parent is not, or one doubt would count many times.
-        parent = np.where(tree.parent >= 0, applies[:, tree.parent], 1)
-        given_parent = applies / np.maximum(parent, 1e-12)
-        doubt = np.where(chosen, 1 - given_parent, np.where(parent > 0.5, given_parent, 0))
-        # Adding `reported` keeps the results among the listed labels, however many are likely.
-        every = every_label(np.arange(tree.size), len(applies))
-        label, _ = likeliest(every, applies + reported, MOST_TAGS)
-        result = np.where(np.take_along_axis(reported, label, 1), label, -1)
-        probability = np.take_along_axis(applies, label, 1).astype(np.float32)
-        return Beliefs(label, probability, result, (1 - doubt).prod(axis=1))
+        reported, below = applies > 0.5, np.flatnonzero(tree.parent >= 0)
+        row, place = np.nonzero(reported[:, below])
+        reported[row, tree.parent[below[place]]] = False
+        return reported
 
-    def _improved(self, sample: list[Answers], start: Floats) -> Self:
+    def _decide(self, applies: Floats) -> Beliefs:
+        """Return the beliefs, whose confidence is the probability that the whole set is right."""
+        tree, reported = self.task.tree, self._reported(applies)
+        as_decided, below = np.maximum(applies, 1 - applies), np.flatnonzero(tree.parent >= 0)
+        # A label is in doubt only as far as its parent is not, or one doubt would count many times.
+        own, parent = applies[:, below], applies[:, tree.parent[below]]
+        given_parent = own / np.maximum(parent, 1e-12)
+        if_left_out = np.where(parent > 0.5, 1 - given_parent, 1)
+        as_decided[:, below] = np.where(own > 0.5, given_parent, if_left_out)
+        # Adding `reported` keeps the results among the listed labels, however many are likely.
+        every = np.broadcast_to(np.arange(tree.size, dtype=self.task.label_type), applies.shape)
+        label, lifted = likeliest(every, applies + reported, MOST_TAGS)
+        probability = np.take_along_axis(applies, label, 1).astype(np.float32)
+        result = np.where(lifted > 1, label, -1)
+        return Beliefs(label, probability, result, as_decided.prod(axis=1))
+
+    def _learnt(self, answers: Answers, centre: Floats, passes: int) -> Self:
+        """Return the model after so many passes. `centre` is the labels' effects' prior mean."""
+        task, compared, model = self.task, answers.compared(), self
+        blocks = _blocks(task, compared, np.random.default_rng(0).permutation(compared.n_questions))
+        sample = [Ticks.of(task.tree, block) for block in islice(blocks, MOST_BLOCKS) if len(block)]
+        for _ in range(passes if sample else 0):
+            model = model._improved(sample, centre)
+        return model._with_accuracy(sample)
+
+    def _improved(self, sample: list[Ticks], centre: Floats) -> Self:
         """Make one pass of EM, whose M-step is a Newton step for the labels and the workers."""
         slots, size = self.worker_effect.shape[1], len(self.frequency)
         by_label, by_worker = np.zeros((2, 2, size)), np.zeros((2, 2, slots))
         applied = np.zeros(size)
-        for answers in sample:
-            applies = self.posterior(answers)
-            applied += applies.sum(axis=0)
-            met, worker = np.unique(answers.worker, return_inverse=True)
-            group, rate = _grouping(worker, len(met)), expit(self._odds(met))
-            ticks, true = self.task.ticks(answers.given), applies[answers.question]
-            for z, weight in enumerate([1 - true, true]):
-                chances, ticked = group @ weight, (group @ (ticks * weight)).toarray()
-                slope_and_curvature = np.stack(
-                    [ticked - chances * rate[z], chances * rate[z] * (1 - rate[z])]
-                )
-                by_label[:, z] += slope_and_curvature.sum(axis=1)
-                by_worker[:, z, met] += slope_and_curvature.sum(axis=2)
-        questions = sum(answers.n_questions for answers in sample)
+        for ticks in sample:
+            applies, rate = self._posterior(ticks), expit(self._odds(ticks.workers))
+            applied += np.ones(len(applies)) @ applies
+            met, ticked = ticks.counts(applies)
+            slope_and_curvature = np.stack([ticked - met * rate, met * rate * (1 - rate)])
+            by_label += slope_and_curvature.sum(axis=2)
+            by_worker[:, :, ticks.workers] += slope_and_curvature.sum(axis=3)
+        questions = sum(ticks.answers.n_questions for ticks in sample)
         # What all labels' effects have in common is free. Each one's own part is shrunk.
-        own = self.label_effect - start
+        own = self.label_effect - centre
         own = own - own.sum(axis=1, keepdims=True) / (size + 1)
         return replace(
             self,
@@ -269,15 +276,26 @@ class MultiModel(LearningModel):
             worker_effect=self.worker_effect + _newton_step(by_worker, self.worker_effect),
         )
 
-    def _with_accuracy(self, sample: list[Answers]) -> Self:
-        slots = len(self.accuracy)
+    def _with_accuracy(self, sample: list[Ticks]) -> Self:
+        slots, every = len(self.accuracy), np.arange(len(self.frequency))
         earned, count = np.zeros(slots), np.zeros(slots)
-        for answers in sample:
-            results = self._decide(self.posterior(answers)).result
+        for ticks in sample:
+            answers, reported = ticks.answers, self._reported(self._posterior(ticks))
+            results = np.where(reported, every, -1).astype(self.task.label_type)
             marks = self.task.marks(answers.given, results[answers.question])
             earned += sum_by(answers.worker, marks, slots)
             count += np.bincount(answers.worker, minlength=slots)
         return replace(self, accuracy=np.where(count > 0, earned / np.maximum(count, 1), np.nan))
+
+
+def _first_guess(task: MultiTask, answers: Answers) -> tuple[Floats, Floats]:
+    """Return the `frequency` and the `label_effect` that the ticks suggest by themselves."""
+    size = task.tree.size
+    frequency = (task.ticks(answers.given).sum(axis=0) + 1 / size) / (len(answers) + 2)
+    label_effect = logit(np.array(constants.FIRST_TICK_RATES))[:, None].repeat(size, axis=1)
+    # Nobody ticks a label by mistake more often than it is ticked at all.
+    label_effect[0] = np.minimum(label_effect[0], logit(frequency / 4))
+    return frequency, label_effect
 
 
 def _scale_for(sure: Floats, change: Floats) -> Floats:
@@ -308,12 +326,6 @@ def _newton_step(slope_and_curvature: Floats, effect: Floats) -> Floats:
     """Return half a step under a standard normal prior, as labels and workers both take one."""
     slope, curvature = slope_and_curvature
     return ((slope - effect) / (curvature + 1)).clip(-2, 2) / 2
-
-
-def _grouping(group: Ints, size: int) -> sparse.csr_array:
-    """Return the (size, m) matrix that sums the rows of each group."""
-    rows = np.arange(len(group))
-    return sparse.csr_array((np.ones(len(group)), (group, rows)), shape=(size, len(group)))
 
 
 def _blocks(task: MultiTask, answers: Answers, questions: Ints) -> Iterator[Answers]:

@@ -22,7 +22,8 @@ from assignment.tables import Table
 OUTCOMES = ("A", "B", "tie")
 #: For each outcome, the place where it was shown (left, right, tie): unswapped, and swapped.
 PLACE = np.array([[0, 1, 2], [1, 0, 2]])
-PASSES = 40
+# The passes of EM from nothing, and from an earlier fit.
+PASSES, WARM_PASSES = 40, 5
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,16 @@ class PreferenceModel(Model):
     def fit(cls, task: PreferenceTask, answers: Answers) -> Self:
         slots, even = answers.n_workers + 1, np.full(3, 1 / 3)
         skill, habit = np.full(slots, constants.FIRST_SKILL), np.tile(even, (slots, 1))
-        model = cls(task, np.full(slots, np.nan), even, skill, habit)
-        compared = answers.compared()
-        for _ in range(PASSES if len(compared) else 0):
+        return cls(task, np.full(slots, np.nan), even, skill, habit)._learnt(answers, PASSES)
+
+    def refit(self, answers: Answers) -> Self:
+        slots = self.slots(answers)
+        kept = self.frequency, self.skill[slots], self.habit[slots]
+        return type(self)(self.task, self.accuracy[slots], *kept)._learnt(answers, WARM_PASSES)
+
+    def _learnt(self, answers: Answers, passes: int) -> Self:
+        compared, model = answers.compared(), self
+        for _ in range(passes if len(compared) else 0):
             model = model._improved(compared)
         return model
 

@@ -26,7 +26,8 @@ from assignment.field_task import FieldTask
 from assignment.prior import Prior
 from assignment.tables import Table
 
-PASSES = 40
+# The passes of EM from nothing, and from an earlier fit.
+PASSES, WARM_PASSES = 40, 5
 _TINY = 1e-8
 
 
@@ -121,15 +122,30 @@ class RatingModel(LearningModel):
 
     @classmethod
     def fit(cls, task: RatingTask, answers: Answers) -> Self:
-        x, slots = _rescaled(task, answers.given), answers.n_workers + 1
+        model, variances = cls._at_first(task, answers)
+        return model._learnt(answers, variances, PASSES)
+
+    def refit(self, answers: Answers) -> Self:
+        """The spread starts afresh, since EM is slow to raise one that few answers let collapse."""
+        (model, variances), slots = self._at_first(self.task, answers), self.slots(answers)
+        # Each worker keeps their noise relative to the crowd's.
+        noise = model.noise * self.noise[slots] / self.noise[-1]
+        model = replace(model, offset=self.offset[slots], scale=self.scale[slots], noise=noise)
+        return model._learnt(answers, variances, WARM_PASSES)
+
+    @classmethod
+    def _at_first(cls, task: RatingTask, answers: Answers) -> tuple[Self, list[float]]:
+        """Return the model whose workers are all alike, and how far offsets and scales vary."""
+        x, zeros = _rescaled(task, answers.given), np.zeros(answers.n_workers + 1)
         noise, *variances = _disagreement(answers, x)
         # One imagined answer at each end keeps the first guesses wide.
         mean, total = (x.sum() + 1) / (len(x) + 2), (len(x) * x.var() if len(x) else 0) + 0.5
         spread = max(total / (len(x) + 2) - noise, total / (len(x) + 2) / 10)
-        zeros = np.zeros(slots)
-        model = cls(task, zeros + np.nan, mean, spread, zeros, zeros + 1, zeros + noise)
-        compared = answers.compared()
-        for _ in range(PASSES if len(compared) else 0):
+        return cls(task, zeros + np.nan, mean, spread, zeros, zeros + 1, zeros + noise), variances
+
+    def _learnt(self, answers: Answers, variances: list[float], passes: int) -> Self:
+        compared, model = answers.compared(), self
+        for _ in range(passes if len(compared) else 0):
             model = model._improved(compared, *variances)
         return model._with_crowd_of(answers)._with_accuracy(compared)
 
