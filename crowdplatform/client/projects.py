@@ -67,14 +67,42 @@ class Project:
         the content. An id that the project has is skipped. Workers never see `hidden` columns, nor
         those that look like labels, such as `gold`, unless they are named in `shown`.
         """
-        names = [hidden] if isinstance(hidden, str) else hidden
+        return self._add("questions/", records.questions(rows, id), _hiding(hidden, shown))
 
-        def query(batch: list[Json], sent: int) -> Json:
-            # The site refuses a name that no row has. That catches a typo, but only at first.
-            present = [n for n in names if not sent or any(n in r["data"] for r in batch)]
-            return {"hidden": present, "shown": shown}
+    def add_records(
+        self,
+        rows: Records,
+        *,
+        id: str = "id",
+        side: str | None = None,
+        hidden: str | Sequence[str] = (),
+        shown: str | Sequence[str] = (),
+    ) -> Counts:
+        """Add records to a matching project, and return how many were added and skipped.
 
-        return self._add("questions/", records.questions(rows, id), query)
+        `id` names the column of your ids. `side` is `left` or `right` where two tables are linked.
+        `hidden` columns are neither shown nor compared, nor are those that give the answer away,
+        such as `cluster_id`, unless they are named in `shown`.
+        """
+        return self._add("records/", records.to_match(rows, id, side), _hiding(hidden, shown))
+
+    def delete_records(self, ids: Iterable[object], *, side: str | None = None) -> int:
+        """Delete records for good, with their pairs, and return how many of them there were."""
+        batches = records.batches(records.named(each, side) for each in _listed(ids))
+        route = "records/deletions/"
+        return sum(self._call("POST", route, {"records": b}, safe=True)["deleted"] for b in batches)
+
+    def split(self, *ids: object) -> Json:
+        """Take records out of their cluster. Give each as its id, or as `(side, id)`."""
+        return self._call("POST", "clusters/split/", {"records": list(map(records.named, ids))})
+
+    def join(self, *ids: object) -> Json:
+        """Say that records are the same. Give each as its id, or as `(side, id)`."""
+        return self._call("POST", "clusters/join/", {"records": list(map(records.named, ids))})
+
+    def undo_mend(self, id: int) -> Json:
+        """Take back a split or a join, by the `id` that it returned."""
+        return self._call("POST", f"mends/{id}/undo/")
 
     def add_predictions(
         self, rows: Records, *, model: str = "model", replace: bool = False
@@ -104,7 +132,7 @@ class Project:
 
     def delete_questions(self, ids: Iterable[object]) -> int:
         """Delete questions for good, and return how many of them the project had."""
-        batches = records.batches(map(str, [ids] if isinstance(ids, str) else ids))
+        batches = records.batches(map(str, _listed(ids)))
         replies = (self._call("POST", "deletions/", {"questions": b}, safe=True) for b in batches)
         return sum(reply["deleted"] for reply in replies)
 
@@ -166,14 +194,17 @@ class Project:
 
         `filters` are those of `GET results/`.
         """
-        import pandas  # Nothing else needs it.
+        return self._frame(
+            "results", ["question", "label", "confidence", "answers", "role"], filters
+        )
 
-        def read(reply: Response) -> list[Json]:
-            return [json.loads(line) for line in reply.iter_lines(1 << 16) if line]
+    def clusters(self) -> "DataFrame":
+        """Return a row for each record of a matching project, with its cluster and its columns."""
+        return self._frame("clusters", ["record", "cluster", "confidence"], {})
 
-        rows = self._connection.send("GET", f"{self._route}results.jsonl", read, params=filters)
-        columns = None if rows else ["question", "label", "confidence", "answers", "role"]
-        return pandas.DataFrame(rows, columns=columns)
+    def pairs(self, **filters: Any) -> "DataFrame":
+        """Return a row for each proposed pair of records. `filters` are those of `GET results/`."""
+        return self._frame("pairs", ["left", "right", "question", "label", "confidence"], filters)
 
     def shares(self, field: str | None = None) -> list[Json]:
         """Return each label's share and, after an audit, its interval, precision and recall."""
@@ -224,6 +255,16 @@ class Project:
     def _call(self, method: str, route: str, body: object = None, **options: Any) -> Any:
         return self._connection.call(method, self._route + route, json=plain(body), **options)
 
+    def _frame(self, table: str, columns: list[str], filters: Json) -> "DataFrame":
+        """Return a download as a data frame, which has these `columns` if it has no rows."""
+        import pandas  # Nothing else needs it.
+
+        def read(reply: Response) -> list[Json]:
+            return [json.loads(line) for line in reply.iter_lines(1 << 16) if line]
+
+        rows = self._connection.send("GET", f"{self._route}{table}.jsonl", read, params=filters)
+        return pandas.DataFrame(rows, columns=None if rows else columns)
+
     def _add(
         self,
         route: str,
@@ -244,3 +285,20 @@ class Project:
             total["notes"] += counts["notes"]
             sent += len(batch)
         return total
+
+
+def _listed(one_or_many: Iterable[Any]) -> Iterable[Any]:
+    return [one_or_many] if isinstance(one_or_many, str) else one_or_many
+
+
+def _hiding(
+    hidden: str | Sequence[str], shown: str | Sequence[str]
+) -> Callable[[list[Json], int], Json]:
+    """Return what gives the query for a batch of rows, after so many have been sent."""
+
+    def query(batch: list[Json], sent: int) -> Json:
+        # The site refuses a name that no row has. That catches a typo, but only at first.
+        present = [n for n in _listed(hidden) if not sent or any(n in r["data"] for r in batch)]
+        return {"hidden": present, "shown": shown}
+
+    return query

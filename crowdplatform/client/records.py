@@ -50,6 +50,19 @@ def questions(records: Records, id: str | None) -> Iterator[Json]:
             yield {"id": "" if name is None else name, "data": row}
 
 
+def to_match(records: Records, id: str, side: str | None) -> Iterator[Json]:
+    """Yield a matching project's records in the API's shape, which they may have already."""
+    for row in rows(records):
+        is_shaped = isinstance(row.get("data"), dict) and row.keys() <= {"id", "data", "side"}
+        yield {"side": side} | (row if is_shaped else next(questions([row], id)))
+
+
+def named(record: object, side: str | None = None) -> Json:
+    """Return how the API names a record that is given as its id, or as `(side, id)`."""
+    side, name = record if isinstance(record, tuple) else (side, record)
+    return {"id": plain(name), "side": side}
+
+
 def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
     batch: list[Any] = []
     size = 0

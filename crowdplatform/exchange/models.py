@@ -17,6 +17,7 @@ class Import(models.Model):
         ANSWERS = "answers"
         GOLD = "gold"
         PREDICTIONS = "predictions"
+        RECORDS = "records"
 
     class State(models.TextChoices):
         UPLOADED = "uploaded"

@@ -1,6 +1,8 @@
-"""The background job that deletes unused media."""
+"""The background jobs that delete unused media, and that propose pairs of records."""
 
 from crowdplatform.background.jobs import register
 from crowdplatform.projects.questions import unused_media
+from crowdplatform.projects.records import pairing
 
 delete_unused_media = register("delete_unused_media", unused_media.delete_overdue, unused_media.due)
+pair = register(pairing.JOB, pairing.run, pairing.due, rows=pairing.rows)

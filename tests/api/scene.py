@@ -28,6 +28,7 @@ from tests import factories, receiver
 from tests.api.client import Api
 from tests.exchange.files import load
 from tests.learning.scenes import npz
+from tests.matching import scenes as matching
 from tests.taxonomy.trees import photograph
 
 OWNER, WORKER, MEMBERS = {"owner"}, {"worker"}, {"owner", "worker"}
@@ -156,7 +157,17 @@ CALLS = {
     "getAccount": Call(ANYONE),
     "listTokens": Call(ANYONE),
     "revokeToken": Call(OWNER),
+    "listRecords": Call(OWNER),
+    "addRecords": Call(OWNER, [{"id": "new", "data": {"name": "Old Oak Inn"}}]),
+    "deleteRecords": Call(OWNER, {"records": [{"id": "a"}]}),
+    "listClusters": Call(OWNER),
+    "splitCluster": Call(OWNER, {"records": [{"id": "a"}], "others": [{"id": "b"}]}),
+    "joinClusters": Call(OWNER, {"records": [{"id": "a"}, {"id": "c"}]}),
+    "listMends": Call(OWNER),
+    "undoMend": Call(OWNER),
 }
+#: These go to the owner's other project, which matches records.
+MATCHING = {"addRecords", "deleteRecords", "listClusters", "splitCluster", "joinClusters"}
 
 
 @cache
@@ -205,6 +216,8 @@ def build(owner):
         "hit_id": factories.next_hit(worker).pk,
         "webhook_id": webhook.pk,
         "delivery_id": webhooks.send_test(webhook).pk,
+        "mend_id": project.mends.create(records=[], others=[], before=[], revision=0).pk,
+        "matching_id": matching.inns(owner).pk,
         "token_id": tokens.live(owner)[0].pk,
     }
     load(project, "text\nIn no HIT, so that its import can be undone\n")
@@ -235,8 +248,13 @@ def undone():
         transaction.set_rollback(True)
 
 
+def ids_for(name, ids):
+    return ids | {"project_id": ids["matching_id"]} if name in MATCHING else ids
+
+
 def send(api, name, ids):
     method, path = operations()[name]
+    ids = ids_for(name, ids)
     if name == "undoImport":  # It takes a finished import, where the others take a waiting one.
         finished = Import.objects.get(project__imports=ids["import_id"], state="done")
         ids = ids | {"import_id": finished.pk}

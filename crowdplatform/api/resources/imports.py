@@ -12,6 +12,7 @@ from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import Role
 from crowdplatform.exchange.readers.tables.table import Layout
 from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.projects.models import Record
 
 
 class ImportSerializer(serializers.ModelSerializer):
@@ -45,7 +46,7 @@ class NewImport(Body):
     )
     kind = Choice(Import.Kind.values, default=Import.Kind.QUESTIONS)
     id = serializers.ListField(
-        child=Name(), required=False, help_text="The column of the questions' ids, or several."
+        child=Name(), required=False, help_text="The column of the rows' ids, or several."
     )
     gold = Name(required=False, help_text="The column of their known labels.")
     shown = serializers.ListField(child=Name(), required=False, help_text="Columns for workers.")
@@ -65,6 +66,7 @@ class NewImport(Body):
     encoding = Name(required=False, help_text="Of text that is not Unicode, such as `cp1250`.")
     sheet = Name(required=False, help_text="Of a workbook.")
     has_header = serializers.BooleanField(allow_null=True, default=None)
+    side = Choice(Record.Side.values, required=False, help_text="Of records, in two linked tables.")
     replace = serializers.BooleanField(
         default=False,
         help_text="Correct imported answers, and give gold despite a withdrawal or an overrule.",
@@ -110,7 +112,7 @@ class Imports(ProjectRoute):
 
     @operation("importFiles", body=NewImport, reply=ImportSerializer, status=202)
     def post(self, body: dict[str, Any]) -> Import:
-        """Import questions, media, gold, answers or predictions from files.
+        """Import questions, records, media, gold, answers or predictions from files.
 
         It runs in the background, and appears whole or not at all. Columns that you do not name
         are read as you named them for an earlier file, or else guessed. `mapping` shows which.

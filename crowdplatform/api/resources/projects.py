@@ -15,6 +15,7 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
 from crowdplatform.projects.questions import content
+from crowdplatform.results.refit.catching_up import catch_up
 
 
 class Settings(MetricSettings, serializers.ModelSerializer):
@@ -60,18 +61,31 @@ class Settings(MetricSettings, serializers.ModelSerializer):
         help_text="If it is false, the budget is a number of answers, nobody is owed anything, "
         "and workers see neither earnings nor a countdown.",
     )
+    match = Choice(
+        Project.Match.values,
+        required=False,
+        allow_null=True,
+        help_text="In place of `labels`: the project holds records, and finds the same ones "
+        "`within` one table or `between` two. It cannot change.",
+    )
+    one_each = serializers.BooleanField(
+        required=False,
+        help_text="In matching, a record has at most one match. If false, the data shows that.",
+    )
     budget = Money(required=False)
     price = Money(required=False, help_text="Of one answer.")
 
     class Meta:
         model = Project
-        fields: tuple[str, ...] = shorthand.SETTINGS
+        fields: tuple[str, ...] = (*shorthand.SETTINGS, *setup.MATCH_SETTINGS)
 
     def validate(self, settings: dict[str, Any]) -> dict[str, Any]:
         if policy := settings.pop("policy", None):
             if settings.get("compare"):
                 raise serializers.ValidationError({"compare": "Give it or `policy`, not both."})
             settings |= {"policy": policy, "compare": []}
+        if "match" in settings:
+            settings["match"] = settings["match"] or ""
         if "compare" in settings:
             settings["compare"] = settings["compare"] or []
         return super().validate(settings)
@@ -87,7 +101,7 @@ class NewProject(Settings):
     )
 
     class Meta(Settings.Meta):
-        fields = (*shorthand.SETTINGS, "labels", "labels_from", "fields")
+        fields = (*Settings.Meta.fields, "labels", "labels_from", "fields")
 
 
 class Column(Body):
@@ -114,6 +128,10 @@ class ProjectSerializer(Settings):
     viewers = serializers.StringRelatedField(many=True)  # type: ignore[var-annotated]
     columns = Columns(read_only=True)
     question_count = serializers.IntegerField(source="question_total", read_only=True)
+    record_count = serializers.IntegerField(source="record_total", read_only=True)
+    is_pairing = serializers.BooleanField(
+        read_only=True, help_text="Whether pairs of records have yet to be proposed."
+    )
     ending = serializers.CharField(read_only=True, help_text="Why it finished; else empty.")
     fields = FieldSerializer(many=True)  # type: ignore[assignment]
 
@@ -126,6 +144,7 @@ class ProjectSerializer(Settings):
             "settled_count",
             *("reviewers", "viewers"),
             "fields",
+            *(*setup.MATCH_SETTINGS, "record_count", "is_pairing"),
         )
 
     def to_representation(self, project: Any) -> dict[str, Any]:
@@ -133,6 +152,8 @@ class ProjectSerializer(Settings):
         own["question_total"] = project.question_total
         own["fields"] = specs(project)
         own |= shorthand.settings_of(project)
+        own |= {"match": project.match or None, "record_total": project.record_total}
+        own["is_pairing"] = project.pairing_due_at is not None
         return super().to_representation(own | ({"policy": None} if project.compare else {}))
 
 
@@ -165,10 +186,17 @@ class Projects(Route):
 
     @operation("createProject", body=NewProject, reply=ProjectSerializer, status=201)
     def post(self, body: dict[str, Any]) -> Project:
-        """Make a draft. Add questions to it, then start it."""
-        if len(body.keys() & {"labels", "labels_from", "fields"}) != 1:
+        """Make a draft. Add questions or records to it, then start it."""
+        given = body.keys() & {"labels", "labels_from", "fields"}
+        if body.get("match"):
+            names = [label.name.casefold() for label in body.pop("labels", ())]
+            if given and (given != {"labels"} or sorted(names) != ["different", "same"]):
+                reason = "Leave it out: matching always asks `same` or `different`."
+                raise serializers.ValidationError({min(given): reason})
+            return shorthand.create(self.user, **body)
+        if len(given) != 1:
             raise serializers.ValidationError(
-                {"labels": "Give one of labels, labels_from and fields."}
+                {"labels": "Give one of labels, labels_from, fields and match."}
             )
         if "fields" in body:
             return shorthand.create(self.user, specs=body.pop("fields"), **body)
@@ -206,7 +234,10 @@ class Start(ProjectRoute):
     @operation("startProject", reply=ProjectSerializer)
     def post(self) -> Project:
         """Start a draft, or resume a paused project."""
-        return setup.start(self.project, self.user)
+        project = setup.start(self.project, self.user)
+        if project.match:  # Without a snapshot, the first HITs would be of pairs in no doubt.
+            catch_up(project)
+        return project
 
 
 class Pause(ProjectRoute):

@@ -10,6 +10,7 @@ from django.urls import path, reverse
 
 from crowdplatform.console.parts.base import ProjectAction, ProjectPage
 from crowdplatform.exchange.importing import imports, undoing
+from crowdplatform.exchange.importing.import_kinds import kinds_for
 from crowdplatform.exchange.importing.previews import Preview, preview
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
@@ -150,7 +151,7 @@ class OneImport(ProjectPage):
             title=job.name,
             job=job,
             seen=seen,
-            kinds=Import.Kind.choices,
+            kinds=[(kind.value, kind.label) for kind in kinds_for(self.project)],
             roles=ROLES.items(),
             layouts=[(layout.value, *words) for layout, words in LAYOUTS.items()],
         )

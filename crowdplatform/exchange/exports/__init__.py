@@ -14,6 +14,7 @@ from crowdplatform.exchange.exports import (
     consents,
     leaderboard,
     marks,
+    matches,
     media,
     participants,
     publication,
@@ -34,6 +35,8 @@ TABLES = {
     "audit": audit.table,
     "consents": consents.table,
     "participants": participants.table,
+    "clusters": matches.clusters,
+    "pairs": matches.pairs,
 }
 #: Each comes as a ZIP.
 ARCHIVES: dict[str, Callable[[Project, Options], Iterator[archive.Entry]]] = {

@@ -13,10 +13,12 @@ from crowdplatform.accounts.models import User
 from crowdplatform.exchange.importing.staging.answers import Distributions, StagedAnswers
 from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.questions import StagedQuestions
+from crowdplatform.exchange.importing.staging.records import StagedRecords
 from crowdplatform.exchange.importing.staging.stage import Stage, Tally, in_steps
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.questions import QuestionRow, Role, guess_roles
+from crowdplatform.exchange.readers.records import RecordRow, tells
 from crowdplatform.exchange.readers.tables.cells import flatten, parsed
 from crowdplatform.exchange.readers.tables.table import GatheredTable
 from crowdplatform.exchange.readers.uploads.source import BadRow, Source
@@ -26,6 +28,7 @@ from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.questions import batches
+from crowdplatform.projects.records import editing
 
 
 def add_questions(
@@ -53,6 +56,42 @@ def add_questions(
             questions.add(step)
         stage.publish(stage.project, actor, f"Added {counted(questions.tally.added, 'questions')}.")
     return questions.tally
+
+
+def add_records(
+    project: Project,
+    actor: User,
+    rows: Iterable[tuple[str, Mapping[str, str], str]],
+    hidden: Iterable[str] = (),
+    shown: Iterable[str] = (),
+) -> Tally:
+    """Add records to a matching project without a file. `rows` are (id, data, side).
+
+    A new column that is named neither `hidden` nor `shown` is guessed, as a file's is.
+    """
+    editing.check_matches(project)
+    numbered = [RecordRow(at, name, dict(data), side) for at, (name, data, side) in enumerate(rows)]
+    chosen = dict.fromkeys(shown, False) | dict.fromkeys(hidden, True)
+    with _staging(project) as stage:
+        guessed = [name for name in _telling_of_records(stage, numbered) if name not in chosen]
+        records = StagedRecords(stage, dict.fromkeys(guessed, True) | chosen)
+        if guessed:
+            records.tally.remarks.append(
+                "Neither shown nor compared, since it may give the answer away: "
+                f"{', '.join(guessed)}."
+            )
+        for step in in_steps(numbered):
+            records.add(step)
+        records.publish(stage.project, actor, f"Added {counted(records.tally.added, 'records')}.")
+    return records.tally
+
+
+def _telling_of_records(stage: Stage, rows: list[RecordRow]) -> list[str]:
+    """Return the new columns that would give away which records are the same."""
+    known = {column["name"].casefold() for column in stage.project.columns}
+    named = dict.fromkeys((row.side or "left", name) for row in rows for name in row.data)
+    new = dict.fromkeys(name for side, name in named if f"{side}.{name}".casefold() not in known)
+    return [name for name in new if tells(name, [row.data.get(name, "") for row in rows[:500]])]
 
 
 def add_answers(

@@ -11,9 +11,25 @@ from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.identity import worker_column
 from crowdplatform.exchange.readers.tables.table import Format, Layout, Table
 from crowdplatform.exchange.readers.uploads.source import BadFile
+from crowdplatform.projects.models import Project
+
+
+def kinds_for(project: Project) -> list[Import.Kind]:
+    """Return what can be imported into the project. One that matches makes its own questions."""
+    own = Import.Kind.RECORDS if project.match else Import.Kind.QUESTIONS
+    return [own, Import.Kind.ANSWERS, Import.Kind.GOLD, Import.Kind.PREDICTIONS]
 
 
 def guess_kind(plan: ImportPlan) -> Import.Kind:
+    if not plan.project.match:
+        return _guess(plan)
+    column = plan.plain_table.find("question", "questionid") if plan.bundle.table else ""
+    names_pairs = column and plan.has_questions_named(set(plan.plain_table.first_cells(column)))
+    kind = _guess(plan) if names_pairs else Import.Kind.RECORDS
+    return kind if kind in kinds_for(plan.project) else Import.Kind.RECORDS
+
+
+def _guess(plan: ImportPlan) -> Import.Kind:
     if not plan.bundle.table:
         return Import.Kind.QUESTIONS
     table, has_questions = plan.table, bool(plan.project.question_count)

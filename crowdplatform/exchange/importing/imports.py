@@ -25,6 +25,7 @@ from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.projects import notices
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Notice, Project
+from crowdplatform.projects.records import editing
 
 #: An import that writes rows holds this lease on its project, so that only one does at a time.
 JOB = "import"
@@ -49,6 +50,8 @@ class ReadingChoices(TypedDict, total=False):
     replace: bool
     #: Whether to go on without a picture or recording that cannot be read.
     skip_unreadable: bool
+    #: Which of two linked tables its records join. By default, the first that has none yet.
+    side: str
 
 
 def upload(project: Project, actor: User, files: Sequence[Source]) -> Import:
@@ -94,6 +97,10 @@ def start(
         raise ValidationError({"field_columns": f"The project has no field “{key}”."})
     if kind not in Import.Kind.values:
         raise ValidationError({"kind": f"Choose from {', '.join(Import.Kind.values)}."})
+    if job.project.match and kind == Import.Kind.QUESTIONS:
+        kind = Import.Kind.RECORDS
+    if kind == Import.Kind.RECORDS:
+        editing.check_matches(job.project)
     if not set(roles.values()) <= set(Role):
         raise ValidationError({"roles": f"A column is one of: {', '.join(Role)}."})
     if len(model) > limits.WORKER_CHARACTERS:

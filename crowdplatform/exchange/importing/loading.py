@@ -18,6 +18,7 @@ from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.answers import AnswerRow
 from crowdplatform.exchange.readers.mapping.identity import own_id_column
 from crowdplatform.exchange.readers.questions import QuestionRow, Role
+from crowdplatform.exchange.readers.records import RecordRow
 from crowdplatform.exchange.readers.tables.cells import content_id, quoted
 from crowdplatform.exchange.readers.tables.frames import Frame
 from crowdplatform.exchange.readers.uploads.source import BadFile
@@ -28,7 +29,7 @@ from crowdplatform.projects.models import Project, Question
 _MEDIA_STEP = 25
 _IGNORED_LISTED = 200
 _STEP_CHARACTERS = 10_000_000
-R = TypeVar("R", QuestionRow, AnswerRow)
+R = TypeVar("R", QuestionRow, AnswerRow, RecordRow)
 
 
 class Load:
@@ -185,12 +186,12 @@ class Load:
     def _steps(self, rows: Iterable[R], size: int, start: float, end: float) -> Iterator[list[R]]:
         bundle = self.plan.bundle
         length = self.plan.table.length if bundle.table else len(bundle.media)
-        for step in _in_bounded_steps(rows, size):
+        for step in in_bounded_steps(rows, size):
             self._on_progress(start + (end - start) * min(step[-1].row / max(length, 1), 1))
             yield step
 
 
-def _in_bounded_steps(rows: Iterable[R], size: int) -> Iterator[list[R]]:
+def in_bounded_steps(rows: Iterable[R], size: int) -> Iterator[list[R]]:
     """Yield the rows in steps of at most `size`.
 
     A step of very long rows is cut short, so that memory does not depend on the cells.

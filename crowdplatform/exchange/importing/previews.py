@@ -11,14 +11,16 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 
 from crowdplatform.exchange.importing import budgeting
-from crowdplatform.exchange.importing.import_kinds import guess_kind, may_hold_answers
+from crowdplatform.exchange.importing.import_kinds import guess_kind, kinds_for, may_hold_answers
 from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
+from crowdplatform.exchange.importing.record_plans import RecordPlan
 from crowdplatform.exchange.importing.remembering import recall_encoding
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import layouts
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
 from crowdplatform.exchange.readers.media.recordings import recording_type, recording_warning
 from crowdplatform.exchange.readers.questions import Role, question_columns
+from crowdplatform.exchange.readers.records import repeated_id
 from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.exchange.readers.tables.grid import GridTable
 from crowdplatform.exchange.readers.tables.table import Layout
@@ -109,6 +111,8 @@ class Preview:
     can_replace: bool = False
     #: Whether a table that is read as questions seems to have a column for each worker too.
     may_hold_answers: bool = False
+    #: Which of two linked tables its records would join.
+    side: str = ""
 
 
 def preview(job: Import) -> Preview:
@@ -116,7 +120,7 @@ def preview(job: Import) -> Preview:
 
     A blank kind is guessed.
     """
-    seen = Preview(job.kind or Import.Kind.QUESTIONS)
+    seen = Preview(job.kind or kinds_for(job.project)[0])
     recall_encoding(job)
     try:
         with open_upload(job, in_parts=True) as bundle:
@@ -125,6 +129,9 @@ def preview(job: Import) -> Preview:
             seen.is_readable, seen.has_table = True, table is not None
             seen.media_count, seen.ignored = len(bundle.media), bundle.ignored
             plan = ImportPlan(job, job.project, bundle)
+            if job.kind == Import.Kind.RECORDS:
+                _read_records(plan, seen)
+                return seen
             with table.source.naming_rows() if table else nullcontext():
                 if table:
                     _read_shape(plan, seen)
@@ -154,7 +161,8 @@ def mapping_of(job: Import) -> dict[str, str]:
     The import itself will then say why.
     """
     with suppress(BadFile, ValidationError), open_upload(job, in_parts=True) as bundle:
-        return ImportPlan(job, job.project, bundle).mapping
+        plan = ImportPlan(job, job.project, bundle)
+        return dict(RecordPlan(plan).roles) if job.kind == Import.Kind.RECORDS else plan.mapping
     return {}
 
 
@@ -164,13 +172,31 @@ def _samples(sample: bytes) -> Iterator[tuple[str, str, str]]:
             yield name, title, clean(codecs.getincrementaldecoder(name)().decode(sample))
 
 
-def _read_shape(plan: ImportPlan, seen: Preview) -> None:
+def _read_records(plan: ImportPlan, seen: Preview) -> None:
+    records = RecordPlan(plan)
+    table, seen.side, seen.notes = records.table, records.side, records.table.notes
+    _read_sheet(plan, seen)
+    for name, role in records.roles.items():
+        cells = list(dict.fromkeys(filter(None, table.first_cells(name))))
+        seen.columns.append(Column(name, role, cells[:3]))
+    met = set()
+    for record in islice(records.rows(), len(table.sample)):
+        if (record.side, record.id) in met:
+            raise table.source.fault(repeated_id(record.id), record.row)
+        met.add((record.side, record.id))
+
+
+def _read_sheet(plan: ImportPlan, seen: Preview) -> None:
     if isinstance(table := plan.plain_table, GridTable):
         seen.sheets, seen.sheet = (
             getattr(table.grid, "sheets", []),
             getattr(table.grid, "sheet", ""),
         )
         seen.has_header = None if table.is_header_sure else table.has_header
+
+
+def _read_shape(plan: ImportPlan, seen: Preview) -> None:
+    _read_sheet(plan, seen)
     seen.layout = plan.wanted.choices.layout  # It stays on offer if the table does not fit it.
     seen.tool = plan.table.format.tool
     seen.layout = seen.layout or plan.table.format.layout or Layout.ROW_AN_ANSWER

@@ -14,6 +14,7 @@ from crowdplatform.exchange.files import storage
 from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.loading import Load
 from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
+from crowdplatform.exchange.importing.record_tables import RecordLoad
 from crowdplatform.exchange.importing.staging.stage import Stage
 from crowdplatform.exchange.models import Footprint, Import
 from crowdplatform.exchange.readers.uploads.source import BadFile
@@ -107,7 +108,8 @@ class _Run:
             )
         with open_upload(self.job) as bundle:
             stage = Stage(self.project, self._check, self.job.choices.get("replace", False))
-            load = Load(ImportPlan(self.job, self.project, bundle), stage, self._note_progress)
+            loader = RecordLoad if self.job.kind == Import.Kind.RECORDS else Load
+            load = loader(ImportPlan(self.job, self.project, bundle), stage, self._note_progress)
             with bundle.table.source.naming_rows() if bundle.table else nullcontext():
                 load.stage_rows()
             with stage.step() as project:
@@ -134,8 +136,9 @@ class _Run:
         self._hold()
         row = Import.objects.filter(pk=self.job.pk, cancelling=False)
         goes_on = row.update(progress=self.job.progress)
-        # The count falls only when the project is being deleted.
-        if not goes_on or project.question_count < self.project.question_count:
+        # These counts fall only when the project is being deleted.
+        has_fewer_questions = project.question_count < self.project.question_count
+        if not goes_on or has_fewer_questions or project.record_count < self.project.record_count:
             raise _Cancelled
 
     def _hold(self) -> None:

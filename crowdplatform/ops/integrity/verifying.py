@@ -10,6 +10,7 @@ from crowdplatform.ops.integrity import (
     feed_checks,
     field_checks,
     invariants,
+    record_checks,
     recounts,
     vector_checks,
 )
@@ -26,6 +27,7 @@ def faults(project: Project, *, with_media: bool = False) -> list[str]:
         *arm_checks.CHECKS,
         *field_checks.CHECKS,
         *vector_checks.CHECKS,
+        *record_checks.CHECKS,
         *feed_checks.CHECKS,
         *([_files_exist] if with_media else []),
     ]

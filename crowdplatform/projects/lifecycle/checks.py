@@ -15,6 +15,7 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.questions import content
+from crowdplatform.projects.records import columns as record_columns
 from crowdplatform.projects.review import lessons
 
 _SHARES = ("round_alpha", "gold_rate", "quiz_pass_mark", "target_quality", "settle_at")
@@ -81,6 +82,8 @@ def _check_matching_field(project: Project) -> None:
 
 def check_columns(project: Project) -> None:
     """Refuse questions that lack a column which a field needs, or show one that it hides."""
+    if project.match:
+        record_columns.check(project)
     is_hidden = {column["name"]: column["hidden"] for column in project.columns}
     for field in project.fields.values():
         for name, is_shown in field.type.columns().items():
@@ -125,8 +128,19 @@ def check_budget(project: Project) -> None:
     raise ValidationError({"budget": f"A budget of {budget} is too small: {reason}"})
 
 
+def _check_records(project: Project) -> None:
+    """Refuse too few records to match. Their pairs need not be there yet."""
+    for side in record_columns.sides_of(project):
+        if side and side not in project.records_by_side:
+            raise ValidationError(f"Add the {side} table's records before you start.")
+    if project.record_total < 2:
+        raise ValidationError("Add at least two records before you start.")
+
+
 def check_ready(project: Project) -> None:
-    if project.question_count == 0:
+    if project.match:
+        _check_records(project)
+    elif project.question_count == 0:
         raise ValidationError("Add some questions before you start.")
     if all(column["hidden"] for column in project.columns):
         raise ValidationError("Every column is hidden, so workers would see nothing.")

@@ -13,9 +13,12 @@ from crowdplatform.projects.models import (
     DiscardedAnswer,
     Hit,
     Media,
+    Pair,
     Project,
+    ProposalPart,
     Purchase,
     Question,
+    Record,
     Settlement,
 )
 from crowdplatform.projects.models.money import format_money
@@ -37,6 +40,8 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
         project.question_count = project.shortfall = project.gold_count = 0
         project.last_settlement = project.settled_count = project.deleted_count = 0
         project.settled_by_reason = {}
+        project.record_count, project.records_by_side = 0, {}
+        project.proposal = project.pairing_due_at = None
         project.webhooks.all().delete()
         project.has_webhooks = False
         project.revision += 1
@@ -60,9 +65,20 @@ def _delete_bulk(project: Project) -> None:
     """Delete the rows that there can be millions of, so that the last transaction is short."""
     delete_pages(project.pk, project.vector_pages.all())
     delete_pages(project.pk, project.text_pages.all())
+    delete_pages(project.pk, ProposalPart.objects.filter(project=project))
     for snapshot in project.snapshots.only("project"):
         delete_pages(project.pk, snapshot.pages.all())
     steps = Steps(project.pk)
-    for model in (Settlement, Purchase, Answer, DiscardedAnswer, Hit, Question, Media):
+    for model in (
+        Settlement,
+        Purchase,
+        Answer,
+        DiscardedAnswer,
+        Hit,
+        Question,
+        Media,
+        Pair,
+        Record,
+    ):
         steps.delete(model._base_manager.filter(project=project))
     steps.delete(project.workers.filter(user=None, earned=0))

@@ -29,6 +29,8 @@ def _hard_ending(project: Project) -> Project.Ending | None:
         return books.ending(project)
     if project.budget - project.spent < project.price:
         return Project.Ending.BUDGET
+    if project.pairing_due_at:  # More questions are on their way.
+        return None
     # A project that settles has no last question: it waits for more.
     if project.settle_at is None and project.r_max is not None and project.shortfall == 0:
         with_room = Question.objects.undecided().filter(

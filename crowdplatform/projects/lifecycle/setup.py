@@ -17,6 +17,8 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import counters, pay
 from crowdplatform.projects.people import consent
 from crowdplatform.projects.questions import content
+from crowdplatform.projects.records import columns as record_columns
+from crowdplatform.projects.records import pairing
 
 SETTINGS = (
     "name",
@@ -129,6 +131,8 @@ def update(
             return project
         if {"consent", "keep_withdrawn_answers"}.intersection(changed):
             consent.keep_version(project)
+        if "one_each" in changed and project.record_count:
+            pairing.request(project)
         if "r_min" in changed:
             counters.recount(project)
         if _MONEY.intersection(changed):
@@ -155,6 +159,8 @@ def _apply(project: Project, settings: dict[str, Any]) -> None:
 
 
 def start(project: Project, actor: User) -> Project:
+    if project.match:
+        pairing.catch_up(_with_pairs_requested(project))
     with locked(project.pk) as project:
         if project.state in (Project.State.DRAFT, Project.State.PAUSED):
             checks.check_ready(project)
@@ -162,6 +168,15 @@ def start(project: Project, actor: User) -> Project:
             history.log(project, actor, "Started.")
             ending.finish_if_done(project)
             counters.save_revised(project)
+    return project
+
+
+def _with_pairs_requested(project: Project) -> Project:
+    """Have a project with no pairs try again, so that its requester hears of any fault."""
+    with locked(project.pk) as project:
+        if project.record_count and not (project.question_count or project.pairing_due_at):
+            pairing.request(project)
+            project.save(update_fields=["pairing_due_at"])
     return project
 
 
@@ -191,12 +206,16 @@ def set_columns(project: Project, actor: User, columns: Sequence[dict[str, Any]]
         for column in columns:
             if column["name"] not in known:
                 raise ValidationError(f"There is no column “{column['name']}”.")
-        project.columns = content.merge_columns(project.columns, columns)
+        compared = record_columns.rows(project) if project.match else None
+        changes = record_columns.mirrored(project, columns)
+        project.columns = content.merge_columns(project.columns, changes)
         checks.check_columns(project)
+        if project.match and record_columns.rows(project) != compared:
+            pairing.request(project)
         shown = [column["name"] for column in project.columns if not column["hidden"]]
         if not shown:
             raise ValidationError("Show workers at least one column.")
-        project.save(update_fields=["columns"])
+        project.save(update_fields=["columns", "pairing_due_at"])
         background.wake()
         history.log(project, actor, f"Set the shown columns to {', '.join(shown)}.")
     return project

@@ -18,7 +18,7 @@ from crowdplatform.projects.models.panels import Participation
 from crowdplatform.projects.models.people import Invitation, Worker
 from crowdplatform.projects.models.project import Project
 from crowdplatform.projects.models.questions import AuditDesign, AuditLabel, Media, Question
-from crowdplatform.projects.models.records import Pair, ProposalPart, Record
+from crowdplatform.projects.models.records import Mend, Pair, ProposalPart, Record
 from crowdplatform.projects.models.reviews import Review
 
 __all__ = [
@@ -41,6 +41,7 @@ __all__ = [
     "Invitation",
     "Lesson",
     "Media",
+    "Mend",
     "Notice",
     "Pair",
     "Participation",

@@ -1,9 +1,12 @@
 """A matching project's records, and which two of them each of its questions is about."""
 
+from collections.abc import Collection
 from typing import Self
 
 from django.db import models
+from django.db.models import F, Q
 
+from crowdplatform.accounts.models import User
 from crowdplatform.projects.models.project import Project
 
 
@@ -15,6 +18,16 @@ class RecordQuerySet(models.QuerySet["Record"]):
     def of(self, project: Project) -> Self:
         """Return the project's records, without deleted ones and those of an unfinished import."""
         return self.numbered(project).filter(is_deleted=False)
+
+    def visible(self, project: Project) -> Self:
+        """Return the same records as `of`, but let the other filters choose the index."""
+        rows = self.filter(project=project, is_deleted=False).alias(row=F("number") + 0)
+        return rows.filter(row__lt=project.record_count)
+
+    def deleted_numbers(self, project: Project) -> list[int]:
+        if project.record_count == project.record_total:
+            return []
+        return list(self.filter(project=project, is_deleted=True).values_list("number", flat=True))
 
 
 class Record(models.Model):
@@ -33,7 +46,7 @@ class Record(models.Model):
     name = models.CharField(max_length=500)
     #: Text by column. Blank cells are left out.
     data = models.JSONField(default=dict)
-    #: The id and the cells in lower case, for searching.
+    #: The id and the cells, folded for searching.
     text = models.TextField(default="")
     #: A deleted record leaves a row with no id or content, so that no other has to be renumbered.
     is_deleted = models.BooleanField(default=False)
@@ -45,9 +58,22 @@ class Record(models.Model):
             models.UniqueConstraint(fields=["project", "number"], name="record_numbered_once"),
             models.UniqueConstraint(fields=["project", "name", "side"], name="record_named_once"),
         ]
+        indexes = [
+            models.Index(
+                fields=["project", "number"], condition=Q(is_deleted=True), name="deleted_records"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.name} ({self.side})" if self.side else self.name
+
+
+class PairQuerySet(models.QuerySet["Pair"]):
+    def of_records(self, project: Project, numbers: Collection[int]) -> Self:
+        """Return the pairs that have any of these records. Each half names its own index."""
+        return self.filter(
+            Q(project=project, left__in=numbers) | Q(project=project, right__in=numbers)
+        )
 
 
 class Pair(models.Model):
@@ -59,6 +85,8 @@ class Pair(models.Model):
     #: The records' numbers. Between two tables each is of its side; within one, `left` is lower.
     left = models.PositiveIntegerField()
     right = models.PositiveIntegerField()
+
+    objects = PairQuerySet.as_manager()
 
     class Meta:
         constraints = [
@@ -89,3 +117,28 @@ class ProposalPart(models.Model):
 
     def __str__(self) -> str:
         return f"Part {self.number} of {self.proposal}"
+
+
+class Mend(models.Model):
+    """A reviewer's split or join of clusters. Its overrules are the facts; this is to undo them."""
+
+    class Kind(models.TextChoices):
+        SPLIT = "split"
+        JOIN = "join"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="mends")
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    kind = models.CharField(max_length=5, choices=Kind)
+    #: The numbers of the records that the reviewer named.
+    records = models.JSONField()
+    #: The numbers of those that they were split from, or that were in their clusters when joined.
+    others = models.JSONField()
+    #: `[id, role, known, decisions]` of each question that it overruled, as it was before.
+    before = models.JSONField()
+    #: The project's, just afterwards. An older snapshot knows nothing of the mend.
+    revision = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk} in {self.project}"

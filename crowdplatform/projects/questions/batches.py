@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.lifecycle import checks, ending
-from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.projects.models import Answer, Project, Question, Record, Worker
 from crowdplatform.projects.models.people import STAGED_WORKERS
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import content
@@ -34,6 +34,8 @@ def publish(
     sees to it, and until then the project only keeps back more money than r_min needs.
     """
     adds_questions = question_count > project.question_count
+    if adds_questions and project.match:
+        raise ValidationError("This project makes its own questions. Add records to it instead.")
     # A draft's budget is checked when it starts.
     checks_budget = adds_questions and project.state != Project.State.DRAFT
     project.question_count = question_count
@@ -65,6 +67,7 @@ def staged(project: Project) -> list[QuerySet]:
     return [
         Answer.objects.filter(project=project, number=None, batch__gt=project.last_batch),
         Question.objects.filter(project=project, number__gte=project.question_count),
+        Record.objects.filter(project=project, number__gte=project.record_count),
         # Far past the last, since people go on joining meanwhile.
         Worker._base_manager.filter(project=project, number__gte=STAGED_WORKERS),
     ]

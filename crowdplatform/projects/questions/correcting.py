@@ -48,6 +48,10 @@ def correct(
         if not (current := Question.objects.visible(project).filter(pk=question.pk).first()):
             raise ValidationError(f"“{question}” has been deleted.")
         changed = _change(project, current, cells, uploads)
+        if changed and project.match:
+            raise ValidationError(
+                "This question is a pair of records. To correct one, delete it and add it again."
+            )
         if not changed and keep_answers:
             return
         if keep_answers:
@@ -74,7 +78,7 @@ def delete(project: Project, actor: User, question_ids: Sequence[int]) -> int:
 
     def step(project: Project, ids: Sequence[int]) -> None:
         if questions := list(Question.objects.visible(project).filter(pk__in=ids).defer("data")):
-            _delete(project, actor, questions)
+            delete_locked(project, actor, questions)
             deleted.extend(question.pk for question in questions)
 
     Steps(project.pk, batches.check_none_running).write(question_ids, step)
@@ -107,7 +111,8 @@ def _change(
     return list(changes)
 
 
-def _delete(project: Project, actor: User, questions: list[Question]) -> None:
+def delete_locked(project: Project, actor: User, questions: list[Question]) -> None:
+    """Delete a few questions of the locked project, and save it."""
     ids = [question.pk for question in questions]
     rows = Question.objects.filter(pk__in=ids)
     message = f"Deleted “{questions[0]}”." if len(ids) == 1 else f"Deleted {len(ids):,} questions."

@@ -7,6 +7,7 @@ follow from those and from the project's fields: see `standing`.
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, Subquery
@@ -82,6 +83,32 @@ def overrule(
         _apply(project, [question.pk], change)
         message = f"Overruled the result of “{question}”. {_in_words(project, known)}"
         _conclude(project, actor, message)
+
+
+def overrule_all(
+    project: Project, actor: User, ids: Sequence[int], known: Values, message: str
+) -> None:
+    """Give the same result to several questions of the locked project, and save it."""
+
+    def change(question: Question, newest: int) -> None:
+        _give(project, question, known, Decision(gold=False, after=newest, seen=True), False)
+
+    _apply(project, ids, change)
+    _conclude(project, actor, message)
+
+
+def put_back(project: Project, before: Mapping[int, Sequence[Any]], if_known: Values) -> None:
+    """Undo `overrule_all` in the locked project. `before` has role, known and decisions by id.
+
+    A question that has since been deleted or decided otherwise stays as it is.
+    """
+
+    def change(question: Question, newest: int) -> None:
+        if question.role == Role.OVERRULED and question.known == if_known:
+            question.role, question.known, question.decisions = before[question.pk]
+
+    left = Question.objects.filter(pk__in=before, deleted_at=None).values_list("pk", flat=True)
+    _apply(project, list(left), change, tells=False)
 
 
 def withdraw(project: Project, actor: User, question: Question) -> None:

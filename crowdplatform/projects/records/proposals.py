@@ -1,11 +1,12 @@
 """Storing the proposed pairs' arrays, in parts that each take a moment to write."""
 
 import uuid
+from dataclasses import replace
 
 import numpy as np
-from assignment.matching import Pairs
 from django.db.models import F
 
+from assignment.matching import Pairs
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Pair, Project, ProposalPart
 from crowdplatform.projects.packing import pack, unpack
@@ -20,7 +21,7 @@ def load_pairs(project: Project) -> Pairs | None:
     """
     if not (packed := _in_force(project)):
         return None
-    pairs = Pairs.from_arrays(unpack(packed))
+    pairs = replace(Pairs.from_arrays(unpack(packed)), one_each=project.one_each)
     joined = Pair.objects.filter(project=project, number__gte=len(pairs)).order_by("number")
     if later := list(joined.values_list("left", "right")):
         return pairs.extended(*np.array(later).T)

@@ -101,6 +101,8 @@ class Ranker:
 
     def _nothing_left(self) -> Reason:
         """A project that settles expects more questions, for which no participant can wait."""
+        if self.project.pairing_due_at:
+            return Reason.NO_QUESTIONS
         invitation = self.worker.invitation
         if self.project.settle_at is None or (invitation and invitation.for_panel):
             return Reason.NOTHING_LEFT

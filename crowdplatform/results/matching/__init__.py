@@ -1,0 +1,1 @@
+"""The clusters of a matching project, as requesters see and mend them."""
