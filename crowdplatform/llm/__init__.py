@@ -1,0 +1,1 @@
+"""Language models as workers: setting one up, asking it within a cap, and judging it."""

@@ -1,0 +1,1 @@
+"""Putting one question to a language model, and reading what comes back."""
