@@ -1,7 +1,7 @@
 """What a kind is told about its field: the labels, the options, and the question at hand."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
@@ -63,6 +63,10 @@ class Labels(Protocol):
     def paths(self) -> Sequence[str] | None:
         """Each label's path from its root, where results are to give it."""
 
+    @property
+    def retired(self) -> Collection[int]:
+        """The numbers of the labels that are no longer offered."""
+
     def find_id(self, name: Any, /) -> int:
         """Return the id of the label with this name, or raise `InputError`."""
 
@@ -85,7 +89,7 @@ class Field(Protocol):
 class NamedLabels:
     """Labels that a caller of the library names, with any hashable values. An id is a number."""
 
-    paths = None
+    paths, retired = None, ()
 
     def __init__(self, labels: Iterable[Name] | Mapping[Any, Any]) -> None:
         parents = labels if isinstance(labels, Mapping) else dict.fromkeys(labels)

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
 from assignment.kinds.field import Cell, Field, Name, Option
+from assignment.kinds.schemas import Schema
 
 Stored = Any
 MOST_COUNTS = 30
@@ -197,6 +198,29 @@ class Kind(ABC):
     def unswapped(self, stored: Stored) -> Stored:
         """What a value means, given that its worker saw the sides swapped."""
         return stored
+
+    # Language models, which write a value as JSON
+
+    def schema(self) -> Schema | None:
+        """Return the JSON schema of a value in a model's reply, or None if no model can give one.
+
+        By default a model writes the text that a worker would type.
+        """
+        return {"type": "string"}
+
+    def wanted(self) -> str:
+        """Return what a prompt says of how to write a value."""
+        return self.summary
+
+    def from_reply(self, given: Any, question: Mapping[str, Cell]) -> Stored:
+        """Return the stored form of what a model wrote, or refuse it."""
+        return self.read(given) if isinstance(given, str) else self.clean(given)
+
+    def reconciled(self, first: Stored, second: Stored) -> Stored:
+        """Return one value for two different ones, which a model gave in a comparison's two
+        orders. The second has been turned back.
+        """
+        return first
 
     # Results
 

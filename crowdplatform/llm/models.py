@@ -170,7 +170,8 @@ class ReplyQuerySet(models.QuerySet["Reply"]):
     def to_send(self) -> "ReplyQuerySet":
         """Return the waiting replies that may be asked for now. A trial needs no start."""
         is_running = Q(model_worker__state=ModelWorker.State.RUNNING)
-        return self.waiting().filter(Q(is_trial=True) | is_running)
+        is_blocked = Q(model_worker__worker__blocked=True)
+        return self.waiting().filter(Q(is_trial=True) | (is_running & ~is_blocked))
 
     def to_publish(self) -> "ReplyQuerySet":
         return self.filter(outcome=Outcome.ANSWERED, is_trial=False, is_published=False)

@@ -77,7 +77,7 @@ class Progress:
             return Status.CAPPED if model.stopped == ModelWorker.Stop.CAP else Status.STOPPED
         if not (is_running or self.in_trial):
             return Status(model.state)
-        if self.project.state == Project.State.PAUSED:
+        if self.project.state == Project.State.PAUSED or (model.worker and model.worker.blocked):
             return Status.PAUSED
         if model.problem and (model.refusals or pacing.seconds_left(model)):
             return Status.WAITING

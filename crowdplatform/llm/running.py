@@ -64,7 +64,8 @@ class Completer(Protocol):
 def due() -> QuerySet[ModelWorker]:
     own = Reply.objects.filter(model_worker=OuterRef("pk"))
     may_call = Q(stopped="") & ~Q(project__state=Project.State.PAUSED)
-    has_news = Q(state=ModelWorker.State.RUNNING) & ~Q(done_at_revision=F("project__revision"))
+    is_running = Q(state=ModelWorker.State.RUNNING) & ~Q(worker__blocked=True)
+    has_news = is_running & ~Q(done_at_revision=F("project__revision"))
     return ModelWorker.objects.filter(
         (may_call & (Exists(own.to_send()) | has_news)) | Exists(own.to_publish())
     ).exclude(retry_at__gt=timezone.now())
@@ -125,8 +126,8 @@ class _Run:
         self._unsaved: list[Reply] = []
         self._problem = ""
         #: Whether the endpoint has ever replied to this model, and so takes its dialect.
-        self._has_replied = model.calls > model.unbilled_calls
-        self._has_answered = model.replies.filter(outcome=Outcome.ANSWERED).exists()
+        self._has_replied = model.replies.filter(outcome=Outcome.ANSWERED).exists()
+        self._has_answered = self._has_replied
         self._failures_in_a_row = self._failed_questions = 0
 
     def to_the_end(self) -> None:
@@ -199,7 +200,8 @@ class _Run:
     def _hold(self, wanted: list[_Call]) -> list[_Call]:
         """Hold tokens for those calls that are still wanted and that the caps allow."""
         model, made = self.model, []
-        if not wanted or not self._may_call():
+        # A column may just have been hidden, and then the requests are made anew.
+        if not (wanted and self._may_call() and wanted[0].request.briefing is self._briefing):
             return []
         rows = Reply.objects.filter(pk__in=[call.dialogue.reply.pk for call in wanted]).to_send()
         needless = Q(question__role=Question.Role.WITHDRAWN) | Q(
@@ -250,15 +252,22 @@ class _Run:
         elif result.trouble in (Trouble.BUSY, Trouble.UNREACHABLE):
             self.model.problem = reading.storable(result.detail, 500)
             pacing.back_off(self.model, result.wait)
-        elif not call.dialogue.tries_plainer(call.request, result, not self._has_replied):
+        elif not self._may_be_dialect(call, result):
             self._take_failure(call, result)
+
+    def _may_be_dialect(self, call: _Call, failure: Failure) -> bool:
+        """Whether to ask again in another dialect, and count nothing against the question."""
+        is_outdated = not call.request.dialect >= set(self.model.unsupported)
+        if is_outdated and failure.trouble == Trouble.REJECTED:
+            return True
+        return call.dialogue.tries_plainer(call.request, failure, not self._has_replied)
 
     def _take_completion(self, call: _Call, completion: Completion) -> None:
         model = self.model
-        billed = completion.usage or (call.held[0], len(completion.text.encode(errors="replace")))
-        billed = billed if completion.usage else (billed[0], min(billed[1], call.held[1]))
+        written = min(len(completion.text.encode(errors="replace")), call.held[1])
+        billed = completion.usage or (call.held[0], written)
         self._bill(billed, is_known=completion.usage is not None)
-        model.surplus += max(sum(billed) - call.request.most_input - call.held[1] - model.surplus, 0)
+        model.surplus = max(model.surplus, sum(billed) - call.request.most_input - call.held[1])
         model.unsupported = sorted(call.request.dialect | set(model.unsupported))
         pacing.speed_up(model)
         model.problem = model.problem if model.stopped or pacing.seconds_left(model) else ""

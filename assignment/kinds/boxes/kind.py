@@ -26,6 +26,9 @@ class Boxes(Regions):
     def task(self) -> RegionsTask:
         return RegionsTask(self.field.labels.tree.size, 2, LEAST_OVERLAP)
 
+    def schema(self) -> None:
+        """Models see a picture scaled in ways of their own, so their pixels cannot be trusted."""
+
     def place(self, numbers: list[Any]) -> list[Any]:
         if not all(is_number(each) and abs(each) <= FURTHEST / 2 for each in numbers):
             raise self.refusal("A box's x, y, width and height are numbers of pixels.")

@@ -10,6 +10,7 @@ from assignment.kinds.choice.task import ChoiceTask
 from assignment.kinds.field import numbered
 from assignment.kinds.kind import Kind, Stored
 from assignment.kinds.label_inputs import entered_label, entries_under, label_entries, outline
+from assignment.kinds.schemas import Schema, label_of, listed
 from assignment.metrics import METRIC_TYPES
 from assignment.task import Task, score
 
@@ -61,6 +62,12 @@ class Choice(Kind):
 
     def condition(self, wanted: Stored) -> dict[str, Any]:
         return {"one_of_each": [entries_under(self.field.labels, wanted)]}
+
+    def schema(self) -> Schema:
+        return label_of(self.field.labels)
+
+    def wanted(self) -> str:
+        return f"Exactly one of these labels: {listed(self.field.labels)}."
 
     def result(self, row: Any) -> int:
         return self.field.labels.ids[row]

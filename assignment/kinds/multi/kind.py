@@ -14,6 +14,7 @@ from assignment.errors import InputError
 from assignment.kinds.kind import MOST_COUNTS, Habit, Kind, Stored, likeliest
 from assignment.kinds.label_inputs import entered_label, entries_under, label_entries, outline
 from assignment.kinds.multi.model import MOST_TAGS, MultiTask
+from assignment.kinds.schemas import Schema, label_of, listed
 from assignment.task import Task, score
 from assignment.tree import Tree
 
@@ -97,6 +98,12 @@ class Multi(Kind):
     def condition(self, wanted: Stored) -> dict[str, Any]:
         groups = [entries_under(self.field.labels, pk) for pk in wanted]
         return {"one_of_each": groups or [[_NONE]]}
+
+    def schema(self) -> Schema:
+        return {"type": "array", "items": label_of(self.field.labels)}
+
+    def wanted(self) -> str:
+        return f"A list of every label that applies, or [] if none does: {listed(self.field.labels)}."
 
     def result(self, row: Any) -> list[int]:
         return sorted(self.field.labels.ids[number] for number in row[row >= 0])

@@ -9,6 +9,7 @@ from assignment.errors import InputError
 from assignment.kinds.field import Option
 from assignment.kinds.kind import Habit, Kind, Stored
 from assignment.kinds.preference.model import OUTCOMES, PreferenceTask
+from assignment.kinds.schemas import Schema
 
 _BY_SPELLING = {outcome.casefold(): outcome for outcome in OUTCOMES}
 #: The position bias, as a share of a worker's answers, that gets a badge.
@@ -80,6 +81,16 @@ class Preference(Kind):
 
     def unswapped(self, stored: Stored) -> Stored:
         return [{"A": "B", "B": "A"}.get(stored[0], stored[0]), True]
+
+    def schema(self) -> Schema:
+        return {"type": "string", "enum": list(OUTCOMES)}
+
+    def wanted(self) -> str:
+        return '"A" if A is better, "B" if B is better, or "tie".'
+
+    def reconciled(self, first: Stored, second: Stored) -> Stored:
+        """A model whose choice follows the order has no preference."""
+        return self.clean("tie")
 
     def result(self, row: Any) -> Stored:
         return [OUTCOMES[row[0]], False]

@@ -12,6 +12,7 @@ from assignment.errors import InputError
 from assignment.kinds.field import Option
 from assignment.kinds.kind import Habit, Kind, Stored
 from assignment.kinds.rating.model import RatingTask
+from assignment.kinds.schemas import Schema
 
 _LARGEST = 1e12
 _MOST_BUTTONS = 11
@@ -123,6 +124,22 @@ class Rating(Kind):
 
     def condition(self, wanted: Stored) -> dict[str, Any]:
         return {"from": wanted - self.step / 2, "below": wanted + self.step / 2}
+
+    def schema(self) -> Schema:
+        if self.points:
+            return {"type": "number", "enum": list(map(self.clean, self.points))}
+        return {"type": "number", "minimum": self.low, "maximum": self.high}
+
+    def wanted(self) -> str:
+        meanings = self.field.options["min_text"], self.field.options["max_text"]
+        low, high = (
+            f"{end} ({meaning})" if meaning else end
+            for end, meaning in zip(self.ends, meanings, strict=True)
+        )
+        return f"A number from {low} to {high}, in steps of {self.step:g}."
+
+    def reconciled(self, first: Stored, second: Stored) -> float:
+        return self.clean((first + second) / 2)
 
     def result(self, row: Any) -> float:
         return float(row)

@@ -7,9 +7,11 @@ from typing import Any
 from assignment.kinds.field import Cell, Option
 from assignment.kinds.kind import Stored
 from assignment.kinds.regions.geometry import FURTHEST
-from assignment.kinds.regions.kind import Regions, is_number
+from assignment.kinds.regions.kind import MOST_MARKS, Regions, is_number
 from assignment.kinds.regions.lexicon import fingerprint
 from assignment.kinds.regions.task import RegionsTask
+from assignment.kinds.schemas import Schema, label_of, listed, object_of
+from assignment.kinds.spans import quotes
 
 
 class Spans(Regions):
@@ -54,3 +56,31 @@ class Spans(Regions):
         if not (cell := self.cell(question)):
             return stored
         return [[*mark[:3], 0, fingerprint(cell.text, mark[0], mark[1])] for mark in stored]
+
+    def schema(self) -> Schema:
+        span = object_of({"text": {"type": "string"}, "label": label_of(self.field.labels)})
+        return {"type": "array", "items": span}
+
+    def wanted(self) -> str:
+        return (
+            f"A list of the stretches to mark in “{self.field.options['column']}”, in the order in "
+            'which they occur, or [] if there are none. Each is {"text": its exact words, "label": '
+            f"one of {listed(self.field.labels)}}}. List a stretch again for each time it occurs."
+        )
+
+    def from_reply(self, given: Any, question: Mapping[str, Cell]) -> Stored:
+        """A model quotes each span's words. One that gives offsets and no words is believed."""
+        if not isinstance(given, list) or len(given) > MOST_MARKS:
+            return self.clean(given)
+        text, marks, start = question[self.field.options["column"]].text, [], 0
+        taken: dict[str, set[int]] = {}
+        for mark in given:
+            if isinstance(mark, dict) and isinstance(mark.get("text"), str):
+                quote = mark["text"].strip()
+                found = quotes.find(text, quote, start, taken.setdefault(quote, set()))
+                if found is None:
+                    raise self.refusal(f"The text does not have the words “{quote[:80]}”.")
+                taken[quote].add(start := found)
+                mark = mark | {"start": start, "end": start + len(quote)}
+            marks.append(mark)
+        return self.clean(marks)

@@ -38,6 +38,9 @@ class Text(Kind):
     def numeric(self, stored: Stored) -> None:
         return None
 
+    def wanted(self) -> str:
+        return f"Text of at most {self.field.options['max_length']} characters."
+
     def result(self, row: Any) -> None:
         return None
 

@@ -63,7 +63,8 @@ class Provider:
         said = error.body.get("message") if isinstance(error.body, dict) else error.body
         said = self._endpoint.without_key(said if isinstance(said, str) else raw)
         detail = f"{host} replied {status}: {said[:300]}"
-        if status == 401 or (status == 403 and not _FILTERED.search(raw)):
+        # A 403 may also be about one question, or about the right to token probabilities.
+        if status == 401 or (status == 403 and not (_FILTERED.search(raw) or "logprob" in raw)):
             # The body is left out, because providers quote a part of the key in it.
             return Failure(Trouble.LOCKED_OUT, f"{host} replied {status}: it refuses the key.")
         if status in (402, 404, 405) or status < 400 or error.code == "insufficient_quota":

@@ -15,6 +15,7 @@ from environ import Env
 
 from crowdplatform import extras
 from crowdplatform.accounts.sign_on.provider import Rule
+from crowdplatform.llm.endpoints import DEFAULT, SIMULATED, Endpoint
 
 _TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 _HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*|\[[0-9a-f:]+\])(:(?P<port>\d{1,5}))?")
@@ -101,6 +102,23 @@ def redis(name: str) -> str:
 
 def web_address(name: str) -> str:
     return _url(name, ("https", "http"), "https://host/path")
+
+
+def endpoints(prefix: str) -> dict[str, Endpoint]:
+    """Read the endpoint `PREFIX_URL`, and any further ones such as `PREFIX_LOCAL_URL`."""
+    found = {}
+    for variable in sorted(os.environ, key=lambda name: (name != f"{prefix}_URL", name)):
+        parts = re.fullmatch(rf"({prefix}(?:_(\w{{1,50}}))?)_URL", variable)
+        if not (parts and (url := _url(variable, ("https", "http"), "http://host:8080/v1"))):
+            continue
+        name, key = (parts[2] or DEFAULT).lower(), text(f"{parts[1]}_KEY")
+        if name == SIMULATED:
+            raise ImproperlyConfigured(f"{variable} has the demo's name. Choose another.")
+        if not (key.isascii() and key.isprintable()):
+            raise ImproperlyConfigured(f"{parts[1]}_KEY has a character that no key can have.")
+        models = tuple(filter(None, map(str.strip, text(f"{parts[1]}_MODELS").split(","))))
+        found[name] = Endpoint(name, url.rstrip("/").removesuffix("/chat/completions"), key, models)
+    return found
 
 
 def mail(name: str) -> dict[str, Any] | None:

@@ -92,6 +92,11 @@ def enrol(
         return _add(project, name, kind, user, invitation)
 
 
+def add_model(project: Project, name: str) -> Worker:
+    """Add a worker to the locked project, to stand for a model."""
+    return _add(project, _free_name(project, name), Worker.Kind.MODEL, None, None)
+
+
 def find_participant(project: Project, participant: str) -> Worker | None:
     """Return the worker who came from a panel with this id, in any letter case."""
     from_panels = project.workers.filter(invitation__for_panel=True)
@@ -118,7 +123,7 @@ def admit_participant(invitation: Invitation, participant: str) -> Worker:
 
 
 def _add(
-    project: Project, name: str, kind: str, user: User, invitation: Invitation | None
+    project: Project, name: str, kind: str, user: User | None, invitation: Invitation | None
 ) -> Worker:
     if not 0 < len(name) <= 200:
         raise ValidationError("A worker's name has 1 to 200 characters.")
