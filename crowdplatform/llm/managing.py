@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from typing import Any
 
 from django.conf import settings
@@ -69,6 +70,18 @@ def add_at(
         model.save()
         history.log(project, actor, f"Added the model “{model}”: {model.model} at {endpoint}.")
     return model
+
+
+def free_name(project: Project, wanted: str) -> str:
+    """Return this name, or the first of "NAME 2", "NAME 3" and so on that no worker has."""
+    wanted = wanted[:170]
+    taken = {
+        name
+        for rows in (project.model_workers, project.workers)
+        for name in rows.filter(name__startswith=wanted).values_list("name", flat=True)
+    }
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def try_out(model: ModelWorker, actor: User, on: str = "sample") -> ModelWorker:
@@ -190,8 +203,8 @@ def _trial_questions(project: Project, on: str) -> list[int]:
         checked = marking.checked_labels(project)
         numbers = sorted(checked, key=_lot)[: 2 * TRIALS[on]]
     else:
-        count = project.question_count
-        numbers = sorted(range(0, count, max(count // 900, 1)), key=_lot)[:900]
+        spread = range(0, project.question_count, max(project.question_count // 900, 1))
+        numbers = sorted(spread, key=_lot)[: marking.IN_A_QUERY]
     ids = dict(questions.filter(number__in=numbers).values_list("number", "pk"))
     return [ids[number] for number in numbers if number in ids][: TRIALS[on]]
 

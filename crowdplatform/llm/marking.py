@@ -16,7 +16,7 @@ from crowdplatform.projects.review import blind_labels
 
 #: A lead counts as clear if luck alone would give one as large less often than this.
 _LUCK = 0.05
-_IN_A_QUERY = 900
+IN_A_QUERY = 900
 #: By question number, from 0 to 1.
 Marks = dict[int, float]
 
@@ -77,7 +77,11 @@ def mark(project: Project, given: Values, checked: Values) -> float:
 
 def scores(project: Project, models: Sequence[ModelWorker]) -> list[Score]:
     checked = checked_labels(project) if models else {}
-    return [Score(model, dict(_marks(project, model, checked))) for model in models]
+    return [score(project, model, checked) for model in models]
+
+
+def score(project: Project, model: ModelWorker, checked: dict[int, Values]) -> Score:
+    return Score(model, dict(_marks(project, model, checked)))
 
 
 def duels(every: Sequence[Score]) -> list[Duel]:
@@ -94,9 +98,9 @@ def _marks(
     project: Project, model: ModelWorker, checked: dict[int, Values]
 ) -> Iterator[tuple[int, float]]:
     numbers = list(checked)
-    for first in range(0, len(numbers), _IN_A_QUERY):
+    for first in range(0, len(numbers), IN_A_QUERY):
         questions = Question.objects.filter(
-            project=project, number__in=numbers[first : first + _IN_A_QUERY]
+            project=project, number__in=numbers[first : first + IN_A_QUERY]
         )
         replies = model.replies.filter(question__in=questions).exclude(outcome=Outcome.WAITING)
         for reply in replies.select_related("question").only(

@@ -17,7 +17,7 @@ from crowdplatform.projects.models.ranges import between
 
 #: Providers quote their prices for this many tokens.
 MILLION = 1_000_000
-SIMULATED_ENDPOINT = Endpoint(SIMULATED)
+SIMULATED_ENDPOINT = Endpoint(SIMULATED, models=("simulated",))
 _OPTIONAL_MONEY: dict[str, Any] = {
     "null": True,
     "blank": True,
@@ -167,6 +167,12 @@ class ReplyQuerySet(models.QuerySet["Reply"]):
     def failed(self) -> "ReplyQuerySet":
         return self.exclude(outcome__in=[Outcome.WAITING, Outcome.ANSWERED])
 
+    def having(self, outcome: str) -> "ReplyQuerySet":
+        """Filter by an `Outcome`, by `failed` for any failure, or by an empty text for nothing."""
+        if outcome == "failed":
+            return self.failed()
+        return self.filter(outcome=outcome) if outcome else self.all()
+
     def to_send(self) -> "ReplyQuerySet":
         """Return the waiting replies that may be asked for now. A trial needs no start."""
         is_running = Q(model_worker__state=ModelWorker.State.RUNNING)
@@ -216,6 +222,11 @@ class Reply(models.Model):
     def detail(self) -> str:
         """Why there is no answer, if there is none."""
         return self.calls[-1]["detail"] if self.calls else ""
+
+    def confidence(self, project: Project) -> float | None:
+        """Return the probability that the model's tokens gave its value for the main field."""
+        opinion = self.outcome == Outcome.ANSWERED and self.opinions.get(project.main_field.key)
+        return opinion[1] if opinion else None
 
     def values(self, project: Project) -> dict[str, Any]:
         """Return the stored values, or none unless it is an answer that still fits the fields."""

@@ -1,0 +1,1 @@
+"""The pages on which requesters set up, try and run language models."""
