@@ -135,7 +135,9 @@ def change_limits(model: ModelWorker, actor: User, **limits: Any) -> ModelWorker
         _check(model)
         for name, old in before.items():
             if (new := getattr(model, name)) != old:
-                history.log(project, actor, history.change_in_words(f"{name} of “{model}”", old, new))
+                history.log(
+                    project, actor, history.change_in_words(f"{name} of “{model}”", old, new)
+                )
         if model.stopped == ModelWorker.Stop.CAP:
             _go_on(model)
     return model

@@ -57,7 +57,9 @@ class Duel:
     @property
     def is_clear(self) -> bool:
         """Whether the lead passes an exact two-sided sign test on the questions that differ."""
-        return self.wins > self.losses and 2 * bdtr(self.losses, self.wins + self.losses, 0.5) < _LUCK
+        return (
+            self.wins > self.losses and 2 * bdtr(self.losses, self.wins + self.losses, 0.5) < _LUCK
+        )
 
 
 def checked_labels(project: Project) -> dict[int, Values]:

@@ -329,4 +329,6 @@ class _Run:
     def _stop(self, why: ModelWorker.Stop, problem: str) -> None:
         if not self.model.stopped:
             self.model.stopped, self.model.problem = why, reading.storable(problem, 1000)
-            history.log(self.project, None, f"The model “{self.model}” stopped. {self.model.problem}")
+            history.log(
+                self.project, None, f"The model “{self.model}” stopped. {self.model.problem}"
+            )

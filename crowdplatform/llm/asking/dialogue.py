@@ -48,7 +48,9 @@ class Dialogue:
         was_cut_off = any(call["outcome"] == Outcome.CUT_OFF for call in self.reply.calls)
         allowance = model.reply_tokens * (2 if was_cut_off else 1)
         dialect = self.dialect | set(model.unsupported)
-        return Request(briefing, item, self._correction, allowance, dialect, requests.files_of(item))
+        return Request(
+            briefing, item, self._correction, allowance, dialect, requests.files_of(item)
+        )
 
     def tries_plainer(self, request: Request, failure: Failure, may_guess: bool) -> bool:
         """Change to a plainer dialect if that may cure the failure, and return whether so."""

@@ -114,7 +114,9 @@ def _values(project: Project, shown: Question, given: dict[str, Any]) -> values.
             elif field.required:
                 raise ValidationError("The reply has no value for it.")
         except ValidationError as refusal:
-            correction = f'Your last reply had no allowed value for "{field.key}". Keep to its rule.'
+            correction = (
+                f'Your last reply had no allowed value for "{field.key}". Keep to its rule.'
+            )
             detail = f"{field.key}: {' '.join(refusal.messages)}"
             raise BadReply(Outcome.INVALID, detail, correction) from None
     if not stored:
