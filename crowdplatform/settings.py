@@ -36,6 +36,7 @@ ENCODERS = [
     encoders.OWN_VECTORS,
 ]
 WEBHOOK_HOSTS = environment.hosts("CROWDPLATFORM_WEBHOOK_HOSTS")
+LLM_ENDPOINTS = environment.endpoints("CROWDPLATFORM_LLM")
 
 _url = environment.text("CROWDPLATFORM_URL")
 PUBLIC_URL = PublicUrl.parse(_url) if _url else None
@@ -77,6 +78,7 @@ INSTALLED_APPS = [
     "crowdplatform.work",
     "crowdplatform.exchange",
     "crowdplatform.webhooks",
+    "crowdplatform.llm",
     "crowdplatform.console",
     "crowdplatform.api",
     "crowdplatform.ops",

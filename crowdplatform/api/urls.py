@@ -26,6 +26,7 @@ from crowdplatform.api.resources import (
     learning,
     lessons,
     links,
+    models,
     payouts,
     projects,
     quality,
@@ -47,6 +48,15 @@ webhook_routes = [
     path("test/", needs(webhooks.SendTest, write=Can.CONFIGURE)),
     path("deliveries/", needs(webhooks.Deliveries, read=Can.CONFIGURE)),
     path("deliveries/<int:delivery_id>/again/", needs(webhooks.SendAgain, write=Can.CONFIGURE)),
+]
+
+model_routes = [
+    path("", needs(models.OneModel, read=Can.VIEW, write=Can.CONFIGURE)),
+    path("try/", needs(models.Try, write=Can.CONFIGURE)),
+    path("start/", needs(models.Start, write=Can.CONFIGURE)),
+    path("pause/", needs(models.Pause, write=Can.CONFIGURE)),
+    path("again/", needs(models.AskAgain, write=Can.CONFIGURE)),
+    path("replies/", needs(models.Replies, read=Can.VIEW)),
 ]
 
 project_routes: list[URLPattern | URLResolver] = [
@@ -111,6 +121,10 @@ project_routes: list[URLPattern | URLResolver] = [
     path("webhooks/", needs(webhooks.Webhooks, read=Can.CONFIGURE, write=Can.CONFIGURE)),
     path("webhooks/<int:webhook_id>/", include(webhook_routes)),
     path("leaderboard/", needs(fields.Leaderboard, read=Can.VIEW)),
+    path("models/", needs(models.Models, read=Can.VIEW, write=Can.CONFIGURE)),
+    path("models/setup/", needs(models.Setup, read=Can.CONFIGURE)),
+    path("models/comparison/", needs(models.Comparison, read=Can.VIEW)),
+    path("models/<int:model_id>/", include(model_routes)),
     path("learning/", needs(learning.ProjectLearning, read=Can.VIEW)),
     path("vectors/", needs(learning.Vectors, write=Can.CONFIGURE)),
     path("summary/", needs(quality.ProjectSummary, read=Can.VIEW)),

@@ -1,6 +1,7 @@
 """The Python client of the REST API. It needs `requests`, and pandas only for DataFrames."""
 
-from crowdplatform.client.errors import ApiError, Error, ImportFailed, Unreachable
+from crowdplatform.client.errors import ApiError, Error, ImportFailed, ModelStopped, Unreachable
+from crowdplatform.client.models import Model
 from crowdplatform.client.projects import Project
 from crowdplatform.client.replies import Counts, Event, Hit, Import
 from crowdplatform.client.site import Client
@@ -15,6 +16,8 @@ __all__ = [
     "Hit",
     "Import",
     "ImportFailed",
+    "Model",
+    "ModelStopped",
     "Project",
     "Unreachable",
     "Worker",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from crowdplatform.client.replies import Import
+from crowdplatform.client.replies import Import, Json
 
 
 class Error(Exception):
@@ -40,3 +40,14 @@ class ImportFailed(Error):
 
     def __str__(self) -> str:
         return self.job["error"] or f"The import was {self.job['state']}."
+
+
+class ModelStopped(Error):
+    """A language model has reached its cap, or met a problem that somebody has to mend."""
+
+    def __init__(self, model: Json) -> None:
+        super().__init__(model)
+        self.model = model
+
+    def __str__(self) -> str:
+        return self.model["problem"]

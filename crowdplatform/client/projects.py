@@ -13,6 +13,7 @@ from requests import Response
 from crowdplatform.client import records, uploads
 from crowdplatform.client.connection import Connection
 from crowdplatform.client.errors import Error, ImportFailed
+from crowdplatform.client.models import Model
 from crowdplatform.client.records import Records, plain
 from crowdplatform.client.replies import Counts, Event, Import, Json
 from crowdplatform.client.workers import Worker, submit
@@ -114,6 +115,21 @@ class Project:
         """
         named = ({"model": model} | row for row in records.rows(rows))
         return self._add("predictions/", named, lambda batch, sent: {"replace": replace})
+
+    def add_model(self, model: str, *, name: str | None = None, **settings: Any) -> Model:
+        """Start a language model as a worker. `settings` are those of `POST models/`.
+
+        With `start=False` nothing is sent yet, so that you can try it first.
+        """
+        body = {"name": name or model, "model": model} | settings
+        return self.model(self._call("POST", "models/", body)["id"])
+
+    def model(self, id: int) -> Model:
+        return Model(self._connection, self.id, id)
+
+    def compare_models(self) -> list[Json]:
+        """Return how each two language models did on the checked labels that both were asked."""
+        return self._call("GET", "models/comparison/")["results"]
 
     def add_answers(self, rows: Records, *, replace: bool = False) -> Counts:
         """Add answers that were given elsewhere. Each has `question`, `worker` and `label`."""

@@ -132,6 +132,7 @@ project_pages: list[URLPattern | URLResolver] = [
     path("", include("crowdplatform.console.fields.pages")),
     path("", include("crowdplatform.console.labels.editor")),
     path("", include("crowdplatform.console.setup.webhooks")),
+    path("", include("crowdplatform.console.llm.pages")),
 ]
 
 account_pages = [

@@ -28,6 +28,7 @@ from tests import factories, receiver
 from tests.api.client import Api
 from tests.exchange.files import load
 from tests.learning.scenes import npz
+from tests.llm.scenes import simulated_model
 from tests.matching import scenes as matching
 from tests.taxonomy.trees import photograph
 
@@ -119,6 +120,18 @@ CALLS = {
     "testWebhook": Call(OWNER),
     "listDeliveries": Call(OWNER),
     "sendAgain": Call(OWNER),
+    "listModels": Call(OWNER),
+    "addModel": Call(OWNER, {"name": "second", "model": "simulated", "endpoint": "simulated"}),
+    "getModelSetup": Call(OWNER),
+    "compareModels": Call(OWNER),
+    "getModel": Call(OWNER),
+    "changeModel": Call(OWNER, {"token_cap": 9000}),
+    "removeModel": Call(OWNER),
+    "tryModel": Call(OWNER, {"on": "gold"}),
+    "startModel": Call(OWNER),
+    "pauseModel": Call(OWNER),
+    "askModelAgain": Call(OWNER),
+    "listModelReplies": Call(OWNER),
     "getLearning": Call(OWNER),
     "uploadVectors": Call(OWNER, Form(file=("own.npz", npz(ids=["q1"], vectors=[[1, 2]])))),
     "getSummary": Call(OWNER),
@@ -218,6 +231,7 @@ def build(owner):
         "delivery_id": webhooks.send_test(webhook).pk,
         "mend_id": project.mends.create(records=[], others=[], before=[], revision=0).pk,
         "matching_id": matching.inns(owner).pk,
+        "model_id": simulated_model(project).pk,
         "token_id": tokens.live(owner)[0].pk,
     }
     load(project, "text\nIn no HIT, so that its import can be undone\n")

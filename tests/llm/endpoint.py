@@ -84,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        request = Request(body, dict(self.headers), time.monotonic())
+        request = Request(body, {k.title(): v for k, v in self.headers.items()}, time.monotonic())
         with server.lock:
             server.requests.append(request)
             server.under_way += 1

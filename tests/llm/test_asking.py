@@ -216,7 +216,11 @@ def test_token_probabilities_become_the_answers_confidence_and_distribution(requ
     [
         (
             "cat",
-            [token('{"a": "'), token("cat", 0.8, top={"dog": 0.2}), token('"}', 0.75, top={" f": 0.25})],
+            [
+                token('{"a": "'),
+                token("cat", 0.8, top={"dog": 0.2}),
+                token('"}', 0.75, top={" f": 0.25}),
+            ],
             {"cat": 0.6, "cat food": 0.2, "dog": 0.2},
         ),
         (

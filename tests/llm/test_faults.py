@@ -102,7 +102,7 @@ def test_a_bad_reply_is_recorded_as_what_it_is_and_fails_alone(
     server.answer = only_q3(reply)
     factories.add_questions(project, 2)
     work(model)
-    assert answers(model) == {name: YES for name in ("q0", "q1", "q2", "q4")}
+    assert answers(model) == dict.fromkeys(("q0", "q1", "q2", "q4"), YES)
     failed = model.replies.failed().get()
     assert (failed.question.name, failed.outcome) == ("q3", outcome)
     assert failed.detail
@@ -145,7 +145,7 @@ def test_only_the_labels_own_field_is_read_and_by_its_whole_name(requester, serv
 
 def test_a_retired_label_is_neither_offered_nor_taken(requester, server):
     project = factories.project(requester, ["yes", "no", "unsure"], 1)
-    label_edits.change(project, requester, factories.label(project, "unsure"), retired=True)
+    label_edits.retire(project, requester, factories.label(project, "unsure"))
     server.answer = lambda request: {"label": "unsure"}
     assert outcomes(ask(project)) == {"q0": "invalid"}
     assert "unsure" not in json.dumps(server.requests[0].body)

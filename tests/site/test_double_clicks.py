@@ -19,8 +19,10 @@ from tests.site.scene import ROUTES, Scene
 from tests.work.test_concurrency import at_once
 
 FORMS = [route for route in ROUTES if "POST" in route.access.by_method and not route.is_api]
+LIMITS = {"token_cap": 9000, "reply_tokens": 100, "concurrency": 2}
 #: These take away what others need, so they go last, in this order.
 LAST = [
+    "remove-model",
     "remove-webhook",
     "correct-question",
     "delete-question",
@@ -87,6 +89,7 @@ def filled_in(scene):
         "account": {"email": "root@example.org", "password": factories.PASSWORD},
         "accounts_user_add": {"username": "added"},
         "accounts_user_change": {"username": "manager", "is_staff": "on", "is_active": "on"},
+        "add-model": {"endpoint": "simulated", "model": "simulated", "try": "sample"} | LIMITS,
         "add-field": {"title": "Colour", "labels": "red\nblue", "weight": 1},
         "audit": {"size": 1},
         "change-worker": {"change": "block"},
@@ -101,6 +104,7 @@ def filled_in(scene):
         "label": {"edit": "describe", "name": "Greyhound"},
         "labels": {"edit": "add", "names": "Fungus"},
         "make-gold": {"question": f"{question.pk}:{project.labels.ids[0]}:"},
+        "model": LIMITS,
         "move-field": {"direction": "down"},
         "new-password": {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD},
         "notes": {"text": "Well done."},

@@ -103,9 +103,8 @@ class Multi(Kind):
         return {"type": "array", "items": label_of(self.field.labels)}
 
     def wanted(self) -> str:
-        return (
-            f"A list of every label that applies, or [] if none does: {listed(self.field.labels)}."
-        )
+        names = listed(self.field.labels)
+        return f"A list of every label that applies, or [] if none does: {names}."
 
     def result(self, row: Any) -> list[int]:
         return sorted(self.field.labels.ids[number] for number in row[row >= 0])

@@ -1,5 +1,7 @@
 """How the console writes its figures."""
 
+from decimal import Decimal
+
 from assignment.metrics import METRIC_TYPES
 
 NOT_DEFINED = "not defined"
@@ -19,6 +21,11 @@ def percent(share: float | None, digits: int = 0) -> str:
     if 0 < share <= step / 2:
         return f"<{step:.{digits}%}"
     return f"{share:.{digits}%}"
+
+
+def cost(amount: Decimal) -> str:
+    """Return what a language model costs, with a second digit even for a fraction of a cent."""
+    return f"{amount:,.{max(2, 1 - amount.adjusted()) if amount else 2}f}"
 
 
 def points(difference: float) -> str:

@@ -47,6 +47,7 @@ ENTRIES = {
         Page("comparison", "Policies compared", lambda project: project.arms.exists()),
     ],
     "Automation": [
+        Page("models", "Language models"),
         Page("learning", "Learning"),
     ],
     "People": [

@@ -14,6 +14,7 @@ register = template.Library()
 register.filter(figures.metric_title)
 register.filter(figures.percent)
 register.filter(figures.points)
+register.filter(figures.cost)
 register.filter(figures.duration)
 register.filter(figures.coefficient)
 

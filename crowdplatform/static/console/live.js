@@ -21,7 +21,9 @@ async function refresh() {
 }
 
 while (true) {
-  await new Promise((resolve) => setTimeout(resolve, PERIOD));
+  // A page that is waiting for something brief says so with a `data-soon` element.
+  const period = document.querySelector("[data-soon]") ? PERIOD / 5 : PERIOD;
+  await new Promise((resolve) => setTimeout(resolve, period));
   // A dropped connection leaves the last figures standing, and the next turn tries again.
   if (toggle?.checked !== false && !document.hidden) await refresh().catch(() => {});
 }
