@@ -1,6 +1,6 @@
 """The client's calls for a program that works on HITs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from crowdplatform.client.connection import Connection
@@ -15,13 +15,13 @@ class Worker:
         self.token = token
         #: Why the latest `take_hit` gave none, and whether that may pass.
         self.reason, self.try_later = "", False
-        self._route = f"projects/{project_id}/hits/"
+        self._route = f"projects/{project_id}/"
         self._connection = Connection(
             connection.url, token, connection.timeout, connection.retry_seconds
         )
 
     def take_hit(self) -> Hit | None:
-        offer = self._connection.call("POST", self._route, safe=True)
+        offer = self._connection.call("POST", f"{self._route}hits/", safe=True)
         self.reason, self.try_later = offer.get("reason", ""), offer.get("try_later", False)
         return offer["hit"]
 
@@ -32,13 +32,28 @@ class Worker:
         """
         return submit(self._connection, hit, answer)
 
+    def renew(self, hit: Hit) -> bool:
+        """Start an unpaid HIT's time again, and return whether the HIT is still held."""
+        return self._connection.call("POST", f"hits/{hit['id']}/renew/", safe=True)["is_held"]
+
+    def recent_answers(self) -> Iterator[Json]:
+        """Yield the worker's answers of the last 24 hours, oldest first."""
+        return self._connection.rows(f"{self._route}recent-answers/")
+
+    def correct(self, answer: Json, value: Any, *, confidence: float | None = None) -> Json:
+        """Put a label, or values by field, in place of one of `recent_answers`."""
+        body = _given(value) | {"confidence": confidence}
+        route = f"hits/{answer['hit']}/answers/{answer['key']}/"
+        return self._connection.call("PUT", route, json=body, safe=True)
+
+
+def _given(value: Any) -> Json:
+    return {"values" if isinstance(value, Mapping) else "label": plain(value)}
+
 
 def submit(connection: Connection, hit: Hit, answer: Callable[[dict[str, str]], Any]) -> Json:
     """Answer each question of a HIT that the connection's user holds, and return the receipt."""
     given = ((question["key"], answer(question["data"])) for question in hit["questions"])
-    answers = [
-        {"key": key, "values" if isinstance(value, Mapping) else "label": plain(value)}
-        for key, value in given
-    ]
+    answers = [{"key": key} | _given(value) for key, value in given]
     route = f"hits/{hit['id']}/answers/"
     return connection.call("POST", route, json={"answers": answers}, safe=True)

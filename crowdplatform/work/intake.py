@@ -164,7 +164,9 @@ def _take_work(
     if kept:
         worker.answer_count += len(kept)
         worker.earned += hit.price * len(kept)
-        worker.seconds_worked += (min(now, hit.expires_at) - hit.created_at).total_seconds()
+        seconds = (min(now, hit.expires_at) - hit.created_at).total_seconds()
+        # An unpaid HIT can be renewed after a night away, which was no work.
+        worker.seconds_worked += seconds if project.paid else min(seconds, project.hit_seconds)
     worker.skip_count += len(passes)
     worker.last_seen_at = now
     counted = ("answer_count", "quiz_count", "skip_count", "earned", "seconds_worked")

@@ -14,6 +14,7 @@ from crowdplatform.work.views import (
     joining,
     labels,
     media,
+    own_answers,
     requesters,
     training,
 )
@@ -36,6 +37,17 @@ urlpatterns = [
         "hits/<int:hit_id>/state/",
         needs(drafts.hit_state, read=Can.WORK, takes_token=True),
         name="hit-state",
+    ),
+    path("hits/<int:hit_id>/renew/", needs(repeatable(drafts.renew), write=Can.WORK), name="renew"),
+    path(
+        "hits/<int:hit_id>/<slug:key>/correct/",
+        needs(repeatable(own_answers.correct), read=Can.WORK, write=Can.WORK),
+        name="correct",
+    ),
+    path(
+        "projects/<int:project_id>/answers/",
+        needs(own_answers.recent, read=Can.WORK),
+        name="recent",
     ),
     path(
         "hits/<int:hit_id>/<slug:key>/<int:position>/",

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +14,16 @@ from crowdplatform.exchange.importing import adding
 from crowdplatform.exchange.importing.staging.stage import Tally
 from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.fields import sides
+from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.work import own_answers
+
+
+class EarlierVersion(serializers.Serializer):
+    label = Value(allow_null=True)  # type: ignore[assignment]
+    values = by_field()
+    confidence = serializers.FloatField(allow_null=True)
+    replaced_at = serializers.DateTimeField()
 
 
 class AnswerSerializer(serializers.Serializer):
@@ -31,6 +41,9 @@ class AnswerSerializer(serializers.Serializer):
         child=serializers.CharField(),
         required=False,
         help_text="The compared columns as its worker saw them: first their A, then their B.",
+    )
+    earlier = EarlierVersion(
+        many=True, required=False, help_text="If its worker corrected it, what it said before."
     )
     hit = serializers.IntegerField(allow_null=True, help_text="Null if it was imported.")
     policy = serializers.CharField(allow_null=True, help_text="That chose it, if one did alone.")
@@ -118,11 +131,31 @@ class NewPredictions(Rows):
     child = Prediction()
 
 
-def _row(project: Project, answer: Answer) -> dict[str, Any]:
+def earlier_versions(
+    project: Project, answers: list[Answer], read: Callable[[Project, Answer, Values], Values]
+) -> dict[int, list[dict[str, Any]]]:
+    """Return each answer's `EarlierVersion`s by its id. `read` says how values are to be shown."""
+    history = own_answers.earlier(answers)
+    return {
+        answer.pk: [
+            shown(project, read(project, answer, each.values))
+            | {"confidence": each.confidence, "replaced_at": each.replaced_at}
+            for each in history[answer.pk]
+        ]
+        for answer in answers
+    }
+
+
+def _as_read(project: Project, answer: Answer, stored: Values) -> Values:
+    return sides.as_read(project, stored, sides.order_shown(project, answer))
+
+
+def _row(project: Project, answer: Answer, earlier: list[dict[str, Any]]) -> dict[str, Any]:
     names = "question", "worker", "confidence", "price", "created_at"
     order = sides.order_shown(project, answer)
     row = {name: getattr(answer, name) for name in names} | ({"order": order} if order else {})
     row |= shown(project, sides.as_read(project, answer.values, order))
+    row |= {"earlier": earlier} if earlier else {}
     row["note"] = sides.with_key(project, answer.note, order)
     row |= {"hit": answer.hit_id, "policy": answer.hit and (answer.hit.policy or None)}
     row["arms"] = sorted(purchase.arm for purchase in answer.purchases.all())
@@ -143,7 +176,9 @@ class Answers(ProjectRoute):
         # Prefetched, not joined, so that only the page's rows are looked up.
         answers = answers.consented().prefetch_related("question", "worker", "hit", "purchases")
         page = paging.cut(self.request, query, answers)
-        return paging.Page([_row(project, answer) for answer in page.results], page.next)
+        earlier = earlier_versions(project, page.results, _as_read)
+        rows = [_row(project, answer, earlier[answer.pk]) for answer in page.results]
+        return paging.Page(rows, page.next)
 
     @operation("importAnswers", query=Replacing, body=ImportedAnswers, reply=Counts, status=201)
     def post(self, query: dict[str, Any], body: list[dict[str, Any]]) -> Tally:

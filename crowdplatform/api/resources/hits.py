@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -10,9 +11,9 @@ from crowdplatform.api.fields import Body, Money, Rows, Share, Text
 from crowdplatform.api.routes import Route, operation
 from crowdplatform.api.values import GivesValues, by_field, filed
 from crowdplatform.projects.fields import field_specs, values
-from crowdplatform.projects.models import Hit, Project
+from crowdplatform.projects.models import Hit, Project, Question
 from crowdplatform.projects.questions import content
-from crowdplatform.work import intake
+from crowdplatform.work import intake, renewing
 from crowdplatform.work.assigning import handout
 from crowdplatform.work.assigning.reasons import Reason
 from crowdplatform.work.page import layout, suggestions
@@ -76,22 +77,32 @@ class Receipt(serializers.Serializer):
         return dict(zip(hit.keys, hit.outcomes, strict=False))
 
 
-def offer(request: Request, project: Project, hit: Hit) -> dict[str, Any]:
-    def value(key: str, position: int, part: content.Part) -> str:
+class Renewal(serializers.Serializer):
+    expires_at = serializers.DateTimeField()
+    is_held = serializers.SerializerMethodField(help_text="If not, it can still be sent late.")
+
+    def get_is_held(self, hit: Hit) -> bool:
+        return hit.is_held(timezone.now())
+
+
+def shown_data(
+    request: Request, project: Project, hit: Hit, key: str, question: Question
+) -> dict[str, str]:
+    """Return a question's columns as a worker gets them, with a URL for each upload."""
+
+    def value(position: int, part: content.Part) -> str:
         if part.media_id is None:
             return part.text
         return request.build_absolute_uri(layout.hit_media_path(hit, key, position))
 
     blank = {column["name"]: "" for column in project.columns if not column["hidden"]}
+    parts = enumerate(content.parts(project, question))
+    return blank | {part.column: value(position, part) for position, part in parts}
+
+
+def offer(request: Request, project: Project, hit: Hit) -> dict[str, Any]:
     questions: list[dict[str, Any]] = [
-        {
-            "key": key,
-            "data": blank
-            | {
-                part.column: value(key, position, part)
-                for position, part in enumerate(content.parts(project, question))
-            },
-        }
+        {"key": key, "data": shown_data(request, project, hit, key, question)}
         for key, question in handout.asked(hit).items()
     ]
     for row, number in zip(questions, hit.asked.values(), strict=True):
@@ -140,3 +151,10 @@ class GiveBack(HitRoute):
     def post(self, hit_id: int) -> None:
         """Give a HIT back unanswered, which frees its questions for others."""
         intake.give_back(self.hit)
+
+
+class Renew(HitRoute):
+    @operation("renewHit", reply=Renewal)
+    def post(self, hit_id: int) -> Hit:
+        """Start a HIT's time again, in a project where nobody is paid."""
+        return renewing.renew(self.hit)

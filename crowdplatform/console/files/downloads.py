@@ -36,6 +36,7 @@ class Downloads(ProjectPage):
         counts = {
             "results": project.question_total,
             "answers": given - project.discarded.filter(worker__in=readable).count(),
+            "corrections": project.earlier_answers.filter(worker__in=readable).count(),
             "workers": project.workers.count(),
             "audit": auditing.progress(project).done,
             "consents": consent.records(project).count(),

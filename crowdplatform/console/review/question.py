@@ -22,6 +22,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Question
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results.refit import summary
+from crowdplatform.work import own_answers
 
 PAGE_SIZE = 50
 SIMILAR = 6
@@ -84,6 +85,8 @@ class QuestionPage(FormPage, OfQuestion):
         project, question = self.project, self.question
         answers = Answer.objects.to(project, [question.pk]).consented()
         answers = answers.select_related("worker", "hit", "question").order_by("pk")
+        page = Paginator(answers, PAGE_SIZE).get_page(self.request.GET.get("answers"))
+        earlier = own_answers.earlier(list(page))
         plain_skips = question.skips.filter(flagged=False)
         return super().get_context_data(
             title=question.name,
@@ -93,7 +96,8 @@ class QuestionPage(FormPage, OfQuestion):
             explained=[self._explained(result) for result in self.results],
             comments=tiles.comments_of(project, [question])[0],
             similar=self._similar(),
-            answers=Paginator(answers, PAGE_SIZE).get_page(self.request.GET.get("answers")),
+            answers=page,
+            rows=[(answer, earlier[answer.pk]) for answer in page],
             has_confidence=answers.filter(confidence__isnull=False).exists(),
             flags=question.skips.filter(flagged=True).select_related("worker").order_by("-pk")[:20],
             skips=plain_skips.count(),

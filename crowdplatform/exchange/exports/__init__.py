@@ -12,6 +12,7 @@ from crowdplatform.exchange.exports import (
     answers,
     audit,
     consents,
+    corrections,
     leaderboard,
     marks,
     matches,
@@ -30,6 +31,7 @@ from crowdplatform.projects.models import Project
 TABLES = {
     "results": results.table,
     "answers": answers.table,
+    "corrections": corrections.table,
     "workers": workers.table,
     "leaderboard": leaderboard.table,
     "audit": audit.table,

@@ -26,6 +26,7 @@ def conditions_follow_their_fields(project: Project) -> Iterator[str]:
 def values_fit_their_fields(project: Project) -> Iterator[str]:
     sources: list[tuple[str, QuerySet, str]] = [
         ("An answer to", Answer.objects.of(project), "values"),
+        ("An earlier answer to", project.earlier_answers.all(), "values"),
         ("The audit of", project.audit_labels.filter(values__isnull=False), "values"),
         ("The guarantee's label of", project.guarantee_labels.all(), "values"),
         ("The requester's decision on", Question.objects.of(project).exclude(known=None), "known"),

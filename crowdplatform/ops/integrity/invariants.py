@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from crowdplatform.projects.models import Answer, DiscardedAnswer, Hit, Project, Purchase, Question
@@ -80,6 +80,13 @@ def acknowledged_answers_are_kept(project: Project) -> Iterator[str]:
             yield f"HIT {hit} acknowledged {kept} answers, and {stored[hit]} are stored."
 
 
+def corrections_have_their_answers(project: Project) -> Iterator[str]:
+    """Check that what an answer said before is kept only beside an answer that was given here."""
+    own = Answer.objects.filter(question=OuterRef("question"), worker=OuterRef("worker"), batch=0)
+    for earlier in project.earlier_answers.filter(~Exists(own)):
+        yield f"{earlier.worker} corrected an answer to “{earlier.question}” that is not stored."
+
+
 def may_lack_money(project: Project) -> bool:
     """Whether the project has a good reason for being unable to afford r_min.
 
@@ -114,5 +121,6 @@ CHECKS = [
     r_max_holds,
     budget_holds,
     acknowledged_answers_are_kept,
+    corrections_have_their_answers,
     r_min_is_affordable,
 ]

@@ -171,6 +171,7 @@ def values_in_use(project: Project, field: Field) -> Iterator[Stored]:
         (project.audit_labels.filter(values__isnull=False), "values"),
         (project.guarantee_labels.all(), "values"),
         (Answer.objects.filter(project=project), "values"),
+        (project.earlier_answers.all(), "values"),
     ]
     for rows, column in sources:
         for text in rows.values_list(Cast(column, TextField()), flat=True).distinct():

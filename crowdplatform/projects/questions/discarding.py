@@ -13,6 +13,7 @@ from crowdplatform.projects import feed, feed_messages
 from crowdplatform.projects.models import (
     Answer,
     DiscardedAnswer,
+    EarlierAnswer,
     Feedback,
     GuaranteeLabel,
     Hit,
@@ -62,7 +63,7 @@ def _discard(project: Project, questions: QuerySet[Question], reason: Settlement
     feed.take_back(project, questions, reason)
     _discard_answers(project, Answer.objects.to(project, questions))
     renumbering.remove_skips(project, questions)
-    for model in (Feedback, GuaranteeLabel, Review, Lesson, PracticeTry):
+    for model in (EarlierAnswer, Feedback, GuaranteeLabel, Review, Lesson, PracticeTry):
         model._default_manager.filter(question__in=questions).delete()
     _outdate_hits(project, set(questions.values_list("number", flat=True)))
     questions.update(answer_count=0, counted_answers=0, judged_answers=None)

@@ -7,7 +7,7 @@ that it finds unsure may have one more answer: see `work.queue`.
 from collections.abc import Mapping
 
 import numpy as np
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from assignment.content import DECIDERS
@@ -105,6 +105,7 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
     if not (questions and _same(read, judged, _OF_PROJECT)):
         return False
     left_out = _left_out(read)
+    last_correction = read.earlier_answers.aggregate(last=Max("pk", default=0))["last"]
     # An audited question must get as many answers as any other, or the sample would be unfair.
     sources = {field.key: Results(read, field) for field in read.inferred_fields}
     results = {key: each.without_blind_labels(questions) for key, each in sources.items()}
@@ -115,7 +116,8 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
             return False
         if _left_out(project) != left_out:
             return False
-        now = step.in_bulk()
+        corrected = project.earlier_answers.filter(pk__gt=last_correction).values("question")
+        now = step.exclude(pk__in=corrected).in_bulk()
         decisions, unsure = [], []
         for row, before in enumerate(questions):
             question = now.get(before.pk)

@@ -39,7 +39,9 @@ function startHit(form, signal) {
   history.replaceState(null, "", form.action);
   listen(stepper, signal);
   const clock = form.querySelector(".clock"); // Practice has none.
-  if (clock) countDown(clock, (text) => stepper.announce(text), signal);
+  const announce = (text) => stepper.announce(text);
+  if (clock?.hidden) import("./hold.js").then(({ keepHold }) => signal.aborted || keepHold(clock, announce, signal));
+  else if (clock) countDown(clock, announce, signal);
   explainBrokenMedia(form);
   for (const box of document.querySelectorAll("[data-preference]")) {
     box.checked = preferences[box.dataset.preference];

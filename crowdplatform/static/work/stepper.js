@@ -29,7 +29,7 @@ export class Stepper {
     for (const question of this.questions) question.hide();
     this.#restore();
     const faulty = this.questions.findIndex(({ section }) => section.querySelector("[data-error]"));
-    if (faulty >= 0) this.go(faulty);
+    if (faulty >= 0 || "filled" in form.dataset) this.go(faulty);
     else this.#resume(0);
   }
 

@@ -22,6 +22,7 @@ class Questionnaire:
     required: frozenset[str]
     asks_confidence: bool
     can_flag: bool
+    can_skip: bool = True
 
     @classmethod
     def of(cls, project: Project, hit: Hit | None = None) -> Self:

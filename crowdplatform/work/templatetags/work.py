@@ -46,7 +46,7 @@ def spending(amount: Decimal, project: Project) -> str:
 def mode_name(mode: str) -> str:
     """Return the name of a kind of HIT that is not paid work."""
     names = {"quiz": _("Quiz"), "practice": _("Practice"), "audit": _("Audit")}
-    return names.get(mode) or _("Preview")
+    return (names | {"correction": _("Correction")}).get(mode) or _("Preview")
 
 
 @register.inclusion_tag("work/parts.html")

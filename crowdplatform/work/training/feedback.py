@@ -63,8 +63,8 @@ class Example:
         return [
             Line(
                 field,
-                _in_words(field, self.given.get(key)),
-                _in_words(field, self.known.get(key)),
+                in_words(field, self.given.get(key)),
+                in_words(field, self.known.get(key)),
                 mark(field, self.given.get(key), self.known[key]) if key in self.known else 0,
                 (
                     drawings.of(field, shown, self.given.get(key)),
@@ -125,6 +125,10 @@ def standing(project: Project, worker: Worker) -> dict[str, float | None]:
     stop = worker.answer_count - worker.answer_count % BLOCK
     theirs = worker.answers.filter(batch__lte=project.last_batch).select_related("question")
     latest = list(theirs.order_by("pk")[max(0, stop - WINDOW) : stop])
+    # As first given. Or a worker could tell gold by a correction that leaves the figure as it is.
+    first = dict(worker.earlier_answers.order_by("-pk").values_list("question", "values"))
+    for answer in latest:
+        answer.values = first.get(answer.question_id, answer.values)
     in_use = lessons.in_use(project).filter(pk__in=[answer.question_id for answer in latest])
     secret = set(in_use.values_list("pk", flat=True))
     answers = [
@@ -169,7 +173,7 @@ def _examples(project: Project, worker: Worker, which: Q) -> list[Example]:
     return [Example(project, answer.question, answer.values) for answer in latest]
 
 
-def _in_words(field: Field, stored: Stored | None) -> str:
+def in_words(field: Field, stored: Stored | None) -> str:
     if stored is None:
         return ""
     if field.type.sides():  # Workers know the compared columns only as A and B.

@@ -1,12 +1,14 @@
-"""What the browser asks about a HIT for which it keeps a draft."""
+"""What the page's script asks about a HIT: its state, and more time for it."""
 
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from crowdplatform.accounts.views import user_of
 from crowdplatform.projects.models import Hit
+from crowdplatform.work import renewing
 from crowdplatform.work.assigning import handout
 
 
@@ -24,3 +26,16 @@ def hit_state(request: HttpRequest, hit_id: int) -> JsonResponse:
         elif not (hit.removed and hit.is_held(timezone.now())):
             state = "removed"
     return JsonResponse({"state": state, "is_closed": hit.is_closed, "project": hit.project.name})
+
+
+@require_POST
+@never_cache
+def renew(request: HttpRequest, hit_id: int) -> JsonResponse:
+    """Start an unpaid HIT's time again. No seconds are left of one that is not held."""
+    try:
+        hit = renewing.renew(handout.hit_for(user_of(request), hit_id))
+    except ValidationError as refusal:
+        return JsonResponse({"error": " ".join(refusal.messages)}, status=400)
+    now = timezone.now()
+    left = (hit.expires_at - now).total_seconds() if hit.is_held(now) else 0
+    return JsonResponse({"seconds_left": left})

@@ -54,6 +54,7 @@ def show_hit(
         key: layout.for_worker(hit.project, question, hit, key)
         for key, question in handout.asked(hit).items()
     }
+    seconds_left = max(0, int((hit.expires_at - timezone.now()).total_seconds()))
     return show(
         request,
         hit.project,
@@ -68,7 +69,8 @@ def show_hit(
         action=action,
         removed=removed,
         exit=exit_path(hit),
-        seconds_left=str(max(0, int((hit.expires_at - timezone.now()).total_seconds()))),
+        # An audit's labels are taken however late they come.
+        seconds_left=str(seconds_left) if hit.worker_id else "",
     )
 
 
@@ -128,5 +130,6 @@ def _controls(asked: Questionnaire, key: str, entered: Entered) -> SafeString:
         "is_one_tap": entered.controls[0].is_one_tap,
         "confidences": CONFIDENCES.items() if asked.asks_confidence else (),
         "can_flag": asked.can_flag,
+        "can_skip": asked.can_skip,
     }
     return render_to_string("work/controls.html", context)

@@ -37,7 +37,7 @@ def preview(request: HttpRequest, project_id: int) -> HttpResponse:
         error=form.error if form else "",
         mode="preview",
         action=request.path,
-        seconds_left=str(project.hit_seconds),
+        seconds_left=str(project.hit_seconds) if project.paid else "",
     )
 
 
