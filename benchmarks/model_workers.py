@@ -1,67 +1,81 @@
-"""What content saves of a model worker's calls, on `news` with a simulated model."""
+"""How fast a model works through a project, and what that does to workers' HITs.
 
-from pathlib import Path
+    python -m benchmarks.model_workers [--celery]
 
-import numpy as np
+The endpoint is a stand-in on loopback. The site is a whole `serve`, and the time runs from
+`POST models/` until the last answer is among the project's answers.
+"""
 
-from assignment import Answers, Fit, Task, constants, fit
-from assignment.arrays import Floats, Ints
-from assignment.policies import asking_models, measuring
-from benchmarks.content import Case, vectors_of
-from benchmarks.datasets import load
-from benchmarks.tables import print_tables, table, with_error
+import argparse
+import statistics
+import time
+from contextlib import ExitStack
 
-ACCURACY, DRAWS = 0.9, range(10)
-ENCODERS = "builtin", "sentence-transformers/all-MiniLM-L6-v2"
+from benchmarks.servers import Redis, Site, cpu_seconds
+from crowdplatform.client import Client, Project
+from tests.llm.endpoint import StandIn
 
-
-def fit_to_model(task: Task, vectors: Floats, labels: Ints, asked: Ints) -> Fit:
-    """Return the fit to the model's labels for these questions, with no answer by a person."""
-    rows = asked, np.zeros_like(asked), labels[asked]
-    answers = Answers(*rows, n_questions=len(labels), n_workers=1, machine=[True])
-    return fit(task, answers, vectors=vectors)
+AT_ONCE = 16
 
 
-def ask_where_unsure(task: Task, vectors: Floats, labels: Ints) -> list[tuple[int, Fit]]:
-    """Ask the model in rounds, as the site does. Return the calls so far and the fit after each."""
-    rounds, asked = [], measuring.random_order(len(labels))[: constants.FIRST_MODEL_ROUND]
-    while True:
-        fitted = fit_to_model(task, vectors, labels, asked)
-        rounds.append((len(asked), fitted))
-        wanted, size = ~np.isin(np.arange(len(labels)), asked), asking_models.allowance(len(asked))
-        more = asking_models.ranked([fitted], wanted, asking_models.unsure(fitted), size)
-        if not len(more):
-            return rounds
-        asked = np.append(asked, more)
+def new_project(client: Client, questions: int) -> Project:
+    project = client.create_project("Timed", labels=["yes", "no"], budget=10**6, learn=False)
+    project.add_questions({"id": n, "text": f"Question {n}. " * 20} for n in range(questions))
+    project.start()
+    return project
 
 
-def savings(folder: Path, encoder: str) -> list[object]:
-    news, rows = load(folder, "news"), []
-    vectors, size = vectors_of(folder, Case("news", encoder, ())), news.task.tree.size
-    # Where the set has no truth, the simulated model goes by what its people's answers come to.
-    truth = np.where(news.truth >= 0, news.truth, fit(news.task, news.answers).beliefs.result)
-    for rng in map(np.random.default_rng, DRAWS):
-        other = (truth + rng.integers(1, size, len(truth))) % size
-        labels = np.where(rng.random(len(truth)) < ACCURACY, truth, other)
-        everything = fit_to_model(news.task, vectors, labels, np.arange(len(truth)))
-        rounds = ask_where_unsure(news.task, vectors, labels)
-        within_a_third = [fitted for calls, fitted in rounds if calls <= len(truth) / 3][-1]
-        calls, last = rounds[-1]
-        scores = [news.score(each.beliefs.result) for each in (everything, within_a_third, last)]
-        rows.append([*scores, calls / len(truth)])
-    return [f"`{Path(encoder).name}`", *map(with_error, np.transpose(rows))]
+def hit_milliseconds(project: Project, name: str) -> float:
+    """Return the median time in which a worker is handed a HIT."""
+    worker, times = project.enrol(name, simulated=True), []
+    for _ in range(40):
+        began = time.perf_counter()
+        hit = worker.take_hit()
+        times.append(time.perf_counter() - began)
+        assert hit is not None
+        worker.submit(hit, lambda data: "yes")
+        time.sleep(0.1)
+    return 1000 * statistics.median(times)
 
 
-def run(folder: Path) -> dict[str, str]:
-    header = [
-        "Encoder",
-        "Asked everything",
-        "Stopped within a third",
-        "Left to finish",
-        "Calls",
-    ]
-    return {"model-workers": table(header, [savings(folder, each) for each in ENCODERS])}
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--celery", action="store_true")
+    parser.add_argument("--questions", type=int, default=960)
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        server = stack.enter_context(StandIn())
+        redis = {"REDIS_URL": stack.enter_context(Redis()).url} if options.celery else {}
+        site = stack.enter_context(Site(CROWDPLATFORM_LLM_URL=server.url, **redis))
+        web = site.serve()
+        processes = [web, site.celery_worker()] if options.celery else [web]
+        client = Client(web.url, site.token())
+
+        print("| A reply takes | Questions | A second | Of the most possible | CPU a question |")
+        print("|---|---|---|---|---|")
+        for server.seconds in (1, 0.1):
+            project = new_project(client, options.questions)
+            began, cpu = time.monotonic(), sum(cpu_seconds(p.process.pid) for p in processes)
+            model = project.add_model("stand-in", concurrency=AT_ONCE)
+            while next(project.rows("workers"))["answer_count"] < options.questions:
+                time.sleep(0.25)
+            rate = options.questions / (time.monotonic() - began)
+            cpu = sum(cpu_seconds(p.process.pid) for p in processes) - cpu
+            print(
+                f"| {server.seconds} s | {options.questions:,} | {rate:.1f} "
+                f"| {rate * server.seconds / AT_ONCE:.0%} | {1000 * cpu / options.questions:.0f} ms |"
+            )
+
+        server.seconds, project = 1, new_project(client, 4000)
+        before = hit_milliseconds(project, "before")
+        model = project.add_model("stand-in", concurrency=AT_ONCE)
+        time.sleep(2)
+        during = hit_milliseconds(project, "during")
+        model.pause()
+        time.sleep(2)
+        after = hit_milliseconds(project, "after")
+        print(f"\nA HIT takes {before:.0f} ms before a run, {during:.0f} in it, {after:.0f} after.")
 
 
 if __name__ == "__main__":
-    print_tables(run, __doc__)
+    main()

@@ -38,7 +38,7 @@ RUN_SECONDS = 60
 #: A model stops if this many questions have failed and it has not answered one.
 HOPELESS = 25
 #: Celery may deliver a run twice, so the calls need a lease that only one of them gets.
-_LEASE = "call_model"
+LEASE = "call_model"
 #: Seconds between steps. The least leaves the lock to workers, and the most notices a pause.
 _LEAST_GAP, _MOST_GAP = 0.02, 1.0
 #: A run that is told to wait longer than this ends, and comes due again.
@@ -75,7 +75,7 @@ def run(model_id: int, seconds: float = RUN_SECONDS) -> None:
     if not (due().filter(pk=model_id).exists() and (lease := _take_lease(model_id))):
         return
     gone = ModelWorker.DoesNotExist, Project.DoesNotExist
-    with suppress(leases.Lost, *gone), leases.running(_LEASE, model_id, rests=False):
+    with suppress(leases.Lost, *gone), leases.running(LEASE, model_id, rests=False):
         model = ModelWorker.objects.select_related("project").get(pk=model_id)
         queue.publish(model)
         if _may_call(model.project, model):
@@ -87,7 +87,7 @@ def run(model_id: int, seconds: float = RUN_SECONDS) -> None:
 
 
 def _take_lease(model_id: int) -> Lease | None:
-    return leases.take(_LEASE, model_id, skip_rest=True)
+    return leases.take(LEASE, model_id, skip_rest=True)
 
 
 def _may_call(project: Project, model: ModelWorker) -> bool:

@@ -48,7 +48,7 @@ def test_a_real_model_goes_from_the_form_to_the_results(client, requester, setti
     assert sum(chances[:3]) > sum(chances[3:]) + 0.1
 
     refit(project)
-    download = Api.of(requester, project).send("GET", f"/projects/{project.pk}/results.csv")
-    results = list(csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig"))))
+    download = Api.of(requester, project).download("results.csv")
+    results = list(csv.DictReader(io.StringIO(download.decode("utf-8-sig"))))
     assert [row["decided_by"] for row in results[:6]] == ["model"] * 6
     assert "The model decided 6 results" in words(client.get(url("dashboard", project)))
