@@ -100,7 +100,7 @@ def test_a_site_with_no_endpoint_says_what_to_set(client, project):
 
 def test_the_pages_say_what_goes_where_and_what_it_will_cost(client, requester, server):
     rows = [{"text": f"Question {n}", "source": "x"} for n in range(120)]
-    project = factories.project(requester, questions=rows)
+    project = factories.project(requester, questions=rows, r_min=0)
     setup.set_columns(project, requester, [{"name": "source", "hidden": True}])
     client.force_login(requester)
     page = client.get(url("add-model", project))
