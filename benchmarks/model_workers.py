@@ -61,9 +61,10 @@ def main() -> None:
                 time.sleep(0.25)
             rate = options.questions / (time.monotonic() - began)
             cpu = sum(cpu_seconds(p.process.pid) for p in processes) - cpu
+            share, each = rate * server.seconds / AT_ONCE, 1000 * cpu / options.questions
             print(
-                f"| {server.seconds} s | {options.questions:,} | {rate:.1f} "
-                f"| {rate * server.seconds / AT_ONCE:.0%} | {1000 * cpu / options.questions:.0f} ms |"
+                f"| {server.seconds} s | {options.questions:,} | {rate:.1f} | {share:.0%} "
+                f"| {each:.0f} ms |"
             )
 
         server.seconds, project = 1, new_project(client, 4000)

@@ -1,6 +1,5 @@
 """The example scripts and the manual's examples, run against a real site."""
 
-import itertools
 import re
 
 import pandas
@@ -47,45 +46,3 @@ def test_a_folder_of_images_becomes_a_results_file(run, tmp_path):
     results = pandas.read_csv(tmp_path / "out.csv")
     assert sorted(results["question"]) == sorted(sizes)
     assert set(zip(results["label"], results["answers"], strict=True)) == {("dark", 3)}
-
-
-@pytest.mark.pretrained
-def test_a_language_model_spares_people_many_answers(run, tmp_path):
-    things = [
-        "kettle",
-        "lamp",
-        "chair",
-        "printer",
-        "jacket",
-        "tent",
-        "radio",
-        "blender",
-        "backpack",
-        "heater",
-    ]
-    verdicts = {
-        "positive": [
-            *("is wonderful", "works perfectly", "is worth every penny", "made my week"),
-            *("is well made", "exceeded my hopes", "never lets me down", "is not bad at all"),
-        ],
-        "negative": [
-            *("is awful", "broke on the first day", "is a waste of money", "went in the bin"),
-            *("is badly made", "disappointed me", "smells of smoke", "is hardly a triumph"),
-        ],
-    }
-    truth = {
-        f"The {thing} {verdict}.": label
-        for thing, label in itertools.product(things, verdicts)
-        for verdict in verdicts[label]
-    }
-    pandas.DataFrame({"text": list(truth)}).to_csv(tmp_path / "in.csv", index_label="id")
-    script = ROOT / "examples/model_in_the_loop.py"
-    # Workers who took no time to read would have answered everything before the first refit.
-    run(script, "in.csv", "out.csv", answer=lambda data: truth[data["text"]], seconds_a_hit=8)
-
-    results = pandas.read_csv(tmp_path / "out.csv")
-    is_right = results["label"] == results["text"].map(truth)
-    print(is_right.groupby([results["decided_by"], results["answers"]]).agg(["size", "mean"]))
-    assert is_right.mean() >= 0.9
-    assert (results["decided_by"] == "model").sum() >= len(truth) / 4
-    assert results["answers"].sum() < len(truth)

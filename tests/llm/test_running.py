@@ -62,7 +62,9 @@ def test_two_prompts_are_compared_on_the_same_checked_labels(requester, server):
 
     def make_gold(numbers):
         yes = factories.value(project, "yes")
-        decisions.set_gold(project, requester, {question(project, f"q{n}").pk: yes for n in numbers})
+        decisions.set_gold(
+            project, requester, {question(project, f"q{n}").pk: yes for n in numbers}
+        )
 
     def answer(request):
         number = int(request.item.split()[-2])
@@ -125,7 +127,9 @@ def test_a_pause_keeps_the_calls_that_are_under_way(project, server, monkeypatch
 def test_a_reply_to_a_question_that_has_since_changed_is_dropped(project, server, monkeypatch):
     def act():
         cells = {"text": "Corrected"}
-        correcting.correct(project, project.owner, question(project, "q0"), cells, keep_answers=False)
+        correcting.correct(
+            project, project.owner, question(project, "q0"), cells, keep_answers=False
+        )
         correcting.delete(project, project.owner, [question(project, "q1").pk])
 
     server.answer = lambda request: {"label": "no" if "Corrected" in request.item else "yes"}
@@ -196,7 +200,7 @@ def test_a_clone_sends_nothing_and_a_deleted_project_leaves_nothing(project, ser
     ask(project)
     assert not cloning.clone(project, project.owner).model_workers.exists()
     deleting.delete(project)
-    assert not (ModelWorker.objects.exists() or Reply.objects.exists())
+    assert (ModelWorker.objects.count(), Reply.objects.count()) == (0, 0)
 
 
 def test_a_second_delivery_of_a_run_makes_no_call(project, server):

@@ -43,7 +43,7 @@ def test_a_backup_taken_while_workers_label_restores_to_a_whole_site(site, demo,
 
     assert "exists already" in refusal(site, "backup", tmp_path / "site.zip")
     assert "There is a site here already" in refusal(site, "restore", demo.backup)
-    assert len(requester.get("projects/")["results"]) == 6  # The demo has five.
+    assert len(requester.get("projects/")["results"]) == 7  # The demo has six.
 
 
 def test_a_damaged_backup_is_refused_and_leaves_no_site(site, demo, tmp_path):

@@ -30,14 +30,17 @@ def test_a_first_start_prints_its_address_and_generated_sign_ins(demo):
 def test_a_later_start_adds_nothing_and_says_how_to_replace_a_password(restarted):
     assert not passwords(restarted.web)
     assert "manage.py changepassword admin" in restarted.web.log
-    assert len(restarted.requester.get("projects/")["results"]) == 5
+    assert len(restarted.requester.get("projects/")["results"]) == 6
 
 
 def test_a_simulated_crowd_has_done_part_of_each_demo_project(restarted):
     api = restarted.requester
     projects = sorted(api.get("projects/")["results"], key=lambda project: project["id"])
-    _, pairs, posts, *marked = projects
+    _, pairs, posts, *marked, desks = projects
     assert [project["fields"][0]["kind"] for project in marked] == ["spans", "boxes"]
+    [duel] = api.get(f"projects/{desks['id']}/models/comparison/")["results"]
+    assert (duel["first"], duel["is_clear"]) == ("full prompt", True)
+    assert all(each["simulated"] for each in api.get(f"projects/{desks['id']}/models/")["results"])
     assert [field["kind"] for field in posts["fields"]] == ["choice", "multi", "rating", "text"]
     assert (pairs["metric"], pairs["target_label"]) == ("fscore", "Same")
     assert restarted.sql("SELECT COUNT(DISTINCT level) FROM taxonomy_label WHERE level > 0") == [
@@ -46,7 +49,7 @@ def test_a_simulated_crowd_has_done_part_of_each_demo_project(restarted):
     for project in projects:
         assert project["state"] == "running"
         assert 0.25 < float(project["spent"]) / float(project["budget"]) < 0.75
-        answers = api.get(f"projects/{project['id']}/answers/")["results"]
+        answers = api.get(f"projects/{project['id']}/answers/?limit=1000")["results"]
         assert "simulated" in {answer["worker_kind"] for answer in answers}
 
 

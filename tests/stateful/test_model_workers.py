@@ -54,7 +54,9 @@ class Models(RuleBasedStateMachine):
     def question(self, choice):
         return pick(Question.objects.of(self.project).order_by("number"), choice)
 
-    @rule(act=st.sampled_from([managing.try_out, managing.start, managing.pause, managing.ask_again]))
+    @rule(
+        act=st.sampled_from([managing.try_out, managing.start, managing.pause, managing.ask_again])
+    )
     def manage(self, act):
         act(self.model, self.owner)
 

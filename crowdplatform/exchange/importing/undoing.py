@@ -80,7 +80,8 @@ def _check_answers(project: Project, footprint: Footprint, changed: list[Any]) -
         raise ValidationError(
             f"The import of “{later}” has answers to its questions. Undo that one first."
             if later
-            else "It cannot be undone: answers to its questions were added through the API."
+            else "It cannot be undone: answers to its questions were added through the API or "
+            "by a language model."
         )
 
 

@@ -1,4 +1,4 @@
-"""Five half-done projects, so that a new site has something to see and something to label."""
+"""Half-done projects, so that a new site has something to see and something to label."""
 
 import uuid
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from crowdplatform.accounts.models import User
 from crowdplatform.learning import encoding
 from crowdplatform.ops.database.first_start import SignIn, new_account
-from crowdplatform.ops.demo import crowd, diary, forum, listings, meadow, wildlife
+from crowdplatform.ops.demo import crowd, diary, forum, listings, meadow, messages, wildlife
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.locking import locked
@@ -42,6 +42,11 @@ def create() -> list[SignIn]:
     _launch(entries, worker, _add_texts(entries, "entry", diary.questions(rng)), 12, rng)
     insects = meadow.create(requester)
     _launch(insects, worker, _add_pictures(insects, meadow.questions(rng)), 12, rng)
+    desks = messages.create(requester)
+    truths = _add_texts(desks, "message", messages.questions(rng))
+    _make_gold(desks, truths, messages.GOLD_QUESTIONS)
+    messages.add_models(desks)
+    _launch(desks, worker, truths, 14, rng)
     return [as_requester, as_worker]
 
 
@@ -89,10 +94,16 @@ def _launch(
     hits: int,
     rng: np.random.Generator,
 ) -> None:
+    if not project.gold_count:
+        _make_gold(project, truths, GOLD_QUESTIONS)
+    members.join(members.invite(project, project.owner), worker)
+    crowd.work(setup.start(project, project.owner), truths, hits, rng)
+
+
+def _make_gold(project: Project, truths: Mapping[str, crowd.Truth], count: int) -> None:
     project.refresh_from_db()
-    fair = [name for name, truth in truths.items() if truth.difficulty <= 0.5][:GOLD_QUESTIONS]
+    fair = [name for name, truth in truths.items() if truth.difficulty <= 0.5][:count]
     gold = Question.objects.of(project).filter(name__in=fair)
     labels = {question.pk: values.clean(project, truths[question.name].public) for question in gold}
     decisions.set_gold(project, project.owner, labels)
-    members.join(members.invite(project, project.owner), worker)
-    crowd.work(setup.start(project, project.owner), truths, hits, rng)
+    project.refresh_from_db()

@@ -68,7 +68,7 @@ def create(owner: User) -> Project:
         [{"key": "label", "labels": labels}],
         name="Demo: a simulated language model",
         instructions=INSTRUCTIONS,
-        budget=Decimal(8),
+        budget=Decimal(10),
         price=Decimal("0.05"),
         r_min=0,
         r_max=5,

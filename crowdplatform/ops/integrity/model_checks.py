@@ -19,7 +19,7 @@ def published_replies_are_answers(project: Project) -> Iterator[str]:
         assert model.worker is not None
         published = model.replies.filter(is_published=True)
         if lost := published.exclude(question__in=model.worker.answers.values("question")).count():
-            yield f"The model “{model}” has {lost} replies that count, and are not among its answers."
+            yield f"The model “{model}” has {lost} published replies that are no answers."
 
 
 CHECKS = [replies_are_in_the_books, published_replies_are_answers]

@@ -10,6 +10,7 @@ from crowdplatform.ops.integrity import (
     feed_checks,
     field_checks,
     invariants,
+    model_checks,
     record_checks,
     recounts,
     vector_checks,
@@ -29,6 +30,7 @@ def faults(project: Project, *, with_media: bool = False) -> list[str]:
         *vector_checks.CHECKS,
         *record_checks.CHECKS,
         *feed_checks.CHECKS,
+        *model_checks.CHECKS,
         *([_files_exist] if with_media else []),
     ]
     return [fault for check in checks for fault in islice(check(project), FAULTS_SHOWN_A_CHECK)]
