@@ -22,8 +22,15 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def first_page(user: User) -> str:
-    return reverse("admin:index" if user.is_requester else "work:home")
+def first_page(user: User, asked_for: str = "") -> str:
+    """Return where someone goes on signing in.
+
+    The site's own address is what everybody types, so it does not count as asking for a page.
+    """
+    home = reverse("work:home")
+    if asked_for not in ("", home):
+        return asked_for
+    return reverse("admin:index") if user.is_requester else home
 
 
 def ways_in(request: HttpRequest) -> dict[str, Any]:

@@ -7,8 +7,10 @@ from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.urls import include, path, re_path, reverse
 
+from crowdplatform.accounts.views import user_of
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
+from crowdplatform.projects.models import Project
 
 
 class ConsoleSite(admin.AdminSite):
@@ -36,7 +38,9 @@ class ConsoleSite(admin.AdminSite):
         ]
 
     def index(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return redirect("admin:projects_project_changelist")
+        """Open on the user's projects or, if they have none, on making the first."""
+        has_any = Project.objects.seen_by(user_of(request)).exists()
+        return redirect(f"admin:projects_project_{'changelist' if has_any else 'add'}")
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> Any:
         """Send the visitor to the site's one sign-in page, which is rate-limited."""

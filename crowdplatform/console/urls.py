@@ -14,7 +14,7 @@ from crowdplatform.console.progress import (
 )
 from crowdplatform.console.project_form import pages as form
 from crowdplatform.console.review import audit, editing, guarantee, question, questions, results
-from crowdplatform.console.setup import columns, learning, lifecycle
+from crowdplatform.console.setup import columns, labelling, learning, lifecycle
 from crowdplatform.projects.access.roles import Can, Site
 from crowdplatform.projects.access.rule import needs
 
@@ -27,8 +27,13 @@ project_pages: list[URLPattern | URLResolver] = [
         needs(form.Settings, read=Can.VIEW, write=Can.CONFIGURE),
         name="projects_project_change",
     ),
-    path("quote/", needs(form.ProjectQuote, read=Can.VIEW), name="quote"),
+    path("quote/", needs(form.Quote, read=Can.VIEW), name="quote"),
     path("start/", needs(lifecycle.Start, write=Can.CONFIGURE), name="start"),
+    path(
+        "label/",
+        needs(labelling.LabelNow, read=Can.CONFIGURE, write=Can.CONFIGURE),
+        name="label-now",
+    ),
     path("pause/", needs(lifecycle.Pause, write=Can.CONFIGURE), name="pause"),
     path("clone/", needs(lifecycle.Clone, write=Can.CONFIGURE), name="clone"),
     path(
@@ -152,12 +157,7 @@ account_pages = [
 ]
 
 urlpatterns = [
-    path(
-        "projects/project/add/",
-        needs(form.NewProject, read=Site.REQUESTER, write=Site.REQUESTER),
-        name="projects_project_add",
-    ),
-    path("projects/project/quote/", needs(form.Quote, read=Site.REQUESTER), name="quote"),
+    path("projects/project/add/", include("crowdplatform.console.new_project.pages")),
     path("projects/project/<int:project_id>/", include(project_pages)),
     path(
         "accounts/user/add/",

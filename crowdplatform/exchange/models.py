@@ -1,4 +1,4 @@
-"""An import, and the footprint by which it can be undone."""
+"""An import, the footprint by which it can be undone, and an upload that has no project yet."""
 
 import uuid
 
@@ -133,3 +133,24 @@ class Footprint(models.Model):
     @property
     def numbers(self) -> range:
         return range(self.first_question, self.first_question + self.question_count)
+
+
+class Upload(models.Model):
+    """Files from which a project is about to be made. They then become its first import."""
+
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    #: These three are as in `Import`.
+    key = models.UUIDField(default=uuid.uuid4)
+    name = models.CharField(max_length=300)
+    files = models.JSONField(default=list)
+    #: The name of the sample that the files are, if they are one.
+    sample = models.CharField(max_length=30, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_import(self) -> Import:
+        """Return an unsaved import of these files, by which the storage finds them."""
+        size = sum(size for _, size in self.files)
+        return Import(key=self.key, name=self.name, files=self.files, size=size)

@@ -25,7 +25,7 @@ def test_looking_changes_nothing(console, busy):
 
 def test_another_requester_finds_the_project_in_no_list(client, busy, other_requester):
     client.force_login(other_requester)
-    for page in ("projects_project_changelist", "projects_project_add"):
+    for page in ("projects_project_changelist", "without-data"):
         assert busy.project.name not in client.get(reverse(f"admin:{page}")).text
 
 

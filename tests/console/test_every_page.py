@@ -64,10 +64,12 @@ def test_markup_in_any_text_stays_text(client, superuser, requester):
     addresses += [
         url(page, busy.project, q=MARKUP, label=MARKUP) for page in ("results", "workers")
     ]
+    addresses.append(reverse("admin:without-data"))
+    without_text = [reverse(f"admin:{name}_add") for name in ("accounts_user", "projects_project")]
     for address in addresses:
         page = client.get(address).text
         assert "<script src=x" not in page, address
-        assert escape(MARKUP) in page or address == reverse("admin:accounts_user_add"), address
+        assert escape(MARKUP) in page or address in without_text, address
 
     settled = client.post(
         busy.url("question"), {"role": "gold", "typed.label-": f"no{MARKUP}"}, follow=True

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from assignment.kinds import KINDS
-from crowdplatform.console.project_form.templates import TEMPLATES
+from crowdplatform.console.new_project.templates import TEMPLATES
 from crowdplatform.projects.fields import field_edits, field_specs, values
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Answer, Project
@@ -15,12 +15,13 @@ from tests import factories
 from tests.console.scenes import question, url, words
 from tests.console.test_project_form import as_drawn
 
+RULES = TEMPLATES["moderate"].initial["labels"]
 ROW = {"prompt": "Why?", "left": "**So**", "right": "No", "by_left": "x", "by_right": "y"}
 
 
 def from_template(console, name, **typed):
-    address = reverse("admin:projects_project_add", query={"template": name})
-    drawn = {"labels": "Cat\nDog"} | as_drawn(console, address)
+    address = reverse("admin:without-data")
+    drawn = as_drawn(console, address) | {"template": name, "labels": "Cat\nDog"}
     reply = console.post(address, drawn | {"name": name, "budget": 30} | typed)
     assert reply.status_code == 302, words(reply)
     return Project.objects.latest("pk")
@@ -44,7 +45,7 @@ def answer(project, **given):
 
 @pytest.fixture
 def moderation(console, requester):
-    project = from_template(console, "moderate", hit_size=2, learn="", r_min=1)
+    project = from_template(console, "moderate", hit_size=2, learn="", r_min=1, labels=RULES)
     factories.add_questions(project, 2)
     return setup.start(project, requester)
 
@@ -55,7 +56,6 @@ def moderation(console, requester):
         ("classify", ["choice"]),
         ("tag", ["multi"]),
         ("rate", ["rating"]),
-        ("match", ["choice"]),
         ("compare", ["preference", "rating", "rating", "text"]),
         ("spans", ["spans"]),
         ("boxes", ["boxes"]),
@@ -65,7 +65,7 @@ def moderation(console, requester):
 def test_a_template_makes_a_project_that_can_be_set_up_and_started(console, name, kinds):
     project = from_template(console, name)
     assert [field.kind for field in project.fields.values()] == kinds
-    columns = ["response_a", "response_b", "model_a", "model_b", "text", "image"]
+    columns = ["response_a", "response_b", "model_a", "model_b", "text", "file"]
     factories.add_questions(project, [dict.fromkeys(columns, "x")])
     assert setup.problems(project) == []
     for page in ("dashboard", "fields", "labels", "projects_project_change"):
@@ -78,7 +78,7 @@ def test_a_template_makes_a_project_that_can_be_set_up_and_started(console, name
 
 def test_a_template_keeps_the_labels_and_the_metric_that_were_typed(console):
     typed = {"labels": "Yes\nNo", "metric": "fscore", "target_label": "Yes"}
-    chosen = spec(from_template(console, "match", **typed), "match")
+    chosen = spec(from_template(console, "classify", **typed), "label")
     assert (chosen["metric"], chosen["target_label"]) == ("fscore", "Yes")
     project = from_template(console, "moderate", labels="Rude\nLong")
     assert project.fields["reasons"].labels.names.paths == ["Rude", "Long"]

@@ -30,7 +30,7 @@ def as_drawn(client, address):
 
 
 def create(console, **typed):
-    address = reverse("admin:projects_project_add")
+    address = reverse("admin:without-data")
     basics = {"name": "Pets", "labels": "Cat\r\nDog", "budget": "30"}
     return console.post(address, as_drawn(console, address) | basics | typed)
 
@@ -42,13 +42,13 @@ def test_every_setting_is_explained_on_the_form():
 def test_a_name_labels_and_a_budget_are_enough(console, requester):
     reply = create(console)
     project = Project.objects.get()
-    assert reply.url == url("imports", project)
+    assert reply.url == url("dashboard", project)
     assert (project.owner, project.budget, project.labels.names.paths) == (
         requester,
         30,
         ["Cat", "Dog"],
     )
-    untouched = set(shorthand.SETTINGS) - {"name", "budget"}
+    untouched = set(shorthand.SETTINGS) - {"name", "budget", "paid", "show_earnings"}
     own, plain = (
         shorthand.settings_of(project),
         shorthand.settings_of(
@@ -56,6 +56,7 @@ def test_a_name_labels_and_a_budget_are_enough(console, requester):
         ),
     )
     assert all(own[name] == plain[name] for name in untouched)
+    assert not project.paid
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_typed_labels_are_read_as_a_person_would(console, typed, paths):
         ({"metric": "fscore", "target_label": "Dgo"}, "There is no label “Dgo”"),
         ({"r_min": 3, "r_max": 2}, "r_max cannot be below r_min"),
         ({"r_min": ""}, "(r_min) : This field is required"),
-        ({"price": "0"}, "If nobody is paid, make the project unpaid"),
+        ({"paid": "on", "price": "0"}, "If nobody is paid, make the project unpaid"),
         ({"budget": ""}, "Budget : This field is required"),
         ({"labels": " "}, "Type the labels"),
         ({"labels": "Cat"}, "at least two"),
@@ -159,9 +160,9 @@ def test_the_form_says_what_the_budget_buys(console, project, typed, text):
     assert console.get(url("quote", project, **query)).json()["text"].endswith(text)
 
 
-def test_a_half_typed_budget_gets_no_quote(console):
+def test_a_half_typed_budget_gets_no_quote(console, project):
     query = {"budget": "10", "price": "0", "r_min": "1"}
-    assert console.get(reverse("admin:quote"), query).json() == {"text": ""}
+    assert console.get(url("quote", project), query).json() == {"text": ""}
 
 
 def test_a_colleagues_clone_is_their_own_empty_draft(client, busy):

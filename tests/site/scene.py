@@ -7,6 +7,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.urls import URLResolver, get_resolver
 
+from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.exchange.surveying import uploads
 from crowdplatform.projects.access import rule
 from crowdplatform.projects.models import Hit, Media, Question
 from crowdplatform.projects.people import members
@@ -59,9 +61,11 @@ class Scene:
             "format": "csv",
             "key": self.hit.keys[0],
             "media_id": media.pk,
+            "sample_file": "messages.csv",
             "position": 0,
             "secret": members.invite(project, owner).secret,
             "token": "expired",
+            "upload_id": uploads.keep(owner, [Source.from_bytes("a.csv", b"text\nOne\n")]).pk,
             "uidb64": "MQ",
             "user_id": self.manager.pk,
         }

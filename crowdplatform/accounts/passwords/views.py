@@ -29,8 +29,8 @@ class SignIn(auth_views.LoginView):
         require_passwords()
         return super().post(request, *args, **kwargs)
 
-    def get_default_redirect_url(self) -> str:
-        return first_page(user_of(self.request))
+    def get_success_url(self) -> str:
+        return first_page(user_of(self.request), self.get_redirect_url())
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_valid(form)

@@ -105,7 +105,7 @@ def _enter(request: HttpRequest, user: User, destination: str) -> HttpResponse:
     request.session.pop(_NEWCOMER_KEY, None)
     login(request, user)
     request.session.set_expiry(identities.WORD_HOLDS)
-    return HttpResponseRedirect(destination or first_page(user))
+    return HttpResponseRedirect(first_page(user, destination))
 
 
 def _turn_back(request: HttpRequest, refusal: ValidationError, destination: str) -> HttpResponse:

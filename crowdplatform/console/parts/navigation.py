@@ -53,7 +53,7 @@ ENTRIES = {
     "People": [
         Page("workers", "Workers"),
         Page("invitations", "Invitations"),
-        Page("payouts", "Payouts", _is_under_way),
+        Page("payouts", "Payouts", lambda project: project.paid and _is_under_way(project)),
         Page("sharing", "Sharing"),
     ],
     "Downloads": [

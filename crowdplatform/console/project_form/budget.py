@@ -43,7 +43,7 @@ def what_it_buys(project: Project) -> str:
         way_out = " Or set r_min to 0, and content decides the rest." if project.learn else ""
         return f"{text} That is too few for r_min, which takes a budget of {needed}.{way_out}"
     if project.learn and not project.r_min and project.budget < questions * project.price * arms:
-        if reason := readiness.obstacle(project):
+        if project.pk and (reason := readiness.obstacle(project)):
             return f"{text} The rest would get no result, as the project cannot learn. {reason}"
         return (
             f"{text} People will answer those that teach most, and content will decide the rest. "

@@ -1,41 +1,17 @@
-"""The pages that create a project and change its settings."""
+"""The pages that change a project's settings."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from crowdplatform.console.parts.base import ConsolePage, FormPage, ProjectPage
+from crowdplatform.console.parts.base import FormPage, ProjectPage
 from crowdplatform.console.project_form.budget import what_it_buys
-from crowdplatform.console.project_form.new import NewProjectForm
 from crowdplatform.console.project_form.settings import SettingsForm
-from crowdplatform.console.project_form.templates import DEFAULT, TEMPLATES
 from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import counters
-
-
-class NewProject(FormPage):
-    template_name = "console/new_project.html"
-    title = "New project"
-    form_class = NewProjectForm
-    extra_context = {"templates": TEMPLATES}
-
-    def get_form_kwargs(self) -> dict[str, Any]:
-        if (name := self.request.GET.get("template", DEFAULT)) not in TEMPLATES:
-            raise Http404
-        return super().get_form_kwargs() | {"user": self.user, "template": TEMPLATES[name]}
-
-    def save(self, form: NewProjectForm) -> HttpResponse:
-        specs = form.template.specs(form.new_labels)
-        project = shorthand.create(self.user, form.new_labels, specs=specs, **form.changes)
-        if specs:
-            messages.success(self.request, "The project is created. Make these fields your own.")
-            return redirect("admin:fields", project.pk)
-        messages.success(self.request, "The project is created. Now add its questions.")
-        return redirect("admin:imports", project.pk)
 
 
 class Settings(FormPage, ProjectPage):
@@ -58,13 +34,13 @@ class Settings(FormPage, ProjectPage):
         return self.go_to("dashboard")
 
 
-class Quote(ConsolePage):
+class Quote(ProjectPage):
     """What the budget in a half-filled form would buy. Nothing is saved."""
 
     FIELDS = ("budget", "price", "r_min", "r_max", "learn")
 
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        project = getattr(self, "project", None) or Project()
+        project = self.project
         r_min = project.r_min
         try:
             for name in self.FIELDS:
@@ -77,7 +53,3 @@ class Quote(ConsolePage):
         if project.question_count and project.r_min != r_min:
             project.shortfall = counters.count_shortfall(project)
         return JsonResponse({"text": what_it_buys(project)})
-
-
-class ProjectQuote(Quote, ProjectPage):
-    pass

@@ -5,7 +5,7 @@ A refusal is a `ValidationError`. What is wrong inside a file ends up in `Import
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, QuerySet
@@ -56,16 +56,11 @@ class ReadingChoices(TypedDict, total=False):
 
 def upload(project: Project, actor: User, files: Sequence[Source]) -> Import:
     """Keep the files for a preview. Nothing is imported until `start`."""
-    try:
-        check_upload(files)
-    except BadFile as fault:
-        raise ValidationError(str(fault)) from None
     # The row comes first, so that files left by a crash are found and deleted.
     job = Import.objects.create(
         project=project,
         actor=actor,
-        name=files[0].name[-300:] if len(files) == 1 else f"{len(files):,} files",
-        files=[[file.name, file.size] for file in files],
+        **describe(files),
         size=sum(file.size for file in files),
         due_at=timezone.now() + KEPT,
     )
@@ -75,6 +70,16 @@ def upload(project: Project, actor: User, files: Sequence[Source]) -> Import:
         job.delete()
         raise
     return job
+
+
+def describe(files: Sequence[Source]) -> dict[str, Any]:
+    """Return the `name` and the `files` of an upload, or refuse one that cannot be imported."""
+    try:
+        check_upload(files)
+    except BadFile as fault:
+        raise ValidationError(str(fault)) from None
+    name = files[0].name[-300:] if len(files) == 1 else f"{len(files):,} files"
+    return {"name": name, "files": [[file.name, file.size] for file in files]}
 
 
 def start(

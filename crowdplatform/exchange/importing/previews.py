@@ -149,7 +149,7 @@ def preview(job: Import) -> Preview:
                 _read_file(bundle.media[path], seen)
     except BadFile as fault:
         seen.problem = str(fault)
-        seen.encodings = list(_samples(fault.sample))
+        seen.encodings = list(readings(fault.sample))
     except ValidationError as refusal:
         seen.problem = " ".join(refusal.messages)
     return seen
@@ -166,7 +166,8 @@ def mapping_of(job: Import) -> dict[str, str]:
     return {}
 
 
-def _samples(sample: bytes) -> Iterator[tuple[str, str, str]]:
+def readings(sample: bytes) -> Iterator[tuple[str, str, str]]:
+    """Yield each encoding that fits some bytes, its title, and the bytes as read in it."""
     for name, title in ENCODINGS.items() if sample else ():
         with suppress(UnicodeError):  # The sample may end in the middle of a character.
             yield name, title, clean(codecs.getincrementaldecoder(name)().decode(sample))

@@ -28,6 +28,7 @@ function uploadWithProgress(form) {
     const { length } = input.files;
     chosen.value = length > 1 ? `${length.toLocaleString("en")} files` : (input.files[0]?.name ?? "");
     show(excess());
+    if (length && "atOnce" in form.dataset) form.requestSubmit();
   });
   addEventListener("pageshow", (event) => event.persisted && show(""));
 
@@ -45,6 +46,7 @@ function uploadWithProgress(form) {
         ? "The upload is larger than this site's server allows."
         : "The upload did not arrive. Check your connection, reload the page and try again. A folder has to be zipped first.";
       show(request.response?.problem ?? request.response?.error?.message ?? cause);
+      if ("atOnce" in form.dataset) input.value = chosen.value = ""; // Or the same file, mended, could not be chosen.
     });
     show("", true);
     request.send(new FormData(form));
@@ -64,3 +66,4 @@ async function follow(bar) {
 
 document.querySelectorAll("#upload").forEach(uploadWithProgress);
 document.querySelectorAll("#import-progress").forEach(follow);
+document.querySelector("form[data-sends-itself]")?.requestSubmit();

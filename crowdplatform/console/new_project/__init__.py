@@ -1,0 +1,1 @@
+"""Starting a project from its data: what we propose, and the form that can change it."""

@@ -1,0 +1,1 @@
+"""Files that come before their project: keeping them, and finding out what is in them."""
