@@ -79,7 +79,7 @@ def on_the_site(model: str, name: str, upload: bytes) -> Callable[[], object]:
     job = imports.upload(project, owner, [Source.from_bytes(name, upload)])
     running.run(imports.start(job, owner, kind="questions").pk)
     project.refresh_from_db()
-    encoding.load_model(model)
+    encoding.pretrained.cached(model)
 
     def encode() -> None:
         Encoding.objects.all().delete()

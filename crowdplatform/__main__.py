@@ -11,8 +11,9 @@ from django.core.management import execute_from_command_line, load_command_class
 from crowdplatform import __version__
 from crowdplatform.ops.configuration import data_folder
 
-#: These work on files alone. Setting up the site would take a third of their time.
-OFFLINE = {"aggregate", "replay"}
+#: These work on files alone, since setting up the site would take a third of their time.
+#: Each has its app.
+OFFLINE = {"aggregate": "exchange", "replay": "exchange", "predict": "classifier"}
 NEED_NO_DATA = {"help", "-h", "--help"}
 
 
@@ -26,7 +27,7 @@ def main() -> None:
         return
     if command in OFFLINE:
         settings.configure()
-        load_command_class("crowdplatform.exchange", command).run_from_argv(sys.argv)
+        load_command_class(f"crowdplatform.{OFFLINE[command]}", command).run_from_argv(sys.argv)
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "crowdplatform.settings")
     try:

@@ -78,6 +78,7 @@ INSTALLED_APPS = [
     "crowdplatform.work",
     "crowdplatform.exchange",
     "crowdplatform.webhooks",
+    "crowdplatform.classifier",
     "crowdplatform.llm",
     "crowdplatform.console",
     "crowdplatform.api",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from assignment.content.exploration import Exploration
 from assignment.content.predictor import Predictor
+from assignment.prior import Prior
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,3 +20,5 @@ class Content:
     chance: float | None  # the share that always guessing the commonest would
     exploration: Exploration | None
     predictor: Predictor | None = None  # for new questions, if content can label them alone
+    #: Where models have predicted, and so the fit's prior is not this: what content alone believes.
+    alone: Prior | None = None

@@ -27,8 +27,10 @@ def learn_from_content(
     own = learner_of(answers)
     if not answers.is_predicted.any():
         lesson = lesson_of(own, vectors)
+        alone = None
     else:
         lesson = _from_everyone(learner_of, answers, vectors)
+        alone = lesson.prior
         beside = lesson_of(learner_of(answers.replace(prior=lesson.prior)), vectors)
         if lesson.prior is None:
             lesson = beside._replace(predictor=None) if beside.prior else lesson
@@ -38,7 +40,7 @@ def learn_from_content(
             lesson = lesson._replace(prior=_overlaid(lesson.prior, on_predicted, predicted))
     exploration = own.exploration(lesson.prior, vectors, lesson.novelty)
     is_used = lesson.prior is not None
-    return lesson, Content(is_used, *lesson.foreseen, exploration, lesson.predictor)
+    return lesson, Content(is_used, *lesson.foreseen, exploration, lesson.predictor, alone)
 
 
 def _from_everyone(

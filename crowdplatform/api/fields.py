@@ -37,11 +37,14 @@ def _meant(name: str, names: tuple[str, ...]) -> str | None:
 class Rows(serializers.ListSerializer):
     """A long list. It stops at its first faulty row, since suggesting a label is slow."""
 
+    #: What to do with a list that is too long.
+    advice = "or a file to `imports/`"
+
     def to_internal_value(self, data: Any) -> list[Any]:
         if not isinstance(data, list):
             raise serializers.ValidationError({"non_field_errors": ["Send a list."]})
         if len(data) > MAX_ROWS:
-            reason = f"Send at most {MAX_ROWS:,} at a time, or a file to `imports/`."
+            reason = f"Send at most {MAX_ROWS:,} at a time, {self.advice}."
             raise serializers.ValidationError({"non_field_errors": [reason]})
         rows = []
         for index, row in enumerate(data):

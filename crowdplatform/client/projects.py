@@ -222,6 +222,24 @@ class Project:
         """Return a row for each proposed pair of records. `filters` are those of `GET results/`."""
         return self._frame("pairs", ["left", "right", "question", "label", "confidence"], filters)
 
+    def predict(self, rows: Records, *, id: str | None = None, batch: int = 100) -> list[Json]:
+        """Label new items with what the project has learnt, and return a result for each.
+
+        The rows are as for `add_questions`, and are not stored. Where the project learns from your
+        own vectors, each has a `vector`. They are sent `batch` at a time.
+        """
+        results = []
+        for items in records.batches(records.questions(rows, id), batch):
+            for item in items:
+                if isinstance(item["data"].get("vector"), list):
+                    item["vector"] = item["data"].pop("vector")
+            results += self._call("POST", "predict/", items, safe=True)["results"]
+        return results
+
+    def download_classifier(self, to: AnyPath = "classifier.zip") -> None:
+        """Save the classifier as it now stands, for `crowdplatform predict` or the library."""
+        self.download("classifier.zip", to)
+
     def shares(self, field: str | None = None) -> list[Json]:
         """Return each label's share and, after an audit, its interval, precision and recall."""
         return self._call("GET", "shares/", params={"field": field})["results"]

@@ -7,7 +7,6 @@ two runs at once store no batch twice.
 import logging
 import time
 from datetime import timedelta
-from functools import lru_cache
 
 import numpy as np
 from django.conf import settings
@@ -33,9 +32,6 @@ logger = logging.getLogger(__name__)
 RUN_SECONDS = 60
 RETRY = timedelta(minutes=10)
 _BATCH = {"text": 500, "pictures": 64}
-
-#: The process keeps its last models between runs.
-load_model = lru_cache(maxsize=2)(pretrained.load)
 
 
 def due() -> QuerySet[Project]:
@@ -129,7 +125,7 @@ def _prepared(project: Project) -> Encoding | None:
 
 
 def _new_encoding(project: Project, name: str, columns: list[list[str]]) -> Encoding:
-    model = None if name == BUILT_IN else load_model(name)
+    model = None if name == BUILT_IN else pretrained.cached(name)
     columns = inputs.columns_read(name, model.reads if model else BuiltIn.reads, columns)
     encoding = Encoding(encoder=name, inputs=columns, fitted_to=project.question_count)
     encoding.revision = model.revision if model else ""
@@ -147,10 +143,10 @@ def _encoder(encoding: Encoding) -> Encoder:
 
 def _recorded_model(encoding: Encoding) -> pretrained.Model:
     """Return the revision that made the earlier vectors, where that can still be had."""
-    model = load_model(encoding.encoder)
+    model = pretrained.cached(encoding.encoder)
     if encoding.revision in ("", model.revision):
         return model
-    return load_model(encoding.encoder, encoding.revision)
+    return pretrained.cached(encoding.encoder, encoding.revision)
 
 
 def _has_changed(project: Project, encoding: Encoding) -> bool:

@@ -23,12 +23,17 @@ PAGE = 1_000
 MOST_SEARCHED = 50 * PAGE
 
 
+def key_in_force(project: Project) -> UUID | None:
+    """Return the name of the vectors that the project's settings call for, if there are any."""
+    own = Encoding.objects.filter(project=project, asked_for=project.encoder)
+    return own.values_list("key", flat=True).first()
+
+
 def load(project: Project, first: int = 0, stop: int | None = None) -> NDArray | None:
     """Return (stop − first, d) vectors, or None if there are none. `first` must begin a page."""
     stop = stop or project.question_count
     end = min(stop, project.question_count)
-    in_force = Encoding.objects.filter(project=project, asked_for=project.encoder)
-    if not (key := in_force.values_list("key", flat=True).first()):
+    if not (key := key_in_force(project)):
         return None
     pages = VectorPage.objects.filter(project=project, key=key)
     pages = pages.filter(number__range=(first // PAGE, (end - 1) // PAGE))

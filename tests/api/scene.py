@@ -44,6 +44,8 @@ class Form(dict):
 class Call(NamedTuple):
     allowed: set[str]
     body: object = None
+    #: Whether the scene lacks what it needs, so that it is refused as invalid once it is let in.
+    is_refused: bool = False
 
 
 #: By operation id.
@@ -134,6 +136,8 @@ CALLS = {
     "listModelReplies": Call(OWNER),
     "getLearning": Call(OWNER),
     "uploadVectors": Call(OWNER, Form(file=("own.npz", npz(ids=["q1"], vectors=[[1, 2]])))),
+    "predict": Call(OWNER, [{"id": "new", "data": {"text": "New"}}], is_refused=True),
+    "downloadClassifier": Call(OWNER, is_refused=True),
     "getSummary": Call(OWNER),
     "getComparison": Call(OWNER),
     "getAgreement": Call(OWNER),

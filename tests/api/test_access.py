@@ -68,7 +68,7 @@ def test_each_route_serves_those_it_is_for_and_changes_nothing_for_anyone_else(o
         for role, api in callers.items():
             status, wrote = attempt(api, name, ours.ids)
             if role in call.allowed:
-                assert 200 <= status < 300, (name, role)
+                assert status == 400 if call.is_refused else 200 <= status < 300, (name, role)
             else:
                 # 404 wherever a 403 would tell that the thing exists.
                 has_id = "{" in scene.operations()[name][1]
@@ -106,4 +106,4 @@ def test_a_superuser_can_do_all_that_the_owner_can(ours, other_requester, superu
     api = Api.of(superuser)
     for name, call in scene.CALLS.items():
         if "owner" in call.allowed and name not in ("revokeToken", "decideReview", "undoReview"):
-            assert attempt(api, name, ours.ids)[0] < 300, name
+            assert attempt(api, name, ours.ids)[0] <= (400 if call.is_refused else 299), name

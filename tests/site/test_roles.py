@@ -149,7 +149,8 @@ def test_a_projects_routes_need_a_permission_in_it_and_seeing_never_allows_a_cha
     for route in ROUTES:
         for method, needed in route.access.by_method.items():
             assert isinstance(needed, Can) or "project_id" not in route.pattern, route
-            if method not in ("GET", "HEAD") and route.name != "preview":  # It saves nothing.
+            saves_nothing = route.name in ("preview", "predict", "try-classifier")
+            if method not in ("GET", "HEAD") and not saves_nothing:
                 assert needed not in (Can.VIEW, Can.SEE_LABELS), route
 
 

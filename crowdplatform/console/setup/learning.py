@@ -6,14 +6,17 @@ import numpy as np
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 
 from assignment.content import guess
+from assignment.quality.sources import CONTENT
+from crowdplatform.classifier import freezing
 from crowdplatform.console.parts.base import FormPage, ProjectAction
 from crowdplatform.console.parts.by_field import FieldPage, link
 from crowdplatform.console.parts.charts import Bar, bars
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.console.project_form.wording import encoder_title
+from crowdplatform.console.setup.classifier import TrialForm
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
 from crowdplatform.exchange.readers.vectors import read_vectors
 from crowdplatform.learning import encoding, own_vectors, progress
@@ -78,8 +81,13 @@ class Learning(FormPage, FieldPage):
     form_class = VectorsForm
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        figures = summary.read(self.project, self.field)
+        by_field = summary.read_all(self.project)
+        figures = by_field.get(self.field.key, Summary())
         context |= learning_figures(self.project, self.field, figures)
+        if any(each.content and each.content.get("has_predictor") for each in by_field.values()):
+            context = {"has_classifier": True, "trial": TrialForm(self.project)} | context
+        audit = next((each for each in figures.sources if each.kind == CONTENT), None)
+        context["content_audit"] = audit and (percent(audit.alone), audit.size)
         return super().get_context_data(summary=figures, **context)
 
     def save(self, form: VectorsForm) -> HttpResponse:
@@ -92,6 +100,19 @@ class Learning(FormPage, FieldPage):
             raise ValidationError({"file": refusal.messages}) from refusal
         messages.success(self.request, "The vectors are stored, and the project learns from them.")
         return self.go_to("learning")
+
+
+class TryClassifier(Learning):
+    """The same page, with what the classifier makes of one item. Nothing is stored."""
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        trial, labelled = TrialForm(self.project, request.POST, request.FILES), []
+        if trial.is_valid():
+            try:
+                labelled = trial.labelled_by(freezing.current(self.project))
+            except ValidationError as refusal:
+                trial.add_error(None, refusal)
+        return self.show(form=VectorsForm(), trial=trial, labelled=labelled, has_classifier=True)
 
 
 class RetryEncoding(ProjectAction):

@@ -1,5 +1,6 @@
-"""The options and the output that both commands have."""
+"""The options and the output of the commands that need no site."""
 
+import io
 import json
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
@@ -19,7 +20,9 @@ from crowdplatform.exchange.writers.text import write_csv
 RESULT_COLUMNS = ("question", "label", "confidence", "answers")
 
 
-class OfflineCommand(BaseCommand):
+class FileCommand(BaseCommand):
+    """A command that works on files alone, with no site."""
+
     requires_system_checks = []
     suppressed_base_arguments = {
         "--force-color",
@@ -30,6 +33,42 @@ class OfflineCommand(BaseCommand):
         "--verbosity",
         "--version",
     }
+
+    def handle(self, **options: Any) -> None:
+        try:
+            self.run_on_files(options)
+        except BadFile as fault:
+            advice = f" Use --{fault.choice.replace('_', '-')}." if fault.choice else ""
+            raise CommandError(f"{fault}{advice}") from fault
+        except InputError as error:
+            raise CommandError(error) from error
+        except BrokenPipeError:
+            # The reader, `head` say, has all that it wants.
+            raise SystemExit(0) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename or 'Output'}: {error.strerror}.") from error
+
+    def run_on_files(self, options: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def note(self, text: str) -> None:
+        """Say something on stderr, so that stdout stays fit for a pipe."""
+        self.stderr.write(text, style_func=str)
+
+    def print_json(self, summary: dict[str, Any]) -> None:
+        self.stdout.write(json.dumps(summary, indent=2))
+
+    def print_csv(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        # The CSV is UTF-8 with its own line ends, whatever the terminal uses.
+        if isinstance(self.stdout._out, io.TextIOWrapper):
+            self.stdout.reconfigure(encoding="utf-8", newline="")
+        for chunk in write_csv(columns, rows):
+            self.stdout.write(chunk.decode(), ending="")
+        self.stdout.flush()
+
+
+class OfflineCommand(FileCommand):
+    """A command that reads a file of answers."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
@@ -93,32 +132,14 @@ class OfflineCommand(BaseCommand):
         )
         add("--vectors", metavar="FILE", help="your own vectors: an .npz with ids and vectors")
 
-    def handle(self, **options: Any) -> None:
-        try:
-            job = read_job(options)
-            for note in job.notes:
-                self.note(note)
-            self.run(job, options)
-        except BadFile as fault:
-            advice = f" Use --{fault.choice.replace('_', '-')}." if fault.choice else ""
-            raise CommandError(f"{fault}{advice}") from fault
-        except InputError as error:
-            raise CommandError(error) from error
-        except BrokenPipeError:
-            # The reader, `head` say, has all that it wants.
-            raise SystemExit(0) from None
-        except OSError as error:
-            raise CommandError(f"{error.filename or 'Output'}: {error.strerror}.") from error
+    def run_on_files(self, options: dict[str, Any]) -> None:
+        job = read_job(options)
+        for note in job.notes:
+            self.note(note)
+        self.run(job, options)
 
     def run(self, job: Job, options: dict[str, Any]) -> None:
         raise NotImplementedError
-
-    def note(self, text: str) -> None:
-        """Say something on stderr, so that stdout stays fit for a pipe."""
-        self.stderr.write(text, style_func=str)
-
-    def print_json(self, summary: dict[str, Any]) -> None:
-        self.stdout.write(json.dumps(summary, indent=2))
 
 
 def choices_help(registry: Iterable[str]) -> str:

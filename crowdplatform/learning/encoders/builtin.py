@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -42,14 +43,18 @@ class BuiltIn:
         commonest = np.argsort(-texts_with, kind="stable")[:_MOST_RUNS]
         runs = np.sort(commonest[texts_with[commonest] > 0])
         rarity = np.log((1 + len(texts)) / texts_with[runs]).astype(np.float32)
-        topics = _main_directions(_weighted(counts, runs, rarity))
+        topics = _main_directions(_weighted(counts[:, runs], rarity))
         # Rounded as it will be stored, so that a stored encoder gives the same vectors.
         return cls(runs, rarity, topics.astype(np.float16).astype(np.float32))
 
     def encode(self, questions: Sequence[Content]) -> NDArray[np.float32]:
-        counts = ngrams.count([question.text(ngrams.LONGEST_TEXT) for question in questions])
-        topics = unit_rows(_weighted(counts, self.runs, self.rarity) @ self.topics)
+        texts = [question.text(ngrams.LONGEST_TEXT) for question in questions]
+        topics = unit_rows(_weighted(ngrams.count(texts, self._places), self.rarity) @ self.topics)
         return np.hstack([topics, likeness(questions)])
+
+    @cached_property
+    def _places(self) -> NDArray:
+        return ngrams.places_of(self.runs)
 
     def to_arrays(self) -> dict[str, NDArray]:
         return {"runs": self.runs, "rarity": self.rarity, "topics": self.topics.astype(np.float16)}
@@ -64,10 +69,9 @@ def sample_rows(n_questions: int, size: int = SAMPLE) -> list[int]:
     return np.linspace(0, n_questions - 1, min(n_questions, size)).astype(int).tolist()
 
 
-def _weighted(counts: sparse.csr_array, runs: NDArray, rarity: NDArray) -> sparse.csr_array:
-    """Return (n, v) TF-IDF with logarithmic counts, each row of length 1."""
-    kept = counts[:, runs]
-    kept.data = (1 + np.log(kept.data)) * rarity[kept.indices]
+def _weighted(kept: sparse.csr_array, rarity: NDArray) -> sparse.csr_array:
+    """Return (n, v) TF-IDF with logarithmic counts, each row of length 1. It works in place."""
+    kept.data = (1 + np.log(kept.data)) * rarity.take(kept.indices)
     lengths = np.sqrt(kept.power(2).sum(axis=1))
     kept.data /= lengths.repeat(np.diff(kept.indptr))
     return kept

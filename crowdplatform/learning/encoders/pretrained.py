@@ -6,6 +6,7 @@ Weights are read from safetensors only, and no model's own code is run.
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
@@ -64,6 +65,10 @@ def load(name: str, revision: str | None = None) -> Model:
             f"The model “{name}” could not be loaded. Check its name, and that this machine can "
             f"reach Hugging Face or has the model in a folder. The cause: {cause}"
         ) from error
+
+
+#: The process keeps its last models.
+cached = lru_cache(maxsize=2)(load)
 
 
 def _load(name: str, **source: Any) -> Model:

@@ -122,7 +122,8 @@ def source_scores(fit: Fit, evidence: FieldEvidence, sample: Sample) -> list[Sou
     numbers, strata = sample.labelled[order], sample.crowd.strata
     own = strata[numbers]
     weights = np.bincount(strata[sample.covered])[own] / np.bincount(strata[sample.numbers])[own]
-    said = evidence.unaided(numbers).replace(prior=fit.prior and fit.prior.select(numbers))
+    prior = (fit.content and fit.content.alone) or fit.prior
+    said = evidence.unaided(numbers).replace(prior=prior and prior.select(numbers))
     return sources.score(fit, said, sample.crowd.told.result[numbers], sample.truth[order], weights)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from uuid import UUID
 
 from numpy.typing import NDArray
 
@@ -31,6 +32,8 @@ class Fitted:
     declined: dict[int, str]
     unaided: measuring.Unaided | None
     clusters: Clusters | None
+    #: The key of the vectors that it learnt from.
+    encoding: UUID | None = None
 
 
 def fit_field(

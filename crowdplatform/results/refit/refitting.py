@@ -1,7 +1,7 @@
 """Fitting every field, and publishing the outcome as a snapshot."""
 
 from collections import ChainMap
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 
 from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet
@@ -9,7 +9,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from assignment import POLICIES
-from assignment.arrays import Arrays, prefixed
+from assignment.arrays import prefixed
 from assignment.boards.choosing import SHORTLIST
 from assignment.boards.form_board import FittedField, FormBoard
 from assignment.quality.finishing import exhausted, reached
@@ -21,7 +21,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions.round_targets import RoundTargets
-from crowdplatform.results import model_workers, snapshots
+from crowdplatform.results import model_workers, predictors, snapshots
 from crowdplatform.results.models import QualityPoint, Snapshot
 from crowdplatform.results.quality import workers
 from crowdplatform.results.refit.evidence import Evidence
@@ -78,10 +78,12 @@ def fit_fields(project: Project) -> dict[str, Fitted]:
     """Fit a project, or an arm's view of one, as it stood when it was read."""
     evidence = Evidence.of_project(project)
     copies = len(evidence.decisions)  # At most: see `FieldEvidence.training`.
+    encoding = vectors.key_in_force(project) if project.learn else None
     matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
     fitted: dict[str, Fitted] = {}
     for field in project.fitted_fields:
-        fitted[field.key] = fit_field(project, field, evidence, matrix, fitted)
+        own = fit_field(project, field, evidence, matrix, fitted)
+        fitted[field.key] = replace(own, encoding=encoding)
     return fitted
 
 
@@ -89,7 +91,8 @@ def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) 
     """Store the fits as a snapshot, and return whether it is the newest."""
     evidence = fitted[project.main_field.key].evidence.whole
     declined = dict(ChainMap(*(each.declined for each in fitted.values())))
-    models: Arrays = {}
+    fits = {key: each.fit for key, each in fitted.items()}
+    models = predictors.to_arrays(fits, fitted[project.main_field.key].encoding)
     quality = workers.verdicts(declined)
     for key, each in fitted.items():
         models |= prefixed(key, each.fit.to_arrays())

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from assignment import Fit
+from assignment import Answers, Fit
 from assignment.content import DECIDERS, Content
 from assignment.kinds.preference.leaderboard import Entry
 from assignment.quality.audit import Audit
@@ -103,7 +103,7 @@ class Summary:
             confusions=task.confusions(as_one, reported.result, 10)[:, 1:].tolist(),
             decided_by=dict(zip(DECIDERS[1:], deciders[1:], strict=True)),
             disputed=int(reported.is_disputed.sum()),
-            content=_figures(fit.content) if fit.content else None,
+            content=_figures(fit.content, evidence.answers) if fit.content else None,
             leaderboard=leaderboard,
         )
 
@@ -120,9 +120,17 @@ class Summary:
         return cls(**stored | rebuilt)
 
 
-def _figures(content: Content) -> dict[str, Any]:
+def _figures(content: Content, answers: Answers) -> dict[str, Any]:
     names = "is_used", "tested", "agreement", "chance"
-    return {name: np.asarray(getattr(content, name)).item() for name in names}
+    by_people = int(answers.count.sum())
+    return {name: np.asarray(getattr(content, name)).item() for name in names} | {
+        "has_predictor": content.predictor is not None,
+        "learnt_from": {
+            "answers": by_people,
+            "predictions": len(answers) - by_people,
+            "known": int(answers.is_known.sum()),
+        },
+    }
 
 
 def read(project: Project, of: Field | None = None) -> Summary:

@@ -1,10 +1,8 @@
-import io
 from typing import Any
 
 from crowdplatform.exchange.offline.command import OfflineCommand, result_columns, result_rows
 from crowdplatform.exchange.offline.job import Job
 from crowdplatform.exchange.offline.summary import describe, measure, on_content, shown
-from crowdplatform.exchange.writers.text import write_csv
 
 
 class Command(OfflineCommand):
@@ -17,12 +15,7 @@ class Command(OfflineCommand):
             self.print_json(describe(job, options["method"]) | measure(job, results) | agreement)
             return
 
-        # The CSV is UTF-8 with its own line ends, whatever the terminal uses.
-        if isinstance(self.stdout._out, io.TextIOWrapper):
-            self.stdout.reconfigure(encoding="utf-8", newline="")
-        for chunk in write_csv(result_columns(job, results), result_rows(job, results)):
-            self.stdout.write(chunk.decode(), ending="")
-        self.stdout.flush()
+        self.print_csv(result_columns(job, results), result_rows(job, results))
         if results.content:
             self.note(on_content(results))
         if job.truth:
