@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from assignment.arrays import Arrays, Bools, Floats, Ints, prefixed, unprefixed
+from assignment.arrays import Arrays, Bools, Floats, Ints, grouped, prefixed, unprefixed
 from assignment.errors import InputError
 from assignment.prior import Prior, StakedPrior
 from assignment.tables import Table, flattened, stacked, unflattened
@@ -84,7 +84,7 @@ class Answers:
     def by_question(self) -> tuple[Ints, Ints]:
         """A pair (rows, start), in which question i's rows are rows[start[i]:start[i + 1]]."""
         sizes = np.bincount(self.question, minlength=self.n_questions)
-        return np.argsort(self.question, kind="stable"), np.concatenate([[0], sizes.cumsum()])
+        return grouped(self.question), np.concatenate([[0], sizes.cumsum()])
 
     @property
     def n_compared(self) -> Ints:
@@ -101,7 +101,7 @@ class Answers:
     @property
     def by_people(self) -> Self:
         """The answers that no machine gave."""
-        return self.take(~self.machine[self.worker])
+        return self.take(~self.machine[self.worker]) if self.machine.any() else self
 
     @property
     def by_models(self) -> Self:

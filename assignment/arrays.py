@@ -57,6 +57,15 @@ def largest(scores: Floats, count: int) -> Ints:
     return leaders[np.argsort(-scores[leaders])]
 
 
+def grouped(group: Ints) -> Ints:
+    """Return the positions in the order of their groups, which are numbered from 0.
+
+    It is a stable `argsort`, and several times as fast, since NumPy's plain sort is vectorised.
+    """
+    bits = len(group).bit_length()
+    return np.sort(group.astype(np.int64) << bits | np.arange(len(group))) & (1 << bits) - 1
+
+
 def places_in_groups(group: Ints) -> Ints:
     """Return, for each entry, how many earlier ones are in its group."""
     order = np.argsort(group, kind="stable")

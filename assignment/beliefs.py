@@ -66,7 +66,10 @@ class Beliefs:
         )
 
     def select(self, questions: Ints | slice) -> Self:
-        return type(self)(*(array[questions] for array in vars(self).values()))
+        if isinstance(questions, slice) or np.asarray(questions).dtype.kind != "i":
+            return type(self)(*(array[questions] for array in vars(self).values()))
+        # On narrow rows `take` is several times faster than indexing.
+        return type(self)(*[array.take(questions, axis=0) for array in vars(self).values()])
 
     def overwrite(self, questions: Ints, newer: "Beliefs") -> None:
         for name, array in vars(self).items():

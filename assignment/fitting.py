@@ -20,6 +20,11 @@ from assignment.model import Model
 from assignment.prior import Prior
 from assignment.task import Task
 
+# A refit of fewer answers than this is quick from nothing, and its model may still change much.
+FEWEST_FOR_WARM = 20_000
+# A warm refit takes a few steps, which are too few once the answers have grown by a larger share.
+MOST_WARM_GROWTH = 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -65,6 +70,18 @@ class Fit:
         if self.upholds_people:
             beliefs.overwrite(*self.field.upheld(self.model, beliefs, answers))
         return beliefs
+
+    def calibrated(self, answers: Answers) -> Self:
+        """Return the fit with its calibration learnt. `answers` are what it fitted."""
+        field, model, answers = self.field, self.model, answers.replace(prior=self.prior)
+        # The published methods keep their own probabilities, until an audit corrects them.
+        if field.method != "auto":
+            return self.with_calibration(Calibration.neutral(field), answers)
+        calibration = Calibration.of(field, model, answers, self.posterior)
+        if _is_aided(model, self.content):
+            shift = checks.content_shift(field.concord, model.infer, answers)
+            calibration = replace(calibration, content_shift=shift)
+        return self.with_calibration(calibration, answers)
 
     def with_calibration(self, calibration: Calibration, answers: Answers) -> Self:
         """Return the fit whose beliefs have this calibration. `answers` are what it fitted."""
@@ -122,6 +139,11 @@ class Fit:
         return replace(fitted, upholds_people=bool(arrays["upholds_people"]))
 
 
+def may_be_warm(fitted: int, now: int) -> bool:
+    """Return whether a fit of `fitted` answers is a good `start` for one of `now` answers."""
+    return now >= FEWEST_FOR_WARM and fitted <= now <= fitted * (1 + MOST_WARM_GROWTH)
+
+
 def fit(
     task: Task | FieldTask,
     answers: Answers,
@@ -130,6 +152,7 @@ def fit(
     *,
     vectors: ArrayLike | None = None,
     start: Fit | None = None,
+    calibrate: bool = True,
 ) -> Fit:
     """Learn the workers from the answers, and infer every question's result.
 
@@ -140,6 +163,7 @@ def fit(
 
     `start` is a fit of the same task to the same answers, before the latest of them came. Learning
     then goes on from its model, which takes a fraction of the time: that is a warm refit.
+    Without `calibrate` the beliefs are the posterior, which is enough to choose questions by.
     """
     field = as_field(task, method)
     field.check(answers.n_questions)
@@ -153,20 +177,17 @@ def fit(
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)
     model = model.with_threshold(answers)
-    is_aided = content is not None and content.is_used and not model.weighs_content
-    upholds_people = is_aided and not disputes.content_does_better(
+    upholds_people = _is_aided(model, content) and not disputes.content_does_better(
         field.concord, lambda some: model.infer(some).result, answers
     )
     nothing, calibration = model.infer(field.no_answers()), Calibration.neutral(field)
     fitted = Fit(
         field, model, nothing, nothing, calibration, prior, content, unaided, upholds_people
     )
-    fitted = replace(fitted, posterior=fitted.posterior_of(answers))
+    posterior = fitted.posterior_of(answers)
+    fitted = replace(fitted, beliefs=posterior, posterior=posterior)
+    return fitted.calibrated(answers) if calibrate else fitted
 
-    # The published methods keep their own probabilities, until an audit corrects them.
-    if field.method == "auto":
-        calibration = Calibration.of(field, model, answers, fitted.posterior)
-        if is_aided:
-            shift = checks.content_shift(field.concord, model.infer, answers)
-            calibration = replace(calibration, content_shift=shift)
-    return fitted.with_calibration(calibration, answers)
+
+def _is_aided(model: Model, content: Content | None) -> bool:
+    return content is not None and content.is_used and not model.weighs_content

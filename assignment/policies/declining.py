@@ -8,7 +8,7 @@ import numpy as np
 
 from assignment import constants
 from assignment.answers import Answers
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Floats, Ints, grouped
 from assignment.fitting import Fit
 
 
@@ -58,9 +58,10 @@ def _lapses(answers: Answers, support: Floats) -> tuple[Floats, Ints]:
 
     This is Page's cumulative sum: the log-odds of guessing against answering as the model expects.
     """
-    order = np.argsort(-answers.worker, kind="stable")[::-1]
+    order = len(answers) - 1 - grouped(answers.worker[::-1])  # Each worker's latest comes first.
     worker, against = answers.worker[order], -support[order].clip(-2, None)
-    first = np.searchsorted(worker, worker)
+    given = np.bincount(worker)
+    first = (given.cumsum() - given).repeat(given)
     running = against.cumsum()
     running -= (running - against)[first]
     odds, length = np.zeros(answers.n_workers), np.zeros(answers.n_workers, np.intp)

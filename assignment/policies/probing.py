@@ -26,6 +26,7 @@ def worth(shortlist: Shortlist, visit: Visit) -> Floats | float:
     # Until the next refit, each comparison made since is taken to have told all that it could.
     compared = np.count_nonzero(shortlist.count[since] > 1)
     precision = 1 / known.variance + compared
-    learnt = row_sums((shortlist.beliefs.probability[visit.rows] - known.frequency) ** 2)
+    probability = shortlist.beliefs.probability.take(visit.rows, axis=0)
+    learnt = row_sums((probability - known.frequency) ** 2)
     information = np.minimum(learnt / (1 - known.frequency @ known.frequency), 1)
     return constants.PROBING * at_stake / precision**2 * information

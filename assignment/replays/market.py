@@ -80,8 +80,9 @@ class Market:
     def buy(self, rows: Ints) -> None:
         """Buy rows that answer distinct questions."""
         questions = self.record.question[rows]
-        self.spare -= int((self.count[questions] >= self.floor[questions]).sum())
-        self.count[questions] += 1
+        count = self.count[questions]
+        self.spare -= np.count_nonzero(count >= self.floor[questions])
+        self.count[questions] = count + 1
         self.unsold[rows] = False
         self._log[self._sold : self._sold + len(rows)] = rows
         self._sold += len(rows)

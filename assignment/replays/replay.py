@@ -15,7 +15,7 @@ from assignment.boards.board import Board
 from assignment.boards.choosing import SHORTLIST
 from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
-from assignment.fitting import Fit, fit
+from assignment.fitting import Fit, fit, may_be_warm
 from assignment.kinds.choice.task import TALLY, as_field, tallied
 from assignment.policies import POLICIES, check
 from assignment.policies.policy import round_size
@@ -25,6 +25,9 @@ from assignment.task import Task
 ORDERS = ("arrival", "recorded")
 # With content, the answers to this share of the questions already teach much.
 FIRST_LESSON = 0.1
+# Where a board holds only some of the questions, answers are added to it in batches of this share
+# of its size, as on a busy site. A question is not asked again while its answer waits.
+BATCH_SHARE = 0.02
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,9 @@ class _Run:
         self.policy, self.vectors = POLICIES[plan.policy], vectors
         self.declined: dict[int, str] = {}
         self.stopped = False
+        self.fitted: Fit | None = None
+        # How many answers that fit had, and how many of those bought the board knows.
+        self.n_fitted = self.n_added = 0
         self.needs_model = self.policy.uses_beliefs or stop is not None
         self._first_answers = market.record.n_questions * (1 if vectors is None else FIRST_LESSON)
         # Which questions may be asked: all of them, or the ones that this round still waits for.
@@ -137,6 +143,7 @@ class _Run:
         """Follow QASCA's protocol: workers visit in a random order, as often as they once did."""
         market = self.market
         rows_of = market.rows_by_worker()
+        questions_of = [market.record.question[rows] for rows in rows_of]
         visits = np.repeat(
             np.arange(len(rows_of)), [-(-len(rows) // self.plan.hit_size) for rows in rows_of]
         )
@@ -148,7 +155,7 @@ class _Run:
                 if self.stopped or not market.left:
                     return
                 if lenient or worker not in self.declined:
-                    self._serve(worker, rows_of[worker])
+                    self._serve(worker, rows_of[worker], questions_of[worker])
             if market.left == before and lenient:
                 return
             # Declining must never stall the job, so after a fruitless pass everyone is served.
@@ -176,29 +183,35 @@ class _Run:
         everything = np.full(len(self.board.questions), not self.stopped)
         return self._choose(market.record.n_workers, size, everything)
 
-    def _serve(self, worker: int, rows: Ints) -> None:
-        market, record = self.market, self.market.record
-        rows = rows[market.unsold[rows]]
-        place = self.place[record.question[rows]]
-        rows, place = rows[place >= 0], place[place >= 0]
-        if not len(rows):
+    def _serve(self, worker: int, rows: Ints, questions: Ints) -> None:
+        """Sell one HIT out of a worker's recorded `rows`, whose `questions` are sorted."""
+        market = self.market
+        offered = ((place := self.place[questions]) >= 0).nonzero()[0]
+        if not len(offered := offered[market.unsold[rows[offered]]]):
             return
         allowed = np.zeros(len(self.board.questions), bool)
-        allowed[place] = True
+        allowed[place[offered]] = True
         hit = self._choose(worker, min(self.plan.hit_size, market.left), allowed)
         if not len(hit):
             return
-        rows = rows[np.searchsorted(record.question[rows], hit)]
-        market.buy(rows)
-        bought = self._as_seen(record.take(rows))
-        self.board.add(hit, bought.worker, bought.given, bought.confidence)
-
-        goal = self.goal if self.policy.uses_rounds else market.ceiling
-        done = hit[market.count[hit] >= goal[hit]]
-        self.wanted[done], self.place[done] = False, -1
-        self.on_board -= len(done)
+        market.buy(rows[questions.searchsorted(hit)])
+        self.place[hit] = -1
+        if len(market.bought) - self.n_added >= self.batch:
+            self._add_to_board()
         if market.left and (len(market.bought) >= self.refit_at or not self.on_board):
             self._refit()
+
+    def _add_to_board(self) -> None:
+        """Fold in the answers that wait, and offer their questions again unless they are done."""
+        market = self.market
+        bought = self._as_seen(market.record.take(market.bought[self.n_added :]))
+        asked, self.n_added = bought.question, len(market.bought)
+        self.board.add(asked, bought.worker, bought.given, bought.confidence)
+        goal = self.goal if self.policy.uses_rounds else market.ceiling
+        is_done = market.count[asked] >= goal[asked]
+        self.place[asked] = np.where(is_done, -1, self.board.questions.searchsorted(asked))
+        self.wanted[asked[is_done]] = False
+        self.on_board -= int(is_done.sum())
 
     def _as_seen(self, answers: Answers) -> Answers:
         return answers if self.needs_model else tallied(answers)
@@ -218,18 +231,22 @@ class _Run:
     def _refit(self, shortlist: int | None = None) -> None:
         """Do what the site's background task does: refit, open a round, prepare a board."""
         market, plan = self.market, self.plan
+        if plan.order == "arrival" and self.n_added < len(market.bought):
+            self._add_to_board()
         field, answers = self.field if self.needs_model else TALLY, self._as_seen(market.answers())
-        fitted = fit(field, answers, vectors=self.vectors if self.needs_model else None)
+        start = self.fitted if may_be_warm(self.n_fitted, len(answers)) else None
+        vectors = self.vectors if self.needs_model else None
+        fitted = fit(field, answers, vectors=vectors, start=start, calibrate=False)
+        self.fitted, self.n_fitted = fitted, len(answers)
         if plan.decline and plan.order == "arrival":
             self.declined = self.policy.declined(fitted, answers)
         if self.stop and not market.needy().any():
-            self.stopped = self.stop(fitted, answers, market.open())
+            self.stopped = self.stop(fitted.calibrated(answers), answers, market.open())
         if self.policy.uses_rounds:
             if not self.wanted.any():
                 self.wanted[self._next_round()] = True
             self.goal = np.maximum(market.floor, market.count + 1)
 
-        size = shortlist or plan.shortlist
         self.board = Board.prepare(
             fitted,
             answers,
@@ -237,7 +254,7 @@ class _Run:
             open=self.wanted,
             count=market.count,
             r_min=market.r_min,
-            size=size,
+            size=shortlist or plan.shortlist,
         )
         self.on_board = len(self.board.questions)
         self.none_held = np.zeros(self.on_board, np.intp)
@@ -250,3 +267,4 @@ class _Run:
         if partial:
             gap = min(gap, self.on_board / 2)
         self.refit_at = spent + gap if self.needs_model or partial else np.inf
+        self.n_added, self.batch = spent, BATCH_SHARE * self.on_board if partial else 0

@@ -153,7 +153,8 @@ class AutoFlat(Method):
         The metric itself would value only an answer that could change the result at once.
         """
         confusion = np.exp(self.log_confusion[self.slot(worker)])
-        joint = confusion[:, :, None] * beliefs.probability.T[:, None]  # (truth, said, n)
+        chance = np.ascontiguousarray(beliefs.probability.T)
+        joint = confusion[:, :, None] * chance[:, None]  # (truth, said, n)
         stakes = self.task.scoring.stakes(joint, self.threshold)
         return _brier(stakes).sum(axis=0) - _brier(stakes.sum(axis=1))
 
@@ -207,7 +208,9 @@ class AutoFlat(Method):
         """Return (answers,) log P(answer | all else that is known of its question) / P(answer)."""
         evidence, size = self._log_likelihoods(answers), self.task.tree.size
         testimony = self._testimony(answers, evidence)
-        logits, power = (each[answers.question] for each in self._logits(answers, testimony))
+        logits, power = (
+            each.take(answers.question, 0) for each in self._logits(answers, testimony)
+        )
         others = softmax(logits - power * testimony)
         known = answers.known[answers.question]
         others[known >= 0] = np.eye(size)[known[known >= 0]]
