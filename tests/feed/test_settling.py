@@ -110,6 +110,15 @@ def test_a_hit_has_both_the_newest_questions_and_the_oldest_unsure_ones(requeste
     assert {0, 310} <= set(factories.next_hit(second).questions)
 
 
+def test_a_large_crowd_gets_full_hits_until_every_question_is_held(requester):
+    project = settling_project(requester, questions=605, hit_size=50)
+    *crowd, last = factories.crowd(project, 14)
+    hits = [factories.next_hit(worker).questions for worker in crowd]
+    assert [len(hit) for hit in hits] == [50] * 12 + [5]
+    assert sorted(number for hit in hits for number in hit) == list(range(605))
+    assert factories.next_hit(last) == Reason.HELD
+
+
 def test_a_settled_result_stays_whatever_comes_later(requester):
     def label(asked):
         return "Beagle" if asked.number % 2 else "Cat"

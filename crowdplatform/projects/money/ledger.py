@@ -58,16 +58,17 @@ class Ledger:
 
     def held(self, numbers: ArrayLike) -> NDArray:
         """Return, for each of these questions, how many answers that will count are in flight."""
-        counted = self._counted
+        counted = self.held_numbers
         return counted.searchsorted(numbers, "right") - counted.searchsorted(numbers, "left")
 
     @property
     def held_answers(self) -> int:
         """The number of answers in flight that will count towards r_min and r_max."""
-        return len(self._counted)
+        return len(self.held_numbers)
 
     @cached_property
-    def _counted(self) -> NDArray:
+    def held_numbers(self) -> NDArray:
+        """The number of each such answer's question, in ascending order."""
         numbers = [lot.numbers for lot in self.lots if lot.is_counted]
         return np.sort(np.concatenate([np.empty(0, int), *numbers]))
 

@@ -7,6 +7,7 @@ unsure. So however fast workers are, nothing is bought for a question that is ab
 import itertools
 import math
 import random
+from typing import cast
 
 import numpy as np
 from django.db.models import F, Q, QuerySet
@@ -14,6 +15,9 @@ from django.db.models import F, Q, QuerySet
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.work.assigning import eligibility
 from crowdplatform.work.assigning.ranking import RESERVES, Ranker
+
+#: About how many held questions a hand-out reads past in each queue: see `_first`.
+HELD_IN_A_LANE = 100
 
 
 def cap(project: Project, question: Question) -> float:
@@ -37,25 +41,37 @@ def interleaved(ranker: Ranker, by_policy: list[int]) -> list[int]:
         | Q(counted_answers__lte=F("judged_answers"))
         | Q(counted_answers__lt=F("wanted_answers"))
     )
-    chosen = _with_room(ranker, eligibility.unmet_among(worker, by_policy))
+    advised = eligibility.unmet_among(worker, by_policy)
+    chosen = _with_room(ranker, [question for question in advised if question.is_undecided])
     unsure = Question.objects.undecided().filter(project=project, judged_answers__isnull=False)
     oldest = eligibility.not_met_by(worker, unsure).order_by("number")
-    queues = [
-        chosen[0::2],
-        chosen[1::2],
-        _first(ranker, oldest.filter(counted_answers__lte=F("judged_answers"))),
-        _first(ranker, unmet),
-    ]
+    orders = [oldest.filter(counted_answers__lte=F("judged_answers")), unmet]
     if project.r_min:  # Otherwise content or a model may be about to decide the newest.
-        queues.append(_first(ranker, unmet.filter(counted_answers=0).order_by("-number")))
-    random.shuffle(queues)  # So that each has its turn in HITs of any size.
-    turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
-    return list(dict.fromkeys(number for number in turns if number is not None))
+        orders.append(unmet.filter(counted_answers=0).order_by("-number"))
+    for lanes in dict.fromkeys([1 + ranker.ledger.held_answers // HELD_IN_A_LANE, 1]):
+        queues = [chosen[0::2], chosen[1::2], *(_first(ranker, each, lanes) for each in orders)]
+        random.shuffle(queues)  # So that each has its turn in HITs of any size.
+        turns = itertools.chain.from_iterable(itertools.zip_longest(*queues))
+        ranked = list(dict.fromkeys(number for number in turns if number is not None))
+        if len(ranked) >= ranker.size:
+            break
+    return ranked
 
 
-def _first(ranker: Ranker, questions: QuerySet[Question]) -> list[int]:
-    most = ranker.size + ranker.ledger.held_answers + (RESERVES if ranker.round else ranker.size)
-    return _with_room(ranker, list(questions.defer("data", "media", "known")[:most]))
+def _first(ranker: Ranker, questions: QuerySet[Question], lanes: int) -> list[int]:
+    """Return the first questions that have room for an answer, from one lane drawn at random.
+
+    The front of a queue is what other workers hold, and has to be read past. With a large crowd
+    that is thousands of rows. So questions are dealt into lanes by their numbers, like cards.
+    """
+    lane = random.randrange(lanes)
+    in_lane = questions.alias(lane=F("number") % lanes).filter(lane=lane)
+    wanted = ranker.size + (RESERVES if ranker.round else ranker.size)
+    most = wanted + np.count_nonzero(ranker.ledger.held_numbers % lanes == lane)
+    columns = "number", "counted_answers", "judged_answers", "wanted_answers"
+    # Named rows stand in for the questions, which are much slower to make.
+    rows = in_lane.values_list(*columns, named=True)[: int(most)]
+    return _with_room(ranker, cast(list[Question], list(rows)))[: ranker.size + RESERVES]
 
 
 def _with_room(ranker: Ranker, questions: list[Question]) -> list[int]:
@@ -66,6 +82,5 @@ def _with_room(ranker: Ranker, questions: list[Question]) -> list[int]:
     return [
         question.number
         for question, limit, in_flight in zip(questions, limits, held, strict=True)
-        if question.is_undecided
-        and question.counted_answers + in_flight < min(limit, cap(project, question))
+        if question.counted_answers + in_flight < min(limit, cap(project, question))
     ]
