@@ -4,7 +4,7 @@ It folds new answers into the snapshot's model, so it is quick where a refit is 
 that it finds unsure may have one more answer: see `work.queue`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet
@@ -14,6 +14,7 @@ from assignment.content import DECIDERS
 from crowdplatform.projects import feed, size
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question, Settlement, Worker
+from crowdplatform.projects.steps import Steps
 from crowdplatform.results import snapshots
 from crowdplatform.results.models import Judged, Snapshot
 from crowdplatform.results.reading import Results
@@ -26,6 +27,10 @@ _STEP = 2000
 #: If one of these has changed since a question was judged, the verdict is dropped.
 _OF_PROJECT = ("settle_at", "r_min", "r_max", "fields_version", "numbering")
 _OF_QUESTION = ("role", "is_open", "known", "counted_answers", "wanted_answers", "settlement")
+
+
+class _Outdated(Exception):
+    """The project has changed since it was read, which makes another run due."""
 
 
 def due() -> QuerySet[Project]:
@@ -52,9 +57,11 @@ def run(project_id: int) -> None:
         return
     if _can_judge(project, snapshot):
         ids = list(_candidates(project, snapshot).order_by("number").values_list("pk", flat=True))
-        for start in range(0, len(ids), _STEP):
-            if not _judge(project, Question.objects.filter(pk__in=ids[start : start + _STEP])):
-                return
+        try:
+            for start in range(0, len(ids), _STEP):
+                _judge(project, ids[start : start + _STEP])
+        except _Outdated:
+            return
     covered = {"revision": project.revision, "last_answer": project.last_answer}
     with locked(project.pk):
         Judged.objects.update_or_create(
@@ -96,14 +103,13 @@ def _candidates(project: Project, snapshot: Snapshot) -> QuerySet[Question]:
     return found.filter(~Exists(told), role__in=roles, settlement=None)
 
 
-def _judge(judged: Project, step: QuerySet[Question]) -> bool:
-    """Whether the project still was as it had been read."""
-    step = step.defer("data", "media").order_by("number")
-    questions = list(step)
+def _judge(judged: Project, ids: list[int]) -> None:
+    """Settle those of these questions that are done, and mark the rest as unsure."""
+    questions = list(_bare().filter(pk__in=ids).order_by("number"))
     # Read after the questions, so that the results cover every answer that those count.
     read = Project.objects.get(pk=judged.pk)
     if not (questions and _same(read, judged, _OF_PROJECT)):
-        return False
+        raise _Outdated
     left_out = _left_out(read)
     last_correction = read.earlier_answers.aggregate(last=Max("pk", default=0))["last"]
     # An audited question must get as many answers as any other, or the sample would be unfair.
@@ -111,16 +117,17 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
     results = {key: each.without_blind_labels(questions) for key, each in sources.items()}
     is_sure, is_exhausted = _verdicts(read, questions, sources, results)
 
-    with locked(read.pk) as project:
-        if project.state == Project.State.DRAFT or not _same(project, read, _OF_PROJECT):
-            return False
-        if _left_out(project) != left_out:
-            return False
+    def check(project: Project) -> None:
+        is_same = _same(project, read, _OF_PROJECT) and _left_out(project) == left_out
+        if project.state == Project.State.DRAFT or not is_same:
+            raise _Outdated
+
+    def write(project: Project, rows: Sequence[int]) -> None:
         corrected = project.earlier_answers.filter(pk__gt=last_correction).values("question")
-        now = step.exclude(pk__in=corrected).in_bulk()
+        now = _bare().exclude(pk__in=corrected).in_bulk([questions[row].pk for row in rows])
         decisions, unsure = [], []
-        for row, before in enumerate(questions):
-            question = now.get(before.pk)
+        for row in rows:
+            before, question = questions[row], now.get(questions[row].pk)
             # Whatever has changed it makes another run due.
             if question is None or question.settlement or not _same(question, before, _OF_QUESTION):
                 continue
@@ -130,7 +137,19 @@ def _judge(judged: Project, step: QuerySet[Question]) -> bool:
                 unsure.append(question.pk)
         feed.settle(project, decisions)
         Question.objects.filter(pk__in=unsure).update(judged_answers=F("counted_answers"))
-    return True
+
+    # Most unsure questions were found so before, and nothing needs to be written for them.
+    news = [
+        row
+        for row, question in enumerate(questions)
+        if question.counted_answers != (question.judged_answers or 0)
+        or _reason(read, question, is_sure[row], is_exhausted[row])
+    ]
+    Steps(read.pk, check).write(news, write)
+
+
+def _bare() -> QuerySet[Question]:
+    return Question.objects.defer("data", "media")
 
 
 def _verdicts(
