@@ -11,6 +11,8 @@ from assignment.task import Task
 from assignment.tree import Tree
 
 Name = Hashable
+#: The longest text in one column of a question, however it comes in.
+CELL_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)

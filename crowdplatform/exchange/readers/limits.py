@@ -1,5 +1,7 @@
 """How much one import may hold. docs/file-formats.md lists these."""
 
+from assignment.kinds import field
+
 MB = 1_000_000
 
 UPLOAD_BYTES = 5_000 * MB
@@ -8,7 +10,7 @@ UPLOAD_FILES = 10_000
 TABLE_BYTES = 500 * MB
 ROWS = 10_000_000
 COLUMNS = 2_000
-CELL_CHARACTERS = 1_000_000
+CELL_CHARACTERS = field.CELL_CHARACTERS
 RECORD_CHARACTERS = 20_000_000
 WORKBOOK_TEXT_BYTES = 200 * MB
 ID_CHARACTERS = 500

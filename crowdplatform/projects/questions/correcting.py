@@ -8,6 +8,7 @@ from django.db.models.functions import Cast, Concat
 from django.dispatch import Signal
 from django.utils import timezone
 
+from assignment.kinds.field import CELL_CHARACTERS
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.fields import against_question
@@ -17,9 +18,6 @@ from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import batches, content, discarding, unused_media
 from crowdplatform.projects.steps import Steps
-
-#: As for a cell of a file.
-CELL_CHARACTERS = 1_000_000
 
 # The layers above keep things of their own about a question. Both signals come under the lock.
 #: With `project`, `questions` and `keeps_meaning`. The questions' vectors are then out of date.
