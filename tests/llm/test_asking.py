@@ -234,6 +234,11 @@ def test_token_probabilities_become_the_answers_confidence_and_distribution(requ
             {"猫": 0.9, "dog": 0.1},
         ),
         ("dog", [token('{"a": "'), token("dog", 0.7), token('"}')], {"dog": 0.7}),
+        (
+            "dog",
+            [token('{"a": "'), token("dog", 0.35, top={"Well": 0.05}), token('"}')],
+            {"dog": 0.7},
+        ),
         ("dog", [token("something else")], {}),
         ("dog", [{"token": None}, 7], {}),
     ],

@@ -41,11 +41,14 @@ def test_a_real_model_goes_from_the_form_to_the_results(client, requester, setti
     ]
     # The server took the schema, gave probabilities and billed each call, within its bound.
     assert (model.unsupported, model.calls, model.unbilled_calls, model.surplus) == ([], 6, 0, 0)
-    positive = project.labels.find_id("positive")
-    answers = list(model.worker.answers.order_by("question__number"))
-    chances = [dict(answer.distribution["label"])[positive] for answer in answers]
-    print(chances, [answer.values for answer in answers], model.replies.first().calls)
-    assert sum(chances[:3]) > sum(chances[3:]) + 0.1
+    # So small a model errs, but it finds the good reviews far likelier to be positive.
+    positive = factories.value(project, "positive")
+    chances = [
+        answer.confidence if answer.values == positive else 1 - answer.confidence
+        for answer in model.worker.answers.order_by("question__number")
+    ]
+    assert min(chances[:3]) > 0.8
+    assert sum(chances[3:]) / 3 < 0.6
 
     refit(project)
     download = Api.of(requester, project).download("results.csv")

@@ -2,7 +2,7 @@
 
 The reply is followed token by token through the value. Each alternative that the server lists
 belongs to the labels that begin with it. One that begins no label is left out of the total, since
-the model was not free to give it. What the server does not list is credited to no label.
+the model was not free to give it.
 """
 
 import json
@@ -51,9 +51,7 @@ def _follow(
         own = begun_by(at, _bytes(token)) | {chosen}
         listed = {_bytes(each): each for each in [*(token.get("top_logprobs") or ()), token]}
         options = [(begun_by(at, text), _chance(each)) for text, each in listed.items()]
-        allowed = 1 - sum(chance for labels, chance in options if not labels)
-        allowed = max(allowed, sum(chance for labels, chance in options if labels), 1e-300)
-        kept = 0.0
+        allowed, kept = _allowed(options, possible), 0.0
         for labels, chance in options:
             if labels == own:
                 kept += chance
@@ -66,6 +64,17 @@ def _follow(
         possible = own
     shares[chosen] += reached
     return {label: min(round(share, 6), 1.0) for label, share in shares.items()}
+
+
+def _allowed(options: list[tuple[set[str], float]], possible: set[str]) -> float:
+    """Return the most probability that tokens which begin a label can have together.
+
+    The server lists the likeliest tokens, so a label that is not among them has less than any is.
+    """
+    chances = [chance for _, chance in options]
+    unlisted = possible.difference(*(labels for labels, _ in options))
+    hidden = min(len(unlisted) * min(chances), max(1 - sum(chances), 0))
+    return max(hidden + sum(chance for labels, chance in options if labels), 1e-300)
 
 
 def _bytes(token: Any) -> bytes:
