@@ -3,6 +3,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from crowdplatform.console.accounts import tokens, users
+from crowdplatform.console.matching import clusters, records
 from crowdplatform.console.people import consent, invitations, links, payouts, sharing, workers
 from crowdplatform.console.progress import (
     agreement,
@@ -43,6 +44,14 @@ project_pages: list[URLPattern | URLResolver] = [
     ),
     path("questions/", needs(questions.Questions, read=Can.VIEW), name="questions"),
     path("results/", needs(results.Gallery, read=Can.VIEW), name="results"),
+    path("records/", needs(records.Records, read=Can.VIEW, write=Can.CONFIGURE), name="records"),
+    path(
+        "records/delete/", needs(records.DeleteRecords, write=Can.CONFIGURE), name="delete-records"
+    ),
+    path("clusters/", needs(clusters.Clusters, read=Can.VIEW), name="clusters"),
+    path("clusters/split/", needs(clusters.Split, write=Can.REVIEW), name="split"),
+    path("clusters/join/", needs(clusters.Join, write=Can.REVIEW), name="join"),
+    path("mends/<int:mend_id>/undo/", needs(clusters.Undo, write=Can.REVIEW), name="undo-mend"),
     path("leaderboard/", needs(leaderboard.Leaderboard, read=Can.VIEW), name="leaderboard"),
     path("comparison/", needs(comparison.Comparison, read=Can.VIEW), name="comparison"),
     path(

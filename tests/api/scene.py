@@ -233,7 +233,9 @@ def build(owner):
         "hit_id": factories.next_hit(worker).pk,
         "webhook_id": webhook.pk,
         "delivery_id": webhooks.send_test(webhook).pk,
-        "mend_id": project.mends.create(records=[], others=[], before=[], revision=0).pk,
+        "mend_id": project.mends.create(
+            kind="split", records=[], others=[], before=[], revision=0
+        ).pk,
         "matching_id": matching.inns(owner).pk,
         "model_id": simulated_model(project).pk,
         "token_id": tokens.live(owner)[0].pk,

@@ -13,10 +13,13 @@ from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.work.assigning import waiting
 
 
-class Measurement(serializers.Serializer):
+class Interval(serializers.Serializer):
     value = serializers.FloatField(allow_null=True)
     low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
     high = serializers.FloatField(allow_null=True)
+
+
+class Measurement(Interval):
     size = serializers.IntegerField(help_text="Audited questions that have a result.")
     covers = serializers.IntegerField(help_text="The results that the figure is about.")
     uncovered = serializers.IntegerField(
@@ -53,6 +56,14 @@ class Shares(serializers.Serializer):
     results = LabelShare(many=True, help_text=f"The {breakdown.MOST_LABELS} commonest at most.")
 
 
+class Matches(serializers.Serializer):
+    clusters = serializers.IntegerField(help_text="Of two or more records.")
+    missed = serializers.FloatField(help_text="An estimate of the matches never proposed.")
+    missed_high = serializers.FloatField(help_text="The high end of that estimate.")
+    precision = Interval(allow_null=True, help_text="As the audit measures it.")
+    recall = Interval(allow_null=True, help_text="It counts the matches never proposed as missed.")
+
+
 class Summary(serializers.Serializer):
     estimate = serializers.FloatField(
         allow_null=True,
@@ -60,6 +71,7 @@ class Summary(serializers.Serializer):
         "Null with one answer a question and no gold.",
     )
     audit = Measurement(allow_null=True, help_text="The metric as the audit measures it.")
+    matching = Matches(allow_null=True, help_text="Null unless the project matches records.")
     sources = SourceScore(many=True, help_text="How each source does alone in the audit.")
     krippendorff_alpha = serializers.FloatField(allow_null=True)
     answers = serializers.IntegerField()

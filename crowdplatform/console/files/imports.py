@@ -21,6 +21,7 @@ from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
+from crowdplatform.projects.records.columns import SIDES
 
 ROLES = {Role.ID: "Id", Role.SHOWN: "Shown", Role.HIDDEN: "Hidden", Role.GOLD: "Gold"}
 #: Each layout's title, and what a table looks like in it.
@@ -134,6 +135,8 @@ class OneImport(ProjectPage):
             named = {key: clean(choices[f"values.{key}"]) for key in slots}
             job.field = ""
             job.choices["field_columns"] = {key: column for key, column in named.items() if column}
+        if choices.get("side") in SIDES:
+            job.choices["side"] = choices["side"]
         for name in {"sheet", "encoding"} & choices.keys():
             job.choices[name] = clean(choices[name])
         if choices.get("layout") in ("", *LAYOUTS):
@@ -152,7 +155,10 @@ class OneImport(ProjectPage):
             job=job,
             seen=seen,
             kinds=[(kind.value, kind.label) for kind in kinds_for(self.project)],
-            roles=ROLES.items(),
+            roles=[
+                each for each in ROLES.items() if each[0] != Role.GOLD or not self.project.match
+            ],
+            sides=SIDES,
             layouts=[(layout.value, *words) for layout, words in LAYOUTS.items()],
         )
 

@@ -16,7 +16,16 @@ def _always(project: Project) -> bool:
 
 def _is_under_way(project: Project) -> bool:
     """Say whether the project is more than an empty draft, which has no use for most pages."""
-    return project.question_count > 0 or project.state != Project.State.DRAFT
+    has_rows = project.question_count > 0 or project.record_count > 0
+    return has_rows or project.state != Project.State.DRAFT
+
+
+def _matches(project: Project) -> bool:
+    return bool(project.match)
+
+
+def _takes_questions(project: Project) -> bool:
+    return not project.match
 
 
 class Page(NamedTuple):
@@ -30,12 +39,14 @@ class Page(NamedTuple):
 ENTRIES = {
     "Dashboard": [Page("dashboard", "Dashboard")],
     "Questions": [
+        Page("records", "Records", _matches),
         Page("questions", "Questions"),
-        Page("imports", "Add questions"),
-        Page("columns", "Columns", _is_under_way),
+        Page("imports", "Add questions", _takes_questions),
+        Page("columns", "Columns", lambda project: _is_under_way(project) and not project.match),
         Page("gold", "Gold", _is_under_way),
     ],
     "Results": [
+        Page("clusters", "Clusters", _matches),
         Page("results", "Results"),
         Page("leaderboard", "Leaderboard", lambda project: bool(fields_with_one(project))),
     ],
@@ -48,7 +59,7 @@ ENTRIES = {
     ],
     "Automation": [
         Page("models", "Language models"),
-        Page("learning", "Learning"),
+        Page("learning", "Learning", _takes_questions),
     ],
     "People": [
         Page("workers", "Workers"),

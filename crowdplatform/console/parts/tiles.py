@@ -16,6 +16,7 @@ from crowdplatform.console.parts.figures import percent
 from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.questions import content
+from crowdplatform.projects.records.columns import SIDES
 from crowdplatform.results.reading import Results
 from crowdplatform.work.page import drawings, layout
 from crowdplatform.work.page.drawings import Drawing
@@ -137,6 +138,8 @@ class Tile:
     def words(self) -> list[str]:
         """The first two texts, or the first and the two that are compared."""
         parts = [p for p in content.parts(self.project, self.question) if p.kind != "image"]
+        if self.project.match:  # Each record's cells make one text.
+            return [" · ".join(p.text for p in parts if p.column.startswith(s)) for s in SIDES]
         compared = {name for f in self.project.fields.values() for name in f.type.sides() or ()}
         shown = [part for part in parts if part.column not in compared][: 1 if compared else 2]
         shown += [part for part in parts if part.column in compared]

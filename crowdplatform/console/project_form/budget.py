@@ -20,6 +20,8 @@ def what_it_buys(project: Project) -> str:
     buys = "This buys" if project.paid else "This allows"
     buys += f" {answers:,}{' more' if project.spent else ''} answer{pluralize(answers)}"
     buys += f" in each of {arms} arms" * (arms > 1)
+    if project.match:
+        return f"{buys}. People are asked only about the pairs of records that are in doubt."
     questions = project.question_total
     if project.gold_count:
         gold = Question.objects.visible(project).filter(role=Question.Role.GOLD)

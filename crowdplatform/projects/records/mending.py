@@ -34,7 +34,7 @@ def split(project: Project, actor: User, records: Sequence[Record], others: Sequ
         questions = list(_between(project, numbers, others))
         if not questions:
             raise ValidationError("There is nothing to split: nothing links these records.")
-        message = f"Split {_in_words(records)} from {_count(others)}."
+        message = f"Split {in_words(records)} from {_count(others)}."
         return _mend(project, actor, Mend.Kind.SPLIT, numbers, others, questions, message)
 
 
@@ -53,7 +53,7 @@ def join(project: Project, actor: User, records: Sequence[Record], mates: Sequen
         apart = _between(project, everyone, everyone).filter(known__isnull=False)
         questions = {q.pk: q for q in apart if q.known == _value(project, DIFFERENT)}
         questions |= {q.pk: q for q in _between(project, numbers, numbers)}
-        message = f"Joined {_in_words(records)}."
+        message = f"Joined {in_words(records)}."
         others = sorted(set(everyone) - set(numbers))
         return _mend(
             project, actor, Mend.Kind.JOIN, numbers, others, [*questions.values()], message
@@ -166,7 +166,7 @@ def _value(project: Project, label: int) -> dict[str, int]:
     return {project.main_field.key: project.labels.ids[label]}
 
 
-def _in_words(records: Sequence[Record]) -> str:
+def in_words(records: Sequence[Record]) -> str:
     return " and ".join(f"“{each}”" for each in records) if len(records) < 3 else _count(records)
 
 

@@ -1,7 +1,7 @@
 """How a question's parts are set out on the page, and where its uploads are fetched from."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +12,7 @@ from crowdplatform.projects.fields import against_question
 from crowdplatform.projects.models import Hit, Project, Question
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.questions.content import Part
-from crowdplatform.work.page import markdown
+from crowdplatform.work.page import markdown, record_pair
 
 _CLASSES = dict.fromkeys(content.FORMATS, "text formatted") | {"text": "text", "empty": "text"}
 _SIDES = {
@@ -50,6 +50,8 @@ class ShownPart:
 @dataclass(frozen=True)
 class Layout:
     parts: list[ShownPart]
+    #: In a matching project, these take the place of the parts.
+    record_rows: Sequence[record_pair.Row] = ()
 
     @property
     def paired(self) -> bool:
@@ -116,6 +118,8 @@ def _arrange(
     blind: bool,
 ) -> Layout:
     """Return the layout of these parts. With `blind`, the compared columns are called A and B."""
+    if project.match:
+        return Layout([], record_pair.rows(project, question))
     pairs = content.pairs(project.columns)
     [marked] = against_question.cells(project, [question])
     parts = [_as_typed(p, marked[p.column]) if p.column in marked else p for p in parts]

@@ -79,7 +79,12 @@ def kind_scripts(project: Project, use: str = "widget") -> SafeString:
     It goes before the page's own script, which expects the kinds' elements to be defined.
     """
     kinds = dict.fromkeys(field.kind for field in project.fields.values())
-    return SafeString("".join(_kind_script(kind, use) for kind in kinds))
+    tags = [_kind_script(kind, use) for kind in kinds]
+    if project.match:
+        tags.append(
+            format_html('<link rel="stylesheet" href="{}">', static("work/record-pair.css"))
+        )
+    return SafeString("".join(tags))
 
 
 @cache

@@ -1,0 +1,1 @@
+"""The pages of a matching project: its records, and their clusters."""
