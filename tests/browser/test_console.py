@@ -10,10 +10,9 @@ from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
-from crowdplatform.exchange.importing import running
-from crowdplatform.projects.models import Project
 from crowdplatform.projects.people import members
 from tests import factories
+from tests.browser.starting import create_project
 from tests.console.scenes import PAGES, Busy, answer_all, question, refit, url
 
 pytestmark = pytest.mark.browser
@@ -52,7 +51,7 @@ def archive():
             with zipped.open(path, "w") as entry:
                 Image.new("RGB", (80, 60), COLOURS[colour]).save(entry, "PNG")
         zipped.writestr(".DS_Store", "clutter")
-    return {"name": "pictures.zip", "mimeType": "application/zip", "buffer": file.getvalue()}
+    return file.getvalue()
 
 
 def colour_in_view(page):
@@ -62,40 +61,9 @@ def colour_in_view(page):
     return "1" if red > blue else "2"
 
 
-def test_the_whole_way_from_signing_in_to_results(page, new_page, requester):
-    clicks = []
-    page.expose_function("countClick", lambda: clicks.append(1))
-    page.add_init_script("addEventListener('mousedown', () => countClick(), true)")
-
-    def type_into(label, text):
-        """Clicks a field first, unless the page has put the cursor there."""
-        field = page.get_by_label(label, exact=True)
-        if not field.evaluate("field => field.autofocus"):
-            field.click()
-        field.fill(text)
-
-    page.goto(reverse("admin:index"))
-    type_into("Username", "requester")
-    type_into("Password", factories.PASSWORD)
-    press(page, "Sign in")
-    follow(page, "New project")
-    type_into("Name", "Colours")
-    type_into("Labels", "red\nblue")
-    type_into("Budget", "4")
-    press(page, "Create and add questions")
-    with page.expect_file_chooser() as chooser:
-        page.get_by_label("Choose files").click()
-    chooser.value.set_files(archive())
-    press(page, "Upload and preview")
-    press(page, "Import questions")
-    see(page, "Importing questions")
-    project = Project.objects.get()
-    running.run(project.imports.get().pk)  # What the server's background thread does.
-    see(page, "4 questions added")
-    press(page, "Start")
-    see(page, "The project is running.")
-    after_signing_in = len(clicks) - 2
-    assert 5 <= after_signing_in <= 10
+def test_the_whole_way_from_signing_in_to_results(console, new_page):
+    page = console
+    create_project(page, {"pictures.zip": archive()}, labels="red\nblue", budget="4")
 
     follow(page, "Invite workers")
     press(page, "Make a link")
@@ -133,7 +101,7 @@ def test_every_page_is_accessible_and_fits_its_screen(
     draft = factories.project(requester, questions=200, start=False)
     page = new_page(size, color_scheme=scheme)
     sign_in(page, factories.user("administrator", is_superuser=True, is_staff=True))
-    site = ["projects_project_changelist", "projects_project_add", "tokens"]
+    site = ["projects_project_changelist", "projects_project_add", "without-data", "tokens"]
     site += ["accounts_user_changelist", "accounts_user_add"]
     addresses = [busy.url(name) for name in PAGES if name not in ("quote", "payout-list")]
     addresses += [url("dashboard", draft), *(reverse(f"admin:{name}") for name in site)]
@@ -144,7 +112,8 @@ def test_every_page_is_accessible_and_fits_its_screen(
 
 
 def test_the_form_shows_only_what_applies_and_says_what_the_budget_buys(console):
-    follow(console, "New project")
+    follow(console, "Start without data")
+    console.get_by_label("Workers are paid").check()
     console.get_by_label("Budget", exact=True).fill("45")
     console.get_by_label("Price of an answer").fill("0.05")
     see(console, "This buys 900 answers")

@@ -5,12 +5,10 @@ import io
 import re
 
 import pytest
-from django.urls import reverse
 
-from crowdplatform.exchange.importing import running
-from crowdplatform.projects.models import Project
 from tests import factories
 from tests.browser.labelling import open_page
+from tests.browser.starting import create_project
 from tests.browser.test_console import follow, press, see
 from tests.guarantee.scenes import said, seed_draws, truth
 
@@ -42,21 +40,9 @@ def test_from_a_budget_through_a_guarantee_to_a_download_that_meets_it(
 ):
     seed_draws(monkeypatch)
     sign_in(page, factories.user("requester", is_staff=True))
-    page.goto(reverse("admin:index"))
-    follow(page, "New project")
-    for name, text in {"Name": "Thirds", "Labels": "yes\nno", "Budget": str(QUESTIONS)}.items():
-        page.get_by_label(name, exact=True).fill(text)
-    press(page, "Create and add questions")
     table = "id,text\n" + "".join(f"{n},Item {n}.\n" for n in range(QUESTIONS))
-    file = {"name": "items.csv", "mimeType": "text/csv", "buffer": table.encode()}
-    page.get_by_label("Choose files").set_input_files(file)
-    press(page, "Upload and preview")
-    press(page, "Import questions")
-    see(page, "Importing questions")
-    project = Project.objects.get()
-    running.run(project.imports.get().pk)  # What the server's background thread does.
-    press(page, "Start")
-    see(page, "The project is running.")
+    files = {"items.csv": table.encode()}
+    project = create_project(page, files, labels="yes\nno", budget=str(QUESTIONS))
 
     # A simulated worker spends the budget, and gets one answer in ten wrong.
     factories.work(factories.worker(project, "simulated"), lambda asked: said(asked.number, 0))

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from benchmarks.servers import Postgres, Redis, Site, passwords, wait_for
 from tests.browser.labelling import click, press, see
+from tests.browser.starting import create_without_data
 from tests.factories import PASSWORD
 from tests.mail_server import MailServer
 
@@ -56,9 +57,7 @@ def test_from_a_new_project_to_its_results(hosted, page, new_page):
     page.goto(reverse("admin:index"))
     fill(page, {"Username": "admin", "Password": passwords(hosted.web)["admin"]})
     click(page, "Sign in")
-    follow(page, "New project")
-    fill(page, {"Name": "Sounds", "Labels": "cat\ndog", "Budget": "4"})
-    click(page, "Create and add questions")
+    create_without_data(page, name="Sounds", labels="cat\ndog", budget="4")
     table = "id,text\n" + "".join(f"{sound},{sound}\n" for sound in SOUNDS)
     file = {"name": "sounds.csv", "mimeType": "text/csv", "buffer": table.encode()}
     page.get_by_label("Choose files").set_input_files(file)

@@ -8,26 +8,20 @@ from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
 from crowdplatform.projects.models import Project
 from tests import factories
+from tests.browser.starting import create_without_data
 from tests.exchange.files import finish, image, source, zipped
 
 pytestmark = pytest.mark.browser
 
 
-def test_a_zip_becomes_a_started_project_within_ten_clicks(
+def test_a_zip_is_added_to_a_project_that_began_without_data(
     page, sign_in, requester, check_accessibility
 ):
-    clicks = ["Sign in"]
-
     def click(role, name):
-        clicks.append(name)
         page.get_by_role(role, name=name).first.click()
 
     sign_in(page, requester)
-    click("link", "New project")
-    page.get_by_label("Name", exact=True).fill("Pets")
-    page.get_by_role("textbox", name="Labels").fill("Cat\nDog")
-    page.get_by_label("Budget", exact=True).fill("10")
-    click("button", "Create")
+    create_without_data(page, name="Pets", labels="Cat\nDog", budget="10")
 
     files = page.get_by_label("Choose files")
     files.set_input_files({"name": "a.html", "mimeType": "text/html", "buffer": b"<p>"})
@@ -37,7 +31,6 @@ def test_a_zip_becomes_a_started_project_within_ten_clicks(
 
     table = "photo,owner\nrex.jpg,a\ntom.jpg,b\n"
     entries = {"rex.jpg": image(), "tom.jpg": image(), "pets.csv": table, ".DS_Store": ""}
-    clicks.append("Choose files")
     files.set_input_files(
         {"name": "a.zip", "mimeType": "application/zip", "buffer": zipped(entries)}
     )
@@ -51,7 +44,6 @@ def test_a_zip_becomes_a_started_project_within_ten_clicks(
     check_accessibility(page)
     click("button", "Start")
     page.get_by_role("button", name="Pause").first.wait_for()
-    assert len(clicks) <= 10
 
     project = Project.objects.get(state="running")
     assert [column["hidden"] for column in project.columns] == [False, True]

@@ -11,6 +11,7 @@ from crowdplatform.learning import encoding
 from crowdplatform.projects.models import Project
 from tests import factories
 from tests.browser.labelling import open_page
+from tests.browser.starting import choose_files, fill
 from tests.exchange.files import finish, zipped
 from tests.learning.scenes import catch_up
 
@@ -39,21 +40,14 @@ def test_a_zip_of_pictures_gets_more_results_than_answers(
     page, sign_in, requester, check_accessibility
 ):
     sign_in(page, requester)
-    page.get_by_role("link", name="New project").first.click()
-    page.get_by_label("Name", exact=True).fill("Fabrics")
-    page.get_by_role("textbox", name="Labels").fill("\n".join(PATTERNS))
-    page.get_by_label("Budget", exact=True).fill(str(ANSWERS))
-    page.get_by_text("if their content proves telling").wait_for()
-    page.get_by_role("button", name="Create").click()
-
     pictures = zipped({f"{number:02}.jpg": picture(number) for number in range(COUNT)})
-    upload = {"name": "fabrics.zip", "mimeType": "application/zip", "buffer": pictures}
-    page.get_by_label("Choose files").set_input_files(upload)
-    page.get_by_role("button", name="Upload and preview").click()
-    page.get_by_role("button", name="Import questions").click()
-    page.get_by_role("progressbar", name="Import").wait_for()
+    choose_files(page, {"fabrics.zip": pictures})
+    fill(page, labels="\n".join(PATTERNS), budget=str(ANSWERS))
+    page.get_by_text("content will decide the rest").wait_for()
+    page.get_by_role("button", name="Create project").click()
+    page.get_by_text("The project is created.").wait_for()
     finish(Import.objects.get())
-    page.get_by_role("heading", name=f"{COUNT} questions added").wait_for()
+    page.reload()
     page.get_by_role("button", name="Start").first.click()
     page.get_by_role("progressbar", name="Questions encoded").wait_for()
 

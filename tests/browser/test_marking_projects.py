@@ -8,16 +8,16 @@ import pytest
 from django.urls import reverse
 from PIL import Image
 
-from crowdplatform.exchange.models import Import
 from crowdplatform.projects.lifecycle import setup
-from crowdplatform.projects.models import Project, Question, Review
+from crowdplatform.projects.models import Question, Review
 from crowdplatform.results.refit import refitting
 from crowdplatform.work.page import suggestions
 from tests import factories
 from tests.api.client import Api
 from tests.browser.labelling import click, follow, press, see
 from tests.browser.marking import drag, entered, on_picture, on_text, submit, surface, touch
-from tests.exchange.files import finish, image
+from tests.browser.starting import create_project
+from tests.exchange.files import image
 from tests.marks.scenes import box, empty, given, of_photos, of_texts, span, spans_field, turned
 from tests.work.scenes import signed_in
 
@@ -34,23 +34,7 @@ def console(page, requester, site_url):
 def start(page, template, labels, files):
     """Make and start a project through the pages."""
     page.goto(reverse("admin:projects_project_add"))
-    page.get_by_role("navigation", name="Templates").get_by_text(template, exact=True).click()
-    page.get_by_label("Name", exact=True).fill(template)
-    page.get_by_role("textbox", name="Labels").fill(labels)
-    page.get_by_label("Budget", exact=True).fill("20")
-    click(page, "Create and see fields")
-    page.get_by_role("link", name="Add questions").first.click()
-    page.get_by_label("Choose files").set_input_files(
-        [{"name": name, "mimeType": "", "buffer": content} for name, content in files.items()]
-    )
-    click(page, "Upload and preview")
-    click(page, "Import questions")
-    see(page, "Importing questions")
-    finish(Import.objects.get())
-    see(page, "2 questions added")
-    click(page, "Start")
-    see(page, "The project is running.")
-    return Project.objects.get()
+    return create_project(page, files, template, name=template, labels=labels, budget="20")
 
 
 def three_workers(new_page, open_hit, project, answer):

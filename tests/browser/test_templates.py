@@ -7,10 +7,8 @@ import json
 import pytest
 from django.urls import reverse
 
-from crowdplatform.exchange.models import Import
-from crowdplatform.projects.models import Project
-from tests.browser.labelling import click, follow, press, see
-from tests.exchange.files import finish
+from tests.browser.labelling import click, press, see
+from tests.browser.starting import create_project
 
 pytestmark = pytest.mark.browser
 
@@ -21,27 +19,12 @@ def start_from(page, sign_in, requester):
 
     def build(template, rows):
         sign_in(page, requester)
-        follow(page, "New project")
-        page.get_by_role("navigation", name="Templates").get_by_text(template, exact=True).click()
-        page.get_by_label("Name", exact=True).fill(template)
-        page.get_by_label("Budget", exact=True).fill(str(2 * len(rows)))
-        click(page, "Create and see fields")
-        page.get_by_role("link", name="Add questions").first.click()
         table = io.StringIO()
         writer = csv.DictWriter(table, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-        page.get_by_label("Choose files").set_input_files(
-            {"name": "rows.csv", "mimeType": "text/csv", "buffer": table.getvalue().encode()}
-        )
-        click(page, "Upload and preview")
-        click(page, "Import questions")
-        see(page, "Importing questions")
-        finish(Import.objects.get())
-        see(page, f"{len(rows)} questions added")
-        click(page, "Start")
-        see(page, "The project is running.")
-        return Project.objects.get()
+        files, budget = {"rows.csv": table.getvalue().encode()}, str(2 * len(rows))
+        return create_project(page, files, template, name=template, budget=budget)
 
     return build
 
