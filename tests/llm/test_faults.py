@@ -69,6 +69,7 @@ def test_a_long_wait_ends_the_run_and_outlasts_it(project, server, form):
     ("reply", "outcome", "raw", "tries"),
     [
         (error(500, "It broke."), "error", "It broke.", TRIES),
+        (error(504, "It took too long."), "error", "took", TRIES),
         (error(400, "Unusual input."), "error", "Unusual input.", 1),
         (Http(None), "error", "", TRIES),
         (Http(200, "<h1>Welcome</h1>"), "error", "Welcome", TRIES),

@@ -36,10 +36,8 @@ def _follow(
     possible, reached, end = set(spelt), 1.0, 0
 
     def begun_by(at: int, token: bytes) -> set[str]:
-        written = stream[:at] + token
-        # A token may hold the colon or the space before the value, and servers differ in spacing.
-        value = written[start:] if at >= start else written[at:].lstrip(b'": \n\t')
-        value = value if at >= start or not value else b'"' + value
+        # A token may begin before the value, and its alternatives may be spaced otherwise.
+        value = (stream[start:at] + token.removeprefix(stream[at:start])).lstrip()
         return {x for x in possible if spelt[x].startswith(value) or value.startswith(spelt[x])}
 
     for token in tokens:

@@ -34,7 +34,8 @@ def default(project: Project) -> str:
     parts = [f"You are labelling items for the project “{project.name}”.", project.instructions]
     for field in asked_fields(project):
         if field.type.has_labels and (lines := list(_explained_labels(field))):
-            parts.append("\n".join([f"What the labels of “{field}” mean:", *lines]))
+            whose = f" of “{field}”" if len(project.fields) > 1 else ""
+            parts.append("\n".join([f"What the labels{whose} mean:", *lines]))
     return "\n\n".join(part.strip() for part in parts if part.strip())
 
 

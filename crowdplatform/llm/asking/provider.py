@@ -71,7 +71,7 @@ class Provider:
             return Failure(Trouble.LOCKED_OUT, detail)
         if status == 429 and "request too large" not in raw.lower():
             trouble = Trouble.BUSY
-        elif status == 413 or _TOO_LONG.search(raw):
+        elif status == 413 or (status <= 500 and _TOO_LONG.search(raw) and "logprob" not in raw):
             trouble = Trouble.TOO_LONG
         elif _FILTERED.search(raw):
             trouble = Trouble.FILTERED
