@@ -5,6 +5,7 @@ from django.urls import include, path
 from crowdplatform.accounts import views as accounts
 from crowdplatform.accounts.passwords import views as passwords
 from crowdplatform.accounts.sign_on import views as sign_on
+from crowdplatform.privacy import views as privacy
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
 
@@ -26,6 +27,14 @@ account_pages = [
         "account/",
         needs(accounts.account, read=Site.SIGNED_IN, write=Site.SIGNED_IN),
         name="account",
+    ),
+    path(
+        "account/data/",
+        needs(privacy.own_data, read=Site.SIGNED_IN, write=Site.SIGNED_IN),
+        name="own-data",
+    ),
+    path(
+        "account/data.json", needs(privacy.download, read=Site.SIGNED_IN), name="own-data-download"
     ),
     path("reset/", needs(passwords.reset, read=Site.PUBLIC, write=Site.PUBLIC), name="reset"),
     path("reset/asked/", needs(passwords.reset_asked, read=Site.PUBLIC), name="reset-asked"),

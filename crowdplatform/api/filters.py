@@ -14,10 +14,11 @@ from crowdplatform.api.values import FieldQuery
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.results.filtering import matching
 from crowdplatform.results.reading import Results
+from crowdplatform.search import finding
 
 _OF_RESULTS = ("label", "min_confidence", "max_confidence", "decided_by", "disputed")
 _OF_QUESTIONS = {"question": "name", "role": "role", "settled": "is_settled"}
-FILTERS = {*_OF_RESULTS, *_OF_QUESTIONS}
+FILTERS = {*_OF_RESULTS, *_OF_QUESTIONS, "q"}
 
 
 class ArmQuery(serializers.Serializer):
@@ -28,6 +29,7 @@ class Filters(FieldQuery, ArmQuery):
     """The filters apply to `field`."""
 
     question = Name(required=False, help_text="Its id.")
+    q = Text(required=False, max_length=finding.LONGEST, help_text=finding.ABOUT)
     role = Choice(Question.Role.values, required=False)
     settled = serializers.BooleanField(required=False)
     label = Text(required=False, help_text="A value. A label takes in those below it.")  # type: ignore[assignment]
@@ -46,6 +48,8 @@ def selected(project: Project, field: Field, query: dict[str, Any]) -> NDArray:
         questions = Question.objects.visible(project).alias(is_settled=Q(settlement__isnull=False))
         found = questions.filter(**wanted).values_list("number", flat=True)
         numbers = numbers[np.isin(numbers, list(found))]
+    if "q" in query:
+        numbers = numbers[finding.matching(project, query["q"])[numbers]]
     return np.setdiff1d(numbers, Question.objects.deleted_numbers(project), assume_unique=True)
 
 

@@ -97,7 +97,9 @@ def operation(
     The method gets the URL's ids, but for the project's, and its checked `query` and `body`. What
     it returns goes through `reply`, unless it is a download with one of the media types in `files`.
     """
-    replies: dict[Any, Any] = {(status, kind): bytes for kind in files} or {status: reply}
+    replies: dict[Any, Any] = {
+        (status, kind): dict if kind == "application/json" else bytes for kind in files
+    } or {status: reply}
 
     def declare(method: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
         @extend_schema(

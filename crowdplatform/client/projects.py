@@ -152,6 +152,46 @@ class Project:
         replies = (self._call("POST", "deletions/", {"questions": b}, safe=True) for b in batches)
         return sum(reply["deleted"] for reply in replies)
 
+    def bulk_edit(
+        self,
+        action: str,
+        questions: Iterable[object] | None = None,
+        *,
+        value: Any = None,
+        everything: bool = False,
+        **filters: Any,
+    ) -> Json:
+        """Overrule, relabel or withdraw many questions, wait for that, and return the edit.
+
+        It takes up to 10,000 `questions` by id, the `filters` of `GET results/`, or `everything`.
+        A relabelling takes a `value`.
+        """
+        body: Json = {"action": action, "everything": everything}
+        if questions is not None:
+            body["questions"] = (
+                [questions] if isinstance(questions, str) else [*map(str, questions)]
+            )
+        if value is not None:
+            body["value"] = value
+        return self._ended(self._call("POST", "bulk-edits/", body, params=filters))
+
+    def undo_bulk_edit(self, id: int) -> Json:
+        return self._ended(self._call("POST", f"bulk-edits/{id}/undo/", safe=True))
+
+    def _ended(self, edit: Json) -> Json:
+        while edit["state"] in ("running", "undoing"):
+            time.sleep(0.5)
+            edit = self._call("GET", f"bulk-edits/{edit['id']}/")
+        return edit
+
+    def worker_data(self, id: int) -> Json:
+        """Return all that the project holds about the worker with this id."""
+        return self._call("GET", f"workers/{id}/data/")
+
+    def erase_worker(self, id: int) -> None:
+        """Erase a worker who came from a panel, an import or `enrol`. Their answers stay."""
+        self._call("POST", f"workers/{id}/erase/", safe=True)
+
     def import_files(self, *paths: AnyPath, wait: bool = True, **choices: Any) -> Import:
         """Import tables, media, ZIPs or folders. `choices` are those of `POST imports/`."""
         with uploads.form(choices, "files", map(Path, paths)) as form:

@@ -54,6 +54,27 @@ class Client:
         """Yield your own projects and those shared with you. Filter by `name` or `state`."""
         return (self.project(row["id"]) for row in self._connection.rows("projects/", **filters))
 
+    def personal_data(self, username: str | None = None) -> Json:
+        """Return all that the site holds about you or, for an administrator, about an account."""
+        route = "me/" if username is None else self._account(username)
+        return self.request("GET", f"{route}data/")
+
+    def erase_account(self, username: str, **choices: Any) -> None:
+        """Erase your own account or, as an administrator, another. Its answers stay, unnamed.
+
+        `choices` are `despite_debt` for your own, and the `heir` to another's projects.
+        """
+        if username == self.request("GET", "me/")["username"]:
+            self.request("POST", "me/erase/", {"username": username} | choices)
+        else:
+            self.request("POST", f"{self._account(username)}erase/", choices)
+
+    def _account(self, username: str) -> str:
+        for account in self._connection.rows("users/", username=username):
+            if account["username"] == username:
+                return f"users/{account['id']}/"
+        raise ValueError(f"There is no account “{username}”.")
+
     def request(self, method: str, route: str, body: object = None, **query: Any) -> Any:
         """Call any route under `/api/v1/`. Only a GET is taken to be safe to send twice."""
         return self._connection.call(method.upper(), route, json=plain(body), params=query)

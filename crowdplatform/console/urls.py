@@ -61,7 +61,7 @@ project_pages: list[URLPattern | URLResolver] = [
     ),
     path("agreement/", needs(agreement.AgreementPage, read=Can.VIEW), name="agreement"),
     path("report/", needs(report.Report, read=Can.VIEW), name="report"),
-    path("results/gold/", needs(results.MakeGold, write=Can.REVIEW), name="make-gold"),
+    path("", include("crowdplatform.console.review.bulk")),
     path(
         "results/<int:question_id>/",
         needs(question.QuestionPage, read=Can.VIEW, write=Can.REVIEW),
@@ -115,6 +115,7 @@ project_pages: list[URLPattern | URLResolver] = [
         needs(links.LinkWorker, write=Can.MANAGE_PEOPLE),
         name="link-worker",
     ),
+    path("workers/<int:worker_id>/", include("crowdplatform.console.people.personal_data")),
     path("consent/", needs(consent.ConsentVersions, read=Can.VIEW), name="consent"),
     path(
         "invitations/",
@@ -160,6 +161,7 @@ account_pages = [
         needs(users.DeleteUser, read=Site.ADMINISTRATOR, write=Site.ADMINISTRATOR),
         name="accounts_user_delete",
     ),
+    path("data.json", needs(users.ExportUser, read=Site.ADMINISTRATOR), name="user-data"),
     path(
         "password-link/", needs(users.PasswordLink, write=Site.ADMINISTRATOR), name="password-link"
     ),

@@ -16,11 +16,12 @@ from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.projects.fields import field_edits, label_edits
-from crowdplatform.projects.models import Question, Review, Worker
+from crowdplatform.projects.models import Hit, Project, Question, Review, Worker
 from crowdplatform.projects.money import payouts
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
 from crowdplatform.projects.review import lessons, notes, reviews
+from crowdplatform.results import bulk_edits
 from crowdplatform.results.refit import refitting
 from crowdplatform.webhooks import managing as webhooks
 from crowdplatform.work import audits, consenting
@@ -34,6 +35,7 @@ from tests.taxonomy.trees import photograph
 
 OWNER, WORKER, MEMBERS = {"owner"}, {"worker"}, {"owner", "worker"}
 REQUESTERS = {"owner", "other requester"}
+ADMINISTRATOR = {"administrator"}
 ANYONE = {"owner", "other requester", "worker", "outside worker"}
 
 
@@ -84,6 +86,10 @@ CALLS = {
         OWNER, Form(column="text", keep_answers="true", file=("dog.jpg", photograph().getvalue()))
     ),
     "dismissFlags": Call(OWNER),
+    "listBulkEdits": Call(OWNER),
+    "startBulkEdit": Call(OWNER, {"action": "relabel", "value": "Cat", "questions": ["q1"]}),
+    "getBulkEdit": Call(OWNER),
+    "undoBulkEdit": Call(OWNER),
     "setGold": Call(OWNER, [{"question": "q1", "label": "Cat"}]),
     "listAnswers": Call(OWNER),
     "importAnswers": Call(OWNER, [{"question": "q1", "worker": "past", "label": "Cat"}]),
@@ -111,6 +117,9 @@ CALLS = {
     "takeHit": Call(WORKER),
     "submitHit": Call(WORKER, {"answers": []}),
     "returnHit": Call(WORKER),
+    "renewHit": Call(WORKER),
+    "listRecentAnswers": Call(WORKER),
+    "correctAnswer": Call(WORKER, {"label": "Dog"}),
     "listResults": Call(OWNER),
     "listSettled": Call(OWNER),
     "listWebhooks": Call(OWNER),
@@ -172,6 +181,13 @@ CALLS = {
     "listRounds": Call(OWNER),
     "listEvents": Call(OWNER),
     "getAccount": Call(ANYONE),
+    "exportOwnData": Call(ANYONE),
+    "eraseSelf": Call(ANYONE, {"despite_debt": True}),
+    "exportWorkerData": Call(OWNER),
+    "eraseWorker": Call(OWNER),
+    "listUsers": Call(ADMINISTRATOR),
+    "exportUserData": Call(ADMINISTRATOR),
+    "eraseUser": Call(ADMINISTRATOR, {}),
     "listTokens": Call(ANYONE),
     "revokeToken": Call(OWNER),
     "listRecords": Call(OWNER),
@@ -231,6 +247,9 @@ def build(owner):
         "invitation_id": members.invite(project, owner).pk,
         "payout_id": payouts.draw(project, owner, "first", {worker.pk: Decimal(1)}).pk,
         "hit_id": factories.next_hit(worker).pk,
+        "key": "0123456789abcdef",
+        "user_id": worker.user_id,
+        "edit_id": _edit(project).pk,
         "webhook_id": webhook.pk,
         "delivery_id": webhooks.send_test(webhook).pk,
         "mend_id": project.mends.create(
@@ -244,6 +263,11 @@ def build(owner):
     return SimpleNamespace(
         project=project, ids=ids, owner=Api.of(owner), worker=Api.of(worker.user)
     )
+
+
+def _edit(project):
+    """A bulk edit that changes nothing, since it overrules a question with no result."""
+    return bulk_edits.start(project, project.owner, "overrule", [0], project.main_field, shown={})
 
 
 def _teach(project, worker):
@@ -272,6 +296,10 @@ def ids_for(name, ids):
     return ids | {"project_id": ids["matching_id"]} if name in MATCHING else ids
 
 
+def _holder(api):
+    return tokens.user_of(f"Token {api.token}")
+
+
 def send(api, name, ids):
     method, path = operations()[name]
     ids = ids_for(name, ids)
@@ -282,6 +310,12 @@ def send(api, name, ids):
         ids = ids | {
             "worker_id": Worker.objects.get(project__imports=ids["import_id"], name="earlier").pk
         }
+    if name == "correctAnswer" and ids["key"] == "0123456789abcdef":  # It takes a submitted HIT.
+        sent = Hit.objects.filter(worker__hits=ids["hit_id"], state="submitted").first()
+        ids = ids | ({"hit_id": sent.pk, "key": sent.keys[0]} if sent else {})
+    if name == "renewHit" and Hit.objects.filter(pk=ids["hit_id"], worker__user=_holder(api)):
+        # It takes an unpaid project.
+        Project.objects.filter(pk=ids["project_id"]).update(paid=False)
     if name == "undoReview":
         ids = ids | {
             "review_id": Review.objects.get(project__reviews=ids["review_id"], state="skipped").pk
@@ -291,6 +325,9 @@ def send(api, name, ids):
     route, body = path.format(**ids).removeprefix("/api/v1"), CALLS[name].body
     if name == "deleteProject":  # Its worker is owed money.
         route += "?owed_at_most=100"
+    if name == "eraseSelf" and (user := _holder(api)):  # An owner or a last administrator may not.
+        body, heir = body | {"username": user.username}, factories.user("heir", is_superuser=True)
+        user.own_projects.update(owner=heir)
     if name == "writeNote":
         body = body | {"worker_id": ids["worker_id"]}
     body = body() if callable(body) else body

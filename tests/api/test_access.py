@@ -71,7 +71,7 @@ def test_each_route_serves_those_it_is_for_and_changes_nothing_for_anyone_else(o
                 assert status == 400 if call.is_refused else 200 <= status < 300, (name, role)
             else:
                 # 404 wherever a 403 would tell that the thing exists.
-                has_id = "{" in scene.operations()[name][1]
+                has_id = "{" in scene.operations()[name][1] and call.allowed != scene.ADMINISTRATOR
                 refusal = 401 if role == "stranger" else 404 if has_id else 403
                 assert (status, wrote) == (refusal, False), (name, role)
 

@@ -3,7 +3,6 @@
 import pytest
 from django.urls import reverse
 
-from crowdplatform.console.review import gallery
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
 from crowdplatform.results import reading
@@ -59,13 +58,6 @@ def test_filters_narrow_the_gallery_and_combine(console, voted):
     assert shown(console, voted, q="%") == []
     assert shown(console, voted, label=" YES", confidence="0-80") == ["q2"]
     assert "Did you mean “yes”?" in words(console.get(url("results", voted, label="yess")))
-
-
-def test_a_search_that_is_cut_short_says_so(console, voted, monkeypatch):
-    monkeypatch.setattr(gallery, "MOST_FOUND", 2)
-    page = console.get(url("results", voted, q="q"))
-    assert len(page.context["tiles"]) == 2
-    assert "The search stopped" in words(page)
 
 
 def test_every_question_is_on_exactly_one_page(console, requester):

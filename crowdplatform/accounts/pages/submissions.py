@@ -27,6 +27,7 @@ from crowdplatform.accounts.models import Submission
 REMEMBERED = timedelta(hours=1)
 WAIT_SECONDS = 30.0
 _POLL_SECONDS = 0.05
+_FORGOTTEN = "forgotten"
 #: Together they tell one browser, and one sign-in, from another.
 _BROWSER_COOKIES = (settings.CSRF_COOKIE_NAME, settings.SESSION_COOKIE_NAME)
 
@@ -35,6 +36,11 @@ def repeatable(view: Callable[..., Any]) -> Callable[..., Any]:
     """Spare a busy view the stored reply, where sending its form again is safe anyway."""
     view.is_repeatable = True  # type: ignore[attr-defined]
     return view
+
+
+def forget_replies() -> None:
+    """Erase every stored reply, since any may name someone. A repeat still does not act again."""
+    Submission.objects.exclude(reply="").update(reply=_FORGOTTEN)
 
 
 class ActOnceMiddleware:
@@ -111,9 +117,9 @@ class SentForm:
         claim.update(reply=self._cipher.encrypt(json.dumps(reply).encode()).decode())
 
     def replay(self, stored: str) -> HttpResponse:
-        reply = json.loads(self._cipher.decrypt(stored))
+        reply = None if stored == _FORGOTTEN else json.loads(self._cipher.decrypt(stored))
         # Or else another site could plant its own session here, by having a sign-in repeated.
-        if self._browser not in reply["browsers"]:
+        if reply is None or self._browser not in reply["browsers"]:
             raise PermissionDenied("That form has been sent already. Reload its page.")
         content = b64decode(reply["content"])
         response = HttpResponse(content, status=reply["status"], headers=reply["headers"])

@@ -11,7 +11,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from crowdplatform.accounts.models import User
+from crowdplatform.accounts.models import Allowance, User
 from crowdplatform.accounts.rate_limits import allowances
 from crowdplatform.accounts.rate_limits.allowances import Limit
 
@@ -82,6 +82,21 @@ def on_reset(request: HttpRequest, email: str) -> list[Limit]:
         Limit(("resets from", _browser(request)), RESETS_A_BROWSER, 60),
         Limit(("resets to", email.casefold()), RESETS_A_MAILBOX, 60),
     ]
+
+
+def forget(user: User) -> None:
+    """Delete the counts that are kept by an account's name or email address.
+
+    Those kept by a network address too end within the hour, and cannot be traced to the name once
+    the password's hash is gone.
+    """
+    name = user.username.casefold()
+    subjects = [
+        ("known browser", name, user.password),
+        ("guesses", name, user.password),
+        ("resets to", user.email.casefold()),
+    ]
+    Allowance.objects.filter(key__in=[Limit(who, 0, 0).key for who in subjects]).delete()
 
 
 def _browser(request: HttpRequest) -> str:

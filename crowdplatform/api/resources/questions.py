@@ -1,6 +1,7 @@
 import json
 from typing import Any
 
+import numpy as np
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
@@ -8,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
 from crowdplatform.api import paging
-from crowdplatform.api.fields import Body, Choice, Counts, Name, Rows
+from crowdplatform.api.fields import Body, Choice, Counts, Name, Rows, Text
 from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.api.values import GivesValues, Value, by_field, shown
 from crowdplatform.exchange.importing import adding
@@ -20,6 +21,7 @@ from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question, Skip
 from crowdplatform.projects.questions import correcting, decisions
+from crowdplatform.search import finding
 
 KEEP_ANSWERS = "False discards its answers, predictions and known label. Workers stay paid."
 
@@ -54,6 +56,7 @@ class QuestionSerializer(serializers.Serializer):
 class QuestionQuery(paging.PageQuery):
     role = Choice(Question.Role.values, required=False)
     flagged = serializers.BooleanField(required=False)
+    q = Text(required=False, max_length=finding.LONGEST, help_text=finding.ABOUT)
 
 
 @extend_schema_field({"type": "object", "additionalProperties": {}, "example": {"text": "Fine!"}})
@@ -135,11 +138,25 @@ def find(project: Project, name: str) -> Question:
     return _with_flags(project).get(name=clean(name))
 
 
+def _first_found(
+    project: Project, questions: QuerySet[Question], words: str, query: dict[str, Any]
+) -> QuerySet[Question]:
+    """Narrow the questions to those that a search finds, as far as the next page reaches."""
+    numbers = np.flatnonzero(finding.matching(project, words))
+    if paging.filters(query):
+        numbers = np.intersect1d(numbers, list(questions.values_list("number", flat=True)))
+    numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
+    return questions.filter(number__in=numbers.tolist())
+
+
 class Questions(ProjectRoute):
     @operation("listQuestions", query=QuestionQuery, reply=paging.page_of(QuestionSerializer))
     def get(self, query: dict[str, Any]) -> paging.Page:
         """The questions in the order added, hidden columns included."""
+        words = query.pop("q", None)
         questions = _with_flags(self.project).filter(**paging.filters(query))
+        if words:
+            questions = _first_found(self.project, questions, words, query)
         return paging.cut(self.request, query, questions, "number")
 
     @operation("addQuestions", query=Hiding, body=NewQuestions, reply=Counts, status=201)

@@ -17,7 +17,8 @@ from crowdplatform.accounts.models import User
 from crowdplatform.accounts.passwords import recovery
 from crowdplatform.accounts.views import require_passwords
 from crowdplatform.console.parts.base import ConsolePage, FormPage
-from crowdplatform.projects.people import members
+from crowdplatform.privacy import erasing, exporting
+from crowdplatform.projects.people import sharing
 
 
 class UserForm(forms.ModelForm):
@@ -115,6 +116,8 @@ class EditUser(FormPage, AccountPage):
         if is_new := self.account.pk is None:
             require_passwords()
         account = form.save()
+        if not is_new and "username" in form.changed_data:  # So that an erasure finds those lines.
+            sharing.rename_in_logs(form.initial["username"], account.username)
         if account == self.user:
             update_session_auth_hash(self.request, account)
         messages.success(self.request, f"The account {account} is saved.")
@@ -131,6 +134,11 @@ class PasswordLink(AccountPage):
         if self.account.single_project:
             raise Http404("This account has no password.")
         return self.show_password_link()
+
+
+class ExportUser(AccountPage):
+    def get(self, request: HttpRequest) -> HttpResponseBase:  # type: ignore[override]
+        return exporting.response(exporting.of_account(self.account))
 
 
 class HeirForm(forms.Form):
@@ -154,12 +162,9 @@ class DeleteUser(FormPage, AccountPage):
         return super().get_form_kwargs() | {"leaver": self.account, "initial": {"heir": self.user}}
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
-        owed = [worker for worker in self.account.workers.select_related("project") if worker.owed]
-        return super().get_context_data(owed=owed, **context)
+        return super().get_context_data(owed=erasing.owed(self.account), **context)
 
     def save(self, form: HeirForm) -> HttpResponse:
-        if self.account == self.user:
-            raise ValidationError("You cannot delete your own account.")
-        members.remove_user(self.account, form.cleaned_data["heir"] or self.user)
-        messages.success(self.request, f"The account {self.account} is deleted.")
+        erasing.erase_account(self.account, self.user, form.cleaned_data["heir"])
+        messages.success(self.request, "The account is deleted, and its personal data erased.")
         return redirect("admin:accounts_user_changelist")

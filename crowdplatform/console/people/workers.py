@@ -17,6 +17,7 @@ from crowdplatform.console.people.links import link_figures
 from crowdplatform.console.people.worker_rows import WorkerRow, worker_rows
 from crowdplatform.console.progress import panels
 from crowdplatform.console.project_form.wording import DECLINING_POLICIES
+from crowdplatform.privacy import erasing
 from crowdplatform.projects.models import Answer, Worker
 from crowdplatform.projects.people import members
 from crowdplatform.results.quality import workers
@@ -100,6 +101,7 @@ class WorkerPage(FieldPage):
             title=worker.name,
             worker=worker,
             standing=standing,
+            can_erase=erasing.can_be_erased_by_managers(worker),
             confusion_bars=panels.confusions(project, self.field, standing.quality.confusions),
             habits=workers.habits(project, self.field, [worker.number]).get(worker.number),
             latest=self._latest_answers(worker),

@@ -15,9 +15,8 @@ from crowdplatform.projects.models import Project, Question, Skip
 from crowdplatform.results.filtering import matching
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up
+from crowdplatform.search import finding
 
-#: A search by id stops at this many questions.
-MOST_FOUND = 10_000
 _CONFIDENCE = {
     "": "Any",
     "0-50": "Under 50%",
@@ -52,13 +51,19 @@ class FilterForm(forms.Form):
     show = forms.ChoiceField(choices=_SHOW, required=False)
     decided_by = forms.ChoiceField(choices={"": "Any"} | DECIDER_TITLES, required=False)
     order = forms.ChoiceField(choices=_ORDER, required=False)
-    q = forms.CharField(label="Id contains", required=False, widget=forms.SearchInput)
+    q = forms.CharField(
+        label="Search",
+        required=False,
+        max_length=finding.LONGEST,
+        widget=forms.SearchInput(
+            {"placeholder": "Text or id", "title": finding.ABOUT, "dir": "auto"}
+        ),
+    )
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
         self.project = project
         self.field = field = chosen(project.fitted_fields, data)
-        self.is_cut_short = False
         label = ValueField(project, field, "Any", label=str(field))
         self.fields = {"label": label} | self.fields
         if field.type.is_ordered:
@@ -133,12 +138,7 @@ class FilterForm(forms.Form):
         elif wanted["show"] in Question.Role.values:
             matches &= _among(list(questions.filter(role=wanted["show"])), len(decider))
         if wanted["q"]:
-            # The subquery reads only the index of names, and not every question's row.
-            named = Question.objects.filter(project=self.project, name__icontains=wanted["q"])
-            first = Question.objects.filter(pk__in=named[: MOST_FOUND + 1])
-            found = list(first.values_list("number", flat=True))
-            self.is_cut_short = len(found) > MOST_FOUND
-            matches &= _among(found[:MOST_FOUND], len(decider))
+            matches &= finding.matching(self.project, wanted["q"])
         return matches
 
 

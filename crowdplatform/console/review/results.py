@@ -1,29 +1,24 @@
 """The gallery of results."""
 
-import re
+from datetime import timedelta
 from typing import Any
-from urllib.parse import unquote
 
-from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse
-from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from crowdplatform.console.parts import tiles
-from crowdplatform.console.parts.base import ProjectAction
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.tiles import Tile
-from crowdplatform.console.review.gallery import MOST_FOUND, FilterForm, flagged_numbers
+from crowdplatform.console.review.bulk import BulkForm, described, latest_edits
+from crowdplatform.console.review.gallery import FilterForm, flagged_numbers
 from crowdplatform.console.setup.learning import content_guesses
-from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Project, Question
-from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.models import Question
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import summary
 
 PAGE_SIZE = 48
-_ID = re.compile(r"\d{1,18}", re.ASCII)
+#: How long the latest bulk edit is shown above the results, with its button to undo it.
+TOLD_OF = timedelta(days=1)
 
 
 class Gallery(FieldPage):
@@ -47,7 +42,10 @@ class Gallery(FieldPage):
             is_audited=figures.audit is not None,
             awaits_refit=not figures.answers
             and any(tile.question.answer_count and not tile.label for tile in shown),
-            most_found=MOST_FOUND,
+            bulk=BulkForm(project, self.field),
+            edits=described(
+                latest_edits(project).filter(created_at__gt=timezone.now() - TOLD_OF)[:1]
+            ),
             **context,
         )
 
@@ -75,38 +73,3 @@ class Gallery(FieldPage):
             )
             for row, question in enumerate(questions)
         ]
-
-
-class MakeGold(ProjectAction):
-    """This action makes the ticked questions gold, with the results that were on the screen."""
-
-    def act(self, **ids: Any) -> str:
-        if not (ticked := self.request.POST.getlist("question")):
-            raise ValidationError("Tick at least one result.")
-        gold = dict(_read_box(self.project, box) for box in ticked)
-        if Question.objects.visible(self.project).filter(pk__in=gold).count() != len(ticked):
-            raise Http404("No such question.")
-        with locked(self.project.pk) as project:
-            decisions.check_agrees(project, gold)
-            decisions.set_gold(project, self.user, gold, reviewed=True)
-        return f"{len(gold):,} question{pluralize(len(gold), ' is,s are')} now gold."
-
-    def go_back(self) -> HttpResponse:
-        return self.go_to("results", query=self.request.GET)
-
-
-def _read_box(project: Project, box: str) -> tuple[int, Values]:
-    """Return the question's id and the values that `Tile.box` wrote."""
-    (pk, *cells), fields = box.split(":"), project.inferred_fields
-    if not (_ID.fullmatch(pk) and any(cells)):
-        raise Http404("No such question.")
-    if len(cells) != len(fields):
-        raise ValidationError("The fields have just changed. Look at the results again.")
-    try:
-        return int(pk), {
-            field.key: field.type.from_entries(list(map(unquote, cell.split(","))))
-            for field, cell in zip(fields, cells, strict=True)
-            if cell
-        }
-    except ValidationError:
-        raise Http404("No such value.") from None

@@ -87,6 +87,8 @@ class Migration(migrations.Migration):
                 ("field", models.CharField(blank=True, max_length=40)),
                 ("value", models.JSONField(null=True)),
                 ("value_text", models.TextField(blank=True)),
+                ("selection", models.BinaryField()),
+                ("shown", models.JSONField(null=True)),
                 ("numbering", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("selected", models.PositiveIntegerField()),
@@ -162,23 +164,16 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("is_applied", models.BooleanField(default=False)),
-                ("numbers", models.JSONField(default=list)),
-                ("shown", models.JSONField(null=True)),
-                ("changes", models.JSONField(default=list)),
+                ("changes", models.JSONField()),
                 (
                     "edit",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="parts",
                         to="projects.bulkedit",
                     ),
                 ),
             ],
-            options={
-                "indexes": [models.Index(fields=["edit", "is_applied", "id"], name="next_part")],
-            },
         ),
         migrations.RunPython(find_unpaid_projects, migrations.RunPython.noop),
     ]

@@ -30,6 +30,9 @@ class BulkEdit(models.Model):
     field = models.CharField(max_length=40, blank=True)
     value = models.JSONField(null=True)
     value_text = models.TextField(blank=True)
+    #: Until it is done, a bit for each question by number, and any results that were on the screen.
+    selection = models.BinaryField()
+    shown = models.JSONField(null=True)
     #: The project's `numbering` when the questions were selected, since they go by number.
     numbering = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
@@ -51,19 +54,11 @@ class BulkEdit(models.Model):
 
 
 class BulkEditPart(models.Model):
-    """A few of an edit's questions, which are changed or put back in one transaction."""
+    """What one step of an edit changed. It is deleted once it is undone."""
 
-    edit = models.ForeignKey(BulkEdit, models.CASCADE, db_index=False, related_name="parts")
-    is_applied = models.BooleanField(default=False)
-    #: Until it is applied, the questions' numbers.
-    numbers = models.JSONField(default=list)
-    #: For an overrule of results that were on the screen, the value of each of `numbers`.
-    shown = models.JSONField(null=True)
-    #: Once it is applied, `[id, facts before, facts after]` for each question that it changed.
-    changes = models.JSONField(default=list)
-
-    class Meta:
-        indexes = [models.Index(fields=["edit", "is_applied", "id"], name="next_part")]
+    edit = models.ForeignKey(BulkEdit, models.CASCADE, related_name="parts")
+    #: A `questions.bulk_decisions.Change` for each question.
+    changes = models.JSONField()
 
     def __str__(self) -> str:
         return f"Part of {self.edit}"

@@ -1,5 +1,6 @@
 """Who works on a project."""
 
+import re
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -18,6 +19,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Invitation, Project, Question, Worker
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.panels import panel_links
+from crowdplatform.projects.people import sharing
 
 UNUSABLE_ID = gettext_lazy("That ID cannot be used here. Tell the person who runs the study.")
 _SWITCHES = {
@@ -207,26 +209,49 @@ def _answered_by(project: Project, worker: Worker) -> QuerySet[Question]:
     return Question.objects.filter(pk__in=answers.values("question"))
 
 
-@transaction.atomic
-def remove_user(user: User, heir: User) -> None:
-    """Delete an account. Its projects go to `heir`; its answers and earnings stay, unnamed."""
-    if heir == user or not heir.is_requester:
+def check_heir(user: User, heir: User | None) -> None:
+    is_fit = heir is not None and heir != user and heir.is_requester
+    if not is_fit and (heir is not None or user.own_projects.exists()):
         raise ValidationError("Another requester has to take over this account's projects.")
+
+
+@transaction.atomic
+def remove_user(user: User, heir: User | None, actor: User | None = None) -> None:
+    """Delete an account. Its projects go to `heir`; its answers and earnings stay, unnamed.
+
+    This is the last step of `privacy.erasing`, which first erases what the person wrote.
+    """
+    check_heir(user, heir)
     owned = set(user.own_projects.values_list("pk", flat=True))
     joined = {worker.project_id: worker for worker in user.workers.all()}
-    for project_id in sorted(
-        owned | set(joined)
-    ):  # One order, so that two of these cannot deadlock.
+    # In one order, so that two of these cannot deadlock.
+    for project_id in sorted(owned | set(joined)):
         with locked(project_id) as project:
-            if project_id in owned:
-                project.owner = heir
-                project.save(update_fields=["owner"])
-                history.log(project, heir, "Took over from the owner, whose account was deleted.")
+            if heir and project_id in owned:
+                sharing.hand_over(project, heir)
             if worker := joined.get(project_id):
-                worker.name = _free_name(project, f"former-worker-{worker.number + 1}")
-                worker.save(update_fields=["name"])
-                # The panel could tell from a session id who they were.
-                worker.participations.update(session_id="", reward_held_until=None)
                 worker.hits.filter(state=Hit.State.OPEN).update(state=Hit.State.EXPIRED)
-                history.log(project, heir, "Account deleted.", worker)
+                unname(project, worker, actor or heir)
     user.delete()
+
+
+def unname(project: Project, worker: Worker, actor: User | None) -> None:
+    """Give a worker of the locked project a name that tells nothing of who they were."""
+    if is_unnamed(worker):
+        return
+    worker.name = _free_name(project, _former_name(worker))
+    worker.save(update_fields=["name"])
+    # The panel could tell from a session id who they were.
+    worker.participations.update(session_id="", reward_held_until=None)
+    for opening in ("Wrote a note to ", "Took back a note to "):
+        worker.events.filter(message__startswith=opening).update(message=f"{opening}{worker}.")
+    history.log(project, actor, "Account deleted." if worker.user_id else "Name erased.", worker)
+
+
+def is_unnamed(worker: Worker) -> bool:
+    pattern = rf"{_former_name(worker)}(-[0-9a-f]{{6}})?"
+    return worker.user_id is None and re.fullmatch(pattern, worker.name) is not None
+
+
+def _former_name(worker: Worker) -> str:
+    return f"former-worker-{worker.number + 1}"

@@ -8,7 +8,7 @@ from django.db import models
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Project
+from crowdplatform.projects.models import Event, Project
 
 
 class Colleague(models.TextChoices):
@@ -20,8 +20,11 @@ class Colleague(models.TextChoices):
 
 
 def colleagues(project: Project) -> dict[User, Colleague]:
+    """Return those who have a role. An owner may still have one from before they took over."""
     return {
-        user: role for role in Colleague for user in getattr(project, role).order_by("username")
+        user: role
+        for role in Colleague
+        for user in getattr(project, role).exclude(pk=project.owner_id).order_by("username")
     }
 
 
@@ -57,6 +60,29 @@ def _assign(project: Project, actor: User, wanted: Mapping[User, Colleague | Non
             getattr(project, before[user]).remove(user)
         if role:
             getattr(project, role).add(user)
-            history.log(project, actor, f"Shared with {user}, as a {role.label.lower()}.")
-        else:
-            history.log(project, actor, f"Stopped sharing with {user}.")
+        history.log(project, actor, _in_words(user.username, role))
+
+
+def _in_words(name: str, role: Colleague | None) -> str:
+    return (
+        f"Shared with {name}, as a {role.label.lower()}."
+        if role
+        else f"Stopped sharing with {name}."
+    )
+
+
+def rename_in_logs(old: str, new: str) -> None:
+    """Put another name in every project's lines about sharing with one person."""
+    messages = {_in_words(old, role): _in_words(new, role) for role in (*Colleague, None)}
+    for event in Event.objects.filter(message__in=messages):
+        event.message = messages[event.message]
+        event.save(update_fields=["message"])
+
+
+def hand_over(project: Project, heir: User) -> None:
+    """Make someone the locked project's owner, in place of any role that they had in it."""
+    for role in Colleague:
+        getattr(project, role).remove(heir)
+    project.owner = heir
+    project.save(update_fields=["owner"])
+    history.log(project, heir, "Took over from the owner, whose account was deleted.")

@@ -28,7 +28,7 @@ Role = Question.Role
 #: The columns that a decision changes.
 FACTS = ("role", "is_open", "known", "decisions")
 #: Changes a question in memory. It is also given the id of the question's newest answer, or 0.
-_Change = Callable[[Question, int], None]
+Change = Callable[[Question, int], None]
 _STEP = 5000
 
 
@@ -48,10 +48,10 @@ def set_gold(
 
     def change(question: Question, newest: int) -> None:
         decision = Decision(gold=True, after=newest, seen=reviewed)
-        _give(project, question, known[question.pk], decision, replace)
+        give(project, question, known[question.pk], decision, replace)
 
     with locked(project.pk) as project:
-        _apply(project, list(known), change)
+        apply(project, list(known), change)
         message = f"Made {len(known):,} gold."
         if len(known) == 1:
             question = Question.objects.get(pk__in=known)
@@ -75,12 +75,12 @@ def overrule(
 
     def change(question: Question, newest: int) -> None:
         gold = question.gold if keep_gold else {}
-        _give(project, question, known, Decision(gold=False, after=newest, seen=True), replace)
+        give(project, question, known, Decision(gold=False, after=newest, seen=True), replace)
         for key, value in question.known.items():
             question.decisions[key]["gold"] |= gold.get(key) == value
 
     with locked(project.pk) as project:
-        _apply(project, [question.pk], change)
+        apply(project, [question.pk], change)
         message = f"Overruled the result of “{question}”. {_in_words(project, known)}"
         _conclude(project, actor, message)
 
@@ -91,9 +91,9 @@ def overrule_all(
     """Give the same result to several questions of the locked project, and save it."""
 
     def change(question: Question, newest: int) -> None:
-        _give(project, question, known, Decision(gold=False, after=newest, seen=True), False)
+        give(project, question, known, Decision(gold=False, after=newest, seen=True), False)
 
-    _apply(project, ids, change)
+    apply(project, ids, change)
     _conclude(project, actor, message)
 
 
@@ -108,23 +108,21 @@ def put_back(project: Project, before: Mapping[int, Sequence[Any]], if_known: Va
             question.role, question.known, question.decisions = before[question.pk]
 
     left = Question.objects.filter(pk__in=before, deleted_at=None).values_list("pk", flat=True)
-    _apply(project, list(left), change, tells=False)
+    apply(project, list(left), change, tells=False)
 
 
 def withdraw(project: Project, actor: User, question: Question) -> None:
-    """Stop handing out a broken question. Its answers and its known values stay.
-
-    A broken question is no test of a worker, so its gold values become overrules.
-    """
-
-    def change(question: Question, newest: int) -> None:
-        question.role = Role.WITHDRAWN
-        for key in question.gold:
-            question.decisions[key] = Decision(gold=False, after=newest, seen=True)
-
+    """Stop handing out a broken question. Its answers and its known values stay."""
     with locked(project.pk) as project:
-        _apply(project, [question.pk], change)
+        apply(project, [question.pk], set_aside)
         _conclude(project, actor, f"Withdrew “{question}”.")
+
+
+def set_aside(question: Question, newest: int) -> None:
+    """Withdraw a question in memory. It is no test of a worker, so its gold becomes overrules."""
+    question.role = Role.WITHDRAWN
+    for key in question.gold:
+        question.decisions[key] = Decision(gold=False, after=newest, seen=True)
 
 
 def reopen(project: Project, actor: User, question: Question) -> None:
@@ -140,7 +138,7 @@ def reopen(project: Project, actor: User, question: Question) -> None:
 
     with locked(project.pk) as project:
         feed.reopen(project, Question.objects.filter(project=project, pk=question.pk))
-        _apply(project, [question.pk], change, tells=False)
+        apply(project, [question.pk], change, tells=False)
         history.log(project, actor, f"Gave “{question}” back to the crowd.")
         counters.recount(project)
         ending.reconsider(project)
@@ -165,7 +163,7 @@ def restore(
         question.decisions = {key: (made or {}).get(key, overruled) for key in known or ()}
 
     with locked(project.pk) as project:
-        _apply(project, [question.pk], change, tells=False)
+        apply(project, [question.pk], change, tells=False)
         history.log(project, actor, f"Undid a review, which gave “{question}” back to the crowd.")
         counters.recount(project)
         if project.ending not in (Project.Ending.TARGET, Project.Ending.NO_GAIN):
@@ -186,7 +184,7 @@ def realign(project: Project) -> None:
             what = values.in_words(project, lost)
             history.log(project, None, f"Dropped {what} from “{question}”: it is no longer asked.")
 
-    _apply(project, list(decided.values_list("pk", flat=True)), log_losses)
+    apply(project, list(decided.values_list("pk", flat=True)), log_losses)
     counters.recount(project)
 
 
@@ -239,7 +237,7 @@ def needs_crowd(project: Project, known: Values | None) -> bool:
     return not known or any(field.type.is_inferred for field in values.missing(project, known))
 
 
-def _give(
+def give(
     project: Project, question: Question, given: Values, decision: Decision, replace: bool
 ) -> None:
     """Put known values on a question.
@@ -257,7 +255,7 @@ def _give(
     question.decisions = before | {
         key: before.get(key, decision) | {"gold": decision["gold"]} for key in given
     }
-    question.role = Role.OPEN  # This ends a withdrawal. `_apply` works out the true role.
+    question.role = Role.OPEN  # This ends a withdrawal. `apply` works out the true role.
 
 
 def _check(project: Project, stored: Values) -> None:
@@ -269,7 +267,7 @@ def _check(project: Project, stored: Values) -> None:
             raise ValidationError({key: f"“{field}” gets no result, so it has no right value."})
 
 
-def _apply(project: Project, ids: Sequence[int], change: _Change, tells: bool = True) -> None:
+def apply(project: Project, ids: Sequence[int], change: Change, tells: bool = True) -> None:
     """Change and save these questions of the locked project, and bring the feed in line.
 
     With `tells`, the log says how many of them the crowd has to answer again.

@@ -25,7 +25,7 @@ class Reason(models.TextChoices):
     )
     BLOCKED = (
         "blocked",
-        _("The requester has ended your work on this project. What you earned is yours."),
+        _("The requester has ended your work on this project. All your work is credited to you."),
     )
     QUIZ_FAILED = (
         "quiz_failed",

@@ -1,0 +1,1 @@
+"""A person's own data: exporting all of it, and erasing it with the books left whole."""
