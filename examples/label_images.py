@@ -1,7 +1,7 @@
 """From a folder of images to a file of results, through the Python client.
 
     export CROWDPLATFORM_URL=http://127.0.0.1:8000
-    export CROWDPLATFORM_TOKEN=$(crowdplatform token requester)
+    export CROWDPLATFORM_TOKEN=$(crowdplatform token admin)
     python label_images.py photos/ results.csv --labels cat dog
 
 It prints a link to send to your workers, and waits until they have spent the budget. Each answers

@@ -1,7 +1,7 @@
 """A language model labels reviews, and people are asked where that is not enough.
 
     export CROWDPLATFORM_URL=http://127.0.0.1:8000
-    export CROWDPLATFORM_TOKEN=$(crowdplatform token requester)
+    export CROWDPLATFORM_TOKEN=$(crowdplatform token admin)
     python model_in_the_loop.py reviews.csv gpt-4o-mini results.csv
 
 The site must have an endpoint for language models: see docs/guides/language-model.md.

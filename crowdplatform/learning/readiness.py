@@ -6,7 +6,6 @@ from crowdplatform.learning import inputs, progress
 from crowdplatform.learning.encoders import BUILT_IN, pretrained
 from crowdplatform.learning.encoders.encoder import EncoderError
 from crowdplatform.projects.models import Project, Question
-from crowdplatform.projects.models.money import format_money
 
 
 def obstacle(project: Project) -> str:
@@ -40,5 +39,5 @@ def check(project: Project) -> None:
         raise ValidationError(
             f"This project cannot learn, and its budget does not buy an answer to each of "
             f"{unread:,} questions, so some would get no result. Raise the budget to "
-            f"{format_money(needed)} and set r_min to 1, or mend this: {reason}"
+            f"{project.spending(needed)} and set r_min to 1, or mend this: {reason}"
         )

@@ -185,7 +185,7 @@ def test_a_requester_previews_a_hit_and_audits_blind(console, requester):
     see(console, "Nothing is left to audit")
     refit(project)
     follow(console, "See the audit")
-    see(console, "75.0% to 75.0%")
+    see(console, "The figure is exact")
     see(console, "1 result differs from your label")
 
 

@@ -116,7 +116,7 @@ def test_deleting_a_worker_warns_of_debts_and_keeps_the_books(client, superuser,
 
 
 def test_a_token_is_shown_once_and_only_its_owner_revokes_it(console, client, other_requester):
-    made = console.post(reverse("admin:tokens"), {"name": "Nightly"})
+    made = console.post(reverse("admin:tokens"), {"name": "Nightly"}, follow=True)
     secret, (token,) = made.context["secret"], made.context["tokens"]
     assert secret not in console.get(reverse("admin:tokens")).text
 

@@ -171,9 +171,10 @@ def test_another_browser_is_not_given_the_session_of_a_repeated_sign_in(requeste
 
 def test_a_new_token_is_shown_to_both_clicks_and_cannot_be_read_from_the_database(requester):
     browser = Browser(requester)
-    pages = [browser.send(reverse("admin:tokens")).text for _ in range(2)]
-    [secret] = set(re.findall(rf"{Token.objects.get().prefix}\w{{40}}", pages[1]))
-    assert secret in pages[0]
+    replies = [browser.send(reverse("admin:tokens")) for _ in range(2)]
+    page = browser.client.get(replies[1].url).text
+    [secret] = set(re.findall(rf"{Token.objects.get().prefix}\w{{40}}", page))
+    assert all(secret in reply.cookies["new_token"].value for reply in replies)
     assert secret not in str(list(Submission.objects.values()))
 
 

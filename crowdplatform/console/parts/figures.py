@@ -1,6 +1,8 @@
 """How the console writes its figures."""
 
+import math
 from decimal import Decimal
+from typing import Any
 
 from assignment.metrics import METRIC_TYPES
 
@@ -51,3 +53,15 @@ def compact(value: float) -> str:
         if value >= size:
             return f"{value / size:g}{suffix}"
     return f"{value:g}"
+
+
+def interval(figure: Any, places: int = 0) -> str:
+    """Return a figure's `low` and `high` as "76% to 80%", with the digits that tell them apart.
+
+    It is empty for a figure that is exact, as after an audit of every result.
+    """
+    if math.isclose(figure.low, figure.high, abs_tol=1e-6):
+        return ""
+    ends = ((percent(figure.low, n), percent(figure.high, n)) for n in range(places, 6))
+    low, high = next(pair for pair in ends if pair[0] != pair[1])
+    return f"{low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high}"

@@ -14,7 +14,7 @@ from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
 
 ABOUT = {
-    Colleague.MANAGER: "Does everything, including settings, the budget, workers and payouts.",
+    Colleague.MANAGER: "Does everything, including settings, the budget and managing workers.",
     Colleague.REVIEWER: "Reviews, audits, makes gold and writes to workers. Changes nothing else.",
     Colleague.VIEWER: "Reads and downloads everything, gold included. Changes nothing.",
 }

@@ -17,7 +17,7 @@ from crowdplatform.projects.questions import correcting
 _FATES = {
     "keep": "Keep them: the meaning is the same, as with a typo.",
     "discard": "Discard them, and ask again. Predictions, flags, reviews and your own label go "
-    "too. Workers stay paid.",
+    "too. The answers still count against the budget, and for their workers.",
 }
 
 

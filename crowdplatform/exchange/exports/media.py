@@ -10,7 +10,7 @@ from django.core.files.storage import default_storage
 
 from crowdplatform.exchange.exports.options import Options, paged
 from crowdplatform.exchange.exports.results import ResultTable
-from crowdplatform.exchange.wording import distinct_name
+from crowdplatform.exchange.wording import distinct_name, printable_name
 from crowdplatform.exchange.writers.archive import Entry
 from crowdplatform.exchange.writers.text import CHUNK, write_jsonl
 from crowdplatform.projects.models import Media, Project, Question
@@ -26,6 +26,8 @@ def has_pictures(project: Project) -> bool:
 def originals(project: Project, options: Options) -> Iterator[Entry]:
     """Yield each uploaded file under its own path, or a new one if an earlier file has that."""
     files, sent = _files(project), set()
+    for file in files.values():
+        file.name = printable_name(file.name, file.digest)
     first_named = {file.name: file.digest for file in reversed(files.values())}
     questions = Question.objects.of(project).exclude(media={})
     for number, shown in paged(questions, "number", "number", "media"):
