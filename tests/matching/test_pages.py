@@ -7,8 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from crowdplatform.exchange.importing import record_tables, running
-from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.exchange.importing import running
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.records import columns
 from crowdplatform.results.matching.grouping import Grouping
@@ -174,14 +173,6 @@ def test_an_upload_is_previewed_and_its_columns_are_picked(console, requester):
         ["name", "notes"],
     )
     assert "Now add the left table" in words(console.get(url("records", project)))
-
-
-def test_a_table_can_be_queued_with_its_columns_chosen(requester):
-    project = scenes.project(requester, [], start=False)
-    source = Source.from_bytes("shops.csv", scenes.as_csv(scenes.rows()).encode())
-    running.run(record_tables.queue(project, requester, source, columns=["address"]).pk)
-    assert columns.shown(scenes.fresh(project), "") == ["address"]
-    assert scenes.clusters(project) == scenes.true_clusters()
 
 
 def test_a_column_that_is_unticked_is_hidden_on_both_sides_and_compared_no_more(console, shops):

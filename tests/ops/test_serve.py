@@ -42,7 +42,7 @@ def test_a_simulated_crowd_has_done_part_of_each_demo_project(restarted):
     assert (duel["first"], duel["is_clear"]) == ("full prompt", True)
     assert all(each["simulated"] for each in api.get(f"projects/{desks['id']}/models/")["results"])
     assert [field["kind"] for field in posts["fields"]] == ["choice", "multi", "rating", "text"]
-    assert (pairs["metric"], pairs["target_label"]) == ("fscore", "Same")
+    assert (pairs["match"], pairs["record_count"], pairs["metric"]) == ("between", 320, "fscore")
     assert restarted.sql("SELECT COUNT(DISTINCT level) FROM taxonomy_label WHERE level > 0") == [
         (3,)
     ]

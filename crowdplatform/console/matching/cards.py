@@ -17,7 +17,7 @@ from crowdplatform.work.page.differences import Piece
 
 _MOST_COLUMNS, _MOST_CHARACTERS = 5, 160
 #: A card suggests up to so many records from other clusters, if they are at least this likely.
-_MOST_SUGGESTED, _LEAST_CHANCE = 2, 0.02
+_MOST_SUGGESTED, _LEAST_CHANCE = 2, 0.1
 
 
 class Line(NamedTuple):

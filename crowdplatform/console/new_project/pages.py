@@ -30,6 +30,7 @@ from crowdplatform.projects.access.rule import needs
 from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.records import columns as record_columns
+from crowdplatform.results.matching import grouping
 from crowdplatform.transactions import queued
 
 
@@ -127,6 +128,8 @@ class Proposal(ConsolePage):
                 told = "The project is created. Check how the files are read, and import them."
                 messages.info(self.request, told)
                 return redirect("admin:import", project.pk, each.pk)
+        if project.match:
+            grouping.catch_up(Project.objects.get(pk=project.pk))
         if "label" in self.request.POST:
             return labelling.go_on(self.request, Project.objects.get(pk=project.pk))
         messages.success(self.request, "The project is created.")

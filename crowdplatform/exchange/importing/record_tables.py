@@ -1,19 +1,13 @@
 """Importing a table of records into a matching project."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from crowdplatform.accounts.models import User
-from crowdplatform.exchange.importing import imports
 from crowdplatform.exchange.importing.loading import in_bounded_steps
 from crowdplatform.exchange.importing.plans import ImportPlan
 from crowdplatform.exchange.importing.record_plans import RecordPlan
 from crowdplatform.exchange.importing.staging.records import StagedRecords
 from crowdplatform.exchange.importing.staging.stage import STEP, Stage
-from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.readers import records
 from crowdplatform.exchange.readers.questions import Role
-from crowdplatform.exchange.readers.tables.opening import read_table
-from crowdplatform.exchange.readers.uploads.source import Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.models import Project
 
@@ -43,26 +37,3 @@ class RecordLoad:
         self.records.publish(project, job.actor, message)
         job.added, job.skipped = tally.added, tally.skipped
         job.notes = [*tally.notes, *self.reading.table.notes]
-
-
-def queue(
-    project: Project,
-    actor: User,
-    source: Source,
-    side: str = "",
-    columns: Sequence[str] | None = None,
-    id_column: str = "",
-) -> Import:
-    """Upload a table of records, and start its import without a preview.
-
-    `columns` are the only ones to show and compare. They and the `id_column` are guessed if they
-    are not given.
-    """
-    roles = {}
-    if columns is not None:
-        for name, guess in records.guess_roles(read_table(source)).items():
-            is_id = guess is Role.ID and not id_column
-            roles[name] = Role.SHOWN if name in columns else Role.ID if is_id else Role.HIDDEN
-    roles |= {id_column: Role.ID} if id_column else {}
-    job = imports.upload(project, actor, [source])
-    return imports.start(job, actor, Import.Kind.RECORDS, roles=roles, choices={"side": side})

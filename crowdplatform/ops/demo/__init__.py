@@ -7,7 +7,6 @@ import numpy as np
 from django.core.files.base import ContentFile
 
 from crowdplatform.accounts.models import User
-from crowdplatform.learning import encoding
 from crowdplatform.ops.database.first_start import SignIn, new_account
 from crowdplatform.ops.demo import crowd, diary, forum, listings, meadow, messages, wildlife
 from crowdplatform.projects.fields import values
@@ -32,10 +31,8 @@ def create() -> list[SignIn]:
 
     pictures = wildlife.create(requester, rng)
     _launch(pictures, worker, _add_pictures(pictures, wildlife.questions(rng)), 35, rng)
-    pairs = listings.create(requester)
-    truths = _add_texts(pairs, "pair", listings.questions(rng))
-    encoding.run(pairs.pk)
-    _launch(pairs, worker, truths, 28, rng)
+    shops, truths = listings.create(requester, rng)
+    _launch(shops, worker, truths, 12, rng)
     posts = forum.create(requester)
     _launch(posts, worker, _add_texts(posts, "post", forum.questions()), 12, rng)
     entries = diary.create(requester)

@@ -1,22 +1,22 @@
-"""The text project: do two shops list the same product? Few do, so it is scored by F-score.
+"""The matching project: which products do two shops both list?
 
-It learns from the listings, and so has results for the many pairs that nobody was asked about.
+Each shop words them in its own way, and many differ from another in only one detail.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from decimal import Decimal
+from operator import ne
 
 import numpy as np
 
 from crowdplatform.accounts.models import User
+from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.demo.crowd import Truth
 from crowdplatform.projects.lifecycle import shorthand
-from crowdplatform.projects.models import Project
-from taxonomy.building import NewLabel
+from crowdplatform.projects.models import Pair, Project, Question
+from crowdplatform.projects.records import pairing
 
-PAIRS = 400
-SAME, DIFFERENT = "Same", "Different"
+PRODUCTS = 200
 INSTRUCTIONS = """\
 Two shops describe what they sell in their own words. Is it the **same product**?
 
@@ -54,36 +54,56 @@ class Product:
         return f"{title} ({size}), model {self.make[0]}X{self.model}"
 
 
-def create(owner: User) -> Project:
-    return shorthand.create(
+def create(owner: User, rng: np.random.Generator) -> tuple[Project, dict[str, Truth]]:
+    """Return the project with its records paired, and the truth of each question by its id."""
+    project = shorthand.create(
         owner,
-        [
-            NewLabel(SAME, description="One product, however it is worded."),
-            NewLabel(DIFFERENT, description="The make, model, size or colour differs."),
-        ],
         name="Demo: matching products",
+        match=Project.Match.BETWEEN.value,
         instructions=INSTRUCTIONS,
-        metric="fscore",
-        target_label=SAME,
-        budget=Decimal(12),
+        budget=Decimal(6),
         price=Decimal("0.02"),
-        r_max=9,
-        learn=True,
+        stop_when_no_gain=False,
     )
+    # The first shop lacks the last fifth of the products, and the second shop the first fifth.
+    products, fifth = _products(rng), PRODUCTS // 5
+    first, second = (
+        products[:-fifth],
+        [products[at] for at in rng.permutation(range(fifth, PRODUCTS))],
+    )
+    rows = [(f"a{n:03}", each.in_first_shop(), "left") for n, each in enumerate(first, 1)]
+    rows += [(f"b{n:03}", each.in_second_shop(), "right") for n, each in enumerate(second, 1)]
+    adding.add_records(project, owner, [(name, {"title": text}, side) for name, text, side in rows])
+    pairing.run(project.pk)
+    project.refresh_from_db()
+
+    listed = first + second
+    names = dict(Question.objects.of(project).values_list("number", "name"))
+    pairs = Pair.objects.filter(project=project).values_list("number", "left", "right")
+    return project, {names[n]: _truth(listed[left], listed[right]) for n, left, right in pairs}
 
 
-def questions(rng: np.random.Generator) -> Iterator[tuple[dict[str, str], Truth]]:
-    """Yield each pair's columns and truth."""
-    for _ in range(PAIRS):
-        first = _any_product(rng)
-        second, truth = [
-            (first, Truth(SAME, 0.45)),
-            (replace(first, model=first.model + 10), Truth(DIFFERENT, 0.85)),
-            (replace(first, size=1 - first.size), Truth(DIFFERENT, 0.7)),
-            (replace(first, colour=(first.colour + 1) % len(COLOURS)), Truth(DIFFERENT, 0.5)),
-            (replace(_any_product(rng), model=first.model + 101), Truth(DIFFERENT, 0.1)),
-        ][rng.choice(5, p=[0.25, 0.1, 0.02, 0.02, 0.61])]
-        yield {"First shop": first.in_first_shop(), "Second shop": second.in_second_shop()}, truth
+def _products(rng: np.random.Generator) -> list[Product]:
+    """Return distinct products in a random order. One in three has a near twin."""
+    products: dict[Product, None] = {}
+    while len(products) < PRODUCTS:
+        products[product := _any_product(rng)] = None
+        twins = [
+            replace(product, model=product.model + 10),
+            replace(product, size=1 - product.size),
+            replace(product, colour=(product.colour + 1) % len(COLOURS)),
+        ]
+        if rng.random() < 1 / 3:
+            products[twins[rng.integers(len(twins))]] = None
+    made = list(products)
+    return [made[at] for at in rng.permutation(PRODUCTS)]
+
+
+def _truth(one: Product, other: Product) -> Truth:
+    differences = sum(map(ne, astuple(one), astuple(other)))
+    if not differences:
+        return Truth("same", 0.45)
+    return Truth("different", 0.7 if differences == 1 else 0.1)
 
 
 def _any_product(rng: np.random.Generator) -> Product:
