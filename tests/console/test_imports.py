@@ -11,6 +11,7 @@ from crowdplatform.exchange.models import Import
 from crowdplatform.projects.models import Answer, Media, Question
 from tests import factories
 from tests.console.page_forms import press
+from tests.console.scenes import url, words
 from tests.exchange import samples
 from tests.exchange.files import finish, image, load, queue, source, zipped
 from tests.exchange.test_tables import workbook
@@ -254,3 +255,12 @@ def test_a_failed_import_can_be_tried_again_from_another_sheet(client, empty):
     page = client.get(reverse("admin:import", args=[empty.pk, job.pk]), {"sheet": "Sheet1"})
     assert not page.context["seen"].problem
     assert "1 question added" in outcome(client, page).text
+
+
+def test_the_outcome_says_in_words_where_a_layout_found_the_workers(console, requester):
+    project = factories.project(requester, questions=2)
+    table = b"question,rater_1,rater_2\nq0,yes,no\nq1,no,no\n"
+    job = imports.upload(project, requester, [source("wide.csv", table)])
+    finish(imports.start(job, requester, "answers"))
+    page = words(console.get(url("import", project, job.pk)))
+    assert "the columns' names as the worker; the columns' cells as the label" in page

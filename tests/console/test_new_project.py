@@ -111,6 +111,7 @@ def test_each_sample_leads_to_a_hit_and_can_be_downloaded(console, requester, na
     reply = send(console, console.post(START, {"sample": name}).url, label="")
     project = Project.objects.get()
     assert "Question 1 of" in words(reply)
+    assert "Back to the project" in words(reply)
     assert (project.name, project.state, project.paid) == (sample.name, "running", False)
     assert project.workers.get().user == requester
     for file in sample.downloads:
@@ -262,3 +263,20 @@ def test_signing_in_at_the_sites_address_leads_to_where_one_can_start(requester)
     factories.project(requester)
     assert landing(requester) == reverse("admin:projects_project_changelist")
     assert landing(factories.user("worker")) == "/"
+
+
+def test_a_worker_is_not_shown_the_way_to_the_dashboard(client, worker):
+    client.force_login(worker.user)
+    page = words(client.get(reverse("work:hit", args=[worker.project_id])))
+    assert "Question 1 of" in page
+    assert "Back to the project" not in page
+
+
+@pytest.mark.parametrize(
+    ("response", "is_set_out"),
+    [("It is **so**.", True), ("- One\n- Two", True), ("# Square\nx = 2 ** n ** 2", False)],
+)
+def test_both_responses_are_markdown_if_either_is(console, response, is_set_out):
+    rows = table("response_a,response_b", f'"{response}",Plain.')
+    hit = send(console, upload(console, {"a.csv": rows}), label="")
+    assert hit.text.count("text formatted side") == 2 * is_set_out

@@ -11,7 +11,7 @@ from django.urls import path, reverse
 from crowdplatform.console.parts.base import ProjectAction, ProjectPage
 from crowdplatform.exchange.importing import imports, undoing
 from crowdplatform.exchange.importing.import_kinds import kinds_for
-from crowdplatform.exchange.importing.previews import Preview, preview
+from crowdplatform.exchange.importing.previews import MADE_COLUMNS, Preview, preview
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.questions import Role
@@ -87,7 +87,9 @@ class OneImport(ProjectPage):
             return JsonResponse({"under_way": job.is_under_way, "progress": job.progress})
         if not (job.can_start and self.can["configure"]):
             self.template_name = "console/imports/outcome.html"
-            return self.show(job=job, title=job.name, added=counted(job.added, job.kind))
+            roles = [(column, MADE_COLUMNS.get(column), role) for column, role in job.mapping[:30]]
+            added = counted(job.added, job.kind)
+            return self.show(job=job, title=job.name, added=added, roles=roles)
         if job.state == Import.State.UPLOADED:
             job.kind = ""
         if request.GET:  # Another kind, sheet or header has other columns than a failed try.

@@ -48,7 +48,7 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
 
     question = forms.CharField(
         label="What workers are asked",
-        help_text="Optional, such as “What is this message about?”",
+        help_text="Optional, such as “Is it spam?”",
         max_length=200,
         required=False,
     )

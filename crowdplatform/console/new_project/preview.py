@@ -1,6 +1,7 @@
 """What a half-filled form would give: the worker's page, and what the budget buys."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -89,7 +90,18 @@ def _first_pair(form: NewProjectForm, project: Project) -> Row:
         project.columns = record_columns.with_new(project, side, shown)
     if not listings:
         return record_columns.of_question({"record": "One record"}, {"record": "Another record"})
-    return record_columns.of_question(listings[0].rows[0], listings[-1].rows[-1])
+    return record_columns.of_question(*_most_alike(listings[0].rows[:10], listings[-1].rows))
+
+
+def _most_alike(lefts: list[Row], rights: list[Row]) -> tuple[Row, Row]:
+    """Return the two rows that share the most words, as a pair that workers might be given."""
+
+    def shared(pair: tuple[Row, Row]) -> int:
+        left, right = (set(" ".join(row.values())[:300].casefold().split()) for row in pair)
+        return len(left & right)
+
+    pairs = (pair for pair in product(lefts, rights) if pair[0] is not pair[1])
+    return max(pairs, key=shared, default=(lefts[0], rights[0]))
 
 
 def quote(form: NewProjectForm) -> str:

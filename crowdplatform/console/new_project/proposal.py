@@ -96,7 +96,7 @@ def values(survey: Survey, name: str, given: Mapping[str, Any]) -> dict[str, Any
 def _can_learn(listing: Listing | None) -> bool:
     if listing is None:
         return True
-    shown = {column.holds for column in listing.columns if column.role is Role.SHOWN}
+    shown = {column.holds for column in listing.shown}
     if "picture" in shown:
         return pretrained.is_installed() and not listing.has_links
     return "recording" not in shown
@@ -106,7 +106,7 @@ def _named_columns(listing: Listing | None) -> dict[str, str]:
     """Return the columns that a field marks or compares. With no data, they get usual names."""
     if listing is None:
         return {"text": "text", "picture": FILE, "side_a": "response_a", "side_b": "response_b"}
-    shown = {column.name for column in listing.columns if column.role is Role.SHOWN}
+    shown = {column.name for column in listing.shown}
     texts = sorted(listing.holding("prose"), key=lambda name: name not in shown)
     named = zip(("side_a", "side_b"), listing.sides or (), strict=False)
     pictures = listing.holding("picture")

@@ -56,23 +56,25 @@ _MATCHING |= {"learn": False, "r_min": 0}
 
 TEMPLATES = {
     "classify": Template(
-        "Classify", "One label, from a list or a taxonomy", [_field("label", "choice")]
+        "Classify",
+        "Workers choose one label, from a list or a taxonomy.",
+        [_field("label", "choice")],
     ),
     "tag": Template(
         "Tag",
-        "Every label that applies, or none",
+        "Workers tick every label that applies, or none.",
         [_field("tags", "multi")],
         {"question": "Which apply?"},
     ),
     "rate": Template(
         "Rate",
-        "A number on a scale",
+        "Workers give a number on a scale.",
         [_field("rating", "rating", **_QUALITY)],
         {"question": "How good is it?"},
     ),
     "compare": Template(
         "Compare responses",
-        "The better of two, with a leaderboard",
+        "Workers choose the better of two responses, and rate each. You get a leaderboard.",
         [
             _field("better", "preference"),
             _field("quality_a", "rating", "How good is response A?", side="A", **_QUALITY),
@@ -84,7 +86,7 @@ TEMPLATES = {
     ),
     "spans": Template(
         "Mark a text",
-        "Names, terms or passages, each with a label",
+        "Workers mark names, terms or passages, and give each a label.",
         [_field("spans", "spans")],
         {"question": "Mark each one in the text", "labels": "Person\nOrganisation\nPlace"}
         | {"hit_size": 5, **_BY_PEOPLE},
@@ -92,22 +94,22 @@ TEMPLATES = {
     ),
     "boxes": Template(
         "Draw boxes",
-        "A labelled box round each object",
+        "Workers draw a box round each object, and give it a label.",
         [_field("boxes", "boxes")],
         {"question": "Draw a box round each one", "hit_size": 5, **_BY_PEOPLE},
         suits=lambda listing: listing.holding("picture"),
     ),
     "match": Template(
         "Match a pair",
-        "Are the two in each row the same?",
+        "Workers say whether the two things in a row are the same.",
         [_field("match", "choice")],
         {"question": "Are these two the same thing?", "labels": "Same\nDifferent", **_SAME},
         # A table without pairs is offered it too, so that the form can say what to choose instead.
-        suits=lambda listing: len(listing.columns) > 1,
+        suits=lambda listing: len(listing.shown) > 1,
     ),
     "moderate": Template(
         "Moderate",
-        "A verdict, reasons, severity and a comment",
+        "Workers keep or remove each one, and say which rules it breaks and how badly.",
         [
             _field("verdict", "choice", labels=[NewLabel("Keep"), NewLabel("Remove")]),
             _field("reasons", "multi", "Which rules does it break?", shown_if=_IF_REMOVED),
@@ -128,14 +130,14 @@ TEMPLATES = {
     ),
     "duplicates": Template(
         "Find duplicates",
-        "Which rows of one table are the same thing?",
+        "We find the rows that are the same thing, and ask workers about the doubtful pairs.",
         initial=_MATCHING,
         suits=lambda listing: listing.holding("short", "prose"),
         match="within",
     ),
     "link": Template(
         "Link two tables",
-        "Which row of one is which of the other?",
+        "We find the rows that are in both tables, and ask workers about the doubtful pairs.",
         initial=_MATCHING,
         match="between",
     ),

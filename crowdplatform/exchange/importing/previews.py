@@ -15,6 +15,7 @@ from crowdplatform.exchange.importing.import_kinds import guess_kind, kinds_for,
 from crowdplatform.exchange.importing.plans import ImportPlan, open_upload
 from crowdplatform.exchange.importing.record_plans import RecordPlan
 from crowdplatform.exchange.importing.remembering import recall_encoding
+from crowdplatform.exchange.marks import datasets
 from crowdplatform.exchange.models import Import
 from crowdplatform.exchange.readers import layouts
 from crowdplatform.exchange.readers.media.images import IMAGE_SUFFIXES, THUMBNAIL_SIDE, read_image
@@ -32,11 +33,16 @@ ROWS = 5
 _PICTURES = 8
 #: How many rows a preview's checks go by.
 _CHECKED_ROWS = 50_000
-#: What the preview calls the columns that a layout makes, which are not in the file.
-_BY_LAYOUT = {
+#: What pages call the columns that a layout or a format makes, which are not in the file.
+MADE_COLUMNS = {
     layouts.NAME: "The columns' names",
+    layouts.TEXT: "The columns' headings",
     layouts.VALUE: "The columns' cells",
     layouts.PERSON: "Each row's person",
+    layouts.ROW: "Each row",
+    datasets.MARKS: "The marks",
+    datasets.WORKER: "Whoever made the marks",
+    datasets.KEY: "Each text's id",
 }
 ENCODINGS = {
     "cp1252": "Western Europe",
@@ -224,7 +230,7 @@ def _read_answers(plan: ImportPlan, seen: Preview) -> None:
     for at, slot in enumerate(seen.slots):
         column = found.get(slot.name, "")
         seen.slots[at] = slot._replace(
-            guessed=own_names.get(column, column), by_layout=_BY_LAYOUT.get(column, "")
+            guessed=own_names.get(column, column), by_layout=MADE_COLUMNS.get(column, "")
         )
     answers = reader.read(_CHECKED_ROWS)
     seen.layout = reader.layout

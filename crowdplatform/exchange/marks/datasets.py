@@ -20,7 +20,7 @@ from crowdplatform.exchange.readers.uploads.source import Source, Text
 
 #: The columns of the marks, and of whose they are where an upload holds several people's.
 MARKS, WORKER = "(marks)", "(worker)"
-_KEY = "(id)"
+KEY = "(id)"
 #: Each picture with its boxes.
 Drawn = Iterator[tuple[Picture, list[Mark]]]
 
@@ -91,9 +91,9 @@ class Dataset:
                 given, text = row.pop("id", ""), row.pop("text")
                 digest = content_id({self.marked.column: verbatim(text)})
                 key = given if given and texts.setdefault(given, digest) == digest else digest
-                yield number, {_KEY: key, self.marked.column: text} | row
+                yield number, {KEY: key, self.marked.column: text} | row
 
-        return self._table(tool, keyed, _KEY, answers)
+        return self._table(tool, keyed, KEY, answers)
 
     def _table(
         self,
@@ -104,7 +104,7 @@ class Dataset:
     ) -> Table:
         table = GatheredTable(replace(self.files[0], name=self.name), rows)
         answers = {self.marked.kind: MARKS} | {c: c for c in others if c in table.columns}
-        inputs = {c: c for c in table.columns if c not in (_KEY, WORKER, *answers.values())}
+        inputs = {c: c for c in table.columns if c not in (KEY, WORKER, *answers.values())}
         who = {"worker": WORKER} if WORKER in table.columns else {}
         who = who or {"author": PurePosixPath(self.name).stem}
         said = {"question": question, "inputs": inputs, "answers": answers, "typed": ["Comments"]}

@@ -29,6 +29,7 @@ from crowdplatform.exchange.surveying.labels import FoundLabels
 #: The fields that COCO, CoNLL and the like are read for.
 _MARKED = (Marked("boxes", "image"), Marked("spans", "text"))
 _PICTURE_SIDE = 800
+_ROWS = 100
 _SIDES = dict.fromkeys(("a", "1", "left", "ltable", "chosen"), 0)
 _SIDES |= dict.fromkeys(("b", "2", "right", "rtable", "rejected"), 1)
 _TEXTS = ("text", "sentence", "tweet", "query", "prompt")
@@ -61,6 +62,10 @@ class Listing:
         return [column.name for column in self.columns if column.holds in kinds]
 
     @property
+    def shown(self) -> list[Column]:
+        return [column for column in self.columns if column.role is Role.SHOWN]
+
+    @property
     def has_links(self) -> bool:
         """Whether its pictures are URLs, as opposed to uploaded files."""
         return any("://" in each.example for each in self.columns if each.holds == "picture")
@@ -86,7 +91,7 @@ class Listing:
     @property
     def has_pairs(self) -> bool:
         """Whether each row holds two things, rather than one thing with a title and a text."""
-        shown = [column for column in self.columns if column.role is Role.SHOWN]
+        shown = self.shown
         are_alike = len(shown) == 2 and shown[0].holds == shown[1].holds
         are_parts = any(columns.has_word(column.name, _PARTS) for column in shown)
         return bool(self.named_sides) or (are_alike and not are_parts)
@@ -156,10 +161,10 @@ def _open(files: Sequence[Source], opened: ExitStack) -> Bundle:
 
 def _of_media(files: Sequence[Source], bundle: Bundle) -> Survey:
     paths = sorted(bundle.media)
-    name = _title(files[0]) if files[0].suffix == ".zip" else ""
+    archive = files[0].name if len(files) == 1 and files[0].suffix == ".zip" else ""
     column = Column(FILE, Role.SHOWN, Role.SHOWN, _holds(paths[:500], bundle), paths[0])
-    listing = Listing(name, len(paths), [column], [_as_shown({FILE: paths[0]}, bundle)])
-    name = name or f"{column.holds.capitalize()}s"
+    listing = Listing(archive, len(paths), [column], [_as_shown({FILE: paths[0]}, bundle)])
+    name = _title(files[0]) if archive else f"{column.holds.capitalize()}s"
     return Survey(name, [listing], labels.of_folders(paths), media_count=len(paths))
 
 
@@ -197,7 +202,8 @@ def _listing(table: Table, bundle: Bundle) -> Listing:
         if holds == "short" and columns.spelling(name) in _TEXTS:
             holds = "prose"
         described.append(Column(name, roles[name], as_records[column], holds, example))
-    rows = [{name: row[column] for name, column in named.items()} for row in table.sample[:2]]
+    first = table.sample[: 1 if bundle.media else _ROWS]
+    rows = [{name: row[column] for name, column in named.items()} for row in first]
     # Another tool's export lists a question once for each answer.
     key = table.format.question if table.format.answers else ""
     frame = table.gather([key or _shortest(table)])

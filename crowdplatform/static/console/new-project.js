@@ -26,6 +26,7 @@ async function refresh() {
     if (control[state] !== proposed[at][state]) control[state] = proposed[at][state];
   });
   form.querySelector("output").value = page.querySelector("output").value;
+  document.getElementById("plan").textContent = page.getElementById("plan").textContent;
   const preview = page.getElementById("preview");
   for (const script of preview.querySelectorAll("script")) import(script.src); // A parsed one never runs.
   document.getElementById("preview").replaceWith(preview);

@@ -130,6 +130,7 @@ def _arrange(
         # An empty response is a response too, and keeps its side.
         empty = sorted(sides.keys() - {part.column for part in parts})
         parts = [*parts, *(Part(column, "text", "") for column in empty)]
+        parts = _with_markdown(project, parts, compared)
 
     def shown(position: int, whole: bool) -> ShownPart:
         part = parts[position]
@@ -147,6 +148,18 @@ def _arrange(
     return Layout(
         [shown(position, len(row) == 1) for row in _rows(parts, pairs) for position in row]
     )
+
+
+def _with_markdown(project: Project, parts: list[Part], compared: tuple[str, str]) -> list[Part]:
+    """Set out compared texts as Markdown if either seems to be, unless their column says how.
+
+    Both get the same treatment, so that neither looks better for its type alone.
+    """
+    undecided = {c["name"] for c in project.columns if c["kind"] == "auto"}.intersection(compared)
+    texts = [part for part in parts if part.column in undecided and part.kind == "text"]
+    if not any(markdown.is_markdown(part.text) for part in texts):
+        return parts
+    return [replace(part, format="markdown") if part in texts else part for part in parts]
 
 
 def _as_typed(part: Part, cell: Cell) -> Part:

@@ -22,6 +22,16 @@ _AS_TYPED = re.compile(
 )
 #: What opens a formula on lines of its own, and what closes it.
 _DISPLAYS = {"$$": "$$", "\\[": "\\]", "\\begin{": "\\end{"}
+#: Marks that plain text and source code seldom have: a fence, bold, a heading, a table or a list.
+_TELLTALE = re.compile(
+    r"^ *```|(?<![\w*])\*\*\w[^*\n]{0,200}\*\*|(?<!\w)`[^`\n]{1,200}`|^#{2,4} \w|^\|[ :]?---"
+    r"|^(?:[-*]|1\.) .{1,500}\n+(?:[-*]|2\.) ",
+    re.MULTILINE,
+)
+
+
+def is_markdown(text: str) -> bool:
+    return bool(_TELLTALE.search(text[:LONGEST]))
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any
 
 from django import template
 from django.contrib.staticfiles.finders import find
+from django.http import HttpRequest
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.formats import get_format
@@ -16,6 +17,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.models.money import format_money
 from crowdplatform.work.page import catalogue, layout, markdown, transcripts
@@ -40,6 +42,12 @@ def money(amount: Decimal) -> str:
 def spending(amount: Decimal, project: Project) -> str:
     """Return part of a project's budget for a requester: money, or a number of answers."""
     return money(amount) if project.paid else project.spending(amount)
+
+
+@register.filter
+def may_view(request: HttpRequest) -> bool:
+    """Say whether the user is one of the project's requesters, whatever else they are in it."""
+    return Can.VIEW in request.role  # type: ignore[attr-defined]
 
 
 @register.filter
