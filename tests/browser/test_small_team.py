@@ -37,22 +37,21 @@ def test_a_worker_corrects_an_answer_and_then_erases_their_account(
 ):
     page = new_page("phone")
     open_hit(page, running(rows=2, paid=False))
-    press(page, "1 1")
+    press(page, "1 1 Enter")
     follow(page, "Recent answers")
     see(page, "You can correct an answer")
     check_accessibility(page)
     page.get_by_role("link", name="Correct this answer").first.click()
     expect(page.get_by_role("radio", name="Cat")).to_be_checked()
     page.wait_for_load_state()
-    press(page, "2")
+    press(page, "2 Enter")
     see(page, "Before: Cat")
     assert len({answer.values["label"] for answer in Answer.objects.all()}) == 2
     follow(page, "Your work")
     follow(page, "Download or erase your data")
     page.get_by_label("cannot be undone").check()
     check_accessibility(page)
-    if (password := page.get_by_label("Password")).count():
-        password.fill(factories.PASSWORD)
+    page.get_by_label("Password").fill(factories.PASSWORD)
     click(page, "Erase my account")
     see(page, "are erased")
     assert {answer.worker.name for answer in Answer.objects.all()} == {"former-worker-1"}

@@ -22,6 +22,7 @@ FORMS = [route for route in ROUTES if "POST" in route.access.by_method and not r
 LIMITS = {"token_cap": 9000, "reply_tokens": 100, "concurrency": 2}
 #: These take away what others need, so they go last, in this order.
 LAST = [
+    "erase-worker",
     "remove-model",
     "remove-webhook",
     "correct-question",
@@ -85,6 +86,7 @@ def filled_in(scene):
     """What makes each form act, by the name of its route. A plain button needs nothing."""
     project, ids = scene.project, scene.ids
     question = Question.objects.get(project=project, name="q1")
+    spare = Question.objects.get(project=project, name="q2")
     return {
         "account": {"email": "root@example.org", "password": factories.PASSWORD},
         "accounts_user_add": {"username": "added"},
@@ -96,6 +98,7 @@ def filled_in(scene):
         "columns": {"kind-0": "text", "shown-0": "on"},
         "correct-question": {"answers": "discard"},
         "delete-question": {},
+        "erase-worker": {},
         "field": {"title": "Best?", "between_0": "text", "between_1": "b", "weight": 2},
         "guarantee": {"accuracy": 90},
         "imports": {"files": ("more.csv", b"text\nMore\n")},
@@ -116,6 +119,7 @@ def filled_in(scene):
         "question": {"role": "withdrawn"},
         "reset": {"email": "root@example.org"},
         "review": {"review": ids["review_id"], "decision": "skip"},
+        "start-bulk-edit": {"action": "withdraw", "without_result": spare.pk},
         "sharing": {"username": "other-requester"},
         "sign-in": {"username": "requester", "password": factories.PASSWORD},
     }
@@ -131,7 +135,8 @@ def test_every_form_acts_once_and_both_clicks_get_its_reply(
     for route in sorted(FORMS, key=lambda r: LAST.index(r.name) if r.name in LAST else -1):
         if route.name in ("submit", "preview"):  # One has a test below; the other saves nothing.
             continue
-        if route.name in ("consent", "try"):  # A worker's own, and a repeat records nothing.
+        # These are a worker's own, and a repeat records nothing.
+        if route.name in ("consent", "try", "renew", "correct"):
             continue
         is_stranger = route.name in ("invitation", "new-password", "reset", "sign-in")
         browser, address = Browser(None if is_stranger else requester), scene.address(route)
@@ -172,7 +177,7 @@ def test_another_browser_is_not_given_the_session_of_a_repeated_sign_in(requeste
 def test_a_new_token_is_shown_to_both_clicks_and_cannot_be_read_from_the_database(requester):
     browser = Browser(requester)
     replies = [browser.send(reverse("admin:tokens")) for _ in range(2)]
-    page = browser.client.get(replies[1].url).text
+    page = browser.client.get(replies[1]["Location"]).text
     [secret] = set(re.findall(rf"{Token.objects.get().prefix}\w{{40}}", page))
     assert all(secret in reply.cookies["new_token"].value for reply in replies)
     assert secret not in str(list(Submission.objects.values()))

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
@@ -12,15 +13,16 @@ from crowdplatform.accounts.models import User
 from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting
-from crowdplatform.projects.models import Answer, Hit, Project, Question
+from crowdplatform.projects.models import Answer, BulkEdit, Hit, Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
-from crowdplatform.work import intake
+from crowdplatform.results import bulk_edits
+from crowdplatform.work import intake, own_answers, renewing
 from crowdplatform.work.assigning import handout
 from tests import factories
 from tests.feed.scenes import judge
 from tests.stateful.runs import run
-from tests.stateful.scene import choices, pick
+from tests.stateful.scene import choices, labels, pick
 
 
 class Corrections(RuleBasedStateMachine):
@@ -29,7 +31,7 @@ class Corrections(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.owner, _ = User.objects.get_or_create(username="owner", is_staff=True)
-        limits = {"budget": 25, "r_max": 2, "settle_at": 0.9, "hit_size": 2}
+        limits = {"budget": 25, "r_max": 2, "settle_at": 0.9, "hit_size": 2, "paid": False}
         self.pk = factories.project(self.owner, questions=4, show_suggestions=True, **limits).pk
         self.workers = [members.enrol(self.project, f"w{self.pk}-{n}") for n in range(3)]
         self.pages, self.earned, self.texts = {}, Counter(), 0
@@ -62,7 +64,7 @@ class Corrections(RuleBasedStateMachine):
                 factories.expire(hit)
             hit.refresh_from_db()
             page, yes = self.pages.pop(hit), factories.value(self.project, "yes")
-            promised = len(page) if hit.state == "open" and not (is_late or hit.released) else 0
+            promised = len(page) if hit.is_held(timezone.now()) and not hit.released else 0
             sent = intake.submit(hit, {k: intake.Response(yes, note=t) for k, t in page.items()})
             assert sent.kept >= promised
             self.earned[hit.worker_id] += sent.earned
@@ -91,6 +93,35 @@ class Corrections(RuleBasedStateMachine):
             else:
                 row = (question.name, "model", yes, 0.7)
                 adding.add_answers(project, self.owner, [row], from_models=True)
+
+    @rule(choice=choices, label=labels)
+    def correct_an_answer(self, choice, label):
+        if answer := pick(Answer.objects.filter(batch=0).order_by("pk"), choice):
+            given = factories.value(self.project, label)
+            own_answers.correct(answer.hit, own_answers.key_of(answer), given)
+            judge(self.project)
+
+    @rule(choice=choices)
+    def come_back_to_a_hit(self, choice):
+        if hit := pick(self.pages, choice):
+            renewing.renew(hit)
+
+    @rule(choice=choices)
+    def leave_a_hit(self, choice):
+        if hit := pick(self.pages, choice):
+            factories.expire(hit)
+
+    @rule(action=st.sampled_from(BulkEdit.Action.values), first=st.integers(0, 3))
+    def edit_many(self, action, first):
+        project = self.project
+        value = factories.value(project, "no")["label"] if action == "relabel" else None
+        numbers = range(first, project.question_count, 2)
+        bulk_edits.start(project, self.owner, action, numbers, project.main_field, value=value)
+
+    @rule(choice=choices)
+    def undo_an_edit(self, choice):
+        if edit := pick(self.project.bulk_edits.order_by("pk"), choice):
+            bulk_edits.undo(edit, self.owner)
 
     @invariant()
     def the_books_are_whole(self):

@@ -65,14 +65,14 @@ class FilterForm(forms.Form):
         self.project = project
         self.field = field = chosen(project.fitted_fields, data)
         label = ValueField(project, field, "Any", label=str(field))
-        self.fields = {"label": label} | self.fields
+        self.fields = {"q": self.fields["q"], "label": label} | self.fields
         if field.type.is_ordered:
             self.fields["order"] = forms.ChoiceField(choices=_ORDER | _BY_VALUE, required=False)
         choices = _SHOW | (_SETTLING if project.settles else {})
         choices |= {"disputed": "Disputed"} if project.learn else {}
         self.fields["show"] = forms.ChoiceField(choices=choices, required=False)
         if not field.type.is_inferred:
-            self.fields = {name: self.fields[name] for name in ("show", "q")}
+            self.fields = {name: self.fields[name] for name in ("q", "show")}
 
     def ranked(self, results: Results) -> "Ranked":
         """Return the questions that match, in the order asked for.
