@@ -204,7 +204,7 @@ def restart_postgresql(drill: Drill) -> None:
 def corrupt_snapshot(drill: Drill) -> None:
     def corrupt() -> None:
         junk = b"PK\x03\x04" + bytes(range(256))
-        drill.site.sql("UPDATE results_snapshot SET board = %s, model = %s", junk, junk)
+        drill.site.sql("UPDATE results_snapshot SET model = %s", junk)
         drill.site.sql("UPDATE results_snapshotpage SET beliefs = %s, results = %s", junk, junk)
 
     with drill.no_request_fails():

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import Aggregate, Field, Model
+from django.db.models import Aggregate, Field, Model, QuerySet
 
 Row = TypeVar("Row", bound=Model)
 
@@ -26,6 +26,16 @@ class Joined(Aggregate):
 
     def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
         return self.as_sql(compiler, connection, function="GROUP_CONCAT", **context)
+
+
+def chunks(rows: QuerySet[Any, Any], size: int) -> Iterator[list[tuple[Any, ...]]]:
+    """Yield the rows of a `values_list` in lists, as the driver gives them.
+
+    The ORM's `iterator` takes twice as long, to convert them one by one.
+    """
+    has_cursors = not connection.settings_dict.get("DISABLE_SERVER_SIDE_CURSORS")
+    compiler = rows.query.get_compiler(DEFAULT_DB_ALIAS)
+    yield from compiler.execute_sql(chunked_fetch=has_cursors, chunk_size=size)
 
 
 def update(row: Model, *names: str) -> None:

@@ -46,7 +46,8 @@ class Squares:
     """The sums behind alpha, by question. Each question must have at least two points."""
 
     def __init__(self, question: Ints, points: Points) -> None:
-        _, question, self.size = np.unique(question, return_inverse=True, return_counts=True)
+        size = np.bincount(question)
+        question, self.size = (size > 0).cumsum()[question] - 1, size[size > 0]
         by_question = nominal(question, len(self.size)).T.tocsr()
         self.n = len(question)
         self.sums = by_question @ points  # (questions, dimensions)

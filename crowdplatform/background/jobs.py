@@ -3,12 +3,14 @@
 refit = register("refit", refitting.refit, refitting.due, rows=size.rows)
 """
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from celery import shared_task
+from celery import current_task, shared_task
 from django.db.models import QuerySet
 from django.utils.module_loading import autodiscover_modules
 
@@ -16,6 +18,9 @@ from crowdplatform.background import leases
 
 #: A run over this many rows is worth a process of its own.
 LARGE = 5_000
+#: Each of `side_by_side`'s threads takes memory for its part of the work.
+_MOST_THREADS = 4
+T = TypeVar("T")
 _JOBS: dict[str, "Job"] = {}
 
 
@@ -74,6 +79,19 @@ def register(
         job(subject)
 
     return job
+
+
+def side_by_side(work: Callable[..., T], *arguments: Sequence[Any]) -> Iterator[T]:
+    """Do what `map` does, on several cores if this is a Celery worker.
+
+    In `serve` the other cores are the web processes'. Threads share the job's arrays, and NumPy
+    lets them run at once. `work` must make no query.
+    """
+    if not current_task or len(arguments[0]) < 2:
+        yield from map(work, *arguments)
+        return
+    with ThreadPoolExecutor(min(max(os.cpu_count() or 0, 2), _MOST_THREADS)) as threads:
+        yield from threads.map(work, *arguments)
 
 
 @cache

@@ -70,7 +70,7 @@ class _NothingLearnt(Exception):
 @lru_cache(maxsize=4)
 def _frozen(snapshot_id: UUID, key: UUID, fields_version: UUID, name: str) -> Classifier:
     """The arguments are all that the classifier depends on, so the process can keep it."""
-    snapshot = Snapshot.objects.defer("board", "workers").get(pk=snapshot_id)
+    snapshot = Snapshot.objects.defer("workers").get(pk=snapshot_id)
     project, encoding = snapshot.project, Encoding.objects.get(project=snapshot.project, key=key)
     stored = snapshots.opened(snapshot.pk, snapshot.model)
     if stored is None or snapshot.basis != snapshots.basis(project):

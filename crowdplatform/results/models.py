@@ -13,7 +13,7 @@ class Snapshot(models.Model):
 
     #: Raise it in any release that changes what a snapshot holds, or how it is worked out. A
     #: snapshot of another format counts as missing, so an upgrade only makes a refit due.
-    FORMAT = 13
+    FORMAT = 14
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
@@ -30,13 +30,16 @@ class Snapshot(models.Model):
     last_answer = models.PositiveBigIntegerField()
     round_number = models.PositiveIntegerField()
     last_settlement = models.PositiveBigIntegerField(db_default=0)
+    last_batch = models.PositiveIntegerField(db_default=0)
+    rewrites = models.PositiveIntegerField(db_default=0)
+    #: Whether its refit went on from the snapshot before: see `refit.warm_start`.
+    is_warm = models.BooleanField(db_default=False)
     #: Of every kind: imported ones and predictions too.
     answer_count = models.PositiveBigIntegerField(db_default=0)
     #: A digest of the settings and the labels that its arrays make sense under.
     basis = models.CharField(max_length=64)
 
     # Packed arrays, each read only by who needs it.
-    board = models.BinaryField()
     model = models.BinaryField()
     workers = models.BinaryField()
     #: A `results.summary.Summary` for each field, by key.
@@ -58,10 +61,13 @@ class Snapshot(models.Model):
 
 
 class SnapshotPage(models.Model):
-    """One field's beliefs about a run of questions, so that nobody has to load all of it."""
+    """One field's beliefs about a run of questions, so that nobody has to load all of it.
+
+    Pages also hold, in `results` alone, the pieces of whatever else is too large for one write.
+    """
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, db_index=False, related_name="pages")
-    #: The field's key.
+    #: The field's key, or one of the names in `snapshots`.
     field = models.CharField(max_length=40, default="label")
     number = models.PositiveIntegerField()
     beliefs = models.BinaryField()

@@ -34,7 +34,7 @@ class Results:
 
     def __init__(self, project: Project, field: Field | None = None) -> None:
         self.project, self.field = project, field or project.main_field
-        self._snapshot = snapshots.in_force(project).defer("board", "workers").first()
+        self._snapshot = snapshots.in_force(project).defer("workers").first()
 
     @classmethod
     def for_download(cls, project: Project, field: Field | None = None) -> Self:

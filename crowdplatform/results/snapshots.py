@@ -2,14 +2,16 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
 from uuid import UUID
 
 import numpy as np
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
 from assignment import Prior
+from assignment.arrays import Arrays
 from assignment.matching import Clusters
 from crowdplatform import background
 from crowdplatform.prepared import Prepared
@@ -24,9 +26,12 @@ logger = logging.getLogger(__name__)
 
 #: Questions on a page.
 PAGE = 5_000
-_PAGES_A_WRITE = 4
-#: The `field` of the page that holds a matching project's clusters. No key has a space.
-CLUSTERS = "the clusters"
+_PAGES_A_WRITE, _PAGE_BYTES = 4, 400_000
+#: A warm refit's snapshot stands only while its project runs: see `refit.warm_start`.
+MAY_STAND = Q(is_warm=False) | Q(project__state=Project.State.RUNNING)
+#: The `field` of the pages that hold a matching project's clusters, the board, and the answers that
+#: a warm refit takes over. No field's key has a space.
+CLUSTERS, BOARD, ANSWERS = "the clusters", "the board", "the answers"
 
 
 def basis(project: Project) -> str:
@@ -73,6 +78,18 @@ def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] 
         return None
 
 
+def read_part(among: QuerySet[Snapshot], name: str) -> tuple[UUID, int, Arrays] | None:
+    """Return the id, the last answer and one of the `parts` of the one published snapshot `among`
+    these. It takes one query, so that a newer snapshot cannot replace it halfway.
+    """
+    pages = SnapshotPage.objects.filter(snapshot__in=among, field=name).order_by("number")
+    if not (rows := list(pages.values_list("snapshot", "snapshot__last_answer", "results"))):
+        return None
+    snapshot_id, last_answer, _ = rows[0]
+    arrays = opened(snapshot_id, b"".join(piece for *_, piece in rows))
+    return None if arrays is None else (snapshot_id, last_answer, arrays)
+
+
 def prior_of(project: Project, field: Field, numbers: NDArray) -> Prior | None:
     """Return the prior in force for these questions.
 
@@ -100,13 +117,20 @@ def publish(
     snapshot: Snapshot,
     fields: Sequence[tuple[Reported, Prior | None]],
     clusters: Clusters | None = None,
+    parts: Mapping[str, bytes] = {},
 ) -> bool:
-    """Write the snapshot unseen, in short transactions, and put it in force if it is the newest."""
-    pages = (page for field in fields for page in _pages(snapshot, *field))
-    count = sum(-(-len(reported) // PAGE) for reported, _ in fields)
-    for _ in range((count - 1) // _PAGES_A_WRITE):
-        _write(snapshot, [next(pages) for _ in range(_PAGES_A_WRITE)])
-    last_pages = list(pages)
+    """Write the snapshot unseen, in short transactions, and put it in force if it is the newest.
+
+    `parts` are further packed arrays by name, for `read_part`.
+    """
+    pages = chain(
+        *(_pages(snapshot, *field) for field in fields),
+        *(_cut_into_pages(snapshot, *each) for each in parts.items()),
+    )
+    last_pages = list(islice(pages, _PAGES_A_WRITE))
+    while more := list(islice(pages, _PAGES_A_WRITE)):
+        _write(snapshot, last_pages)
+        last_pages = more
     if clusters:
         packed = pack({name: np.asarray(each) for name, each in vars(clusters).items()})
         last_pages.append(SnapshotPage(snapshot=snapshot, field=CLUSTERS, number=0, results=packed))
@@ -116,8 +140,10 @@ def publish(
         _write(snapshot, last_pages)
         covers = ("revision", "last_answer", "round_number")
         published = readable(snapshot.arm).filter(project=snapshot.project_id)
-        older = published.values_list("pk", *covers).first()
-        is_newer = older is None or older[1:] < tuple(getattr(snapshot, name) for name in covers)
+        older = published.values_list(*covers, "is_warm").first()
+        # Of two that cover the same, the one that was fitted from nothing counts as the newer.
+        own_rank = (*(getattr(snapshot, name) for name in covers), not snapshot.is_warm)
+        is_newer = older is None or (*older[:-1], not older[-1]) < own_rank
         if is_newer:
             own.filter(published=True).update(published=False)
             own.filter(pk=snapshot.pk).update(published=True)
@@ -151,6 +177,12 @@ def _pages(snapshot: Snapshot, reported: Reported, prior: Prior | None) -> Itera
             results=pack(columns),
             prior=pack({name: rows[page] for name, rows in vars(prior).items()}) if prior else b"",
         )
+
+
+def _cut_into_pages(snapshot: Snapshot, name: str, packed: bytes) -> Iterator[SnapshotPage]:
+    for number, start in enumerate(range(0, len(packed), _PAGE_BYTES)):
+        piece = packed[start : start + _PAGE_BYTES]
+        yield SnapshotPage(snapshot=snapshot, field=name, number=number, results=piece)
 
 
 def _halved(array: NDArray) -> NDArray:

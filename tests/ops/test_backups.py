@@ -67,8 +67,8 @@ def test_a_site_moves_from_sqlite_to_postgresql(site, demo):
             assert moved.sql(count) == site.sql(count), table
         facts = ["dumpdata", "accounts", "taxonomy", "projects"]
         assert json.loads(moved.run(*facts).stdout) == json.loads(site.run(*facts).stdout)
-        boards = "SELECT board FROM results_snapshot ORDER BY project_id"
-        assert moved.sql(boards) == site.sql(boards)
+        models = "SELECT model FROM results_snapshot ORDER BY project_id"
+        assert moved.sql(models) == site.sql(models)
 
         # Two at once, as a scaled-out site starts. New rows must get ids beyond the old.
         with ThreadPoolExecutor() as pool:

@@ -116,10 +116,14 @@ def test_refits_coalesce_and_a_lost_one_is_due_again(project, worker):
 def test_a_damaged_snapshot_harms_nothing_and_is_made_again(requester, part):
     project = answered_by_three(requester)
     refitting.refit(project.pk)
-    model = SnapshotPage if part in ("beliefs", "results") else Snapshot
-    packed = bytearray(model.objects.values_list(part, flat=True).get())
+    rows = Snapshot.objects.all()
+    if part == "board":
+        rows, part = SnapshotPage.objects.filter(field=snapshots.BOARD), "results"
+    elif part in ("beliefs", "results"):
+        rows = SnapshotPage.objects.filter(field="label")
+    packed = bytearray(rows.values_list(part, flat=True).get())
     packed[200:220] = bytes(reversed(range(20)))
-    model.objects.update(**{part: bytes(packed)})
+    rows.update(**{part: bytes(packed)})
 
     assert isinstance(next_hit(factories.worker(project, "newcomer")), Hit)
     assert results(project) == [0, 1] * 5

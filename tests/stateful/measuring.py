@@ -11,16 +11,16 @@ from assignment.quality.guarantee import Promise
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.quality import guarantees
 from crowdplatform.results.reading import Results
-from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits
 from tests import factories
+from tests.results import warm
 from tests.stateful.scene import Scene, choices, labels, pick
 
 
 class Measuring(Scene):
     @rule()
     def refit(self):
-        refitting.refit(self.project_id)
+        warm.refit(self.project_id)
         self.read_results()
 
     @rule()

@@ -13,9 +13,9 @@ import pytest
 
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.results.feed import settling
-from crowdplatform.results.refit import refitting
 from tests.api.client import Api
 from tests.console.scenes import url, words
+from tests.results import warm
 from tests.stateful.form_model import TAKEN_BACK
 from tests.stateful.form_writes import WRITES, FormWrites
 from tests.stateful.runs import RUNS
@@ -31,7 +31,7 @@ class Figures(FormWrites):
         counted = {name: self._who_counts(name) for name in self.model.questions}
         write(self)
         self.read_the_feed(counted)
-        refitting.refit(self.pk)
+        warm.refit(self.pk)
         if self.random.random() < 0.8:
             settling.run(self.pk)
             self.check_what_has_settled(self.read_the_feed())

@@ -113,10 +113,11 @@ class Multi(Kind):
         return {"distribution": likeliest(self.label_names(), beliefs, row, MOST_TAGS)}
 
     def matches(self, table: NDArray[Any], wanted: Stored) -> NDArray[Any]:
-        ticks, numbers = self.task().ticks(table), sorted(set(self.numeric(wanted)))
-        if not numbers:
-            return ticks.sum(axis=1) == 0
-        return ticks[:, numbers].sum(axis=1) == len(numbers)
+        tree, is_ticked = self.field.labels.tree, table >= 0
+        if not (numbers := self.numeric(wanted)):
+            return ~is_ticked.any(axis=1)
+        found = [(is_ticked & tree.covers(number, table)).any(axis=1) for number in numbers]
+        return np.all(found, axis=0)
 
     def filters(self) -> list[tuple[Stored, str]]:
         return [*(([pk], path) for pk, path in outline(self.field.labels)), ([], "None")]

@@ -49,7 +49,7 @@ def contents(project: Project) -> dict[str, Any]:
         for field in project.inferred_fields
     ]
     current = snapshots.in_force(project).filter(
-        revision__gte=project.revision, last_answer__gte=project.last_answer
+        snapshots.MAY_STAND, revision__gte=project.revision, last_answer__gte=project.last_answer
     )
     arms = standings.read(project, project.main_field)
     return {

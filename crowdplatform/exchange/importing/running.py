@@ -126,7 +126,7 @@ class _Run:
         with locked(self.project.pk) as project:
             self._hold()
             ending.finish_if_done(project)
-            counters.save_revised(project)
+            counters.save_revised(project, only_added=True)
             imports.end(self.job, Import.State.DONE)
 
     def _note_progress(self, share: float) -> None:

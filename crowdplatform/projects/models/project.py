@@ -148,6 +148,8 @@ class Project(models.Model):
     round_number = models.PositiveIntegerField(default=0, editable=False)
     #: Raised by every change but a new answer that could change a result or a ranking.
     revision = models.PositiveIntegerField(default=0, editable=False)
+    #: How many of the revisions did nothing but add questions or answers.
+    additions = models.PositiveIntegerField(default=0, editable=False)
     #: Raised when an import is undone, which may give questions and workers other numbers.
     numbering = models.PositiveIntegerField(default=0, editable=False)
     #: While these are false, a HIT need not look for practice, or for questions sent back.
@@ -169,6 +171,11 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def rewrites(self) -> int:
+        """The number of the revisions that may have changed or removed something."""
+        return self.revision - self.additions
 
     @property
     def fields(self) -> dict[str, Field]:

@@ -27,11 +27,15 @@ def recount(project: Project) -> None:
     project.gold_count = count_gold(project)
 
 
-def save_revised(project: Project) -> None:
-    """Save the locked project, and have its snapshot made again."""
+def save_revised(project: Project, *, only_added: bool = False) -> None:
+    """Save the locked project, and have its snapshot made again.
+
+    If the change `only_added` questions or answers, the refit may go on from the last snapshot.
+    """
     if project.compare:
         books.recount(project)
         ending.finish_if_done(project)
     project.revision += 1
+    project.additions += only_added
     project.save()
     background.wake()

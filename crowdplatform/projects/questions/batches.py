@@ -53,7 +53,7 @@ def publish(
         ending.reconsider(project)
     else:
         ending.finish_if_done(project)
-    counters.save_revised(project)
+    counters.save_revised(project, only_added=True)
 
 
 def check_none_running(project: Project) -> None:

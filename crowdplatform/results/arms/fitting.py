@@ -9,6 +9,7 @@ from crowdplatform.projects.models import Arm, Project
 from crowdplatform.results import snapshots
 from crowdplatform.results.arms import scoring
 from crowdplatform.results.refit import refitting
+from crowdplatform.results.refit.fitting import fit_fields
 
 JOB = "refit_arms"
 
@@ -27,7 +28,7 @@ def refit(project_id: int, also: str = "") -> None:
     wanted = {also, *_behind().filter(project=project_id).values_list("policy", flat=True)}
     for view in lineup.views(project) if project else ():
         if view.arm in wanted:
-            fitted = refitting.fit_fields(view)
+            fitted = fit_fields(view)
             refitting.publish(view, fitted, scoring.scores(view, fitted))
 
 

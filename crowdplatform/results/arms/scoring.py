@@ -9,8 +9,7 @@ from assignment.quality import paired
 from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.models import Project
 from crowdplatform.results.quality import measuring
-from crowdplatform.results.refit import refitting
-from crowdplatform.results.refit.fitting import Fitted
+from crowdplatform.results.refit.fitting import Fitted, fit_fields
 
 #: A curve has this many points. Each is a fit of the answers that the arm had bought by then.
 POINTS = 6
@@ -45,7 +44,7 @@ def scores(view: Project, fitted: dict[str, Fitted]) -> dict[str, Scores]:
     for answers in sorted(steps) if markers else ():
         earlier = copy.copy(view)
         earlier.last_answer = answers
-        then = fitted if answers == view.last_answer else refitting.fit_fields(earlier)
+        then = fitted if answers == view.last_answer else fit_fields(earlier)
         for key, marker in markers.items():
             if not (crowd := then[key].unaided):  # The audit was discarded meanwhile.
                 return {}

@@ -52,7 +52,7 @@ def run(project_id: int) -> None:
     """
     if (project := _settling().filter(pk=project_id).first()) is None:
         return
-    published = snapshots.readable().filter(project=project).defer("board", "model", "workers")
+    published = snapshots.readable().filter(project=project).defer("model", "workers")
     if (snapshot := published.first()) is None:
         return
     if _can_judge(project, snapshot):

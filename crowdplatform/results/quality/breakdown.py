@@ -111,10 +111,14 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
 
 def _distinct(table: NDArray) -> tuple[NDArray, NDArray]:
     """Return a table's distinct rows, and each row's place among them. Ragged rows all differ."""
-    if table.dtype == object:
+    if table.dtype == object or not table.size:
         return table, np.arange(len(table))
-    distinct, which = np.unique(table, axis=0 if table.ndim > 1 else None, return_inverse=True)
-    return distinct, which.ravel()
+    if table.ndim == 1:
+        return np.unique(table, return_inverse=True)
+    # Rows sort far faster as strings of bytes than they do under `np.unique`'s `axis`.
+    rows = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()
+    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
+    return table[first], which
 
 
 def source_scores(fit: Fit, evidence: FieldEvidence, sample: Sample) -> list[Source]:

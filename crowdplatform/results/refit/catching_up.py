@@ -56,6 +56,8 @@ def _is_behind(project: Project) -> bool:
     # Answers keep coming while it runs, so refitting for each would mean a refit for each poll.
     slack = refitting.NEW_SHARE if project.state == Project.State.RUNNING else 0
     recent = snapshots.in_force(project).filter(
-        revision__gte=project.revision, last_answer__gte=project.last_answer / (1 + slack)
+        snapshots.MAY_STAND,
+        revision__gte=project.revision,
+        last_answer__gte=project.last_answer / (1 + slack),
     )
     return project.question_count > 0 and not recent.exists()

@@ -1,9 +1,10 @@
 """The facts as the arrays that `assignment` works on."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from django.db.models import Q, QuerySet, TextField
@@ -11,6 +12,8 @@ from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from assignment import Answers
+from assignment.arrays import Arrays
+from crowdplatform import sql
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Project, Question, Worker
 from crowdplatform.projects.models.questions import Decision
@@ -33,6 +36,20 @@ _ANSWER = [
     ("values", "json"),
 ]
 _WORKER = [("id", "i8"), ("number", "i4"), ("kind", "U10"), ("left_out", "?")]
+#: Most questions are like this, and so a refit that has met them need not read them again.
+_IS_ORDINARY = Q(role=Question.Role.OPEN, settlement=None, known__isnull=True)
+_ORDINARY = (0, 0, Question.Role.OPEN.value, True, np.nan, 0)
+
+
+class Loaded(NamedTuple):
+    """What an earlier refit read of a project that has only been added to since."""
+
+    last_answer: int
+    last_batch: int
+    question_ids: NDArray
+    #: The columns `id`, `confidence` and `is_aided`, and as positions `question`, `worker`, `code`.
+    answers: Arrays
+    values: list[str]
 
 
 @dataclass(frozen=True)
@@ -40,6 +57,7 @@ class Evidence:
     """Some questions, renumbered from 0 in the order of their numbers, and their answers."""
 
     questions: QuerySet[Question]
+    question_ids: NDArray
     numbers: NDArray
     is_open: NDArray
     #: Whether any field is gold. `decided` tells which.
@@ -49,7 +67,8 @@ class Evidence:
     #: Every answer, in time order. Its `label` is a position in `values`, and its `known` one in
     #: `known_values`.
     everything: Answers
-    values: list[Values]
+    #: Each distinct `Answer.values`, as JSON. `value_tables` parses them.
+    values: list[str]
     known_values: list[Values]
     #: By row, for each question that has known values: its decisions by field key.
     decisions: dict[int, dict[str, Decision]]
@@ -62,33 +81,42 @@ class Evidence:
     confidences: dict[int, dict[str, float | None]]
 
     @classmethod
-    def of_project(cls, project: Project) -> Self:
+    def of_project(cls, project: Project, earlier: Loaded | None = None) -> Self:
         """Load all of the project as it stood when `project` was read, whatever has come since."""
-        return cls._load(project, Question.objects.numbered(project), Answer.objects.of(project))
+        questions, answers = Question.objects.numbered(project), Answer.objects.of(project)
+        return cls._load(project, questions, answers, earlier)
 
     @classmethod
     def of_questions(cls, project: Project, questions: QuerySet[Question]) -> Self:
         return cls._load(project, questions, Answer.objects.to(project, questions))
 
     @classmethod
-    def _load(cls, project: Project, questions: QuerySet, answers: QuerySet) -> Self:
-        question, known_values = _read(questions, _QUESTION, by="number")
+    def _load(
+        cls, project: Project, questions: QuerySet, answers: QuerySet, earlier: Loaded | None = None
+    ) -> Self:
+        question, known = _read_questions(project, questions, earlier)
+        known_values = [json.loads(text) for text in known]
         with_own = answers.filter(confidences__isnull=False).values_list("pk", "confidences")
         confidences = dict(with_own) if project.last_batch and len(project.fields) > 1 else {}
-        answers = answers.annotate(is_aided=Q(suggestion__isnull=False))
-        answer, values = _read(answers, _ANSWER, by="id")
+        new = _since(earlier, project, answers) if earlier else answers
+        new = new.annotate(is_aided=Q(suggestion__isnull=False))
+        answer, values = _read(new, _ANSWER, earlier.values if earlier else ())
         if project.arm:  # Its answers are limited by its purchases, and nothing settles for it.
             question["settlement"] = np.nan
         else:
             answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
         # Read last, so that it has everyone who has answered.
-        worker, _ = _read(project.workers.all(), _WORKER, by="number")
+        worker = np.sort(_read(project.workers.all(), _WORKER)[0], order="number")
 
+        columns = {name: answer[name] for name in ("id", "code", "confidence", "is_aided")}
+        columns["question"] = _positions(question["id"], answer["question_id"])
+        columns["worker"] = _positions(worker["id"], answer["worker_id"])
+        if earlier:
+            columns = {name: np.append(earlier.answers[name], new) for name, new in columns.items()}
+        in_time = np.argsort(columns["id"], kind="stable")
+        columns = {name: column[in_time] for name, column in columns.items()}
         everything = Answers(
-            _positions(question["id"], answer["question_id"]),
-            _positions(worker["id"], answer["worker_id"]),
-            answer["code"],
-            answer["confidence"],
+            *(columns[name] for name in ("question", "worker", "code", "confidence")),
             n_questions=len(question),
             n_workers=len(worker),
             known=question["code"],
@@ -96,6 +124,7 @@ class Evidence:
         )
         return cls(
             questions=questions,
+            question_ids=question["id"],
             numbers=question["number"],
             is_open=question["is_open"],
             is_withdrawn=question["role"] == Question.Role.WITHDRAWN.value,
@@ -104,10 +133,10 @@ class Evidence:
             everything=everything,
             values=values,
             known_values=known_values,
-            ids=answer["id"],
+            ids=columns["id"],
             is_left_out=worker["left_out"][everything.worker],
             decisions=_decisions(questions, question["number"]) if any(known_values) else {},
-            is_aided=answer["is_aided"],
+            is_aided=columns["is_aided"],
             confidences=confidences,
         )
 
@@ -123,6 +152,11 @@ class Evidence:
         count.
         """
         return self.counted.count
+
+    @property
+    def all_values(self) -> list[str]:
+        """The `values` and then the `known_values`, all as JSON."""
+        return [*self.values, *map(json.dumps, self.known_values)]
 
     def decided(self, key: str) -> NDArray:
         """Return each question's `Decision` on one field, as records. Without one, all is zero."""
@@ -146,22 +180,48 @@ class Evidence:
         return undecided if r_max is None else undecided & (self.count < r_max)
 
 
-def _read(rows: QuerySet, columns: list[tuple[str, str]], by: str) -> tuple[NDArray, list[Values]]:
-    """Return the rows as a sorted structured array, in which NULL is NaN.
+def _read(
+    rows: QuerySet, columns: list[tuple[str, str]], met: Sequence[str] = ()
+) -> tuple[NDArray, list[str]]:
+    """Return the rows as a structured array, in which NULL is NaN.
 
-    A last column of JSON is read as `code`, a position in the list of the distinct values that is
-    also returned. Most projects have few, so little is parsed or kept.
+    A last column of JSON is read as `code`, a position in the list of the distinct texts that is
+    also returned, and that begins with those already `met`. Most projects have few.
     """
-    codes: dict[str | None, int] = {}
+    codes = {text: code for code, text in enumerate(met)}
     *plain, (last, kind) = columns
     names: list[Any] = [name for name, _ in plain]
-    if kind == "json":
-        found = rows.values_list(*names, Cast(last, TextField())).iterator(chunk_size=20_000)
-        coded = ((*row[:-1], codes.setdefault(row[-1], len(codes))) for row in found)
-        table = np.fromiter(coded, [*plain, ("code", "i4")])
-    else:
-        table = np.fromiter(rows.values_list(*names, last).iterator(chunk_size=20_000), columns)
-    return table[np.argsort(table[by])], [json.loads(text or "{}") for text in codes]
+    if kind != "json":
+        return np.array(list(rows.values_list(*names, last)), columns), []
+    parts = [np.empty(0, coded := [*plain, ("code", "i4")])]
+    for chunk in sql.chunks(rows.values_list(*names, Cast(last, TextField())), 20_000):
+        part = np.array(chunk, [*plain, ("code", object)])
+        part["code"] = [codes.setdefault(text or "{}", len(codes)) for text in part["code"]]
+        parts.append(part.astype(coded))
+    return np.concatenate(parts), list(codes)
+
+
+def _read_questions(
+    project: Project, questions: QuerySet, earlier: Loaded | None
+) -> tuple[NDArray, list[str]]:
+    """Return what `_read` does, in the order of the questions' numbers."""
+    if earlier:
+        questions = questions.filter(~_IS_ORDINARY | Q(number__gte=len(earlier.question_ids)))
+    read, known = _read(questions, _QUESTION, met=["{}"])
+    if not earlier:
+        return read.take(np.argsort(read["number"])), known
+    every = np.array([_ORDINARY], read.dtype).repeat(project.question_count)
+    every["id"][: len(earlier.question_ids)] = earlier.question_ids
+    every["number"] = np.arange(len(every))
+    every[read["number"]] = read
+    return every, known
+
+
+def _since(earlier: Loaded, project: Project, answers: QuerySet) -> QuerySet:
+    given = Q(project=project, number__gt=earlier.last_answer)
+    if project.last_batch == earlier.last_batch:
+        return answers.filter(given)
+    return answers.filter(given | Q(project=project, number=None, batch__gt=earlier.last_batch))
 
 
 def _decisions(questions: QuerySet, numbers: NDArray) -> dict[int, dict[str, Decision]]:

@@ -10,7 +10,9 @@ from scipy import sparse
 
 from assignment import Answers
 from crowdplatform.projects.models import Field
+from crowdplatform.results.refit import value_tables
 from crowdplatform.results.refit.evidence import Evidence
+from crowdplatform.results.refit.value_tables import ValueTable
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,19 @@ class FieldEvidence:
 
     @classmethod
     def of(
-        cls, whole: Evidence, field: Field, distribution: sparse.csr_array | None = None
+        cls,
+        whole: Evidence,
+        field: Field,
+        distribution: sparse.csr_array | None = None,
+        values: ValueTable | None = None,
     ) -> Self:
         """Return one field's part of the whole.
 
-        `distribution` has a row for each of the whole's answers.
+        `distribution` has a row for each of the whole's answers. `values` is the field's table of
+        the whole's `all_values`, if the caller has parsed them for several fields at once.
         """
-        key, numeric = field.key, field.type.numeric
-        stored = [*whole.values, *whole.known_values]
-        values = [numeric(each[key]) if key in each else None for each in stored]
-        is_given = np.array([value is not None for value in values], bool)
-        row = np.where(is_given, is_given.cumsum() - 1, -1)
-
+        key = field.key
+        row, table = values or value_tables.by_field(whole.all_values, [field])[key]
         label, known = row[whole.everything.label], row[len(whole.values) + whole.everything.known]
         coded = whole.everything.replace(
             label=label, known=known, confidence=whole.confidence(key), distribution=distribution
@@ -50,7 +53,6 @@ class FieldEvidence:
         is_gold = (known >= 0) & decided["gold"]
         counts = (label >= 0) & ~_is_absorbed(whole, label >= 0, is_gold)
         kept = slice(None) if counts.all() else counts
-        table = field.task.table([value for value in values if value is not None])
         everything = field.task.answers(coded.take(kept), table)
         question = everything.question
         is_known = (known >= 0)[question]

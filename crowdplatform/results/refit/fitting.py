@@ -1,25 +1,30 @@
-"""Fitting one field to every answer, and working out all that is told of it."""
+"""Fitting each field to every answer, and working out all that is told of it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from numpy.typing import NDArray
 
 from assignment import POLICIES, Fit, fitting
+from assignment.field_task import FieldTask
 from assignment.matching import Clusters
+from crowdplatform.background.jobs import side_by_side
+from crowdplatform.learning import vectors
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import leaderboard
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.quality import breakdown, measuring
-from crowdplatform.results.refit import checked, matching, reporting
+from crowdplatform.results.refit import checked, matching, reporting, value_tables
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.predictions import distributions
 from crowdplatform.results.refit.reporting import Reported
 from crowdplatform.results.refit.summary import Summary
+from crowdplatform.results.refit.warm_start import WarmStart
 
 
 @dataclass(frozen=True)
@@ -36,27 +41,57 @@ class Fitted:
     encoding: UUID | None = None
 
 
-def fit_field(
-    project: Project,
-    field: Field,
-    whole: Evidence,
-    vectors: NDArray | None,
-    earlier: Mapping[str, Fitted],
-) -> Fitted:
-    """Fit one field.
+def fit_fields(project: Project, start: WarmStart | None = None) -> dict[str, Fitted]:
+    """Fit a project, or an arm's view of one, as it stood when it was read."""
+    whole, fields = Evidence.of_project(project, start and start.loaded), project.fitted_fields
+    copies = len(whole.decisions)  # At most: see `FieldEvidence.training`.
+    encoding = vectors.key_in_force(project) if project.learn else None
+    matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
+    values = value_tables.by_field(whole.all_values, fields)
+    parts = [
+        FieldEvidence.of(whole, each, distributions(project, each, whole.ids), values.pop(each.key))
+        for each in fields
+    ]
+    tasks = [matching.task_to_fit(project, field, whole) for field in fields]
+    starts = [start and start.fits[field.key] for field in fields]
+    fitted: dict[str, Fitted] = {}
+    learnt = side_by_side(partial(_learn, project, matrix), parts, tasks, starts)
+    for part, (fit, declined) in zip(parts, learnt, strict=True):
+        own = _told(project, part, fit, declined, fitted)
+        fitted[part.field.key] = replace(own, encoding=encoding)
+    return fitted
 
-    `vectors` has rows of zeros after the real questions, for `FieldEvidence.training`.
+
+def _learn(
+    project: Project,
+    matrix: NDArray | None,
+    evidence: FieldEvidence,
+    task: FieldTask,
+    start: Fit | None,
+) -> tuple[Fit, dict[int, str]]:
+    """Return one field's fit, and whom it declines. This needs no other field, and makes no query.
+
+    The `matrix` of vectors has rows of zeros after the real questions.
     """
-    evidence = FieldEvidence.of(whole, field, distributions(project, field, whole.ids))
     training = evidence.training
     # The copies get no vector, or a question's prior would see its own answers through them.
-    vectors = None if vectors is None else vectors[: training.n_questions]
-    fit = fitting.fit(matching.task_to_fit(project, field, whole), training, vectors=vectors)
-    may_decline = project.decline_workers and field.weight > 0
+    matrix = None if matrix is None else matrix[: training.n_questions]
+    fit = fitting.fit(task, training, vectors=matrix, start=start)
+    may_decline = project.decline_workers and evidence.field.weight > 0
     may_decline &= bool(project.arm or not project.compare)  # Each arm declines for itself.
     declined = POLICIES[project.policy].declined(fit, training) if may_decline else {}
-    fit = _without_copies(fit, len(whole.numbers))
+    return _without_copies(fit, len(evidence.whole.numbers)), declined
 
+
+def _told(
+    project: Project,
+    evidence: FieldEvidence,
+    fit: Fit,
+    declined: dict[int, str],
+    earlier: Mapping[str, Fitted],
+) -> Fitted:
+    """Work out all that is told of one field, which may depend on the `earlier` ones."""
+    field, whole = evidence.field, evidence.whole
     answers = evidence.answers.replace(prior=fit.prior)
     uses_content = fit.content is not None and fit.content.is_used
 

@@ -1,7 +1,7 @@
 """Fitting every field, and publishing the outcome as a snapshot."""
 
 from collections import ChainMap
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import timedelta
 
 from django.db.models import Exists, F, FloatField, OuterRef, Q, QuerySet
@@ -15,7 +15,6 @@ from assignment.boards.form_board import FittedField, FormBoard
 from assignment.quality.finishing import exhausted, reached
 from crowdplatform.background import leases
 from crowdplatform.background.jobs import LARGE
-from crowdplatform.learning import vectors
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project
@@ -24,8 +23,9 @@ from crowdplatform.projects.questions.round_targets import RoundTargets
 from crowdplatform.results import model_workers, predictors, snapshots
 from crowdplatform.results.models import QualityPoint, Snapshot
 from crowdplatform.results.quality import workers
+from crowdplatform.results.refit import warm_start
 from crowdplatform.results.refit.evidence import Evidence
-from crowdplatform.results.refit.fitting import Fitted, fit_field
+from crowdplatform.results.refit.fitting import Fitted, fit_fields
 from crowdplatform.results.refit.summary import Summary
 
 JOB = "refit"
@@ -50,6 +50,7 @@ def due() -> QuerySet[Project]:
     )
     good_enough = snapshots.readable().filter(
         Q(last_answer=OuterRef("last_answer")) | can_wait,
+        snapshots.MAY_STAND,
         project=OuterRef("pk"),
         revision=OuterRef("revision"),
         round_number=OuterRef("round_number"),
@@ -66,28 +67,18 @@ def refit(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
     if project is None:
         return
-    fitted = fit_fields(project)
-    if publish(project, fitted):
+    start = warm_start.WarmStart.of(project)
+    fitted = fit_fields(project, start)
+    if publish(project, fitted, is_warm=start is not None):
         main = fitted[project.main_field.key]
         _chart(project, main.summary)
         if early_ending := _early_ending(project, list(fitted.values()), main.evidence.whole):
             _stop(project, early_ending)
 
 
-def fit_fields(project: Project) -> dict[str, Fitted]:
-    """Fit a project, or an arm's view of one, as it stood when it was read."""
-    evidence = Evidence.of_project(project)
-    copies = len(evidence.decisions)  # At most: see `FieldEvidence.training`.
-    encoding = vectors.key_in_force(project) if project.learn else None
-    matrix = vectors.load(project, stop=project.question_count + copies) if project.learn else None
-    fitted: dict[str, Fitted] = {}
-    for field in project.fitted_fields:
-        own = fit_field(project, field, evidence, matrix, fitted)
-        fitted[field.key] = replace(own, encoding=encoding)
-    return fitted
-
-
-def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) -> bool:
+def publish(
+    project: Project, fitted: dict[str, Fitted], scores: object = None, *, is_warm: bool = False
+) -> bool:
     """Store the fits as a snapshot, and return whether it is the newest."""
     evidence = fitted[project.main_field.key].evidence.whole
     declined = dict(ChainMap(*(each.declined for each in fitted.values())))
@@ -97,7 +88,7 @@ def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) 
     for key, each in fitted.items():
         models |= prefixed(key, each.fit.to_arrays())
         quality |= prefixed(key, workers.measure(each.fit, each.evidence, each.reported.result))
-    board = _board(project, fitted, evidence).to_arrays()
+    board = pack(_board(project, fitted, evidence).to_arrays() | {"declined": quality["declined"]})
     snapshot = Snapshot(
         format=Snapshot.FORMAT,
         project=project,
@@ -107,16 +98,19 @@ def publish(project: Project, fitted: dict[str, Fitted], scores: object = None) 
         last_answer=project.last_answer,
         round_number=project.round_number,
         last_settlement=project.last_settlement,
+        last_batch=project.last_batch,
+        rewrites=project.rewrites,
+        is_warm=is_warm,
         answer_count=len(evidence.everything),
         basis=snapshots.basis(project),
-        board=pack(board | {"declined": quality["declined"]}),
         model=pack(models),
         workers=pack(quality | model_workers.queues(project, fitted)),
         summary={key: asdict(each.summary) for key, each in fitted.items()},
         scores=scores,
     )
     fields = [(each.reported, each.fit.prior) for each in fitted.values()]
-    return snapshots.publish(snapshot, fields, fitted[project.main_field.key].clusters)
+    parts = {snapshots.BOARD: board} | warm_start.to_keep(project, evidence)
+    return snapshots.publish(snapshot, fields, fitted[project.main_field.key].clusters, parts)
 
 
 def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:

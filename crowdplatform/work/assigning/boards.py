@@ -44,12 +44,12 @@ def _slot(project_id: int, arm: str) -> LiveBoard:
 
 def _load(live: LiveBoard, project: Project) -> None:
     live.board, live.declined, live.snapshot_id = None, frozenset(), None
-    stored = snapshots.in_force(project).values_list("pk", "board", "last_answer").first()
-    if stored and (arrays := snapshots.opened(stored[0], stored[1])):
+    if stored := snapshots.read_part(snapshots.in_force(project), snapshots.BOARD):
+        snapshot_id, last_answer, arrays = stored
         tasks = {field.key: field.task for field in project.fitted_fields}
         live.board = FormBoard.from_arrays(tasks, arrays)
         live.declined = frozenset(arrays["declined"].tolist())
-        live.snapshot_id, _, live.last_answer = stored
+        live.snapshot_id, live.last_answer = snapshot_id, last_answer
 
 
 def _fold_in(live: LiveBoard, board: FormBoard, project: Project) -> None:
