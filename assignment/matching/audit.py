@@ -14,7 +14,7 @@ from scipy.special import expit, gammaincinv
 from assignment.arrays import Ints
 from assignment.beliefs import Beliefs
 from assignment.matching.clustering import Links
-from assignment.matching.neighbours import DEPTH
+from assignment.matching.neighbours import depth_for
 from assignment.quality.audit import LEVEL, measure
 from assignment.task import Task
 
@@ -32,9 +32,10 @@ def never_proposed(links: Links, depth: Ints) -> Interval:
     beyond the depth that was searched as in the deeper half of it. The high end allows for chance
     in that count, and for a tail that is twice as heavy.
     """
-    shallowest = np.full(len(links.log_odds), DEPTH)
+    searched = depth_for(len(links.clusters.cluster))
+    shallowest = np.full(len(links.log_odds), searched)
     np.minimum.at(shallowest, links.of_pair, depth.astype(int))
-    is_deep = (shallowest >= DEPTH // 2) & (shallowest < DEPTH)
+    is_deep = (shallowest >= searched // 2) & (shallowest < searched)
     chance, stake = expit(links.log_odds[is_deep]), links.stake[is_deep]
     count = float(chance.sum())
     each = float(chance @ stake + 1) / (count + 1)

@@ -15,7 +15,7 @@ from assignment.arrays import Bools, Floats, Ints, sum_by
 NEVER = 1e-12
 PASSES = 30
 # Without a limit, records that have no match would be pushed into one, which raises `first` again.
-HIGHEST_FIRST = 10.0
+HIGHEST_FIRST = 30.0
 INDEPENDENT = np.ones((2, 2))
 
 

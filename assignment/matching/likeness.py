@@ -120,9 +120,12 @@ class _Cells:
         known = np.where((a > 0) & (b > 0), 1, np.nan)
         yield known * (a == b)
         yield known * (a == b) * self.rarity[a]
-        for scorer in distance.OSA, distance.JaroWinkler:
-            spelling = partial(process.cpdist, scorer=scorer.normalized_similarity)
-            yield known * spelling(self.texts[a], self.texts[b])
+        spelling = partial(process.cpdist, self.texts[a], self.texts[b])
+        # Any two cells have some letters in common, so only the upper part of each scale counts.
+        edits = known * (2 * spelling(scorer=distance.OSA.normalized_similarity) - 1).clip(0)
+        yield edits
+        yield np.minimum(2 * edits, 1) * np.minimum(self.rarity[a], self.rarity[b])
+        yield known * (3 * spelling(scorer=distance.JaroWinkler.similarity) - 2).clip(0)
         for each in self.vectors:
             yield from each.compared(a, b)
         if self.amounts is not None:

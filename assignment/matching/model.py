@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, rel_entr
+from scipy.special import expit, logit, rel_entr
 
 from assignment import constants
 from assignment.answers import Answers
@@ -24,6 +24,7 @@ from assignment.task import Task
 FIRST_ACCURACY, CROWD_WEIGHT, WORKER_WEIGHT = 0.85, 10.0, 15.0
 FIRST_MISLEADING, MISLEADING_WEIGHT = 0.03, 30.0
 LEAK = 0.15
+DOUBT = 0.05
 
 
 class Outcome(NamedTuple):
@@ -82,18 +83,24 @@ class PairModel(Method):
         joint = np.stack([1 - before, before])[:, None] * passing[:, :, None]
         joint = joint * np.stack([1 - seems, seems]) + 1e-300
         joint /= joint.sum(axis=(0, 1))
-        cases = joint.sum(axis=2)
+        # People do worse on doubtful pairs than on plain ones, and only the doubtful ones matter.
+        matters = np.where(answers.is_known, 1, np.minimum(before * (1 - before) / DOUBT, 1))
+        cases = joint @ matters
         misled = cases[[0, 1], [1, 0]] + MISLEADING_WEIGHT * FIRST_MISLEADING
         misleading = np.minimum(misled / (cases.sum(axis=1) + MISLEADING_WEIGHT), 0.3)
 
         says = np.stack([answers.label != self.same, answers.label == self.same])
         weight, slots = joint.sum(axis=0)[:, answers.question], len(self.right)
+        overall, doubtful = (
+            ((each * says).sum(axis=1) + CROWD_WEIGHT * FIRST_ACCURACY) / (each.sum(axis=1) + CROWD_WEIGHT)
+            for each in (weight, weight * matters[answers.question])
+        )
         met, hit = (
             np.column_stack([sum_by(answers.worker, each, slots) for each in both])
             for both in (weight, weight * says)
         )
-        crowd = (hit.sum(axis=0) + CROWD_WEIGHT * FIRST_ACCURACY) / (met.sum(axis=0) + CROWD_WEIGHT)
-        right = ((hit + WORKER_WEIGHT * crowd) / (met + WORKER_WEIGHT)).clip(0.01, 0.99)
+        own = (hit + WORKER_WEIGHT * overall) / (met + WORKER_WEIGHT)
+        right = expit(logit(own) + logit(doubtful) - logit(overall)).clip(0.01, 0.99)
         marks = (joint.sum(axis=1)[:, answers.question] * says).sum(axis=0)
         usual = (marks.sum() + CROWD_WEIGHT * FIRST_ACCURACY) / (len(marks) + CROWD_WEIGHT)
         earned = sum_by(answers.worker, marks, slots) + WORKER_WEIGHT * usual

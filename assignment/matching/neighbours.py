@@ -18,8 +18,6 @@ from assignment.matching.records import Records
 
 #: The neighbours that are looked at for each record.
 NEIGHBOURS = 24
-#: A record is paired with this many of them, however unlike it they are.
-DEPTH = 4
 #: The entries of the index that one search may read. A key with more than this is not indexed.
 SEARCHED = 2_000
 # Pairs are made of this many of a record's words. Each column gives its first before any its next.
@@ -33,6 +31,14 @@ class Neighbours(NamedTuple):
 
     record: Ints  # -1 where there are no more
     score: Floats
+
+
+def depth_for(n_records: int) -> int:
+    """Return how many of its neighbours a record is paired with, however unlike it they are.
+
+    Each pair costs storage and time in every fit, which only a small table can be free with.
+    """
+    return int(np.clip(300_000 // max(n_records, 1), 4, 10))
 
 
 def nearest(records: Records) -> Neighbours:

@@ -1,5 +1,6 @@
 """The proposed pairs: the questions of a matching project, with all that their records say."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
@@ -63,8 +64,13 @@ class Pairs:
 
     def log_odds(self, weights: Floats) -> Floats:
         """Return (pairs,) the likeness times the weights."""
-        blocks = np.array_split(self.likeness, len(self) // 100_000 + 1)
-        return np.concatenate([block.astype(np.float32) @ weights for block in blocks])
+        weights = weights.astype(np.float32)
+        return np.concatenate([block @ weights for block in self.blocks()], dtype=float)
+
+    def blocks(self) -> Iterator[Floats]:
+        """Yield the likeness in runs of pairs, at a precision that is fit for arithmetic."""
+        for block in np.array_split(self.likeness, len(self) // 100_000 + 1):
+            yield block.astype(np.float32)
 
     def to_arrays(self) -> Arrays:
         return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}

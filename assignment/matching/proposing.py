@@ -12,7 +12,7 @@ from assignment.arrays import Floats, Ints
 from assignment.errors import InputError
 from assignment.matching import exclusion, unaided
 from assignment.matching.likeness import Comparer
-from assignment.matching.neighbours import DEPTH, NEIGHBOURS, Neighbours, nearest
+from assignment.matching.neighbours import NEIGHBOURS, Neighbours, depth_for, nearest
 from assignment.matching.pairs import Pairs, ends, keys
 from assignment.matching.records import Records
 
@@ -140,7 +140,7 @@ def _nearest_pairs(neighbours: Neighbours) -> tuple[Ints, Ints]:
     score = neighbours.score
     is_near = score - score[:, -1:] >= NEAR * (score[:, :1] - score[:, -1:])
     is_near &= score >= 2 * score[:, -1:]
-    is_near[:, :DEPTH] = True
+    is_near[:, : depth_for(len(score))] = True
     rank, record = np.nonzero((is_near & (neighbours.record >= 0)).T)
     found, first = np.unique(keys(record, neighbours.record[record, rank]), return_index=True)
     return found, rank[first].astype(np.uint8)

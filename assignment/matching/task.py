@@ -13,7 +13,7 @@ from assignment.errors import InputError
 from assignment.field_task import Learnt
 from assignment.fitting import Fit
 from assignment.kinds.choice.task import ChoiceTask
-from assignment.matching import exclusion
+from assignment.matching import exclusion, teaching
 from assignment.matching.audit import never_proposed
 from assignment.matching.clustering import CERTAIN, Evidence, Links, cluster
 from assignment.matching.model import Outcome, PairBeliefs, PairModel
@@ -92,7 +92,7 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
     rivalry = pairs.rivalry.copy()
     if pairs.one_each:
         rivalry[:, 1] = exclusion.NEVER
-    start = content = pairs.log_odds(pairs.weights).clip(-SUREST, SUREST)
+    content = pairs.log_odds(pairs.weights).clip(-SUREST, SUREST)
     taught = np.flatnonzero(
         (np.bincount(answers.question, minlength=len(pairs)) > 0) | answers.is_known
     )
@@ -109,7 +109,9 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
             rivalry = exclusion.learnt(
                 chance, *where, exclusion.matched(content + heard, sent, *where, rivalry)
             )
-        content, honest = _taught(pairs, start, taught, rivals[taught], heard[taught])
+        said = np.where(answers.is_known, heard.clip(-3, 3), heard)[taught]
+        content, honest = teaching.taught(pairs, taught, rivals[taught], said)
+        content = content.clip(-SUREST, SUREST)
         before = model.prior(honest, np.zeros(len(taught)))
         model = PairModel.fit(task, answers.select(taught).replace(prior=before))
 
@@ -133,34 +135,6 @@ def _fitted(field: MatchTask, pairs: Pairs, answers: Answers) -> tuple[PairModel
     return model, links, _stakes(links, content + rivals, answers.count, testimony)
 
 
-def _taught(
-    pairs: Pairs, start: Floats, rows: Ints, rivals: Floats, heard: Floats
-) -> tuple[Floats, Floats]:
-    design = pairs.likeness[rows].astype(float)
-    spread = np.full(design.shape[1], WEIGHT_SPREAD)
-    spread[-1] = BIAS_SPREAD
-    covariance = np.diag(spread**2) + SCALE_SPREAD**2 * np.outer(pairs.weights, pairs.weights)
-    precision = np.linalg.inv(covariance)
-    share = min(MOST_TAUGHT / len(rows), 1)
-    weights = pairs.weights
-    for _ in range(12):
-        log_odds = design @ weights + rivals
-        chance, after = expit(log_odds), expit(log_odds + heard)
-        gradient = share * (after - chance) @ design - precision @ (weights - pairs.weights)
-        curvature = share * (design.T * (chance * (1 - chance))) @ design + precision
-        step = np.linalg.solve(curvature, gradient)
-        weights = weights + step / max(np.abs(design @ step).max() / 4, 1)
-    covariance = np.linalg.inv(curvature)
-    variance = ((design @ covariance) * design).sum(axis=1)
-    honest = log_odds - share * variance * (after - chance)
-    blocks = (
-        x.astype(np.float32) for x in np.array_split(pairs.likeness, len(pairs) // 100_000 + 1)
-    )
-    doubt = np.concatenate([((x @ covariance.astype(np.float32)) * x).sum(axis=1) for x in blocks])
-    content = pairs.log_odds(weights) / np.sqrt(1 + np.pi * doubt / 8)
-    return content.clip(-SUREST, SUREST), honest / np.sqrt(1 + np.pi * variance / 8)
-
-
 def _stakes(links: Links, content: Floats, count: Ints, testimony: Floats) -> Floats:
     """Return (pairs,) the pairs of records that an answer about each would decide."""
     link, size = links.of_pair, len(links.log_odds)
@@ -171,7 +145,8 @@ def _stakes(links: Links, content: Floats, count: Ints, testimony: Floats) -> Fl
     stake = links.stake * (np.abs(links.log_odds) < CERTAIN / 2)
     stake[order[place > 1]] *= SECOND
 
-    order = np.lexsort((-content, -count))
+    mean = sum_by(link, content, size) / np.bincount(link, minlength=size)
+    order = np.lexsort((np.abs(content - mean[link]), -count))
     is_first = np.zeros(len(link), bool)
     is_first[order] = places_in_groups(link[order]) == 0
     fresh = order[count[order] == 0]

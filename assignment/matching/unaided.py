@@ -11,8 +11,8 @@ from assignment.matching.pairs import Pairs
 
 ROUNDS = 8
 CUT, SLOPE = 0.4, 12.0
-SHARP = 1.5
-SPREAD = 1.0
+SHARP = 1.25
+SPREAD = 0.5
 WORTH = 3000
 MOST = 40_000
 
