@@ -19,9 +19,12 @@ from assignment.errors import InputError, unknown_name
 from assignment.field_task import FieldTask
 from assignment.fitting import Fit, fit
 from assignment.kinds import KINDS, Kind
+from assignment.kinds.choice.task import ChoiceTask
 from assignment.kinds.field import Cell, LoneField, Name, NamedLabels, natural_order, numbered
 from assignment.kinds.preference.leaderboard import Entry, ranking
 from assignment.kinds.preference.model import PreferenceTask
+from assignment.matching import MatchTask
+from assignment.matching.recorded import Shown, recorded_pairs
 from assignment.policies import POLICIES, check
 from assignment.quality.estimate import estimate
 from assignment.replays.replay import Plan, replay
@@ -58,6 +61,10 @@ class Crowd:
 
     `vectors` maps questions to vectors, or is an array with a row for each of `questions`.
     In place of its confidence, a machine may give its whole distribution, {label: probability}.
+
+    `pairs` maps each question to the two records that it asks about, each {column: cell}. They are
+    of two tables, or of one if `match` is "within". `target` is the label that says they are the
+    same, and `one_each` promises that a record has at most one match.
     """
 
     def __init__(
@@ -75,9 +82,12 @@ class Crowd:
         scale: tuple[float, float] | None = None,
         options: Mapping[str, Any] | None = None,
         cells: Mapping[Any, Mapping[str, Cell]] | None = None,
+        pairs: Mapping[Any, Shown] | None = None,
+        match: str = "between",
+        one_each: bool = False,
         **settings: float,
     ) -> None:
-        known, questions = known or {}, list(questions)
+        known, questions = known or {}, [*questions, *(pairs or ())]
         question, worker, label, stated = rows if isinstance(rows, CodedAnswers) else _coded(rows)
         given = [np.nan if isinstance(x, Mapping) else x for x in stated.values]
         confidence = np.array(given, float)[stated.codes]
@@ -121,6 +131,18 @@ class Crowd:
             listed: Any = list(vectors.values()) if isinstance(vectors, Mapping) else vectors
             places = np.array([self._questions[name] for name in encoded], np.intp)
             self.vectors = by_question(listed, places, len(self.questions))
+        self.pairs = None
+        if pairs is not None:
+            if kind != "choice" or target is None or vectors is not None:
+                raise InputError("Pairs need a choice of labels with a target, and no vectors.")
+            if lacking := [name for name in self.questions if name not in pairs]:
+                raise InputError(f"The question {lacking[0]!r} is not among the pairs.")
+            self.pairs = recorded_pairs([pairs[name] for name in self.questions], match, one_each)
+
+    @property
+    def has_content(self) -> bool:
+        """Whether a question can be decided with no answer, by its vector or its records."""
+        return self.vectors is not None or self.pairs is not None
 
     def aggregate(self, method: str = "auto") -> "Results":
         """Return one result for each question, from all the answers."""
@@ -130,9 +152,9 @@ class Crowd:
     def replay(self, answers_per_question: float, *, seed: int = 0, **plan: Any) -> "Results":
         """Return the results had a policy bought only some answers. `plan` is `Plan`'s fields.
 
-        With vectors, r_min is 0 unless it is given.
+        With vectors or pairs, r_min is 0 unless it is given.
         """
-        if self.vectors is not None:
+        if self.has_content:
             plan.setdefault("r_min", 0)
         whole = Plan(answers_per_question, **plan)
         run = replay(self.field_task(whole.method), self.answers, whole, seed, vectors=self.vectors)
@@ -142,7 +164,10 @@ class Crowd:
         """Return the maths of the crowd's kind, with this method."""
         if method != "auto" and not self.kind.has_metric:
             raise InputError("This kind has one method, auto.")
-        return type(self.kind)(replace(self._field, method=method)).task()
+        task = type(self.kind)(replace(self._field, method=method)).task()
+        if self.pairs is not None and isinstance(task, ChoiceTask):
+            return MatchTask(task.task, method, self.pairs)
+        return task
 
     def value(self, row: Any) -> Any:
         """Return the value in one row of a table, by the caller's names."""
@@ -318,7 +343,7 @@ class Results(Mapping[Any, Result]):
         field, answers = self.fit.field, self.answers
         check(field, policy)
         number = self.crowd._workers.get(worker, answers.n_workers)
-        askable = answers.known < 0
+        askable = (answers.known < 0) & ~POLICIES[policy].passes_over(self.fit)
         askable[answers.question[answers.worker == number]] = False
         if POLICIES[policy].uses_rounds:
             hit = POLICIES[policy].next_round(field.label_task, answers, askable, 1, k)

@@ -11,6 +11,7 @@ from django.core.management import BaseCommand, CommandError
 
 from assignment import METHODS, METRICS, InputError, Results, Task
 from assignment.kinds import KINDS
+from assignment.matching.recorded import MATCHES
 from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.offline.job import Job, read_job
 from crowdplatform.exchange.readers.tables.table import Layout
@@ -33,6 +34,14 @@ class FileCommand(BaseCommand):
         "--verbosity",
         "--version",
     }
+
+        add = parser.add_argument_group("matching records").add_argument
+        add(
+            "--match",
+            choices=MATCHES,
+            help="each of --questions shows two records: within one table, or between two",
+        )
+        add("--one-each", action="store_true", help="a record has at most one match")
 
     def handle(self, **options: Any) -> None:
         try:
@@ -91,7 +100,7 @@ class OfflineCommand(FileCommand):
         )
         add("--taxonomy", metavar="FILE", help="the labels; by default, those in the answers")
         add("--method", metavar="M", default="auto", help=choices_help(METHODS))
-        add("--metric", metavar="M", default=Task.metric, help=choices_help(METRICS))
+        add("--metric", metavar="M", help=choices_help(METRICS))
         add("--target-label", metavar="L", help="the label that F-score is about")
         for flag, letter, default, meaning in [
             ("--f-alpha", "A", Task.f_alpha, "the weight of precision in F-score"),

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from assignment import Crowd, InputError
+from assignment import Crowd, InputError, Task
 from assignment.crowd import Coded, CodedAnswers
 from assignment.kinds import KINDS, Kind
 from assignment.metrics import METRIC_TYPES
 from crowdplatform.exchange import value_cells
-from crowdplatform.exchange.offline.content import read_content
+from crowdplatform.exchange.offline.content import Encoded, read_content
 from crowdplatform.exchange.offline.files import (
     answer_choices,
     open_table,
@@ -20,6 +20,7 @@ from crowdplatform.exchange.offline.files import (
     reading_notes,
 )
 from crowdplatform.exchange.offline.labels import Labels
+from crowdplatform.exchange.offline.pairs import read_pairs, same_label
 from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, PredictionReader
 from crowdplatform.exchange.readers.mapping.wanted import Wanted
 from crowdplatform.exchange.readers.tables.cells import quoted
@@ -67,6 +68,9 @@ class _Values:
 
 
 def read_job(options: dict[str, Any]) -> Job:
+    if options["one_each"] and not options["match"]:
+        raise InputError("--one-each needs --match.")
+    options["metric"] = options["metric"] or ("fscore" if options["match"] else Task.metric)
     with ExitStack() as files:
         return _read_job(options, files)
 
@@ -92,7 +96,10 @@ def _read_job(options: dict[str, Any], files: ExitStack) -> Job:
     rows, machines = _coded(parts, values)
 
     target = _target(options, labels, {labels.spell(name, 0) for name in values.named})
-    content = read_content(options, rows.question.values, kind.reads_question)
+    if options["match"]:
+        pairs, content = read_pairs(options, rows.question.values), Encoded([], None, [])
+    else:
+        pairs, content = None, read_content(options, rows.question.values, kind.reads_question)
     columns = {
         name: content.shown[0]
         for name, each in kind.options.items()
@@ -109,6 +116,9 @@ def _read_job(options: dict[str, Any], files: ExitStack) -> Job:
         kind=options["kind"],
         options=columns | given,
         cells=content.cells,
+        pairs=pairs,
+        match=options["match"],
+        one_each=options["one_each"],
         **{name: options[name] for name in ("f_alpha", "sigma", "beta")},
     )
     left_out = sum((reader.left_out for reader in readers), Counter(repeated=crowd.repeats))
@@ -162,6 +172,8 @@ def _kind_options(kind: type[Kind], given: list[str]) -> dict[str, Any]:
 
 def _target(options: dict[str, Any], labels: Labels, given: set[str]) -> str | None:
     if (text := options["target_label"]) is None:
+        if options["match"]:
+            return same_label(labels.parents or given)
         if (metric := METRIC_TYPES.get(options["metric"])) and metric.needs_target:
             raise InputError(
                 f"{metric.title} needs --target-label: the label that you are looking for."

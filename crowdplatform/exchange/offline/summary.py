@@ -50,6 +50,9 @@ def on_content(results: Results) -> str:
     """Say in a sentence or two what learning from content achieved."""
     content = results.content
     assert content
+    if results.crowd.pairs is not None:
+        decided = sum(results.decided_by(question) == "content" for question in results)
+        return f"The records and their other pairs decided {decided:,} of {len(results):,} results."
     if content.agreement is None:
         return "Too few questions are answered to learn from their content."
     tested = (

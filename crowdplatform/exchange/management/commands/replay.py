@@ -73,7 +73,7 @@ class Command(OfflineCommand):
 
     def run(self, job: Job, options: dict[str, Any]) -> None:
         crowd = job.crowd
-        if isinstance(options["r_min"], _Default) and crowd.vectors is not None:
+        if isinstance(options["r_min"], _Default) and crowd.has_content:
             options["r_min"] = 0
         plan = Plan(**{name: options[name] for name in PLAN_OPTIONS})
         listed = ",".join(options["policy"] or [plan.policy]).split(",")
