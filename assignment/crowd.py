@@ -24,7 +24,7 @@ from assignment.kinds.field import Cell, LoneField, Name, NamedLabels, natural_o
 from assignment.kinds.preference.leaderboard import Entry, ranking
 from assignment.kinds.preference.model import PreferenceTask
 from assignment.matching import MatchTask
-from assignment.matching.recorded import Shown, recorded_pairs
+from assignment.matching.pairing.recorded import Shown, recorded_pairs
 from assignment.policies import POLICIES, check
 from assignment.quality.estimate import estimate
 from assignment.replays.replay import Plan, replay

@@ -79,7 +79,9 @@ def person(world: World) -> Callable[[], Row]:
     rng = world.rng
 
     def home() -> Row:
-        street = f"{rng.randint(1, 300)} {world.word('street', 20_000)} {world.word('way', 6, (1, 2))}"
+        street = (
+            f"{rng.randint(1, 300)} {world.word('street', 20_000)} {world.word('way', 6, (1, 2))}"
+        )
         return {"street": street, "city": world.word("city", 2_000)}
 
     if not world.last or rng.random() > 0.25:

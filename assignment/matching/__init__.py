@@ -2,9 +2,18 @@
 
 from assignment.matching.clustering import Clusters
 from assignment.matching.matcher import Matcher
+from assignment.matching.pairing.proposing import given_pairs, propose
+from assignment.matching.pairing.records import Records
 from assignment.matching.pairs import Pairs
-from assignment.matching.proposing import given_pairs, propose
-from assignment.matching.records import Records
 from assignment.matching.task import MatchTask, outcome_of
 
-__all__ = ["Clusters", "MatchTask", "Matcher", "Pairs", "Records", "given_pairs", "outcome_of", "propose"]
+__all__ = [
+    "Clusters",
+    "MatchTask",
+    "Matcher",
+    "Pairs",
+    "Records",
+    "given_pairs",
+    "outcome_of",
+    "propose",
+]

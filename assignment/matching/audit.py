@@ -14,7 +14,7 @@ from scipy.special import expit, gammaincinv
 from assignment.arrays import Ints
 from assignment.beliefs import Beliefs
 from assignment.matching.clustering import Links
-from assignment.matching.neighbours import depth_for
+from assignment.matching.pairing.neighbours import depth_for
 from assignment.quality.audit import LEVEL, measure
 from assignment.task import Task
 

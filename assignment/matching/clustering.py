@@ -17,12 +17,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
-from assignment.matching.pairs import ends, keys
+from assignment.matching.constants import LARGE
+from assignment.matching.pairs import Pairs, ends, keys
 
 #: The log odds of a link that the requester has decided.
 CERTAIN = 40.0
-#: Groups of this many records each are large. One answer never joins two against their records.
-LARGE = 3
 
 
 class Evidence(NamedTuple):
@@ -67,19 +66,13 @@ class Links:
 
 
 def cluster(
-    one: Ints,
-    other: Ints,
-    evidence: Evidence,
-    n_records: int,
-    *,
-    cut: float,
-    tempered: Callable[[Floats], Floats],
-    one_each: bool,
+    pairs: Pairs, evidence: Evidence, cut: float, tempered: Callable[[Floats], Floats]
 ) -> Links:
     """Join the groups whose link's log odds are above `cut`.
 
     `tempered` gives what a sum of testimony is worth, where people may be misled together.
     """
+    one, other, n_records, one_each = pairs.one, pairs.other, pairs.n_records, pairs.one_each
     size = np.ones(n_records)
 
     def judged(links: Evidence, a: Ints, b: Ints) -> Floats:

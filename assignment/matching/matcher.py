@@ -10,8 +10,8 @@ from assignment.boards.board import Board
 from assignment.errors import InputError
 from assignment.fitting import Fit, fit
 from assignment.kinds.field import Name, numbered
-from assignment.matching.proposing import propose
-from assignment.matching.records import Records
+from assignment.matching.pairing.proposing import propose
+from assignment.matching.pairing.records import Records
 from assignment.matching.task import MatchTask, outcome_of
 from assignment.policies import POLICIES
 from assignment.task import Task

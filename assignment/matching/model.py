@@ -17,14 +17,20 @@ from assignment.beliefs import Beliefs, every_label, likeliest
 from assignment.inference.method import Distribution, Method
 from assignment.matching.audit import Interval
 from assignment.matching.clustering import Clusters
+from assignment.matching.constants import (
+    CROWD_WEIGHT,
+    DOUBTFUL,
+    FIRST_ACCURACY,
+    FIRST_MISLEADING,
+    MISLEADING_WEIGHT,
+    UNSHARED,
+    WORKER_WEIGHT,
+)
 from assignment.model import Standing
 from assignment.prior import StakedPrior
 from assignment.task import Task
 
-FIRST_ACCURACY, CROWD_WEIGHT, WORKER_WEIGHT = 0.85, 10.0, 15.0
-FIRST_MISLEADING, MISLEADING_WEIGHT = 0.03, 30.0
-LEAK = 0.15
-DOUBT = 0.05
+PASSES = 10
 
 
 class Outcome(NamedTuple):
@@ -57,6 +63,7 @@ class PairModel(Method):
     right: Floats  # (n_workers + 1, 2) the chance of a right answer: if different, and if the same
     counted: Floats  # (n_workers + 1,) answers
     misleading: Floats  # (2,)
+    news: float = 1.0  # the share of an answer's weight that the records have not told already
     #: Only the fit itself has it, since it is too large to store with every board.
     outcome: Outcome | None = field(default=None, kw_only=True)
 
@@ -70,7 +77,7 @@ class PairModel(Method):
         )
         model = cls(task, right.mean(axis=1), right, counted, np.full(2, FIRST_MISLEADING))
         answers = answers.select(np.unique(answers.question))
-        for _ in range(15 if len(answers) else 0):
+        for _ in range(PASSES if len(answers) else 0):
             model = model._improved(answers)
         return model
 
@@ -84,7 +91,7 @@ class PairModel(Method):
         joint = joint * np.stack([1 - seems, seems]) + 1e-300
         joint /= joint.sum(axis=(0, 1))
         # People do worse on doubtful pairs than on plain ones, and only the doubtful ones matter.
-        matters = np.where(answers.is_known, 1, np.minimum(before * (1 - before) / DOUBT, 1))
+        matters = np.where(answers.is_known, 1, np.minimum(before * (1 - before) / DOUBTFUL, 1))
         cases = joint @ matters
         misled = cases[[0, 1], [1, 0]] + MISLEADING_WEIGHT * FIRST_MISLEADING
         misleading = np.minimum(misled / (cases.sum(axis=1) + MISLEADING_WEIGHT), 0.3)
@@ -92,7 +99,8 @@ class PairModel(Method):
         says = np.stack([answers.label != self.same, answers.label == self.same])
         weight, slots = joint.sum(axis=0)[:, answers.question], len(self.right)
         overall, doubtful = (
-            ((each * says).sum(axis=1) + CROWD_WEIGHT * FIRST_ACCURACY) / (each.sum(axis=1) + CROWD_WEIGHT)
+            ((each * says).sum(axis=1) + CROWD_WEIGHT * FIRST_ACCURACY)
+            / (each.sum(axis=1) + CROWD_WEIGHT)
             for each in (weight, weight * matters[answers.question])
         )
         met, hit = (
@@ -133,7 +141,7 @@ class PairModel(Method):
         seems, (false, missed) = expit(testimony), self.misleading
         if_same = (1 - missed) * seems + missed * (1 - seems)
         if_different = false * seems + (1 - false) * (1 - seems)
-        return (1 - LEAK) * np.log(if_same / if_different) + LEAK * testimony
+        return (1 - UNSHARED) * np.log(if_same / if_different) + UNSHARED * testimony
 
     def distribution(self, answers: Answers) -> Distribution:
         log_odds = self.prior_log_odds(answers) + self.tempered(self.testimony(answers))
@@ -159,7 +167,7 @@ class PairModel(Method):
         """Return (answers,) each one's log-likelihood ratio. A contrary worker's count for 0."""
         rejects, finds = self.right[self.slot(answers.worker)].T
         ratio = np.where(answers.label == self.same, finds / (1 - rejects), (1 - finds) / rejects)
-        return np.log(ratio) * (finds + rejects > 1)
+        return self.news * np.log(ratio) * (finds + rejects > 1)
 
     # The worth of one more answer
 

@@ -9,6 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from assignment.arrays import Arrays, Bools, Floats, Ints
 
+#: The entry of `Pairs.likeness` that stands for 1.
+UNIT = 100
+#: The depth of a pair that was not found as a pair of neighbours.
+UNRANKED = 255
+_BLOCK = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
@@ -19,11 +25,18 @@ class Pairs:
     one: Ints  # (pairs,)
     other: Ints  # (pairs,)
     depth: Ints  # (pairs,) how many neighbours of either record came before the other
-    likeness: Floats  # (pairs, measures), centred, with 0 for a blank
+    likeness: Ints  # (pairs, measures) in hundredths, as `pairing.design` arranges it
     # What was learnt with no answers.
     weights: Floats  # (measures,) a pair's log odds are its likeness times these
     rivalry: Floats  # (2, 2) as in `exclusion`
     aligned: NDArray[np.str_]  # (columns, 2) each compared column's name in the two tables
+
+    @classmethod
+    def none(cls, side: Bools, one_each: bool) -> Self:
+        """Return no pairs of these records, with a model to which any pair is unlikely."""
+        no_records, likeness = np.empty(0, np.int32), np.empty((0, 1), np.int8)
+        model = np.array([-3.0]), np.ones((2, 2)), np.empty((0, 2), str)
+        return cls(side, one_each, no_records, no_records, np.empty(0, np.uint8), likeness, *model)
 
     def __len__(self) -> int:
         return len(self.one)
@@ -39,22 +52,21 @@ class Pairs:
         found = np.append(order, -1)[np.searchsorted(own[order], wanted)]
         return np.where(np.append(own, -1)[found] == wanted, found, -1)
 
-    def extended(self, one: ArrayLike, other: ArrayLike) -> Self:
-        """Return these pairs and then some that were never proposed, such as a requester's joins.
+    def extended(self, one: ArrayLike, other: ArrayLike, likeness: Ints | None = None) -> Self:
+        """Return these pairs and then some more, such as a requester's joins.
 
-        Until the records are next compared, each is taken to be like the least alike pair.
+        Without their `likeness`, each is taken to be like the least alike pair.
         """
-        one, other = np.atleast_1d(one), np.atleast_1d(other)
-        is_swapped = self.side[one] & ~self.side[other]
-        least = np.zeros(len(self.weights), self.likeness.dtype)
-        if len(self):
-            least = self.likeness[self.log_odds(self.weights).argmin()]
+        one, other = in_order(self.side, np.atleast_1d(one), np.atleast_1d(other))
+        if likeness is None:
+            least = self.likeness[self.log_odds(self.weights).argmin()] if len(self) else [UNIT]
+            likeness = np.tile(np.array(least, np.int8), (len(one), 1))
         return replace(
             self,
-            one=np.append(self.one, np.where(is_swapped, other, one)).astype(np.int32),
-            other=np.append(self.other, np.where(is_swapped, one, other)).astype(np.int32),
-            depth=np.append(self.depth, np.full(len(one), 255, np.uint8)),
-            likeness=np.vstack([self.likeness, np.tile(least, (len(one), 1))]),
+            one=np.append(self.one, one),
+            other=np.append(self.other, other),
+            depth=np.append(self.depth, np.full(len(one), UNRANKED, np.uint8)),
+            likeness=np.vstack([self.likeness, likeness]),
         )
 
     def select(self, rows: Ints | Bools | slice) -> Self:
@@ -67,10 +79,14 @@ class Pairs:
         weights = weights.astype(np.float32)
         return np.concatenate([block @ weights for block in self.blocks()], dtype=float)
 
+    def design(self, rows: Ints | slice) -> Floats:
+        """Return (rows, measures) the likeness of some pairs, as numbers from -1 to 1."""
+        return self.likeness[rows] * np.float32(1 / UNIT)
+
     def blocks(self) -> Iterator[Floats]:
-        """Yield the likeness in runs of pairs, at a precision that is fit for arithmetic."""
-        for block in np.array_split(self.likeness, len(self) // 100_000 + 1):
-            yield block.astype(np.float32)
+        """Yield the `design` of all the pairs, a run at a time."""
+        for start in range(0, len(self) or 1, _BLOCK):
+            yield self.design(slice(start, start + _BLOCK))
 
     def to_arrays(self) -> Arrays:
         return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
@@ -79,6 +95,13 @@ class Pairs:
     def from_arrays(cls, arrays: Arrays) -> Self:
         stored: dict[str, Any] = {name: array[()] for name, array in arrays.items()}
         return cls(**stored)
+
+
+def in_order(side: Bools, one: Ints, other: Ints) -> tuple[Ints, Ints]:
+    """Return the same pairs of records, with that of the first table first."""
+    both = np.array([one, other], np.int32)
+    one, other = np.where(side[both[0]] & ~side[both[1]], both[::-1], both)
+    return one, other
 
 
 def keys(one: ArrayLike, other: ArrayLike) -> Ints:

@@ -127,7 +127,8 @@ class _Run:
         # How many answers that fit had, and how many of those bought the board knows.
         self.n_fitted = self.n_added = 0
         self.needs_model = self.policy.uses_beliefs or stop is not None
-        self._first_answers = market.record.n_questions * (1 if vectors is None else FIRST_LESSON)
+        self.has_content = vectors is not None or field.model.weighs_content
+        self._first_answers = market.record.n_questions * (FIRST_LESSON if self.has_content else 1)
         # Which questions may be asked: all of them, or the ones that this round still waits for.
         self.wanted = market.needy() if self.policy.uses_rounds else market.open()
 
@@ -137,7 +138,9 @@ class _Run:
         while len(needy := np.flatnonzero(market.needy())):
             market.buy(market.next_rows(needy))
         while market.left and market.open().any() and not self.stopped:
-            market.buy(market.next_rows(self._next_round()))
+            if not len(questions := self._next_round()):
+                return
+            market.buy(market.next_rows(questions))
 
     def in_arrival_order(self) -> None:
         """Follow QASCA's protocol: workers visit in a random order, as often as they once did."""
@@ -174,7 +177,7 @@ class _Run:
         # Who will answer is not known yet, so the policy chooses as it would for a newcomer.
         n = market.record.n_questions
         size = round_size(n, plan.round_alpha)
-        if self.vectors is not None:
+        if self.has_content:
             # Content has to learn between rounds, which therefore start small.
             size = min(size, round_size(int(max(len(market.bought), FIRST_LESSON * n)), 0.25))
         size = min(size, market.left)
@@ -247,11 +250,12 @@ class _Run:
                 self.wanted[self._next_round()] = True
             self.goal = np.maximum(market.floor, market.count + 1)
 
+        askable = self.wanted & ~(self.policy.passes_over(fitted) & ~market.needy())
         self.board = Board.prepare(
             fitted,
             answers,
             plan.policy,
-            open=self.wanted,
+            open=askable,
             count=market.count,
             r_min=market.r_min,
             size=shortlist or plan.shortlist,
@@ -261,7 +265,7 @@ class _Run:
         self.place = np.full(answers.n_questions, -1)
         self.place[self.board.questions] = np.arange(self.on_board)
 
-        spent, partial = len(market.bought), self.on_board < self.wanted.sum()
+        spent, partial = len(market.bought), self.on_board < askable.sum()
         # The earliest answers teach too little each to be worth a refit every few of them.
         gap = plan.refit_growth * max(spent, self._first_answers)
         if partial:

@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 
 from assignment import METHODS, METRICS, InputError, Results, Task
 from assignment.kinds import KINDS
-from assignment.matching.recorded import MATCHES
+from assignment.matching.pairing.recorded import MATCHES
 from crowdplatform.exchange import value_cells
 from crowdplatform.exchange.offline.job import Job, read_job
 from crowdplatform.exchange.readers.tables.table import Layout
@@ -34,14 +34,6 @@ class FileCommand(BaseCommand):
         "--verbosity",
         "--version",
     }
-
-        add = parser.add_argument_group("matching records").add_argument
-        add(
-            "--match",
-            choices=MATCHES,
-            help="each of --questions shows two records: within one table, or between two",
-        )
-        add("--one-each", action="store_true", help="a record has at most one match")
 
     def handle(self, **options: Any) -> None:
         try:
@@ -131,6 +123,14 @@ class OfflineCommand(FileCommand):
         add("--label-column", metavar="NAME", help="the column that holds the label")
         add("--field", metavar="NAME", help="the same, and in the truth and predictions too")
         add("--sheet", metavar="NAME", default="", help="the sheet to read, in a workbook")
+
+        add = parser.add_argument_group("matching records").add_argument
+        add(
+            "--match",
+            choices=MATCHES,
+            help="each of --questions shows two records: within one table, or between two",
+        )
+        add("--one-each", action="store_true", help="a record has at most one match")
 
         add = parser.add_argument_group("learning from content").add_argument
         add("--questions", metavar="FILE", help="a table or ZIP of the questions, to learn from")

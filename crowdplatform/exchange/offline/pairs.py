@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from assignment import InputError
-from assignment.matching.recorded import Shown
+from assignment.matching.pairing.recorded import Shown
 from crowdplatform.exchange.offline.encoding import read_questions
 from crowdplatform.exchange.readers.tables.cells import quoted, verbatim
 from crowdplatform.exchange.readers.uploads.source import Source
@@ -39,7 +39,9 @@ def read_pairs(options: dict[str, Any], answered: Collection[str]) -> dict[str, 
 
 def same_label(labels: Collection[str]) -> str:
     if len(found := [label for label in labels if label.casefold() in SAME]) != 1:
-        raise InputError("--match needs --target-label: the label that says two records are the same.")
+        raise InputError(
+            "--match needs --target-label: the label that says two records are the same."
+        )
     return found[0]
 
 

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn
 
 from assignment.arrays import Floats, Ints, places_in_groups
-from assignment.matching import terms
-from assignment.matching.records import Records
+from assignment.matching.pairing import terms
+from assignment.matching.pairing.records import Records
 
 #: The neighbours that are looked at for each record.
 NEIGHBOURS = 24
@@ -52,7 +51,7 @@ def nearest(records: Records) -> Neighbours:
         for start in range(0, len(asking) if len(listed) else 0, terms.BLOCK):
             rows = asking[start : start + terms.BLOCK]
             queries = _rarest(keys[rows], frequency)
-            hits = sp_matmul_topn(queries, index, NEIGHBOURS + 1, sort=True).tocoo()
+            hits = top_products(queries, index, NEIGHBOURS + 1).tocoo()
             is_other = rows[hits.row] != listed[hits.col]
             row, column, score = hits.row[is_other], hits.col[is_other], hits.data[is_other]
             rank = places_in_groups(row)
@@ -60,6 +59,13 @@ def nearest(records: Records) -> Neighbours:
             found.record[rows[row[kept]], rank[kept]] = listed[column[kept]]
             found.score[rows[row[kept]], rank[kept]] = score[kept]
     return found
+
+
+def top_products(a: sparse.csr_matrix, b: sparse.csr_matrix, count: int) -> sparse.csr_matrix:
+    """Return the `count` highest entries in each row of a @ b, highest first."""
+    from sparse_dot_topn import sp_matmul_topn  # It is slow to import, and seldom needed.
+
+    return sp_matmul_topn(a, b, count, threshold=0.0, sort=True)
 
 
 def cell_weights(texts: list[str]) -> Floats:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from assignment.errors import unknown_name
+from assignment.matching.pairing.proposing import given_pairs
+from assignment.matching.pairing.records import Records
 from assignment.matching.pairs import Pairs
-from assignment.matching.proposing import given_pairs
-from assignment.matching.records import Records
 
 MATCHES = ("within", "between")
 #: Two records, each {column: cell}.

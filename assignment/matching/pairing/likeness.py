@@ -9,14 +9,13 @@ from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
-from rapidfuzz import distance, process
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from assignment.arrays import Floats, Ints
-from assignment.matching import terms
-from assignment.matching.neighbours import cell_weights
-from assignment.matching.records import Column, Records
+from assignment.matching.pairing import terms
+from assignment.matching.pairing.neighbours import cell_weights
+from assignment.matching.pairing.records import Column, Records
 
 TERMS: tuple[terms.Terms, ...] = (terms.runs, terms.words, terms.numbers, terms.codes)
 # Columns of different names are compared if the closest pairs' cells are this alike on average.
@@ -72,15 +71,10 @@ class Comparer:
         """Return (pairs,) the cosine of the whole records' runs of characters."""
         return np.nan_to_num(self._wholes[0].compared(one, other)[0])
 
-    def likeness(self, one: Ints, other: Ints) -> Floats:
-        """Return (pairs, measures). The first measure is `closeness`."""
-        blocks = []
-        for start in range(0, len(one), 10 * terms.BLOCK):
-            pair = one[start : start + 10 * terms.BLOCK], other[start : start + 10 * terms.BLOCK]
-            measures = [each for whole in self._wholes for each in whole.compared(*pair)]
-            measures += [each for column in self._columns for each in column.measures(*pair)]
-            blocks.append(np.array(measures, np.float16).T)
-        return np.concatenate(blocks)
+    def measures(self, one: Ints, other: Ints) -> list[Floats]:
+        """Return the measures, each (pairs,). The first is `closeness`."""
+        found = [each for whole in self._wholes for each in whole.compared(one, other)]
+        return found + [each for column in self._columns for each in column.measures(one, other)]
 
     def _whole(self, records: Records, kind: terms.Terms) -> Vectors:
         """Return each record's terms, whichever column they stand in."""
@@ -116,6 +110,8 @@ class _Cells:
         self.vectors = [Vectors.of(terms.vectors(list(places), x, bits), times) for x in kinds]
 
     def measures(self, one: Ints, other: Ints) -> Iterator[Floats]:
+        from rapidfuzz import distance, process  # It is slow to import, and seldom needed.
+
         a, b = self.codes[one], self.codes[other]
         known = np.where((a > 0) & (b > 0), 1, np.nan)
         yield known * (a == b)
@@ -147,6 +143,8 @@ def _aligned(records: Records, one: Ints, other: Ints) -> list[tuple[str, str]]:
     """Return the columns to compare. Those with one name in both tables are taken to be the same,
     and of the rest, those whose cells agree best in these pairs.
     """
+    from rapidfuzz import distance
+
     columns, side = records.columns, records.side
     shared: list[str] = []
     left: list[str] = []

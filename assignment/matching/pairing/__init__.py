@@ -1,0 +1,1 @@
+"""From records to pairs: finding near neighbours, measuring them, and a first model."""
