@@ -213,7 +213,7 @@ def test_a_join_keeps_to_at_most_one_match(requester):
     api.post("records/", scenes.rows(between=True), 201)
     assert "a record of each" in api.refusal("POST", "clusters/join/", ids("a0", "a1"))["message"]
     api.post("clusters/join/", ids("a11", "b0"), 201)
-    assert [each for each in clusters(api) if "b0" in each] == [{"a11", "b0"}]
+    assert clusters(api) == scenes.true_clusters(range(1, 9)) | {frozenset({"a11", "b0"})}
     assert "at most one match" in api.refusal("POST", "clusters/join/", ids("a0", "b0"))["message"]
 
 

@@ -211,5 +211,6 @@ def test_the_audit_gives_precision_and_recall_and_says_what_it_cannot_sample(con
         assert re.search(r"Recall, audited \S+% \d+% to 100%, as a 95% interval", text)
     assert "allowance for matches that were never proposed" in text
     figures = Api.of(shops.owner, shops).get("summary/")["matching"]
-    assert (figures["clusters"], figures["precision"]["value"]) == (len(scenes.clusters(shops)), 1)
+    assert scenes.clusters(shops) == scenes.true_clusters()
+    assert (figures["clusters"], figures["precision"]["value"]) == (9, 1)
     assert figures["recall"]["low"] < figures["recall"]["value"]

@@ -15,9 +15,10 @@ from assignment.matching.exclusion import Rivals
 from assignment.matching.pairs import Pairs
 
 ROUNDS = 8
-# The regression sees at most this many pairs,
+# The regression sees at most this many pairs.
 MOST_LEARNT = 60_000
-# and beyond this many its prior is made tighter, since its own labels repeat each other.
+# `UNAIDED_SPREAD` is for this many. The labels are its own, so they count alike however few they
+# are, and beyond this many only as their square root.
 WORTH = 3_000
 
 
@@ -43,7 +44,7 @@ def learn(pairs: Pairs, log_odds: Floats) -> Pairs:
 
 def _regression(design: Floats, target: Floats, weights: Floats) -> Floats:
     """Return the weights after some of Newton's steps. The last column is the intercept's."""
-    tightening = max(len(design) / WORTH, 1) ** 0.5
+    tightening = min(len(design) / WORTH, (len(design) / WORTH) ** 0.5)
     precision = np.full(len(weights), tightening / constants.UNAIDED_SPREAD**2)
     precision[-1] = 0.01
     for _ in range(2 if weights.any() else 6):
