@@ -57,7 +57,7 @@ def main() -> None:
             project = new_project(client, options.questions)
             began, cpu = time.monotonic(), sum(cpu_seconds(p.process.pid) for p in processes)
             model = project.add_model("stand-in", concurrency=AT_ONCE)
-            while next(project.rows("workers"))["answer_count"] < options.questions:
+            while next(project.rows("workers"))["answers"] < options.questions:
                 time.sleep(0.25)
             rate = options.questions / (time.monotonic() - began)
             cpu = sum(cpu_seconds(p.process.pid) for p in processes) - cpu
