@@ -25,17 +25,17 @@ def new_project(client: Client, questions: int) -> Project:
     return project
 
 
-def hit_milliseconds(project: Project, name: str) -> float:
-    """Return the median time in which a worker is handed a HIT."""
+def hit_seconds(project: Project, name: str) -> list[float]:
+    """Return the times in which a new worker is handed some HITs."""
     worker, times = project.enrol(name, simulated=True), []
-    for _ in range(40):
+    for _ in range(15):
         began = time.perf_counter()
         hit = worker.take_hit()
         times.append(time.perf_counter() - began)
         assert hit is not None
         worker.submit(hit, lambda data: "yes")
         time.sleep(0.1)
-    return 1000 * statistics.median(times)
+    return times
 
 
 def main() -> None:
@@ -56,7 +56,7 @@ def main() -> None:
         for server.seconds in (1, 0.1):
             project = new_project(client, options.questions)
             began, cpu = time.monotonic(), sum(cpu_seconds(p.process.pid) for p in processes)
-            model = project.add_model("stand-in", concurrency=AT_ONCE)
+            project.add_model("stand-in", concurrency=AT_ONCE)
             while next(project.rows("workers"))["answers"] < options.questions:
                 time.sleep(0.25)
             rate = options.questions / (time.monotonic() - began)
@@ -68,14 +68,14 @@ def main() -> None:
             )
 
         server.seconds, project = 1, new_project(client, 4000)
-        before = hit_milliseconds(project, "before")
-        model = project.add_model("stand-in", concurrency=AT_ONCE)
-        time.sleep(2)
-        during = hit_milliseconds(project, "during")
-        model.pause()
-        time.sleep(2)
-        after = hit_milliseconds(project, "after")
-        print(f"\nA HIT takes {before:.0f} ms before a run, {during:.0f} in it, {after:.0f} after.")
+        model, beside, alone = project.add_model("stand-in", concurrency=AT_ONCE), [], []
+        for turn in range(6):  # By turns, so that both meet the same load on the machine.
+            for act, times in ((model.start, beside), (model.pause, alone)):
+                act()
+                time.sleep(2)
+                times += hit_seconds(project, f"{act.__name__}-{turn}")
+        ratio = statistics.median(beside) / statistics.median(alone)
+        print(f"\nWhile a model runs, a HIT takes {ratio:.2f} times as long to hand out.")
 
 
 if __name__ == "__main__":

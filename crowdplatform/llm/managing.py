@@ -118,7 +118,7 @@ def start(model: ModelWorker, actor: User) -> ModelWorker:
 
 
 def pause(model: ModelWorker, actor: User) -> ModelWorker:
-    """Make no further calls, and call off any trial. The calls under way are still stored."""
+    """Make no further calls, and call off any trial. What is under way is still paid for."""
     with _changing(model) as (project, model):
         if model.state == ModelWorker.State.RUNNING:
             model.state = ModelWorker.State.PAUSED

@@ -40,11 +40,11 @@ HOPELESS = 25
 #: Celery may deliver a run twice, so the calls need a lease that only one of them gets.
 LEASE = "call_model"
 #: Seconds between steps. The least leaves the lock to workers, and the most notices a pause.
-_LEAST_GAP, _MOST_GAP = 0.02, 1.0
+_LEAST_GAP, _MOST_GAP = 0.01, 1.0
 #: A run that is told to wait longer than this ends, and comes due again.
 _LONGEST_WAIT = 3
 #: Each publication makes a refit due, so a large project gets fewer.
-_PUBLISH_SECONDS, _PUBLISH_SECONDS_A_QUESTION = 2, 1 / 10_000
+_PUBLISH_SECONDS, _PUBLISH_SECONDS_A_QUESTION = 5, 1 / 10_000
 _OF_REQUESTER = (
     *("state", "stopped", "concurrency", "reply_tokens"),
     *("token_cap", "cost_cap", "input_price", "output_price"),
@@ -101,7 +101,7 @@ def _has_work_in_hand(model: ModelWorker) -> bool:
 def _connect(endpoint: Endpoint) -> Completer:
     if endpoint.is_simulated:
         return Simulated()
-    from crowdplatform.llm.asking.provider import Provider  # It takes most of a second.
+    from crowdplatform.llm.asking.provider import Provider  # See `tasks`.
 
     return Provider(endpoint)
 
@@ -204,11 +204,12 @@ class _Run:
         if not (wanted and self._may_call() and wanted[0].request.briefing is self._briefing):
             return []
         rows = Reply.objects.filter(pk__in=[call.dialogue.reply.pk for call in wanted]).to_send()
-        needless = Q(question__role=Question.Role.WITHDRAWN) | Q(
-            question__number__gte=self.project.question_count
-        )
-        rows.filter(needless).delete()
-        still_wanted = set(rows.values_list("pk", flat=True))
+        still_wanted = set()
+        for pk, role, number in rows.values_list("pk", "question__role", "question__number"):
+            if role != Question.Role.WITHDRAWN and number < self.project.question_count:
+                still_wanted.add(pk)
+            else:
+                Reply.objects.filter(pk=pk).delete()
         for call in wanted:
             if call.dialogue.reply.pk not in still_wanted:
                 del self._dialogues[call.dialogue.reply.pk]

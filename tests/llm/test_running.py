@@ -3,7 +3,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.background import leases
+from crowdplatform.background import jobs, leases
 from crowdplatform.exchange.importing import undoing
 from crowdplatform.exchange.models import Import
 from crowdplatform.llm import managing, marking, running
@@ -12,11 +12,12 @@ from crowdplatform.llm.progress import Progress
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.fields import label_edits
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
-from crowdplatform.projects.models import Question
+from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
 from crowdplatform.results.refit import summary
 from tests import factories
+from tests.api.client import Api
 from tests.console.scenes import question, refit
 from tests.exchange.files import load
 from tests.learning.scenes import TOPICS, catch_up, learning
@@ -194,6 +195,27 @@ def test_an_import_that_was_only_tried_can_be_undone_and_one_that_was_answered_n
     work(managing.start(model, requester))
     with pytest.raises(ValidationError, match="language model"):
         undoing.undo(answered, requester)
+
+
+def test_every_compared_policy_gets_the_models_answers_for_nothing(requester, server):
+    project = factories.project(requester, compare=["auto", "uniform"])
+    assert len(answers(ask(project))) == 10
+    assert verifying.faults(Project.objects.get()) == []
+
+
+def test_a_model_judges_pairs_of_records(requester, server):
+    api = Api.of(requester)
+    made = api.post("projects/", {"name": "Firms", "match": "within", "budget": 9}, 201)
+    names = ["Acme Tools Ltd", "Acme Tools Limited", "Birch Bakery", "Birch Bakery Ltd"]
+    records = [{"id": name, "data": {"name": name}} for name in names]
+    api.post(f"projects/{made['id']}/records/", records, 201)
+    for job in jobs.registered().values():
+        for run in job.take_due():
+            job(run.subject)
+    server.answer = lambda request: {"label": "same"}
+    model = ask(Project.objects.get())
+    assert len(answers(model)) == model.project.question_total > 0
+    assert server.about("Acme Tools Limited")[0].item.startswith("left.name:")
 
 
 def test_a_clone_sends_nothing_and_a_deleted_project_leaves_nothing(project, server):

@@ -13,6 +13,7 @@ from django.urls import include, path
 
 from crowdplatform.console.llm.forms import LimitsForm, ModelForm
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
+from crowdplatform.console.parts.tiles import Tile
 from crowdplatform.llm import managing, marking, progress
 from crowdplatform.llm.asking import prompts, requests
 from crowdplatform.llm.models import ModelWorker, Outcome, Reply
@@ -118,9 +119,8 @@ class Row:
     checked: Values | None
 
     @property
-    def excerpt(self) -> str:
-        parts = content.parts(self.project, self.reply.question)
-        return " · ".join(part.text[:200] for part in parts if part.kind == "text")
+    def tile(self) -> Tile:
+        return Tile(self.project, self.reply.question)
 
     @property
     def said(self) -> str:
