@@ -3,7 +3,7 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from crowdplatform.background import jobs, leases
+from crowdplatform.background import leases
 from crowdplatform.exchange.importing import undoing
 from crowdplatform.exchange.models import Import
 from crowdplatform.llm import managing, marking, running
@@ -17,12 +17,12 @@ from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
 from crowdplatform.results.refit import summary
 from tests import factories
-from tests.api.client import Api
 from tests.console.scenes import question, refit
 from tests.exchange.files import load
 from tests.learning.scenes import TOPICS, catch_up, learning
 from tests.llm.endpoint import error
 from tests.llm.scenes import add, answers, ask, outcomes, work
+from tests.matching import scenes as matching
 
 
 def test_answers_are_a_models_and_count_towards_no_limit_or_payment(project, server):
@@ -204,18 +204,11 @@ def test_every_compared_policy_gets_the_models_answers_for_nothing(requester, se
 
 
 def test_a_model_judges_pairs_of_records(requester, server):
-    api = Api.of(requester)
-    made = api.post("projects/", {"name": "Firms", "match": "within", "budget": 9}, 201)
-    names = ["Acme Tools Ltd", "Acme Tools Limited", "Birch Bakery", "Birch Bakery Ltd"]
-    records = [{"id": name, "data": {"name": name}} for name in names]
-    api.post(f"projects/{made['id']}/records/", records, 201)
-    for job in jobs.registered().values():
-        for run in job.take_due():
-            job(run.subject)
-    server.answer = lambda request: {"label": "same"}
-    model = ask(Project.objects.get())
-    assert len(answers(model)) == model.project.question_total > 0
-    assert server.about("Acme Tools Limited")[0].item.startswith("left.name:")
+    server.answer = lambda request: {"label": "different" if "field" in request.item else "same"}
+    model = ask(matching.inns(requester))
+    refit(model.project)
+    assert matching.clusters(model.project) == {frozenset("ab")}
+    assert server.requests[0].item.startswith("left.name:")
 
 
 def test_a_clone_sends_nothing_and_a_deleted_project_leaves_nothing(project, server):
