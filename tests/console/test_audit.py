@@ -22,14 +22,14 @@ def audit(console, project, size, label):
     factories.submit(audits.next_hit(project, project.owner), label)
 
 
-def test_without_an_audit_every_screen_calls_the_figure_the_models_own(console, answered):
+def test_without_an_audit_every_screen_calls_the_figure_the_sites_own(console, answered):
     worker = answered.workers.get()
     first = worker.answers.first().question
     addresses = [url(page, answered) for page in ("dashboard", "results", "audit", "workers")]
     addresses += [url("worker", answered, worker.pk), url("question", answered, first.pk)]
     for address in addresses:
         text = words(console.get(address))
-        assert "model's own estimate" in text, address
+        assert "site's own estimate" in text, address
         assert "audited" not in text, address
 
 

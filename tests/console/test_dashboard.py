@@ -1,9 +1,11 @@
+import re
 from decimal import Decimal
 
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.people import members
 from crowdplatform.results.quality import workers
 from crowdplatform.results.refit import summary
+from crowdplatform.work import audits
 from crowdplatform.work.assigning import rounds
 from tests import factories
 from tests.console.scenes import answer_all, refit, url, words
@@ -35,7 +37,7 @@ def test_it_gives_progress_spend_agreement_labels_and_confusions(console, reques
     assert "With 3: 4." in page.text
     assert len(page.context["curve"].points) == 2  # one answer each gives no estimate
     estimate = summary.read(project).estimate
-    assert f"Accuracy, estimated {estimate:.0%} The model's own estimate" in text
+    assert f"Accuracy, estimated {estimate:.0%} The site's own estimate" in text
 
 
 def test_agreement_needs_no_caveat_where_every_question_gets_as_many_answers(console, requester):
@@ -67,7 +69,7 @@ def test_a_draft_lists_its_steps_and_why_it_cannot_start(console, requester):
     setup.update(project, requester, budget=Decimal(600))
     text = dashboard(console, project)
     assert "This buys 600 answers: 3.0 for each of the 200 questions." in text
-    assert "Start the project" in text
+    assert "Label a few yourself" in text
     assert "The project is running." in words(console.post(url("start", project), follow=True))
 
 
@@ -115,3 +117,49 @@ def test_a_background_refresh_leaves_messages_for_the_page_they_are_meant_for(co
     console.post(url("pause", project))
     assert "The project is paused" not in words(console.get(url("dashboard", project, live="")))
     assert "The project is paused" in dashboard(console, project)
+
+
+def test_it_leads_with_the_next_step_from_an_empty_draft_to_an_audit(console, requester):
+    project = factories.project(requester, questions=0, start=False)
+
+    def next_step():
+        refit(project)
+        return re.search(r'id="next-step">(.*?)</h2>', console.get(url("dashboard", project)).text)[
+            1
+        ]
+
+    assert next_step() == "Add what you want labelled"
+    factories.add_questions(project, 20)
+    assert next_step() == "Label a few yourself"
+    setup.start(project, requester)
+    assert next_step() == "Get the first answers"
+    first = factories.worker(project, "first")
+    factories.submit(factories.next_hit(first), "yes")
+    assert next_step() == "Keep labelling"
+    factories.work(first, "yes")
+    assert next_step() == "Download the results, or get a second opinion"
+    answer_all(project, "second", "yes")
+    assert next_step() == "Find out how good the results are"
+    audits.draw(project, requester, 10)
+    assert next_step() == "Finish the audit"
+    factories.submit(audits.next_hit(project, requester), "yes")
+    assert next_step() == "Download the results, or make them better"
+    setup.pause(project, requester)
+    assert next_step() == "Resume when you are ready"
+
+
+def test_it_shows_the_settings_that_steer_the_spending(console, requester):
+    steering = {"metric": "fscore", "target_label": "yes", "f_alpha": 0.7, "r_max": 4}
+    project = factories.project(requester, policy="qf", round_alpha=0.25, **steering)
+    text = dashboard(console, project)
+    for shown in ("Metric F-score", "f_alpha 0.7", "r_min 1", "r_max 4", "round_alpha 0.25"):
+        assert shown in text
+    assert "_alpha" not in dashboard(console, factories.project(requester))
+
+
+def test_an_unpaid_project_shows_no_money(console, requester):
+    project = factories.project(requester, questions=4, paid=False)
+    answer_all(project, "only", "yes")
+    text = dashboard(console, project)
+    assert "Budget used 4 of 100 answers" in text
+    assert not re.search(r"\d\.00|Spent", text)

@@ -41,7 +41,7 @@ def test_a_workers_page_has_answers_speed_accuracy_gold_and_confusions(console, 
     text = words(console.get(url("worker", project, worker.pk)))
     estimate = workers.read(project)[worker.number].accuracy
     assert "Answers 4 and 0 skips Time per answer 5 min" in text
-    assert f"Estimated accuracy {estimate:.0%} The model's own estimate" in text
+    assert f"Estimated accuracy {estimate:.0%} The site's own estimate" in text
     assert "Accuracy on gold 50% 1 of 2 right" in text
     assert "no → yes 2" in text
     assert "q2 yes no" in text

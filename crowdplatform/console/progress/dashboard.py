@@ -4,14 +4,15 @@ from typing import Any
 
 from django.utils import timezone
 
+from assignment import POLICIES
+from assignment.metrics import METRIC_TYPES
 from crowdplatform.console.parts.by_field import FieldPage
-from crowdplatform.console.progress import panels
+from crowdplatform.console.progress import next_step, panels
 from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.review.gallery import flagged_numbers
 from crowdplatform.console.setup.learning import learning_figures
 from crowdplatform.projects import size
-from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.results.quality import breakdown, guarantees
@@ -29,25 +30,24 @@ class Dashboard(FieldPage):
         project = self.project
         crowd = Crowd.of(project)
         is_draft = project.state == Project.State.DRAFT
-        if is_draft:
-            context |= self._steps()
         # A draft has figures too, if it was given answers from elsewhere.
         if crowd.answers or not is_draft:
             context |= self._figures()
+        figures = context.get("summary") or summary.Summary()
         if project.learn and project.question_count:
-            context |= learning_figures(
-                project, self.field, context.get("summary") or summary.Summary()
-            )
-        return super().get_context_data(crowd=crowd, **context)
-
-    def _steps(self) -> dict[str, Any]:
-        project = self.project
-        links = project.invitations.filter(revoked_at=None, expires_at__gt=timezone.now())
-        return {
-            "buys": what_it_buys(project),
-            "has_invited": links.exists() or project.workers.exclude(user=None).exists(),
-            "problems": setup.problems(project) if project.question_count else [],
-        }
+            context |= learning_figures(project, self.field, figures)
+        if is_draft:
+            context |= next_step.of_draft(project)
+            context["buys"] = "" if project.match else what_it_buys(project)
+        else:
+            context |= next_step.of_started(project, crowd, figures)
+        policies = project.compare or [project.policy]
+        return super().get_context_data(
+            crowd=crowd,
+            has_f_alpha=self.field.type.has_metric and METRIC_TYPES[self.field.metric].needs_target,
+            has_rounds=any(POLICIES[name].uses_rounds for name in policies),
+            **context,
+        )
 
     def _figures(self) -> dict[str, Any]:
         project, field = self.project, self.field

@@ -103,7 +103,7 @@ SECTIONS = [
             ),
             "target_quality": Setting(
                 "Stop at this quality",
-                "From 0 to 1, such as 0.95. It is held against the model's own estimate, so "
+                "From 0 to 1, such as 0.95. It is held against the site's own estimate, so "
                 "check it with an audit. Leave it empty to spend the whole budget.",
             ),
             "stop_when_no_gain": Setting(
