@@ -26,9 +26,12 @@ from crowdplatform.projects import feed_messages
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question, Worker
+from crowdplatform.projects.money import counters
 from crowdplatform.projects.people import members, sharing
 from crowdplatform.projects.questions import batches
-from crowdplatform.projects.steps import Steps
+from crowdplatform.projects.steps import Steps, delete_pages
+from crowdplatform.results import snapshots
+from crowdplatform.results.models import SnapshotPage
 
 ERASED = "[erased]"
 
@@ -126,10 +129,22 @@ def _erase_writing(worker: Worker, names: re.Pattern[str]) -> None:
     written = worker.answers.filter(has_text | ~Q(note="")).values_list("question", flat=True)
     corrected = worker.earlier_answers.filter(has_text).values_list("question", flat=True)
     steps = Steps(worker.project_id)
-    steps.write(sorted({*written, *corrected}), partial(_erase_texts, worker, names))
+    steps.write(
+        question_ids := sorted({*written, *corrected}), partial(_erase_texts, worker, names)
+    )
+    if keys and question_ids:
+        _drop_copies(worker.project_id)
     steps.delete(worker.feedback.all())
     with locked(worker.project_id):
         worker.skips.exclude(note="").update(note="")
+
+
+def _drop_copies(project_id: int) -> None:
+    """Delete the copy of the answers that a snapshot keeps for the next refit, texts and all."""
+    with locked(project_id) as project:
+        counters.save_revised(project)
+    pages = SnapshotPage.objects.filter(snapshot__project=project_id, field=snapshots.ANSWERS)
+    delete_pages(project_id, pages)
 
 
 def _erase_texts(

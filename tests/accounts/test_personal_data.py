@@ -17,6 +17,7 @@ from crowdplatform.projects.models import Participation, Project, Question, Work
 from crowdplatform.projects.people import linking, members, sharing
 from crowdplatform.projects.questions import decisions
 from crowdplatform.projects.review import notes
+from crowdplatform.results.refit import refitting, warm_start
 from crowdplatform.work import consenting, intake, own_answers
 from tests import factories
 from tests.api.client import Api, file
@@ -92,7 +93,8 @@ def import_as(project, name):
 
 
 @pytest.fixture
-def person(project, other_requester):
+def person(project, other_requester, monkeypatch):
+    monkeypatch.setattr(warm_start.fitting, "FEWEST_FOR_WARM", 1)  # So snapshots copy the answers.
     user = factories.user(f"{MARK}-user", email=f"{MARK}@example.org", is_staff=True)
     user.identities.create(issuer="https://example.org", subject=f"{MARK}-subject")
     tokens.issue(user, f"{MARK} laptop")
@@ -114,7 +116,9 @@ def test_an_erased_person_is_nowhere_and_the_books_are_whole(
 ):
     before, guesses = books(project), Allowance.objects.count()
     Submission.objects.create(key="key", page="page", reply=f"A page that names {MARK}")
+    refitting.refit(project.pk)
     assert traces() >= {
+        "SnapshotPage.results",
         "Answer.note",
         "EarlierAnswer.values",
         "Event.message",
@@ -164,7 +168,6 @@ def test_a_renamed_account_is_erased_under_both_names(client, project, person, s
 
 def test_a_manager_erases_a_panels_participant_and_an_imported_worker(client, project):
     link = members.invite(project, project.owner, for_panel=True)
-    client.get(reverse("work:invitation", args=[link.secret]))
     worker = members.admit_participant(link, f"{MARK}-panel-id")
     work(project, worker)
     Participation.objects.create(

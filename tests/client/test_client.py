@@ -56,6 +56,9 @@ class _Relaying(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_POST()
 
+    def do_PUT(self):
+        self.do_POST()
+
     def do_PATCH(self):
         self.do_POST()
 
@@ -133,6 +136,29 @@ def test_it_sends_in_batches_and_reads_in_pages_even_while_deleting(project, mon
         project.add_predictions(predicted)
     assert "first 3 rows are stored" in refused.value.__notes__[0]
     assert sum(project.delete_questions(row["id"]) for row in project.rows("questions")) == 7
+
+
+def test_it_edits_in_bulk_corrects_an_answer_and_erases_a_worker(client, project):
+    project.update(paid=False)
+    project.add_questions(texts(3))
+    project.start()
+    worker = project.enrol("simulated-1", simulated=True)
+    hit = worker.take_hit()
+    assert worker.renew(hit)
+    worker.submit(hit, lambda data: "yes")
+    assert worker.correct(next(worker.recent_answers()), "no")["earlier"][0]["label"] == "yes"
+
+    edit = project.bulk_edit("relabel", value="no", q='"text 1"')
+    assert [row["id"] for row in project.rows("questions", role="overruled")] == ["q1"]
+    assert project.undo_bulk_edit(edit["id"])["restored"] == 1
+    assert project.bulk_edit("withdraw", ["q0", "q2"])["changed"] == 2
+
+    [row] = project.rows("workers")
+    assert len(project.worker_data(row["id"])["work"][0]["answers"]) == 3
+    with Client(client._connection.url, worker.token) as own:
+        own.erase_account(own.personal_data()["account"]["username"])
+    project.erase_worker(row["id"])
+    assert [row["name"] for row in project.rows("workers")] == ["former-worker-1"]
 
 
 def test_a_prediction_is_replaced_only_on_request(project):

@@ -19,7 +19,7 @@ from crowdplatform.projects.arms import books
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import batches, decisions, renumbering, unused_media
 
 
@@ -120,7 +120,7 @@ def _check_fields(project: Project, footprint: Footprint) -> None:
         )
 
 
-def _revert_answers(footprint: Footprint) -> None:
+def _revert_answers(project: Project, footprint: Footprint) -> None:
     for step in in_steps(footprint.answers):
         rows = Answer.objects.filter(pk__in=[pk for pk, _, _ in step])
         stored = {row["pk"]: row for row in rows.values("pk", *opinions.COLUMNS)}
@@ -130,6 +130,7 @@ def _revert_answers(footprint: Footprint) -> None:
                 said = opinions.reverted(*map(opinions.from_columns, (stored[pk], *change)))
                 answers.append(Answer(pk=pk, **opinions.to_columns(said)))
         sql.update_all(answers, *opinions.COLUMNS)
+        answer_counts.recount_changed(project, [answer.pk for answer in answers])
 
 
 def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:
@@ -158,7 +159,7 @@ def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
         decisions.realign(project)
     for step in in_steps(question.pk for question, _ in changed):
         feed.follow_requester(project, Question.objects.filter(pk__in=step))
-    _revert_answers(footprint)
+    _revert_answers(project, footprint)
     if footprint.batch:
         renumbering.remove_answers(project, footprint.batch)
     if numbers := footprint.numbers:

@@ -42,9 +42,12 @@ def question_counters(project: Project) -> Iterator[str]:
     peoples = Q(answers__batch__lte=project.last_batch) & ~Q(answers__worker__in=models + withdrawn)
     questions = Question.objects.of(project).only("name", "answer_count", "counted_answers")
     left_out = list(project.workers.filter(left_out=True).values_list("pk", flat=True))
+    counts = peoples & ~Q(answers__worker__in=left_out)
+    if keys := project.needed_keys:
+        counts &= Q(answers__batch=0) | Q(answers__values__has_keys=keys)
     recounted = questions.annotate(
         given=Count("answers", filter=peoples),
-        counted=Count("answers", filter=peoples & ~Q(answers__worker__in=left_out)),
+        counted=Count("answers", filter=counts),
     )
     wrong = recounted.exclude(answer_count=F("given"), counted_answers=F("counted"))
     for question in wrong.iterator():

@@ -159,7 +159,7 @@ def recounted(project: Project) -> list[Arm]:
     counted = Answer.objects.to(project, undecided).filter(worker__left_out=False)
     free, bought = Counter[int](), defaultdict[str, Counter[int]](Counter)
     if project.r_min or r_max:
-        by_people = counted.free().exclude(worker__kind=Worker.Kind.MODEL)
+        by_people = counted.free().complete(project).exclude(worker__kind=Worker.Kind.MODEL)
         free.update(dict(by_people.values_list("question").annotate(n=Count("*"))))
         by_arm = counted.values_list("purchases__arm", "question").annotate(n=Count("*"))
         for policy, question, count in by_arm.iterator():

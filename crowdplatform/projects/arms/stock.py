@@ -41,9 +41,10 @@ class Stock:
             skips = worker.skips.filter(question__in=questions)
             self._skipped.update(skips.values_list("question__number", flat=True))
         rows = _answers(project.pk, numbers, project.last_batch)
+        partial = _partial_ids(project, questions)
         for number, answer_id, worker_id, kind, left_out, hit_kind, buyer in rows:
             key = buyer if hit_kind == Hit.Kind.WORK else EVERY_ARM, number
-            self._counts[key] += not left_out and kind != Worker.Kind.MODEL
+            self._counts[key] += not (left_out or kind == Worker.Kind.MODEL or answer_id in partial)
             if worker and worker_id == worker.pk:
                 self.stored[number] = answer_id
                 self._have_stored.add(key)
@@ -68,6 +69,14 @@ class Stock:
         seen = copy.copy(self.questions[number])
         seen.counted_answers = self.count(arm, number)
         return seen
+
+
+def _partial_ids(project: Project, questions: list[Question]) -> set[int]:
+    """Return the ids of the answers to these questions that are not complete."""
+    if not project.needed_keys:
+        return set()
+    answers = Answer.objects.filter(question__in=questions)
+    return set(answers.partial(project).values_list("pk", flat=True))
 
 
 @Prepared

@@ -18,7 +18,7 @@ from crowdplatform.projects.fields import field_specs
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Hit, Project, Question
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import content, decisions
 from taxonomy import examples
 from taxonomy.models import Example, Taxonomy
@@ -53,11 +53,12 @@ def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
     with locked(project.pk) as project:
         if len(project.fields) >= MOST_FIELDS:
             raise ValidationError(f"A project has at most {MOST_FIELDS} fields.")
+        needed = project.needed_keys
         field = field_specs.build(project, _titled(spec), project.fields)
         field.save()
         history.log(project, actor, f"Added the field “{field}”.")
         refresh(project)
-        follow(project)
+        follow(project, needed)
         ending.reconsider(project)
         counters.save_revised(project)
         return project.fields[field.key]
@@ -65,10 +66,11 @@ def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
 
 def change(project: Project, actor: User, key: str, **settings: Any) -> Field:
     with locked(project.pk) as project:
+        needed = project.needed_keys
         if changed := apply(project, actor, key, settings):
             refresh(project)
             if _WHEN_NEEDED & set(changed):
-                follow(project)
+                follow(project, needed)
             if {"metric", *_WHEN_NEEDED} & set(changed):
                 ending.reconsider(project)
             counters.save_revised(project)
@@ -127,12 +129,12 @@ def remove(project: Project, actor: User, key: str) -> None:
             raise ValidationError("A project needs at least one field.")
         if is_in_use(project, field):
             raise ValidationError(f"“{field}” has values or decides what is asked, so it stays.")
-        taxonomy_id = field.taxonomy_id
+        taxonomy_id, needed = field.taxonomy_id, project.needed_keys
         Field.objects.filter(pk=field.pk).delete()
         delete_labels([taxonomy_id] if taxonomy_id else [])
         history.log(project, actor, f"Removed the field “{field}”.")
         refresh(project)
-        follow(project)
+        follow(project, needed)
         ending.finish_if_done(project)
         counters.save_revised(project)
 
@@ -144,14 +146,30 @@ def refresh(project: Project) -> None:
     checks.check_settings(project)
 
 
-def follow(project: Project) -> None:
-    """Bring the decisions and the feed in line with changed fields or labels, after `refresh`."""
+def follow(project: Project, needed_before: list[str] | None = None) -> None:
+    """Bring the decisions and the feed in line with changed fields or labels, after `refresh`.
+
+    A change that can alter `Project.needed_keys` gives what they were.
+    """
     shortfall = books.shortfall(project)
+    if needed_before is not None and set(needed_before) != set(project.needed_keys):
+        _recount_imported(project, set(project.needed_keys) - set(needed_before))
     decisions.realign(project)
     feed.follow_fields(project)
     counters.recount(project)
     if books.shortfall(project) > shortfall:
         ending.reconsider(project)
+
+
+def _recount_imported(project: Project, newly_needed: set[str]) -> None:
+    imported = Answer.objects.of(project).filter(number=None)
+    if imported.exists():
+        answer_counts.recount(project, imported.values("question"))
+        if newly_needed and imported.partial(project).exists():
+            message = (
+                "Imported answers lack a required field, so their questions went back to the crowd."
+            )
+            history.log(project, None, message)
 
 
 def delete_labels(taxonomy_ids: Sequence[int]) -> None:

@@ -186,6 +186,20 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         """Return the answers that no policy chose: imported ones, predictions and the quiz's."""
         return self.filter(_IS_FREE)
 
+    def complete(self, project: Project) -> Self:
+        """Leave out the imported answers that lack one of `Project.needed_keys`.
+
+        They are evidence for the fields that they have. But if they counted for r_min and r_max, a
+        project could finish with another field blank.
+        """
+        keys = project.needed_keys
+        return self.filter(Q(batch=0) | Q(values__has_keys=keys)) if keys else self
+
+    def partial(self, project: Project) -> Self:
+        """Return the answers that `complete` leaves out."""
+        keys = project.needed_keys
+        return self.filter(number=None).exclude(values__has_keys=keys) if keys else self.none()
+
     def with_arms(self) -> Self:
         """Add `arms`: the policies of the arms that bought each answer, each with a space after."""
         own = Purchase.objects.filter(answer=OuterRef("pk")).values("answer")

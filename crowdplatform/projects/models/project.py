@@ -194,6 +194,16 @@ class Project(models.Model):
         return self.inferred_fields or list(self.fields.values())[:1]
 
     @property
+    def needed_keys(self) -> list[str]:
+        """The keys of the fields that an imported answer must have to count for r_min and r_max.
+
+        They are those that get a result and that no worker here could leave blank. An answer always
+        has some value, so with only one field there is nothing to ask of it.
+        """
+        always = [each.key for each in self.inferred_fields if each.required and not each.shown_if]
+        return always if len(self.fields) > 1 else []
+
+    @property
     def main_field(self) -> Field:
         """The field that `label`, `labels` and `metric` refer to wherever no field is named."""
         return self.fitted_fields[0]

@@ -87,7 +87,7 @@ class Question(models.Model):
     decisions = models.JSONField(null=True)
     #: People's answers, with imported ones and without those that were withdrawn with consent.
     answer_count = models.PositiveIntegerField(default=0)
-    #: Those of workers who are not left out: what r_min and r_max count.
+    #: Those that are complete, of workers who are not left out: what r_min and r_max count.
     counted_answers = models.PositiveIntegerField(default=0)
     #: A reviewer sent it back: it is handed out first until it has this many counted answers.
     wanted_answers = models.PositiveIntegerField(null=True)

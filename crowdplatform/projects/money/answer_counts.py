@@ -25,9 +25,17 @@ def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
     project.shortfall -= counters.shortfall_of(project, questions)
     questions.update(
         answer_count=count_by(peoples, "question"),
-        counted_answers=count_by(peoples.filter(worker__left_out=False), "question"),
+        counted_answers=count_by(
+            peoples.filter(worker__left_out=False).complete(project), "question"
+        ),
     )
     project.shortfall += counters.shortfall_of(project, questions)
+
+
+def recount_changed(project: Project, answer_ids: Sequence[int]) -> None:
+    """Recount the questions of imported answers that have just gained or lost fields."""
+    if project.needed_keys:
+        recount(project, Answer.objects.filter(pk__in=answer_ids).values("question"))
 
 
 def recount_in_steps(project: Project, batch: int, check: Callable[[Project], None]) -> None:

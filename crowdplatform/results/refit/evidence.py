@@ -79,6 +79,8 @@ class Evidence:
     is_aided: NDArray
     #: By answer's id, `Answer.confidences` where there are any.
     confidences: dict[int, dict[str, float | None]]
+    #: The imported answers that lack a required field. Only `count` reads them.
+    partial: QuerySet[Answer]
 
     @classmethod
     def of_project(cls, project: Project, earlier: Loaded | None = None) -> Self:
@@ -138,6 +140,7 @@ class Evidence:
             decisions=_decisions(questions, question["number"]) if any(known_values) else {},
             is_aided=columns["is_aided"],
             confidences=confidences,
+            partial=answers.partial(project),
         )
 
     @cached_property
@@ -148,9 +151,11 @@ class Evidence:
 
     @cached_property
     def count(self) -> NDArray:
-        """Each question's answers by people who are not left out, which is what r_min and r_max
-        count.
+        """Each question's complete answers by people who are not left out, which is what r_min and
+        r_max count.
         """
+        if partial := list(self.partial.values_list("pk", flat=True)):
+            return self.everything.take(~(self.is_left_out | np.isin(self.ids, partial))).count
         return self.counted.count
 
     @property

@@ -38,7 +38,7 @@ class ArmRanker(Ranker):
         seen = Answer.objects.all().seen_by(project)
         counted = seen.filter(worker__left_out=False).exclude(worker__kind=Worker.Kind.MODEL)
         questions = Question.objects.visible(project).undecided()
-        questions = questions.annotate(arm_answers=count_by(counted, "question"))
+        questions = questions.annotate(arm_answers=count_by(counted.complete(project), "question"))
         own = (Answer.objects.all() if worker.left_out else seen).filter(worker=worker)
         for met in own, Skip.objects.filter(worker=worker), linking.answers_elsewhere([worker]):
             questions = questions.exclude(Exists(met.filter(question=OuterRef("pk"))))

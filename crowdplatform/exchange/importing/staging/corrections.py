@@ -13,8 +13,9 @@ from crowdplatform.exchange.importing.staging.opinions import Opinions
 from crowdplatform.exchange.importing.staging.stage import TO_REPLACE, Stage, Tally, in_steps
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects import history
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.models import Answer, Project
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import answer_counts, counters
 
 
 class StagedCorrections:
@@ -79,8 +80,10 @@ class StagedCorrections:
         for step in in_steps(self._changes.items()):
             answers = [Answer(pk=pk, **opinions.to_columns(after)) for pk, (_, after) in step]
             sql.update_all(answers, *opinions.COLUMNS)
+            answer_counts.recount_changed(project, [answer.pk for answer in answers])
         if self.replaced:
             history.log(project, actor, f"Replaced {counted(self.replaced, noun)}.")
         if completed := sum(len(after) > len(before) for before, after in self._changes.values()):
             history.log(project, actor, f"Imported further fields of {counted(completed, noun)}.")
+        ending.finish_if_done(project)
         counters.save_revised(project)
