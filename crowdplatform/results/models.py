@@ -104,6 +104,8 @@ class QualityPoint(models.Model):
     spent = models.FloatField()
     metric = models.CharField(max_length=30)
     estimate = models.FloatField()
+    #: What the fit had besides bought answers: see `quality.curve`.
+    aids = models.CharField(max_length=220, blank=True, default="")
 
     def __str__(self) -> str:
         return f"{self.estimate:.3f} at {self.spent:g}"

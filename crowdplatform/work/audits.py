@@ -1,6 +1,7 @@
 """Drawing the audit's sample, and the unpaid HITs in which requesters label blind."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -15,9 +16,11 @@ from crowdplatform.projects.fields import sides
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import AuditLabel, Hit, Project, Question
 from crowdplatform.projects.review import auditing
+from crowdplatform.projects.size import rows
 from crowdplatform.results.quality import guarantees
 from crowdplatform.results.quality.measuring import as_labels
 from crowdplatform.results.reading import Results
+from crowdplatform.results.refit.catching_up import SMALL
 
 MAX_SIZE = 2000
 _SMALLEST_HIT = 10
@@ -82,6 +85,33 @@ def next_hit(project: Project, auditor: User) -> Hit | None:
     read = Project.objects.get(pk=project.pk)
     queue = guarantees.queue(read)
     return _take(read, auditor, queue) if queue else None
+
+
+class Tally(NamedTuple):
+    """How far the blind labelling has come, for the head of its HITs."""
+
+    #: `audit` or `guarantee`.
+    purpose: str
+    done: int
+    #: A guarantee's is an estimate, and is 0 where it would take too long to work out.
+    left: int
+
+
+def tally(hit: Hit) -> Tally:
+    project = hit.project
+    if not is_for_guarantee(hit):
+        sample = auditing.progress(project)
+        return Tally("audit", sample.done, sample.waiting)
+    is_small = rows(project) <= SMALL
+    standings = (status.standing for status in guarantees.statuses(project)) if is_small else ()
+    left = sum(standing.to_label for standing in standings)
+    return Tally("guarantee", project.guarantee_labels.count(), left)
+
+
+def is_for_guarantee(hit: Hit) -> bool:
+    """Say whether a blind HIT asks about questions that the audit did not draw."""
+    drawn = hit.project.audit_labels.filter(question__number__in=hit.questions)
+    return hit.project.guarantees.exists() and drawn.count() < len(hit.questions)
 
 
 def _take(read: Project, auditor: User, queue: list[int]) -> Hit | None:

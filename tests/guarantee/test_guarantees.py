@@ -1,6 +1,7 @@
 """A guarantee from asking to the download, and what later changes do to it."""
 
 import pytest
+from django.urls import reverse
 
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.fields import field_edits
@@ -241,3 +242,18 @@ def test_it_serves_a_field_whose_values_are_ragged(requester):
     assert api.get("guarantee/")["met"]
     assert sum(row["label"] == [] for row in api.rows("results/")) <= 4
     assert api.get("summary/")["sources"][0]["size"] == 5
+
+
+def test_its_hits_are_called_so_show_progress_and_end_with_its_verdict(scene, client):
+    client.force_login(scene.owner)
+    address = reverse("work:audit", args=[scene.project.pk])
+    audits.draw(scene.project, scene.owner, 20)
+    assert "Audit 0 answered · 20 to go" in words(client.get(address))
+    scene.label()
+    assert "Nothing is left to audit" in words(client.get(address))
+
+    scene.api.post("guarantee/", {"accuracy": 0.97})
+    done, left = len(scene.label(hits=1)), scene.api.get("guarantee/")["to_label"]
+    assert f"Guarantee {done} answered · about {left} to go" in words(client.get(address))
+    scene.label()
+    assert "The guarantee is met" in words(client.get(address))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 from assignment.kinds.preference.leaderboard import Entry
@@ -119,20 +120,32 @@ class Histogram:
 class Curve:
     """A chart of quality against spend, with the audit's interval at the latest point."""
 
-    points: list[tuple[float, float]]
+    #: The stretches over which only spending made a difference.
+    lines: list[list[tuple[float, float]]]
     x_ticks: list[Tick]
     y_ticks: list[Tick]
     #: The places of the interval's low end, its value and its high end.
     interval: list[float]
 
+    @property
+    def points(self) -> list[tuple[float, float]]:
+        return list(chain(*self.lines))
+
+    @property
+    def steps(self) -> list[tuple[float, ...]]:
+        """The ends of the gaps between the lines, as (x1, y1, x2, y2)."""
+        return [(*before[-1], *after[0]) for before, after in pairwise(self.lines)]
+
     @classmethod
-    def of(cls, points: Sequence[tuple[float, float]], interval: Sequence[float] = ()) -> Self:
-        points = points[:: -math.ceil(len(points) / MOST_POINTS)][::-1]  # Keeps the latest.
+    def of(cls, *lines: Sequence[tuple[float, float]], interval: Sequence[float] = ()) -> Self:
+        every = math.ceil(sum(map(len, lines)) / MOST_POINTS)
+        thinned = [line[::-every][::-1] for line in lines]  # Keeps the latest.
+        points = list(chain(*thinned))
         qualities = [quality for _, quality in points] + list(interval)
         x = Axis.around(0, max(spent for spent, _ in points), finest=0.0001)
         y = Axis.around(min(qualities), 1, finest=0.02)
         return cls(
-            [(x.across(spent), y.down(quality)) for spent, quality in points],
+            [[(x.across(spent), y.down(quality)) for spent, quality in line] for line in thinned],
             _ticks(x, x.across, compact),
             _ticks(y, y.down, _share),
             [y.down(value) for value in interval],

@@ -12,6 +12,7 @@ from crowdplatform.console.progress.crowd import Crowd
 from crowdplatform.console.project_form.budget import what_it_buys
 from crowdplatform.console.review.gallery import flagged_numbers
 from crowdplatform.console.setup.learning import learning_figures
+from crowdplatform.learning.progress import State
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money.ledger import Ledger
@@ -36,6 +37,9 @@ class Dashboard(FieldPage):
         figures = context.get("summary") or summary.Summary()
         if project.learn and project.question_count:
             context |= learning_figures(project, self.field, figures)
+        if context.get("has_curve"):
+            is_encoding = "learning" in context and context["learning"].state == State.ENCODING
+            context["curve"] = panels.quality_against_spend(project, figures, is_encoding)
         if is_draft:
             context |= next_step.of_draft(project)
             context["buys"] = "" if project.match else what_it_buys(project)
@@ -73,7 +77,6 @@ class Dashboard(FieldPage):
             "sources": breakdown.named(project, figures.sources),
             "flagged": flagged_numbers(project).count(),
             "has_curve": has_curve,
-            "curve": has_curve and panels.quality_against_spend(project, figures),
             "histogram": panels.answers_per_question(figures),
             "label_bars": panels.results_by_value(project, field, figures),
             "confusion_bars": panels.confusions(project, field, figures.confusions),

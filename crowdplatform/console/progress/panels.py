@@ -8,7 +8,7 @@ from crowdplatform.console.parts.charts import Bar, Bars, Curve, Histogram, Inte
 from crowdplatform.console.parts.figures import percent
 from crowdplatform.projects.fields import sides
 from crowdplatform.projects.models import Answer, Field, Project, Round
-from crowdplatform.results.quality import workers
+from crowdplatform.results.quality import curve, workers
 from crowdplatform.results.refit.summary import Summary
 
 ROWS = 8
@@ -16,17 +16,14 @@ ROWS = 8
 _RECENT = 200
 
 
-def quality_against_spend(project: Project, summary: Summary) -> Curve | None:
-    charted = project.quality_points.filter(metric=project.main_field.metric).order_by("pk")
-    points = dict(charted.values_list("spent", "estimate"))
-    if summary.estimate is not None:
-        points[float(project.spent)] = summary.estimate
-    if len(points) < 2:
+def quality_against_spend(project: Project, summary: Summary, is_encoding: bool) -> Curve | None:
+    lines = curve.stretches(project, None if is_encoding else summary.estimate)
+    if len({spent for line in lines for spent, _ in line}) < 2:
         return None
     audit = summary.audit
     measured = [audit.low, audit.value, audit.high] if audit else []
     interval = [figure for figure in measured if figure is not None]
-    return Curve.of(sorted(points.items()), interval if len(interval) == 3 else [])
+    return Curve.of(*lines, interval=interval if len(interval) == 3 else [])
 
 
 def answers_per_question(summary: Summary) -> Histogram | None:

@@ -114,6 +114,11 @@ def status(project: Project, field: Field, *, may_refit: bool = True) -> Status 
     return _Comparison(found).status()
 
 
+def statuses(project: Project) -> list[Status]:
+    """Return where each field's guarantee stands, by the results as they are without a refit."""
+    return [_Comparison(found).status() for found in project.guarantees.order_by("field__position")]
+
+
 def queue(project: Project) -> list[int]:
     """Return the numbers of the questions to label next, for the first guarantee that needs any."""
     for found in project.guarantees.order_by("field__position"):

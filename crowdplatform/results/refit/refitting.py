@@ -21,12 +21,11 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions.round_targets import RoundTargets
 from crowdplatform.results import model_workers, predictors, snapshots
-from crowdplatform.results.models import QualityPoint, Snapshot
-from crowdplatform.results.quality import workers
+from crowdplatform.results.models import Snapshot
+from crowdplatform.results.quality import curve, workers
 from crowdplatform.results.refit import warm_start
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.fitting import Fitted, fit_fields
-from crowdplatform.results.refit.summary import Summary
 
 JOB = "refit"
 #: While a project runs, new answers up to this share of its snapshot's can just be folded in.
@@ -67,11 +66,11 @@ def refit(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
     if project is None:
         return
-    start = warm_start.WarmStart.of(project)
+    start, aids = warm_start.WarmStart.of(project), curve.aids(project)
     fitted = fit_fields(project, start)
     if publish(project, fitted, is_warm=start is not None):
         main = fitted[project.main_field.key]
-        _chart(project, main.summary)
+        curve.record(project, main.summary.estimate, aids)
         if early_ending := _early_ending(project, list(fitted.values()), main.evidence.whole):
             _stop(project, early_ending)
 
@@ -141,19 +140,6 @@ def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> F
         count=evidence.count,
         r_min=project.r_min,
     )
-
-
-def _chart(project: Project, summary: Summary) -> None:
-    """Keep a point for each 5% more spent at first, and then for each 1% of the budget."""
-    if summary.estimate is None:
-        return
-    metric = project.main_field.metric
-    spent, points = float(project.spent), project.quality_points.filter(metric=metric)
-    last = points.order_by("pk").last()
-    if last is None or spent - last.spent > min(last.spent / 20, float(project.budget) / 100):
-        QualityPoint.objects.create(
-            project=project, spent=spent, metric=metric, estimate=summary.estimate
-        )
 
 
 def _early_ending(

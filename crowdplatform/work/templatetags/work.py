@@ -54,7 +54,9 @@ def may_view(request: HttpRequest) -> bool:
 def mode_name(mode: str) -> str:
     """Return the name of a kind of HIT that is not paid work."""
     names = {"quiz": _("Quiz"), "practice": _("Practice"), "audit": _("Audit")}
-    return (names | {"correction": _("Correction")}).get(mode) or _("Preview")
+    return (names | {"correction": _("Correction"), "guarantee": _("Guarantee")}).get(mode) or _(
+        "Preview"
+    )
 
 
 @register.inclusion_tag("work/parts.html")

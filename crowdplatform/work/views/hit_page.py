@@ -14,6 +14,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from crowdplatform.projects.models import Hit, Project
+from crowdplatform.work import audits
 from crowdplatform.work.assigning import handout
 from crowdplatform.work.page import layout, suggestions
 from crowdplatform.work.page.forms import CONFIDENCES, AnswersForm, Entered
@@ -62,6 +63,7 @@ def show_hit(
         form,
         error=error,
         mode=hit.kind,
+        tally=audits.tally(hit) if hit.kind == Hit.Kind.AUDIT else None,
         hit=hit,
         suggestions=suggestions.in_words(hit),
         worker=hit.worker,

@@ -7,7 +7,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from crowdplatform.accounts.views import user_of
-from crowdplatform.projects.models import Project, Question
+from crowdplatform.projects.models import Hit, Project, Question
+from crowdplatform.results.quality import guarantees
 from crowdplatform.work import audits
 from crowdplatform.work.page import layout
 from crowdplatform.work.page.forms import AnswersForm
@@ -49,4 +50,9 @@ def audit(request: HttpRequest, project_id: int) -> HttpResponse:
     if hit := audits.next_hit(project, user):
         return hit_page.show_hit(request, hit)
     guaranteed = project.guarantees.order_by("pk").values_list("field__key", flat=True).last()
-    return render(request, "work/audit_done.html", {"project": project, "guaranteed": guaranteed})
+    last = Hit.objects.filter(project=project, auditor=user).order_by("pk").last()
+    was_for_guarantee = bool(guaranteed) and (last is None or audits.is_for_guarantee(last))
+    context = {"project": project, "guaranteed": guaranteed, "was_for_guarantee": was_for_guarantee}
+    if was_for_guarantee:
+        context["is_met"] = all(each.standing.is_met for each in guarantees.statuses(project))
+    return render(request, "work/audit_done.html", context)
