@@ -27,8 +27,8 @@ TEXT_MODEL, PICTURE_MODEL = "sentence-transformers/all-MiniLM-L6-v2", "facebook/
 
 
 @contextmanager
-def scratch_database() -> Iterator[None]:
-    """Set Django up in this process, on a new site."""
+def scratch_database(url: str = "") -> Iterator[None]:
+    """Set Django up in this process, on a new site. A `url` takes the place of SQLite."""
     with tempfile.TemporaryDirectory() as folder:
         for name in filter(SITE_VARIABLES.match, list(os.environ)):
             del os.environ[name]
@@ -36,6 +36,7 @@ def scratch_database() -> Iterator[None]:
             "CROWDPLATFORM_DATA": folder,
             "DJANGO_SETTINGS_MODULE": "crowdplatform.settings",
         }
+        os.environ |= {"DATABASE_URL": url} if url else {}
         django.setup()
         call_command("migrate", verbosity=0)
         yield
