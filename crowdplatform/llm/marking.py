@@ -67,7 +67,7 @@ def checked_labels(project: Project) -> dict[int, Values]:
     known = Question.objects.visible(project).filter(known__isnull=False)
     every = dict(known.values_list("number", "known")) | blind_labels.by_number(project)
     keys = {field.key for field in prompts.asked_fields(project) if field.type.is_inferred}
-    applying = {number: values.applicable(project, given) for number, given in every.items()}
+    applying = {number: values.applicable(project, given or {}) for number, given in every.items()}
     kept = {n: {k: v for k, v in given.items() if k in keys} for n, given in applying.items()}
     return {number: given for number, given in kept.items() if given}
 

@@ -28,7 +28,7 @@ _POLL = timedelta(seconds=1)
 def refill(model: ModelWorker) -> None:
     """Queue the questions that a running model should have next, or note that there are none."""
     project = Project.objects.get(pk=model.project_id)
-    if (worker := project.workers.filter(pk=model.worker_id).first()) is None:
+    if (worker := project.workers.filter(model_worker=model).first()) is None:
         with locked(project.pk) as project:
             worker = enlist(project, model)
     failed = model.replies.failed().values_list("question__number", flat=True)

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from benchmarks.servers import ROOT
-from crowdplatform.client import Client
+from crowdplatform.client import Client, ModelStopped
 from tests.client.crowd import run_with_workers
 
 
@@ -46,3 +46,20 @@ def test_a_folder_of_images_becomes_a_results_file(run, tmp_path):
     results = pandas.read_csv(tmp_path / "out.csv")
     assert sorted(results["question"]) == sorted(sizes)
     assert set(zip(results["label"], results["answers"], strict=True)) == {("dark", 3)}
+
+
+def test_a_language_model_labels_a_file_and_another_is_tried_beside_it(run, client, tmp_path):
+    (tmp_path / "in.csv").write_text("id,text\na,Lovely\nb,Broken\n")
+    script = ROOT / "examples/model_in_the_loop.py"
+    run(script, "in.csv", "tiny-1", "out.csv", answer=lambda data: None)
+    results = pandas.read_csv(tmp_path / "out.csv")[["question", "label", "decided_by"]]
+    assert results.to_numpy().tolist() == [["a", "positive", "model"], ["b", "negative", "model"]]
+
+    *_, project = client.projects()
+    project.set_gold([{"question": "a", "label": "negative"}])
+    other = project.add_model("tiny-1", name="other", start=False, token_cap=10)
+    with pytest.raises(ModelStopped, match="cap"):
+        other.try_out("gold")
+    other.update(token_cap=10_000)
+    assert (other.wait()["agreement"], project.compare_models()[0]["checked"]) == (0, 1)
+    assert [reply["label"] for reply in other.replies()] == ["positive"]

@@ -64,6 +64,7 @@ class StandIn(ThreadingHTTPServer):
         self.under_way, self.most_at_once, self.lock = 0, 0, threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.endpoint = Endpoint("default", self.url, KEY)
+        self.variables = {"CROWDPLATFORM_LLM_URL": self.url, "CROWDPLATFORM_LLM_KEY": KEY}
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *_):

@@ -108,4 +108,4 @@ class Models(RuleBasedStateMachine):
 
 @pytest.mark.django_db
 def test_a_model_ends_with_the_right_answer_to_every_question_within_its_cap():
-    run(Models, share=0.3, steps=15)
+    run(Models, share=0.2, steps=15)

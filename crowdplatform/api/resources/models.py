@@ -194,10 +194,11 @@ class OneModel(OfModel):
     @operation("changeModel", body=ModelLimits, reply=ModelDetail)
     def patch(self, model_id: int, body: dict[str, Any]) -> dict[str, Any]:
         """Change its caps, prices or pace. Another prompt is another model."""
-        for name in NewModel._declared_fields.keys() & self.request.data.keys() - body.keys():
-            if self.request.data[name] != getattr(self.model, name, None):
+        model, sent = self.model, dict(self.request.data)
+        for name in ("name", "model", "endpoint", "prompt", "reasons", "pictures"):
+            if name in sent and sent[name] != getattr(model, name):
                 raise serializers.ValidationError({name: "It cannot change. Add another model."})
-        return _detail(self.project, managing.change_limits(self.model, self.user, **body))
+        return _detail(self.project, managing.change_limits(model, self.user, **body))
 
     @operation("removeModel", status=204)
     def delete(self, model_id: int) -> None:
