@@ -330,6 +330,6 @@ class _Run:
     def _stop(self, why: ModelWorker.Stop, problem: str) -> None:
         if not self.model.stopped:
             self.model.stopped, self.model.problem = why, reading.storable(problem, 1000)
-            history.log(
-                self.project, None, f"The model “{self.model}” stopped. {self.model.problem}"
-            )
+            # The problem is left out, since it may quote a question that is later deleted.
+            cause = "at its cap" if why == ModelWorker.Stop.CAP else "with a problem"
+            history.log(self.project, None, f"The model “{self.model}” stopped {cause}.")

@@ -39,7 +39,7 @@ def test_a_simulated_crowd_has_done_part_of_each_demo_project(restarted):
     _, pairs, posts, *marked, desks = projects
     assert [project["fields"][0]["kind"] for project in marked] == ["spans", "boxes"]
     [duel] = api.get(f"projects/{desks['id']}/models/comparison/")["results"]
-    assert (duel["first"], duel["is_clear"]) == ("full prompt", True)
+    assert (duel["first"], duel["is_clear"]) == ("simulated, full prompt", True)
     assert all(each["simulated"] for each in api.get(f"projects/{desks['id']}/models/")["results"])
     assert [field["kind"] for field in posts["fields"]] == ["choice", "multi", "rating", "text"]
     assert (pairs["match"], pairs["record_count"], pairs["metric"]) == ("between", 320, "fscore")

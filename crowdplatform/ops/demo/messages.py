@@ -94,7 +94,10 @@ def add_models(project: Project) -> None:
         managing.add_at(
             SIMULATED_ENDPOINT, project, owner, prompt, name=name, model="simulated", **prices
         )
-        for name, prompt in [("bare prompt", INSTRUCTIONS), ("full prompt", None)]
+        for name, prompt in [
+            ("simulated, bare prompt", INSTRUCTIONS),
+            ("simulated, full prompt", None),
+        ]
     )
     running.run(managing.try_out(bare, owner, "gold").pk)
     running.run(managing.start(full, owner).pk)
