@@ -21,7 +21,12 @@ def stakes(links: Links, evidence: Evidence, count: Ints) -> Floats:
     sureness = np.abs(links.log_odds)
     is_closed = (sureness >= CERTAIN / 2) | is_backed & (sureness >= constants.CLOSED)
     is_open = ~is_backed | (sureness < constants.OPEN)
-    stake = links.stake * ~is_closed
+    noise = constants.EXPLORING / np.sqrt(1 + count.sum() / constants.EXPLORED)
+    stake = (
+        links.stake
+        * ~is_closed
+        * np.random.default_rng(count.sum()).lognormal(0, noise, len(is_open))
+    )
 
     # Answers about one cluster bear on each other, so a HIT should not be filled with them.
     order = np.argsort(-stake * expit(sureness) * expit(-sureness))

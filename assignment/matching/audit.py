@@ -13,6 +13,7 @@ from scipy.special import expit, gammaincinv
 
 from assignment.arrays import Ints
 from assignment.beliefs import Beliefs
+from assignment.matching import constants
 from assignment.matching.clustering import Links
 from assignment.matching.pairing.neighbours import depth_for
 from assignment.quality.audit import LEVEL, measure
@@ -30,16 +31,19 @@ def never_proposed(links: Links, depth: Ints) -> Interval:
 
     Matches thin out among a record's farther neighbours. If they do so as 1 / depth², as many lie
     beyond the depth that was searched as in the deeper half of it. The high end allows for chance
-    in that count, and for a tail that is twice as heavy.
+    in that count, for a tail twice as heavy, and for matches that are too unlike to be in any tail.
     """
     searched = depth_for(len(links.clusters.cluster))
     shallowest = np.full(len(links.log_odds), searched)
     np.minimum.at(shallowest, links.of_pair, depth.astype(int))
     is_deep = (shallowest >= searched // 2) & (shallowest < searched)
-    chance, stake = expit(links.log_odds[is_deep]), links.stake[is_deep]
-    count = float(chance.sum())
-    each = float(chance @ stake + 1) / (count + 1)
-    return Interval(float(chance @ stake), 0.0, 2 * each * gammaincinv(count + 1, (1 + LEVEL) / 2))
+    # In a large cluster a match is deep only because others come first, and those lead to it.
+    counts = is_deep & (links.stake < searched // 2) & (links.log_odds > -constants.OPEN)
+    chance = expit(links.log_odds[counts])
+    count, expected = float(chance.sum()), float(chance @ links.stake[counts])
+    most = (expected + 1) / (count + 1) * gammaincinv(count + 1, (1 + LEVEL) / 2)
+    sizes = np.bincount(links.clusters.cluster)
+    return Interval(expected, 0.0, float(2 * most + constants.UNLIKE * sizes @ (sizes - 1) / 2))
 
 
 def precision_and_recall(

@@ -18,6 +18,8 @@ RARELY = 0.05
 SHARPENING = 1.25
 # The prior standard deviation of a measure's weight. It is narrow, as the labels are guesses.
 UNAIDED_SPREAD = 0.5
+# This share of the log odds is not believed, unless answers or rivalry have tested the weights.
+UNTESTED_DOUBT = 0.5
 # No likeness makes a pair surer than these log odds.
 SUREST = 12.0
 
@@ -31,6 +33,13 @@ USUAL_SPREAD, SPREAD_OF_SPREADS = 1.5, 0.7
 SCALE_SPREAD, BIAS_SPREAD = 0.3, 1.5
 # People share their biases, so more answered pairs than this teach no more than this many.
 MOST_TAUGHT = 1000
+# The regression also gets pairs that were not asked, as if answered with this log-likelihood ratio.
+PLAIN_TEACHES = 4.0
+# They come from the pairs whose log odds by the records alone are this far from 0:
+PLAIN = 2.0
+# up to so many from this share of the unlikely ones, the lowest, and fewer from the likely ones,
+# since a wrong first model is wrong mostly in taking like things for the same.
+PLAINLY_DIFFERENT, PLAINLY_SAME = (400, 0.8), (10, 0.03)
 # With this many pairs to learn from, the weights may move half as far. One slip cannot upend them.
 FEW_EXAMPLES = 10
 # A requester steps in where the model is wrong. So a known label counts as only this share of such
@@ -67,3 +76,8 @@ CROWDED = 0.3
 CLOSED = 4.5
 # While they are nearer to 0 than this, or on the other side, another of its pairs may be asked.
 OPEN = 1.4
+# Until many pairs are answered the model may be wrong anywhere, so links' stakes get log-normal
+# noise with this standard deviation. Its variance has halved after this many answers.
+EXPLORING, EXPLORED = 1.0, 50
+# The low end of recall supposes that so many matches for each one found look nothing alike.
+UNLIKE = 0.02

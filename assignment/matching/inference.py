@@ -32,6 +32,8 @@ def infer(task: Task, pairs: Pairs, answers: Answers) -> Inferred:
     rivals = Rivals(pairs)
     model, content, moderation = _learnt(task, pairs, answers, rivals)
     heard = _heard(model, answers)
+    untested = (1 - rivals.strength) / (1 + np.count_nonzero(heard) / constants.EXPLORED) ** 2
+    moderation = np.minimum(moderation, 1 - constants.UNTESTED_DOUBT * untested)
     content = (content + rivals.added(content + heard)) * moderation
 
     threshold = None

@@ -14,6 +14,8 @@ from assignment.matching.pairs import UNIT
 SAMPLE = 50_000
 # A record that is closer than this to its far neighbours is probably one of many copies.
 HIGHEST_BACKGROUND = 0.4
+# The contrast of the closest pairs, between tables that word things alike.
+USUAL_CLOSEST = 0.6
 
 
 class Designer:
@@ -34,6 +36,14 @@ class Designer:
             rows = np.flatnonzero(far >= 0)
             background[rows] += self._comparer.closeness(rows, far[rows]) / 2
         self._background = np.minimum(background, HIGHEST_BACKGROUND)
+
+        self._scale = 1.0
+        if records.is_between:
+            # Two tables are linked because they overlap. If even their closest records are unlike,
+            # then each words things in its own way.
+            rows = np.flatnonzero(is_closest)[:: is_closest.sum() // SAMPLE + 1]
+            closest = np.quantile(self.contrast(one[rows], other[rows]), 0.95)
+            self._scale = 1 / np.clip(closest / USUAL_CLOSEST, 0.25, 1)
 
         step = len(one) // SAMPLE + 1
         measures = self._measures(one[::step], other[::step])
@@ -60,7 +70,7 @@ class Designer:
 
     def _contrast(self, closeness: Floats, one: Ints, other: Ints) -> Floats:
         background = (self._background[one] + self._background[other]) / 2
-        return np.maximum((np.nan_to_num(closeness) - background) / (1 - background), 0)
+        return (self._scale * (np.nan_to_num(closeness) - background) / (1 - background)).clip(0, 1)
 
     def _measures(self, one: Ints, other: Ints) -> Floats:
         """Return (measures, pairs), of which the last is the contrast."""
