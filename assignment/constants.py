@@ -85,6 +85,8 @@ FEWEST_ANSWERS = 8
 # The loss in Brier's score, on each of a worker's answers, from a unit of variance in their skill.
 # It is the price of not knowing who is guessing, and anything from 3 to 30 does about as well.
 PROBING = 8.0
+# Beside a model, a guess does harm only where it overturns the prediction, and so costs this share.
+PROBING_BESIDE_MODELS = 0.25
 # The share of a HIT's candidates that are there to compare workers on.
 PROBING_SHARE = 0.2
 # A worker is declined if an answer of theirs tells less than this share of what a useful one does,

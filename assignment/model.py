@@ -29,6 +29,7 @@ class Acquaintance(NamedTuple):
     given: int  # answers
     variance: float  # of their skill
     frequency: Floats  # (labels,) what an answer to an unknown question is compared with
+    stake: float = 1.0  # how much rests on each of their answers
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,4 +29,4 @@ def worth(shortlist: Shortlist, visit: Visit) -> Floats | float:
     probability = shortlist.beliefs.probability.take(visit.rows, axis=0)
     learnt = row_sums((probability - known.frequency) ** 2)
     information = np.minimum(learnt / (1 - known.frequency @ known.frequency), 1)
-    return constants.PROBING * at_stake / precision**2 * information
+    return constants.PROBING * known.stake * at_stake / precision**2 * information

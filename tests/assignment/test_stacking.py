@@ -80,7 +80,7 @@ def test_the_stack_maximises_its_stated_objective():
     nobody = Answers([], [], [], n_questions=N, n_workers=0)
     predictions = with_model(with_model(nobody, noisy(TRUTH.clip(1), 0.8, 1)), noisy(TRUTH, 0.6, 2))
     surer, offset = rng.normal(size=2 * N), rng.normal(size=(N, 4)) / 2
-    seen, start = 0.1 + np.eye(4)[TRUTH], Stack.at_first(np.arange(2), 4)
+    seen, start = 0.1 + np.eye(4)[TRUTH], Stack.at_first(predictions, 4)
     spreads = (
         constants.MODEL_SPREAD * 2**0.5,
         constants.WORKER_SPREAD,

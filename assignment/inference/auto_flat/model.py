@@ -68,7 +68,7 @@ class AutoFlat(Method):
         given = np.bincount(answers.worker, minlength=len(bloc))
         usual_level = sum_by(answers.worker, level_of(answers.confidence).astype(float), len(bloc))
         parameters = learnt.effects.vector()
-        stack = Stack.at_first(np.flatnonzero(answers.machine), task.tree.size)
+        stack = Stack.at_first(answers, task.tree.size)
         model = cls(
             task,
             learnt.accuracy,
@@ -160,15 +160,24 @@ class AutoFlat(Method):
         stakes = self.task.scoring.stakes(joint, self.threshold)
         return _brier(stakes).sum(axis=0) - _brier(stakes.sum(axis=1))
 
-    def promise(self, count: Ints) -> float:
-        return 1.0
+    def promise(self, count: Ints) -> Floats | float:
+        """Where a person has contradicted a model, the question is often one that splits people
+        too, so a further answer settles less than it seems to.
+        """
+        return (1.0 + count) ** -0.5 if self._has_predictions else 1.0
+
+    @cached_property
+    def _has_predictions(self) -> bool:
+        return bool(self.given[self.models].any())
 
     def independent(self, answers: Answers) -> Answers:
         return answers.take(self.bloc[self.slot(answers.worker)] == ALONE)
 
     def acquaintance(self, worker: int) -> Acquaintance:
         slot = self.slot(worker)
-        return Acquaintance(int(self.given[slot]), float(self._variance[slot]), self.frequency)
+        stake = constants.PROBING_BESIDE_MODELS if self._has_predictions else 1.0
+        variance = float(self._variance[slot])
+        return Acquaintance(int(self.given[slot]), variance, self.frequency, stake)
 
     @cached_property
     def _variance(self) -> Floats:

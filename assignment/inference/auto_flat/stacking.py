@@ -34,11 +34,19 @@ class Stack:
     confusion: Floats  # (M + 1, said, truth)
 
     @classmethod
-    def at_first(cls, models: Ints, n_labels: int) -> Self:
-        """Return the stack by which each model knows the label as often as a newcomer does."""
-        knows, slots = constants.NEWCOMER_SKILL, len(models) + 1
-        weight = np.full(slots, np.log1p(n_labels * knows / (1 - knows)))
-        return cls(models, weight, np.zeros(slots), np.zeros((slots, n_labels, n_labels)))
+    def at_first(cls, answers: Answers, n_labels: int) -> Self:
+        """Return the stack by which each model knows the label as often as a newcomer does.
+
+        Like a newcomer, it otherwise guesses by habit, and a guess at a rare label is seldom right.
+        So people are first asked about the labels that the models give least.
+        """
+        models, knows = np.flatnonzero(answers.machine), constants.NEWCOMER_SKILL
+        predictions, slots = answers.by_models, len(models) + 1
+        habit = sum_by(predictions.label, _shares(predictions), n_labels) + constants.FEWEST_ANSWERS
+        right = knows + (1 - knows) * habit / habit.sum()
+        weight = np.log1p(n_labels * knows / (1 - knows))
+        rarity = np.diag(np.log(right / (1 - right) * (n_labels - 1)) - weight)
+        return cls(models, np.full(slots, weight), np.zeros(slots), np.tile(rarity, (slots, 1, 1)))
 
     def logits(self, predictions: Answers, surer: Floats) -> Floats:
         """Return (n, L). `surer` (predictions,) is each one's `relative_confidence`."""
