@@ -58,6 +58,14 @@ def stacked(first: Table, second: Table) -> Table:
     return both
 
 
+def distinct(table: Table) -> tuple[Table, Ints]:
+    """Return a table's distinct rows, and each row's place among them. Ragged rows all differ."""
+    if table.dtype == object:
+        return table, np.arange(len(table))
+    rows, which = np.unique(table, axis=0 if table.ndim > 1 else None, return_inverse=True)
+    return rows, which.ravel()
+
+
 def differ(first: Table, second: Table) -> Bools:
     """Return (n,) whether the two tables' rows hold different values, beyond rounding."""
     if first.dtype == object:

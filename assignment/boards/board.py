@@ -14,9 +14,10 @@ from assignment.content.exploration import Exploration
 from assignment.field_task import FieldTask
 from assignment.fitting import Fit
 from assignment.metrics.expected_fscore import Outside
-from assignment.policies import POLICIES, measuring
+from assignment.policies import POLICIES
 from assignment.policies.policy import Visit
 from assignment.policies.shortlist import Shortlist
+from assignment.quality import measuring
 from assignment.task import Task
 
 

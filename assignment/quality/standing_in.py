@@ -15,7 +15,7 @@ from assignment import constants
 from assignment.answers import Answers
 from assignment.arrays import Bools, Floats, Ints, places_in_groups, sum_by
 from assignment.field_task import FieldTask
-from assignment.policies import measuring
+from assignment.quality import measuring
 
 Verdict = Literal["yes", "no", "too_early"]
 # The sample is as much of the random order as has at least this share of its answers in.

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from assignment import Beliefs, Fit
+from assignment import Beliefs, Fit, tables
 from assignment.arrays import Arrays, prefixed, unprefixed
 from assignment.confidence.calibration import Calibration
 from assignment.content.predictor import Predictor
@@ -28,10 +27,9 @@ class Column(NamedTuple):
 
     def values(self) -> list[Any]:
         """Return each item's value as the API gives it, or None."""
-        kind, table = self.kind, self.beliefs.result
-        distinct, which = np.unique(table, axis=0 if table.ndim > 1 else None, return_inverse=True)
+        kind, (distinct, which) = self.kind, tables.distinct(self.beliefs.result)
         public = [kind.public(kind.result(row)) for row in distinct]
-        return self.where_known([public[place] for place in which.ravel().tolist()])
+        return self.where_known([public[place] for place in which.tolist()])
 
     def confidences(self) -> list[float | None]:
         return self.where_known(self.beliefs.confidence.astype(float).round(6).tolist())

@@ -262,6 +262,18 @@ class Project:
         """Return a row for each proposed pair of records. `filters` are those of `GET results/`."""
         return self._frame("pairs", ["left", "right", "question", "label", "confidence"], filters)
 
+    def delivered(self) -> Json:
+        """Return when the results that are held were delivered, and how many are `outdated`."""
+        return self._call("GET", "delivered/")
+
+    def keep_results(self) -> Json:
+        """Hold the results as they stand. Fetching a finished project's does that anyway."""
+        return self._call("POST", "delivered/", safe=True)
+
+    def update_results(self) -> None:
+        """Bring delivered results up to date with all that the project has learnt since."""
+        self._call("POST", "results/update/", safe=True)
+
     def predict(self, rows: Records, *, id: str | None = None, batch: int = 100) -> list[Json]:
         """Label new items with what the project has learnt, and return a result for each.
 

@@ -2,6 +2,7 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+from crowdplatform.accounts.pages.submissions import repeatable
 from crowdplatform.console.accounts import tokens, users
 from crowdplatform.console.matching import clusters, records
 from crowdplatform.console.people import consent, invitations, links, payouts, sharing, workers
@@ -15,7 +16,7 @@ from crowdplatform.console.progress import (
 )
 from crowdplatform.console.project_form import pages as form
 from crowdplatform.console.review import audit, editing, guarantee, question, questions, results
-from crowdplatform.console.setup import columns, labelling, learning, lifecycle
+from crowdplatform.console.setup import classifier, columns, labelling, learning, lifecycle
 from crowdplatform.projects.access.roles import Can, Site
 from crowdplatform.projects.access.rule import needs
 
@@ -87,6 +88,21 @@ project_pages: list[URLPattern | URLResolver] = [
     ),
     path(
         "learning/retry/", needs(learning.RetryEncoding, write=Can.CONFIGURE), name="retry-encoding"
+    ),
+    path(
+        "learning/try/",
+        needs(repeatable(learning.TryClassifier.as_view()), read=Can.VIEW, write=Can.VIEW),
+        name="try-classifier",
+    ),
+    path(
+        "learning/classifier.zip",
+        needs(classifier.Download, read=Can.VIEW),
+        name="download-classifier",
+    ),
+    path(
+        "results/update/",
+        needs(lifecycle.UpdateResults, write=Can.CONFIGURE),
+        name="update-results",
     ),
     path("audit/", needs(audit.Audit, read=Can.VIEW, write=Can.REVIEW), name="audit"),
     path(

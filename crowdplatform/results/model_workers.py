@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from assignment import constants
 from assignment.arrays import Arrays, prefixed, unprefixed
-from assignment.policies import asking_models, measuring
+from assignment.policies import asking_models
+from assignment.quality import measuring
 from crowdplatform.learning import progress
 from crowdplatform.projects.models import Answer, Project, Question, Worker
 from crowdplatform.results import snapshots

@@ -1,4 +1,4 @@
-"""Everything here can be made again from the facts."""
+"""Everything here can be made again from the facts, but for the results that were delivered."""
 
 import uuid
 
@@ -13,7 +13,7 @@ class Snapshot(models.Model):
 
     #: Raise it in any release that changes what a snapshot holds, or how it is worked out. A
     #: snapshot of another format counts as missing, so an upgrade only makes a refit due.
-    FORMAT = 14
+    FORMAT = 15
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
@@ -83,6 +83,53 @@ class SnapshotPage(models.Model):
 
     def __str__(self) -> str:
         return f"Page {self.number} of {self.snapshot}"
+
+
+class Delivered(models.Model):
+    """The results as the requester took them away: see `results.delivered`.
+
+    A project keeps its latest final one, and at most one provisional one that came after.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="delivered")
+    created_at = models.DateTimeField(auto_now_add=True)
+    #: A provisional one binds only once new questions have followed it.
+    is_final = models.BooleanField()
+    #: False while its pages are being written.
+    is_whole = models.BooleanField(default=False)
+
+    # The project as it then was.
+    revision = models.PositiveIntegerField()
+    question_count = models.PositiveIntegerField()
+    last_answer = models.PositiveBigIntegerField()
+    #: Any answer with a higher id, given here or imported, came later.
+    last_answer_id = models.PositiveBigIntegerField()
+    #: How many questions had been audited.
+    audited = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"Results of {self.project} at answer {self.last_answer}"
+
+
+class DeliveredPage(models.Model):
+    """One field's delivered results for the questions of one `SnapshotPage`."""
+
+    delivered = models.ForeignKey(Delivered, models.CASCADE, db_index=False, related_name="pages")
+    field = models.CharField(max_length=40)
+    number = models.PositiveIntegerField()
+    #: A digest of the field's settings. Under others, the page does not apply.
+    basis = models.CharField(max_length=64)
+    results = models.BinaryField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["delivered", "field", "number"], name="delivered_page_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Page {self.number} of {self.delivered}"
 
 
 class Judged(models.Model):

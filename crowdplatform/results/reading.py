@@ -15,6 +15,7 @@ from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Project, Question
 from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import overviews, snapshots
+from crowdplatform.results.delivered import holding
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.overviews import Overview
@@ -208,6 +209,7 @@ class Results:
         summary = Summary.from_json(snapshot.summary[field.key]) if snapshot else Summary()
         model = self._model
         own = reporting.reported(field, model, model.infer(answers), answers, summary.uses_content)
+        own = holding.applied(project, own, evidence)
         keys = [field.shown_if["field"]] if field.shown_if else []
         earlier = {
             key: Results(project, project.fields[key])._inferred(evidence, labels) for key in keys

@@ -5,9 +5,9 @@ from assignment import Answers, Plan, Task, Tree, constants, fit, replay
 from assignment.content.verdicts import CONTENT, MODEL
 from assignment.kinds.choice.task import ChoiceTask
 from assignment.kinds.rating.model import RatingTask
-from assignment.policies import measuring
+from assignment.quality import measuring
 from assignment.quality.standing_in import stand_ins
-from benchmarks.model_workers import ask_where_unsure, fit_to_model
+from benchmarks.model_rounds import ask_where_unsure, fit_to_model
 from tests.assignment.contents import answered, clustered
 
 TASK, N = Task(Tree.flat(4)), 1200

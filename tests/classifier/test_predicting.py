@@ -15,11 +15,13 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from assignment import InputError
+from crowdplatform.accounts.models import Submission
 from crowdplatform.projects.fields import label_edits
 from crowdplatform.work import audits
 from taxonomy.building import NewLabel
 from tests import factories
 from tests.api.client import Api, file
+from tests.console.scenes import url
 from tests.learning.scenes import TOPICS, catch_up, headlines, learning, npz, taught, topic
 
 NEW = headlines(40, first=1000)
@@ -209,6 +211,25 @@ def test_what_cannot_be_labelled_is_refused_with_its_cause(requester, take):
     assert taken.by_command("new.csv", "Headline\ngoal match coach\n")[0]["label"] == "sport"
 
 
+def test_the_learning_page_tries_an_item_without_storing_it_and_offers_the_file(client, requester):
+    client.force_login(requester)
+    project = catch_up(learning(requester))
+    assert "Try it" not in client.get(url("learning", project)).text
+    refused = client.get(url("download-classifier", project), follow=True)
+    assert "no classifier yet" in refused.text
+
+    project = taught(requester)
+    token = client.get(url("learning", project)).context["csrf_token"]
+    form = {"item-0": "<b>bank shares</b> profit", "csrfmiddlewaretoken": token}
+    page = client.post(url("try-classifier", project), form)
+    assert '<strong dir="auto">money</strong>' in page.text
+    assert "<b>bank" not in page.text
+    assert not Submission.objects.exists()
+    assert "something to label" in client.post(url("try-classifier", project), {}).text
+    content = client.get(url("download-classifier", project)).getvalue()
+    assert "card.json" in zipfile.ZipFile(io.BytesIO(content)).namelist()
+
+
 def picture(number):
     rng = np.random.default_rng(number)
     pixels = np.where(np.indices((32, 32))[number % 2] // 4 % 2, 200, 50) + rng.integers(
@@ -244,6 +265,9 @@ def test_a_pretrained_model_labels_pictures_and_fetches_none(requester, take, tm
     for cell in "https://pictures.example/1.png", str(tmp_path / "1.png"), urls[0][:61]:
         assert "0.data" in api.refusal("POST", "predict/", [{"data": {"file": cell}}])["fields"]
     assert "at most 100" in api.refusal("POST", "predict/", [{}] * 101)["message"]
+    client.force_login(requester)
+    page = client.post(url("try-classifier", project), {"item-0": file("1.png", picture(1))})
+    assert '<strong dir="auto">down</strong>' in page.text
 
 
 @pytest.mark.pretrained

@@ -9,6 +9,7 @@ from hypothesis.stateful import invariant, precondition, rule
 from assignment.content.verdicts import NOBODY, REQUESTER
 from assignment.quality.guarantee import Promise
 from crowdplatform.projects.review import auditing
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.quality import guarantees
 from crowdplatform.results.reading import Results
 from crowdplatform.work import audits
@@ -30,6 +31,12 @@ class Measuring(Scene):
         for number in model.open_questions:
             is_labelled = model.audited.get(number) is not None or number in guaranteed
             assert (decider[number] != NOBODY) == bool(model.counted(number) or is_labelled)
+
+    @rule(is_kept=st.booleans())
+    def keep_or_update_the_results(self, is_kept):
+        with suppress(ValidationError):
+            (recording.keep if is_kept else recording.update)(self.project, self.project.owner)
+        self.read_results()
 
     @rule(size=st.integers(1, 3), label=st.sampled_from(["yes", "no", None]))
     def audit(self, size, label):

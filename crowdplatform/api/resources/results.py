@@ -11,6 +11,7 @@ from crowdplatform.api.values import Value, by_field
 from crowdplatform.projects.arms import lineup, stock
 from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Project, Question
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.results.refit.reporting import Reported
@@ -54,6 +55,8 @@ class ResultList(ProjectRoute):
         """One result a question. They cover every answer so far."""
         project = lineup.view_of(self.project, query.get("arm"))
         catch_up(project)
+        if project.state != Project.State.RUNNING:  # Scripts poll a running project.
+            recording.note_taken(project)
         questions = Question.objects.of(project)
         if query.keys() & FILTERS:
             numbers = selected(project, self.field, query)

@@ -21,6 +21,7 @@ from crowdplatform.projects.panels import participations
 from crowdplatform.projects.people import consent
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import leaderboard
+from crowdplatform.results.delivered import recording
 
 
 class Downloads(ProjectPage):
@@ -47,6 +48,7 @@ class Downloads(ProjectPage):
         return super().get_context_data(
             formats=FORMATS,
             counts=counts,
+            delivered=recording.status(project),
             is_filtered=among is not None,
             selected=0 if among is None else len(among),
             filters=[(name, x) for name, values in query.lists() for x in values if x],

@@ -13,6 +13,7 @@ from crowdplatform.console.review.bulk import BulkForm, described, latest_edits
 from crowdplatform.console.review.gallery import FilterForm, flagged_numbers
 from crowdplatform.console.setup.learning import content_guesses
 from crowdplatform.projects.models import Question
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import summary
 
@@ -39,6 +40,7 @@ class Gallery(FieldPage):
             page=page,
             tiles=shown,
             has_pictures=any(tile.pictures for tile in shown),
+            delivered=recording.status(project),
             is_audited=figures.audit is not None,
             awaits_refit=not figures.answers
             and any(tile.question.answer_count and not tile.label for tile in shown),

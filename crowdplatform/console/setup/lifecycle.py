@@ -13,8 +13,17 @@ from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPag
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import payouts
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.refit.catching_up import catch_up
 from taxonomy.names import fold
+
+
+class UpdateResults(ProjectAction):
+    tab = "results"
+
+    def act(self, **ids: Any) -> str:
+        recording.update(self.project, self.user)
+        return "The results now follow all that the project has learnt. Download them again."
 
 
 class Start(ProjectAction):

@@ -14,6 +14,7 @@ from crowdplatform.exchange.question_pages import in_pages
 from crowdplatform.projects.arms import stock
 from crowdplatform.projects.fields import collected
 from crowdplatform.projects.models import Field, Project, Question
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.results.refit.reporting import Reported
@@ -97,6 +98,7 @@ class ResultTable:
     def _steps(self) -> Iterator[tuple[NDArray, dict[str, Reported]]]:
         """Yield the numbers of a few questions at a time, and their results by field key."""
         catch_up(self.project)
+        recording.note_taken(self.project)
         readers = [Results(self.project, field).pages() for field in self.project.fitted_fields]
         deleted = Question.objects.deleted_numbers(self.project)
         for pages in zip(*readers, strict=True):

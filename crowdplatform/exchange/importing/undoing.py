@@ -21,6 +21,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Hit, Project, Question
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import batches, decisions, renumbering, unused_media
+from crowdplatform.results.delivered import holding
 
 
 def undo(job: Import, actor: User) -> Import:
@@ -164,6 +165,7 @@ def _revert(project: Project, footprint: Footprint, changed: list[Any]) -> None:
         renumbering.remove_answers(project, footprint.batch)
     if numbers := footprint.numbers:
         vectors.remove(project, numbers)
+        holding.release(project, range(numbers.start, project.question_count))  # They move up.
         renumbering.remove_questions(project, numbers)
         unused_media.release_corrections(project)
         later = Footprint.objects.filter(job__project=project, first_question__gte=numbers.stop)

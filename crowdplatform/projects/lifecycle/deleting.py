@@ -43,6 +43,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
         project.record_count, project.records_by_side = 0, {}
         project.proposal = project.pairing_due_at = None
         project.webhooks.all().delete()
+        project.delivered.all().delete()
         project.bulk_edits.all().delete()
         project.has_webhooks = False
         project.revision += 1

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from assignment import Fit
+from assignment import Fit, tables
 from assignment.kinds.kind import Stored
 from assignment.quality import shares, sources
 from assignment.quality.sampling import OUTSIDE
@@ -70,7 +70,7 @@ def label_shares(evidence: FieldEvidence, told: Reported, sample: Sample | None)
     kind, counts = told.field.type, told.has_result & ~evidence.whole.is_withdrawn
     if not (kind.filters() and counts.any()):
         return []
-    distinct, which = _distinct(told.result[counts])
+    distinct, which = tables.distinct(told.result[counts])
     sizes = np.bincount(which)
     found = [(v, float(sizes @ kind.matches(distinct, v) / sizes.sum())) for v, _ in kind.filters()]
     found = sorted(found, key=lambda pair: -pair[1])[:MOST_LABELS]
@@ -87,7 +87,7 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
     """`known` are the values that the requester had given before the draw, which count exactly."""
     kind, crowd, covered = field.type, sample.crowd, sample.covered
     n_strata, results = crowd.strata.max() + 1, crowd.told.result
-    distinct, which = _distinct(results[covered])
+    distinct, which = tables.distinct(results[covered])
     cells, sizes = np.unique(which * n_strata + crowd.strata[covered], return_counts=True)
 
     def counts(value: Stored) -> list[NDArray]:
@@ -107,18 +107,6 @@ def _measured(field: Field, wanted: list[Stored], sample: Sample, known: NDArray
     if (n_true == 1).all() and whole[:, 0].sum() == len(covered) and not len(sample.not_asked):
         found = found._replace(share=(found.share / found.share.sum()).clip(found.low, found.high))
     return found
-
-
-def _distinct(table: NDArray) -> tuple[NDArray, NDArray]:
-    """Return a table's distinct rows, and each row's place among them. Ragged rows all differ."""
-    if table.dtype == object or not table.size:
-        return table, np.arange(len(table))
-    if table.ndim == 1:
-        return np.unique(table, return_inverse=True)
-    # Rows sort far faster as strings of bytes than they do under `np.unique`'s `axis`.
-    rows = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()
-    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
-    return table[first], which
 
 
 def source_scores(fit: Fit, evidence: FieldEvidence, sample: Sample) -> list[Source]:

@@ -15,6 +15,7 @@ from assignment.quality.sampling import OUTSIDE
 from crowdplatform.projects.fields.values import ruled_out
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import auditing
+from crowdplatform.results.delivered import holding
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.refit.field_evidence import FieldEvidence
 from crowdplatform.results.refit.reporting import Reported, reported, where_asked
@@ -51,7 +52,7 @@ def unaided(
     if len(decided := np.flatnonzero((strata != OUTSIDE) & (evidence.answers.known >= 0))):
         said = evidence.unaided(decided).replace(prior=fit.prior and fit.prior.select(decided))
         live.overwrite(decided, reported(field, fit, fit.infer(said), said, uses_content))
-    told = frozen.applied(live, whole)
+    told = frozen.applied(holding.applied(project, live, whole), whole)
     if field.shown_if:
         # Overruling an earlier field takes this one's result out of a settlement.
         rows = np.array([row for row in whole.decisions if not told.has_result[row]], int)

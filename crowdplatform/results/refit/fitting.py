@@ -16,6 +16,7 @@ from crowdplatform.learning import vectors
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.review import blind_labels
 from crowdplatform.results import leaderboard
+from crowdplatform.results.delivered import holding
 from crowdplatform.results.feed import frozen
 from crowdplatform.results.quality import breakdown, measuring
 from crowdplatform.results.refit import checked, matching, reporting, value_tables
@@ -103,6 +104,7 @@ def _told(
     audit, fit = measuring.audited(project, fit, evidence, unaided) if unaided else (None, fit)
     if audit:
         own = report(fit)
+    own, outdated = holding.compared(project, own, whole)
     reported = reporting.where_asked(own, {key: each.reported for key, each in earlier.items()})
     reported = frozen.applied(reported, whole)
     reported = checked.applied(project, reported, fit, whole, blind_labels.by_number(project))
@@ -117,6 +119,7 @@ def _told(
     summary = replace(
         summary,
         matching=matching.figures(fit, clusters, sample),
+        outdated=outdated,
         shares=breakdown.label_shares(evidence, reported, sample),
         sources=breakdown.source_scores(fit, evidence, sample) if sample else [],
     )

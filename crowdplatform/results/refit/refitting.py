@@ -21,6 +21,7 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.packing import pack
 from crowdplatform.projects.questions.round_targets import RoundTargets
 from crowdplatform.results import model_workers, predictors, snapshots
+from crowdplatform.results.delivered import holding
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.quality import curve, workers
 from crowdplatform.results.refit import warm_start
@@ -66,6 +67,7 @@ def refit(project_id: int) -> None:
     project = Project.objects.filter(pk=project_id, question_count__gt=0).first()
     if project is None:
         return
+    holding.review_provisional(project)
     start, aids = warm_start.WarmStart.of(project), curve.aids(project)
     fitted = fit_fields(project, start)
     if publish(project, fitted, is_warm=start is not None):

@@ -58,6 +58,8 @@ class Summary:
     #: How many results came from each of `DECIDERS`, and on how many content disputes the crowd.
     decided_by: dict[str, int] = field(default_factory=dict)
     disputed: int = 0
+    #: Results that stay as they were delivered, though the model would now give another.
+    outdated: int = 0
     #: The figures of `assignment.content.Content`, where there were vectors.
     content: dict[str, Any] | None = None
     leaderboard: list[Entry] = field(default_factory=list)
