@@ -28,7 +28,8 @@ BUTTONS = {
     for route in urls.project_pages
     if isinstance(route, URLPattern) and route.callback.view_class.http_method_names == ["post"]
 }
-PAGES = [name for name in ROUTES if name not in BUTTONS]
+#: Where there is no classifier, its download leads back to the Learning page.
+PAGES = [name for name in ROUTES if name not in {*BUTTONS, "download-classifier"}]
 
 
 def url(page, project, /, *ids, **query):
