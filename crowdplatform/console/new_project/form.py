@@ -1,6 +1,6 @@
 """The form for a new project. What the requester has not touched follows our proposal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -83,7 +83,7 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
                 field = forms.ChoiceField(label=column.name, choices=ROLES, widget=widget)
                 self.fields[proposal.role_field(table, at)] = field
 
-    def _follow_proposal(self, presets: Mapping[str, Any]) -> None:
+    def _follow_proposal(self, presets: dict[str, Any]) -> None:
         data: Any = self.data
         data.setdefault("source", "labels")
         followers = self.fields.keys() - {"source", "file", "kept", "copy", "compare"}
@@ -127,8 +127,7 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
         return own | {"match": self.template.match} if self.template.match else own
 
     def specs(self, labels: Sequence[NewLabel]) -> list[Spec]:
-        kind = self.template.fields[0]["kind"] if self.template.fields else ""
-        read = self.cleaned_data
+        kind, read = self.template.kind, self.cleaned_data
         options = {option: read.get(name) for option, name in _OPTIONS.get(kind, {}).items()}
         if kind == "preference":
             listings = self.survey.listings
@@ -137,12 +136,14 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
             options["systems"] = systems and list(systems)
         return self.template.specs(labels, title=read.get("question", ""), **options)
 
-    def field_for(self, refused: str) -> str:
-        """Return the form's field for a name under which a service has filed a refusal."""
-        name = refused.rpartition(".")[2]
-        names = {"labels": self.source_field, "title": "question", "between": "side_a"}
-        names |= _OPTIONS.get(self.template.fields[0]["kind"], {}) if self.template.fields else {}
-        return names.get(name, name)
+    def add_refusal(self, refusal: ValidationError) -> None:
+        """Show a service's reasons, each beside the field that gave the refused value."""
+        own = {"labels": self.source_field, "title": "question", "between": "side_a"}
+        own |= _OPTIONS.get(self.template.kind, {})
+        for filed_under, reasons in refusal.update_error_dict({}).items():
+            name = filed_under.rpartition(".")[2]
+            name = own.get(name, name)
+            self.add_error(name if name in self.fields else None, ValidationError(reasons))
 
     def roles(self, table: int = 0) -> dict[str, Role]:
         """Return the role of each of a table's columns. One that a field needs is always shown."""

@@ -1,13 +1,20 @@
 """The pages of a new project: its data first, and then our proposal beside the worker's page."""
 
-import json
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
+from uuid import UUID
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    JsonResponse,
+)
 from django.shortcuts import redirect
 from django.urls import path, reverse
 
@@ -18,20 +25,18 @@ from crowdplatform.console.new_project.templates import TEMPLATES
 from crowdplatform.console.parts.base import ConsolePage
 from crowdplatform.console.setup import labelling
 from crowdplatform.exchange.files import storage
-from crowdplatform.exchange.importing import imports, previews, running
-from crowdplatform.exchange.models import Import, Upload
+from crowdplatform.exchange.importing import imports, previews
+from crowdplatform.exchange.models import Upload
 from crowdplatform.exchange.readers import limits
 from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.exchange.readers.uploads.source import BadFile, Source
-from crowdplatform.exchange.surveying import uploads
+from crowdplatform.exchange.surveying import creating, uploads
 from crowdplatform.exchange.surveying.survey import Survey, survey
 from crowdplatform.projects.access.roles import Site
 from crowdplatform.projects.access.rule import needs
 from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.records import columns as record_columns
 from crowdplatform.results.matching import grouping
-from crowdplatform.transactions import queued
 
 
 class ChooseData(ConsolePage):
@@ -63,40 +68,47 @@ class Proposal(ConsolePage):
     template_name = "console/new_project/proposal.html"
     title = "New project"
     upload: Upload | None = None
+    survey = Survey()
 
-    def get(self, request: HttpRequest, upload_id: int | None = None) -> HttpResponse:  # type: ignore[override]
-        found = Survey()
-        if upload_id is not None:
-            if not (upload := uploads.waiting(self.user).filter(pk=upload_id).first()):
+    def dispatch(self, request: HttpRequest, *args: Any, **ids: Any) -> HttpResponseBase:
+        if "upload_id" in ids:
+            if not (upload := uploads.waiting(self.user).filter(pk=ids["upload_id"]).first()):
                 gone = "Those files have become a project, or have waited for more than a day."
                 messages.info(request, gone)
                 return redirect("admin:projects_project_add")
-            self.upload = upload
             try:
-                found = _survey(upload, json.dumps([str(upload.key), self.choices]))
+                self.upload, self.survey = upload, _survey(upload, upload.key, **self.choices)
             except (BadFile, ValidationError) as fault:
                 return self._show_unreadable(fault)
-        sample = samples.SAMPLES.get(self.upload.sample) if self.upload else None
-        data = request.POST
-        form = NewProjectForm(data, request.FILES, user=self.user, survey=found, sample=sample)
-        is_saved = request.method == "POST" and "look" not in data
-        if form.is_valid() and is_saved:
+        return super().dispatch(request)
+
+    def get(self, request: HttpRequest, **ids: Any) -> HttpResponse:
+        form = self._form()
+        form.errors.clear()  # Nobody is told off for a form that they have not sent yet.
+        return self._show_form(form)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if "look" in request.POST:
+            return self.get(request)
+        if (form := self._form()).is_valid():
             try:
                 return self._create(form)
             except ValidationError as refusal:
-                for name, reasons in refusal.update_error_dict({}).items():
-                    field = form.field_for(name)
-                    form.add_error(field if field in form.fields else None, reasons)
-        shown = {"preview": preview.workers_page(form, self.user), "buys": preview.quote(form)}
-        if not is_saved:
-            form.errors.clear()
-        return self.show(form=form, survey=found, upload=self.upload, sample=sample, **shown)
+                form.add_refusal(refusal)
+        return self._show_form(form)
 
-    post = get
+    def _form(self) -> NewProjectForm:
+        sample = samples.SAMPLES.get(self.upload.sample) if self.upload else None
+        sent = self.request.POST, self.request.FILES
+        return NewProjectForm(*sent, user=self.user, survey=self.survey, sample=sample)
+
+    def _show_form(self, form: NewProjectForm) -> HttpResponse:
+        shown = {"preview": preview.workers_page(form, self.user), "buys": preview.quote(form)}
+        return self.show(form=form, survey=self.survey, upload=self.upload, **shown)
 
     @property
     def choices(self) -> imports.ReadingChoices:
-        """How the requester wants the files read, which the page's links put in its address."""
+        """How the requester wants the files read, which the page's buttons put in its address."""
         query = self.request.GET
         choices: Any = {name: clean(query[name]) for name in ("encoding", "sheet") if name in query}
         if query.get("header") in ("yes", "no"):
@@ -110,65 +122,35 @@ class Proposal(ConsolePage):
         return self.show(problem=str(fault), encodings=list(previews.readings(fault.sample)))
 
     def _create(self, form: NewProjectForm) -> HttpResponse:
-        with queued():
-            project = shorthand.create(
-                self.user, specs=form.specs(form.new_labels), **form.settings()
+        settings = {"specs": form.specs(form.new_labels), **form.settings()}
+        if self.upload is None:
+            project, to_check = shorthand.create(self.user, **settings), None
+        else:
+            tables = range(len(self.survey.listings) * self.survey.has_table)
+            roles = [form.roles(table) for table in tables]
+            project, to_check = creating.create(
+                self.user, self.upload, roles, self.choices, **settings
             )
-            job = uploads.hand_over(self.upload, project) if self.upload else None
-        if job is None:
-            messages.success(self.request, "The project is created.")
-            return redirect("admin:dashboard", project.pk)
-        jobs = self._import_records(form, job) if project.match else [self._import(form, job)]
-        for each in jobs:
-            # Waiting for the scheduler would take longer than a small import does.
-            if each.is_under_way and not imports.is_large(each):
-                running.run(each.pk)
-            each.refresh_from_db()
-            if each.can_start:
-                told = "The project is created. Check how the files are read, and import them."
-                messages.info(self.request, told)
-                return redirect("admin:import", project.pk, each.pk)
+        if to_check:
+            told = "The project is created. Check how the files are read, and import them."
+            messages.info(self.request, told)
+            return redirect("admin:import", project.pk, to_check.pk)
         if project.match:
-            grouping.catch_up(Project.objects.get(pk=project.pk))
+            grouping.catch_up(project)
         if "label" in self.request.POST:
             return labelling.go_on(self.request, Project.objects.get(pk=project.pk))
         messages.success(self.request, "The project is created.")
         return redirect("admin:dashboard", project.pk)
 
-    def _import(self, form: NewProjectForm, job: Import) -> Import:
-        """Queue the import of plain questions. Any other upload is left for its own preview."""
-        roles = form.roles() if form.survey.has_table else {}
-        job.kind, job.roles, job.choices = "", list(roles.items()), self.choices
-        seen = previews.preview(job)
-        if seen.problem or seen.kind != Import.Kind.QUESTIONS or seen.loose_columns:
-            job.save(update_fields=["roles", "choices"])
-            return job
-        return imports.start(job, self.user, seen.kind, roles=roles, choices=self.choices)
-
-    def _import_records(self, form: NewProjectForm, job: Import) -> list[Import]:
-        project, jobs = job.project, [job]
-        if project.match == Project.Match.BETWEEN:  # An import takes one table.
-            jobs = [imports.upload(project, self.user, [f]) for f in storage.uploads_of(job)]
-            job.delete()
-        return [
-            imports.start(
-                *(each, self.user, Import.Kind.RECORDS),
-                roles=form.roles(table),
-                choices=self.choices | {"side": side},
-            )
-            for table, (each, side) in enumerate(
-                zip(jobs, record_columns.sides_of(project), strict=True)
-            )
-        ]
-
 
 @lru_cache(maxsize=8)
-def _survey(upload: Upload, reading: str) -> Survey:
-    """Survey an upload once for each way of reading it, since the page asks at every change."""
-    _, choices = json.loads(reading)
+def _survey(upload: Upload, key: UUID, encoding: str = "", **reading: Any) -> Survey:
+    """Survey an upload once for each way of reading it, since the page asks at every change.
+
+    The key is there only for the cache, since a restored database may use an id again.
+    """
     files = storage.uploads_of(upload.as_import(), in_parts=True)
-    files = [replace(file, encoding=choices.get("encoding", "")) for file in files]
-    return survey(files, choices.get("sheet", ""), choices.get("has_header"))
+    return survey([replace(file, encoding=encoding) for file in files], **reading)
 
 
 def download_sample(request: HttpRequest, sample_file: str) -> FileResponse:
@@ -177,10 +159,10 @@ def download_sample(request: HttpRequest, sample_file: str) -> FileResponse:
     return FileResponse((samples.FOLDER / sample_file).open("rb"), as_attachment=True)
 
 
-_FORM = {"read": Site.REQUESTER, "write": Site.REQUESTER}
+_for_requesters = partial(needs, read=Site.REQUESTER, write=Site.REQUESTER)
 urlpatterns = [
-    path("", needs(ChooseData, **_FORM), name="projects_project_add"),
-    path("without-data/", needs(Proposal, **_FORM), name="without-data"),
-    path("<int:upload_id>/", needs(Proposal, **_FORM), name="proposal"),
+    path("", _for_requesters(ChooseData), name="projects_project_add"),
+    path("without-data/", _for_requesters(Proposal), name="without-data"),
+    path("<int:upload_id>/", _for_requesters(Proposal), name="proposal"),
     path("samples/<str:sample_file>", needs(download_sample, read=Site.REQUESTER), name="sample"),
 ]

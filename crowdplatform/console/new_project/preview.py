@@ -56,9 +56,9 @@ def _first_few(labels: Sequence[NewLabel]) -> list[NewLabel]:
 
 def _first_question(form: NewProjectForm, user: User, labels: Sequence[NewLabel]) -> dict[str, Any]:
     form.check_template()
-    matching = {"match": form.template.match} if form.template.match else {}
-    project = shorthand.create(user, specs=form.specs(labels), name="-", budget=0, **matching)
-    data = _first_pair(form, project) if matching else _first_row(form, project)
+    match = form.template.match
+    project = shorthand.create(user, specs=form.specs(labels), name="-", budget=0, match=match)
+    data = _first_pair(form, project) if match else _first_row(form, project)
     controls = Questionnaire.of(project).controls("preview")
     return {
         "project": project,
@@ -107,7 +107,7 @@ def _most_alike(lefts: list[Row], rights: list[Row]) -> tuple[Row, Row]:
 def quote(form: NewProjectForm) -> str:
     """Say what the budget buys for this data, or nothing while a figure is half typed."""
     names = ("budget", "price", "paid", "r_min", "r_max", "learn", "settle_at", "compare")
-    if form.errors.keys() & names:
+    if not form.cleaned_data.keys() >= set(names):
         return ""
     project = Project(**{name: value for name, value in form.settings().items() if name in names})
     if project.price <= 0 or project.budget < 0:

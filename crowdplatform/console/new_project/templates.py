@@ -25,6 +25,11 @@ class Template:
     match: str = ""
 
     @property
+    def kind(self) -> str:
+        """The kind of its first field, unless it matches records."""
+        return self.fields[0]["kind"] if self.fields else ""
+
+    @property
     def unlabelled(self) -> Spec | None:
         """The field whose labels the requester gives."""
         return next((s for s in self.fields if _kind(s).has_labels and "labels" not in s), None)

@@ -8,6 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from crowdplatform.accounts.models import User
+from crowdplatform.learning.encoders import pretrained
 from crowdplatform.ops.demo import animals, plants
 from crowdplatform.ops.demo.crowd import Truth
 from crowdplatform.ops.demo.pictures import MEADOW, WATER, Drawing, picture
@@ -75,6 +76,7 @@ def create(owner: User, rng: np.random.Generator) -> Project:
         price=Decimal("0.05"),
         r_max=9,
         hit_size=8,
+        learn=pretrained.is_installed(),
     )
     with ThreadPoolExecutor() as pool:  # Pillow lets go of the GIL.
         ready = list(pool.map(_example, DRAWINGS, rng.spawn(len(DRAWINGS))))
