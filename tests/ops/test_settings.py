@@ -96,6 +96,8 @@ def test_every_variable_is_documented():
         r"^\| `([A-Z0-9_]+)`", (ROOT / "docs/settings.md").read_text(), re.MULTILINE
     )
     read = set(re.findall(r'environment\.\w+\(\s*"(\w+)"', source))
+    read.remove("CROWDPLATFORM_LLM")  # It is the prefix of each endpoint's variables.
+    read |= {f"CROWDPLATFORM_LLM_{part}" for part in ("URL", "KEY", "MODELS")}
     assert read == {name for name in documented if not name.startswith("AWS_")}
 
 
