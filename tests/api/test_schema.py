@@ -70,7 +70,7 @@ def test_generated_requests_get_replies_that_fit_the_schema(ours):
     application = WSGIHandler()
     for name, (method, path) in scene.operations().items():
         operation, api = schema[path][method], caller(ours, name)
-        ids = {key: value for key, value in ours.ids.items() if f"{{{key}}}" in path}
+        ids = {k: v for k, v in scene.ids_for(name, ours.ids).items() if f"{{{k}}}" in path}
         cases = operation.as_strategy()
         if operation.body or operation.query:
             cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
@@ -116,18 +116,18 @@ def test_no_awkward_value_anywhere_in_a_request_is_a_server_error(ours):
     for name, (method, path) in scene.operations().items():
         described = build_schema()["paths"][path][method.lower()]
         path, body = path.removeprefix("/api/v1"), scene.CALLS[name].body
-        requests = []
+        requests, ids = [], scene.ids_for(name, ours.ids)
         for parameter in described.get("parameters", []):
             key = parameter["name"]
             if key in ("project_id", "cursor", "limit") and name != "listQuestions":
                 continue  # Every route reads these in the same way.
             for value in AWKWARD_IN_A_URL:
                 query = f"?{key}={value}" if parameter["in"] == "query" else ""
-                requests.append((path.format(**ours.ids | {key: value}) + query, None))
+                requests.append((path.format(**ids | {key: value}) + query, None))
         if content := described.get("requestBody", {}).get("content", {}).get("application/json"):
             for marked in spoiled(body, properties(content["schema"])):
                 bodies = (json.dumps(marked).replace('"HERE"', value) for value in AWKWARD)
-                requests += [(path.format(**ours.ids), text.encode()) for text in bodies]
+                requests += [(path.format(**ids), text.encode()) for text in bodies]
         for route, content in requests:
             with scene.undone():
                 if caller(ours, name).send(method, route, content).status_code >= 500:

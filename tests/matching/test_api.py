@@ -240,6 +240,12 @@ def test_two_files_fill_the_two_sides_in_turn(requester):
     assert api.import_files(file("third.csv", text), side="right")["skipped"] == 9
 
 
+def test_a_row_of_totals_is_pointed_out(requester):
+    text = "id,name,price\n1,Kettle,20\n2,Pan,30\nTotal,,50\n"
+    [note] = create(requester).import_files(file("prices.csv", text))["notes"]
+    assert note.startswith("Row 4 looks like a total")
+
+
 def test_equal_rows_of_a_file_without_ids_stay_two_records(requester):
     api = create(requester)
     api.import_files(file("inns.csv", "name,town\nOld Oak Inn,Leek\nOld Oak Inn,Leek\nSwan,Hull\n"))

@@ -6,7 +6,6 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from crowdplatform.exchange import exports
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Pair, Project, ProposalPart, Record
@@ -14,6 +13,8 @@ from crowdplatform.projects.records import editing, pair_questions, pairing, pro
 from crowdplatform.results.matching import grouping, mends
 from crowdplatform.work.assigning.reasons import Reason
 from tests import factories
+from tests.api.client import Api
+from tests.console.scenes import url, words
 from tests.matching import scenes
 
 
@@ -88,18 +89,25 @@ def test_a_project_that_is_deleted_during_a_run_stays_deleted(draft, monkeypatch
     assert not any(model.objects.exists() for model in (Project, Record, Pair, ProposalPart))
 
 
-def test_a_large_project_starts_at_once_and_says_what_has_to_wait(draft, monkeypatch):
+def test_a_large_project_starts_at_once_and_says_what_has_to_wait(draft, client, monkeypatch):
     monkeypatch.setattr(pairing, "SMALL", 0)
     monkeypatch.setattr(grouping, "_WAITED_FOR", 0)
     project = setup.start(setup.update(draft, draft.owner, r_max=3), draft.owner)
     worker = factories.worker(project, "early")
     assert (project.state, factories.next_hit(worker)) == ("running", Reason.NO_QUESTIONS)
-    with pytest.raises(ValidationError, match="still being compared"):
-        exports.stream(project, "clusters", "csv")
+    Api.of(project.owner, project).refusal("GET", "clusters.csv", status=409)
+    client.force_login(project.owner)
+    download = client.get(url("download", project, "clusters", "csv"), follow=True)
+    assert "still being compared" in words(download)
     with pytest.raises(ValidationError, match="being proposed"):
         mends.join(project, project.owner, [scenes.record(project, n) for n in ("a0", "b0")])
     pairing.run(project.pk)
     assert factories.next_hit(worker).questions
+
+
+def forget_a_record():
+    Record.objects.filter(number=0).update(is_deleted=True)
+    Project.objects.update(records_by_side={"": 20})
 
 
 @pytest.mark.parametrize(
@@ -110,9 +118,10 @@ def test_a_large_project_starts_at_once_and_says_what_has_to_wait(draft, monkeyp
         (lambda: ProposalPart.objects.update(packed=b"oops!"), "missing or damaged"),
         (lambda: Record.objects.filter(number=0).delete(), "20 are stored"),
         (lambda: Record.objects.filter(number=0).update(is_deleted=True), "records by side"),
+        (forget_a_record, "still shows a record that was deleted"),
     ],
 )
 def test_verify_finds_damage(requester, damage, fault):
     project = scenes.project(requester)
     damage()
-    assert fault in " ".join(verifying.faults(project))
+    assert fault in " ".join(verifying.faults(scenes.fresh(project)))

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Sum
-from django.http import Http404, HttpRequest, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import path
 
 from crowdplatform.console.parts.base import ProjectPage
@@ -60,7 +60,7 @@ class Downloads(ProjectPage):
 
 
 class Download(ProjectPage):
-    def get(self, request: HttpRequest, **names: Any) -> StreamingHttpResponse:  # type: ignore[override]
+    def get(self, request: HttpRequest, **names: Any) -> HttpResponseBase:  # type: ignore[override]
         project, table, format, query = self.project, names["table"], names["format"], request.GET
         if not exports.exists(table, format):
             raise Http404
@@ -73,7 +73,11 @@ class Download(ProjectPage):
                 among=FilterForm(project, query).numbers(),
                 field=project.fields.get(query.get("ranked") or query.get("marked", "")),
             )
-        except ValidationError as refusal:  # The page offers no such download for this project.
+        except ValidationError as refusal:
+            if getattr(refusal, "code", None) == "busy":
+                self.report(refusal)
+                return self.go_to("downloads")
+            # The page offers no such download for this project.
             raise Http404(" ".join(refusal.messages)) from None
 
 

@@ -119,7 +119,9 @@ class Records(FormPage, ProjectPage):
 
     def _table(self, side: str, form: ComparedForm) -> dict[str, Any]:
         count, fields = self.project.records_by_side.get(side, 0), form.of_side(side)
-        own = Record.objects.of(self.project).filter(side=side).order_by("number")
+        # The right table mostly comes last, so its examples are found soonest from the end.
+        order = "-number" if side == columns.RIGHT else "number"
+        own = Record.objects.of(self.project).filter(side=side).order_by(order)
         first = list(own.values_list("data", flat=True)[:20]) if count else []
         for each in fields:
             each["sample"] = next((row[each["name"]] for row in first if each["name"] in row), "")

@@ -181,7 +181,7 @@ def readings(sample: bytes) -> Iterator[tuple[str, str, str]]:
 
 def _read_records(plan: ImportPlan, seen: Preview) -> None:
     records = RecordPlan(plan)
-    table, seen.side, seen.notes = records.table, records.side, records.table.notes
+    table, seen.side = records.table, records.side
     _read_sheet(plan, seen)
     for name, role in records.roles.items():
         cells = list(dict.fromkeys(filter(None, table.first_cells(name))))
@@ -191,6 +191,7 @@ def _read_records(plan: ImportPlan, seen: Preview) -> None:
         if (record.side, record.id) in met:
             raise table.source.fault(repeated_id(record.id), record.row)
         met.add((record.side, record.id))
+    seen.notes = records.notes
 
 
 def _read_sheet(plan: ImportPlan, seen: Preview) -> None:

@@ -7,6 +7,7 @@ from crowdplatform.exchange.importing.plans import ImportPlan
 from crowdplatform.exchange.readers import records
 from crowdplatform.exchange.readers.questions import Role
 from crowdplatform.exchange.readers.records import RecordRow
+from crowdplatform.exchange.readers.tables.cells import is_total
 from crowdplatform.exchange.readers.uploads.source import BadFile
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.records import columns
@@ -20,7 +21,7 @@ class RecordPlan:
         if plan.bundle.media:
             raise BadFile("Records come as one table. To show pictures, put their URLs in it.")
         self.side = self.job.choices.get("side", "")
-        self._sides = ""
+        self._sides, self._totals = "", set[int]()
         if self.project.match == Project.Match.BETWEEN and not self.side:
             self._sides = records.side_column(self.table)
             empty = (side for side in columns.SIDES if side not in self.project.records_by_side)
@@ -44,4 +45,14 @@ class RecordPlan:
     def rows(self) -> Iterator[RecordRow]:
         if self.project.match == Project.Match.BETWEEN and not (self.side or self._sides):
             raise self.table.source.fault("Choose which table it adds to: left or right.")
-        return records.read(self.table, self.roles, self.side, self._sides)
+        for record in records.read(self.table, self.roles, self.side, self._sides):
+            filled = filter(None, record.data.values())
+            if "" in record.data.values() and any(map(is_total, (record.id, next(filled, "")))):
+                self._totals.add(record.row)
+            yield record
+
+    @property
+    def notes(self) -> list[str]:
+        """Notes on how the table is read, and on the rows that have been read so far."""
+        advice = "looks like a total, but is read as a record. If it is none, delete it."
+        return [*self.table.notes, *(f"Row {row:,} {advice}" for row in sorted(self._totals)[:10])]

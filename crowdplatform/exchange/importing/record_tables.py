@@ -36,4 +36,4 @@ class RecordLoad:
         message = f"Imported {counted(tally.added, 'records')} from “{job.name}”."
         self.records.publish(project, job.actor, message)
         job.added, job.skipped = tally.added, tally.skipped
-        job.notes = [*tally.notes, *self.reading.table.notes]
+        job.notes = [*tally.notes, *self.reading.notes]

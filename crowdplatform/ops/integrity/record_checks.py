@@ -38,9 +38,8 @@ def each_question_is_its_pair(project: Project) -> Iterator[str]:
         yield "The proposed pairs are not those of the questions."
     elif not project.pairing_due_at and len(pairs) > len(rows):
         yield f"{len(pairs) - len(rows)} proposed pairs have no question, and none is due."
-    has_lost_a_record = np.isin(rows[:, 1:], Record.objects.deleted_numbers(project)).any(axis=1)
-    has_lost_a_record[Question.objects.deleted_numbers(project)] = False
-    for number in np.flatnonzero(has_lost_a_record).tolist():
+    affected = np.nonzero(np.isin(rows[:, 1:], Record.objects.deleted_numbers(project)))[0]
+    for number in np.setdiff1d(affected, Question.objects.deleted_numbers(project)).tolist():
         yield f"Question number {number} still shows a record that was deleted."
 
 

@@ -54,7 +54,8 @@ class Grouping:
             cluster[:known], confidence[:known] = found.cluster[:known], found.confidence[:known]
             one_each = one_each or bool(found.one_each)
             is_behind = is_pairing or found.revision < project.revision
-            later = project.mends.filter(revision__gt=found.revision, undone_at=None)
+            since = (found.revision + 1, project.revision)
+            later = project.mends.filter(revision__range=since, undone_at=None)
             for mend in later.defer("before").order_by("pk") if is_behind else ():
                 _lay_over(cluster, confidence, mend)
         if deleted := Record.objects.deleted_numbers(project):

@@ -51,7 +51,7 @@ class StagedRecords:
         found = Record.objects.filter(project=project, name__in=[row.id for row in rows])
         fields = found.values_list("side", "name", "number", "data")
         stored = {(side, name): (number, data) for side, name, number, data in fields}
-        new = []
+        new: list[tuple[int, str, str, str, str]] = []
         for row in rows:
             data, number = self._cells(row), project.record_count + self.tally.added + len(new)
             earlier, earlier_data = stored.setdefault((row.side, row.id), (number, data))
