@@ -152,10 +152,10 @@ def _erase_texts(
 ) -> None:
     answers = list(worker.answers.filter(question__in=question_ids).only("values", "worker"))
     earlier = list(worker.earlier_answers.filter(question__in=question_ids))
-    for each in (*answers, *earlier):
-        each.values = _without_comments(project, each.values, names)
     for answer in answers:
-        answer.note = ""
+        answer.values, answer.note = _without_comments(project, answer.values, names), ""
+    for each in earlier:
+        each.values = _without_comments(project, each.values, names)
     sql.update_all(answers, "values", "note")
     sql.update_all(earlier, "values")
     feed_messages.erase_comments(project, Question.objects.filter(pk__in=question_ids), worker)

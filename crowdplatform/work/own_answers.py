@@ -39,7 +39,7 @@ def recent(project: Project, worker: Worker) -> QuerySet[Answer]:
 
 def find(project: Project, hit: Hit, key: str) -> Answer:
     """Return the recent answer that a HIT gave under this key."""
-    number = dict(zip(hit.keys, hit.questions, strict=True)).get(key)
+    number = dict(zip(hit.keys, hit.questions, strict=True)).get(key, -1)
     worker = Worker.objects.filter(hits=hit).first()
     answers = recent(project, worker) if worker else Answer.objects.none()
     if answer := answers.filter(hit=hit, question__number=number).first():

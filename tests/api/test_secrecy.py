@@ -40,7 +40,7 @@ def test_no_reply_tells_of_gold_answers_predictions_hidden_columns_or_file_names
         if "worker" in call.allowed:
             with scene.undone():
                 ids = {"project_id": project.pk, "hit_id": hit["id"], "practice_id": gold.pk}
-                replies.append(scene.send(worker, name, ids))
+                replies.append(scene.send(worker, name, ids | {"key": hit["questions"][0]["key"]}))
     for reply in replies:
         assert not re.search(b"secret|gold", reply.serialize_headers() + reply.getvalue())
 
@@ -50,6 +50,9 @@ def test_no_reply_tells_of_gold_answers_predictions_hidden_columns_or_file_names
         "earned": "6.0000",
         "outcomes": {question["key"]: "kept" for question in hit["questions"]},
     }
+    assert [row["can_correct"] for row in worker.rows("recent-answers/")] == [True] * 6
+    for route in ("recent-answers/", "/me/data/"):
+        assert not re.search(b"secret|gold", worker.download(route))
 
 
 def test_a_question_has_a_new_key_in_each_hit(requester):

@@ -108,7 +108,7 @@ class SettingsForm(forms.Form):
         self.fields["instructions"].widget.attrs["rows"] = 4
 
     def _count_in_answers(self, project: Project) -> None:
-        self.initial |= {"budget": int(project.budget), "show_earnings": True}
+        self.initial.update(budget=int(project.budget), show_earnings=True)
         if project.spent:
             given = project.spending(project.spent)
             self.fields["paid"].help_text += f" The {given} so far would be owed 1 each."

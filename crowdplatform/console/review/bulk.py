@@ -63,7 +63,8 @@ class _GalleryAction(ProjectAction):
             raise ValidationError("Tick at least one result.")
         if not all(map(_ID.fullmatch, bare)):
             raise Http404("No such question.")
-        shown = dict(_read_box(self.project, box) for box in boxes) | {int(pk): {} for pk in bare}
+        shown = dict(_read_box(self.project, box) for box in boxes)
+        shown.update((int(pk), {}) for pk in bare)
         if Question.objects.visible(self.project).filter(pk__in=shown).count() != len(boxes + bare):
             raise Http404("No such question.")
         return shown

@@ -16,6 +16,7 @@ from assignment.arrays import Arrays
 from crowdplatform import sql
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Project, Question, Worker
+from crowdplatform.projects.models.answers import AnswerQuerySet
 from crowdplatform.projects.models.questions import Decision
 
 _QUESTION = [
@@ -94,7 +95,11 @@ class Evidence:
 
     @classmethod
     def _load(
-        cls, project: Project, questions: QuerySet, answers: QuerySet, earlier: Loaded | None = None
+        cls,
+        project: Project,
+        questions: QuerySet,
+        answers: AnswerQuerySet,
+        earlier: Loaded | None = None,
     ) -> Self:
         question, known = _read_questions(project, questions, earlier)
         known_values = [json.loads(text) for text in known]
