@@ -136,6 +136,7 @@ def test_labels_are_gathered_from_the_whole_of_a_sorted_file(console):
     page = console.get(upload(console, {"a.csv": table("text,label", *rows)}))
     assert page.context["form"]["labels"].value() == "early\nlate"
     assert "We read 1,000 rows" in words(page)
+    assert page.context["form"]["budget"].value() == "1000"
 
 
 def test_another_template_keeps_what_was_typed_and_proposes_the_rest(console):
@@ -280,3 +281,17 @@ def test_both_responses_are_markdown_if_either_is(console, response, is_set_out)
     rows = table("response_a,response_b", f'"{response}",Plain.')
     hit = send(console, upload(console, {"a.csv": rows}), label="")
     assert hit.text.count("text formatted side") == 2 * is_set_out
+
+
+def test_a_column_for_each_worker_gives_the_labels_and_is_not_passed_over(console):
+    rows = table("id,text,rater_1,rater_2", "1,One is here.,x,y", "2,Two is here.,y,y")
+    assert "Import answers" in words(send(console, upload(console, {"a.csv": rows})))
+    assert Project.objects.get().labels.names.paths == ["x", "y"]
+
+
+def test_a_very_wide_table_lists_some_columns_and_imports_all(console):
+    rows = table(",".join(f"c{n}" for n in range(120)), ",".join(["v"] * 120))
+    address = upload(console, {"a.csv": rows})
+    assert "the first 100 of 120" in words(console.get(address))
+    console.post(address, {"labels": "a\nb"})
+    assert len(Project.objects.get().columns) == 120

@@ -11,6 +11,7 @@ from django.http import QueryDict
 from crowdplatform.console.files.imports import ROLES
 from crowdplatform.console.new_project import proposal
 from crowdplatform.console.new_project.templates import TEMPLATES, Spec
+from crowdplatform.console.project_form import wording
 from crowdplatform.console.project_form.label_source import LabelSourceForm
 from crowdplatform.console.project_form.settings import SettingsForm
 from crowdplatform.exchange.readers.questions import Role
@@ -32,6 +33,8 @@ _OPTIONS = {
     "boxes": {"column": "picture"},
     "rating": {"min": "lowest", "max": "highest"},
 }
+#: How many of a table's columns the page lists. The others get the roles that we propose.
+LISTED_COLUMNS = 100
 
 
 class RoleRow(NamedTuple):
@@ -67,6 +70,9 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
         self.template = TEMPLATES[self.chosen]
         self.needs_labels = self.template.unlabelled is not None
         self._add_columns()
+        if survey.listings and not survey.listings[0].holding("picture"):
+            # Whether the site could learn from pictures is no concern of this project.
+            self.fields["learn"].help_text = wording.SETTINGS["learn"].help
         presets = sample.presets(self.chosen) if sample else {}
         self._follow_proposal(presets)
 
@@ -158,7 +164,8 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
     # For the page
 
     def tables(self) -> list[tuple[Listing, list[RoleRow]]]:
-        return [(each, self._role_rows(at)) for at, each in enumerate(self.survey.listings)]
+        listings = enumerate(self.survey.listings)
+        return [(each, self._role_rows(at)[:LISTED_COLUMNS]) for at, each in listings]
 
     def _role_rows(self, table: int) -> list[RoleRow]:
         columns = enumerate(self.survey.listings[table].columns)

@@ -72,7 +72,13 @@ def _first_row(form: NewProjectForm, project: Project) -> Row:
     """Give the project its columns, and return the first question's cells."""
     if form.survey.listings:
         row = form.survey.listings[0].rows[0]
-        shown = [name for name, role in form.roles().items() if role is Role.SHOWN]
+        # An id that names an uploaded picture is shown as that picture.
+        pictures = form.survey.listings[0].holding("picture") if form.survey.media_count else []
+        shown = [
+            name
+            for name, role in form.roles().items()
+            if role is Role.SHOWN or (role is Role.ID and name in pictures)
+        ]
     else:
         needs = (field.type.columns().items() for field in project.fields.values())
         shown = [name for need in needs for name, is_shown in need if is_shown] or ["text"]

@@ -1,11 +1,12 @@
 """What we propose for some data: the job, the labels, the columns' roles and a budget."""
 
+import math
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
 from crowdplatform.console.new_project.templates import TEMPLATES
-from crowdplatform.console.project_form.budget import TYPICAL_ANSWERS, TYPICAL_LEARNT
+from crowdplatform.console.project_form.budget import TYPICAL_ANSWERS
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.media.linking import FILE
 from crowdplatform.exchange.readers.questions import Role
@@ -15,6 +16,8 @@ from crowdplatform.learning.encoders import pretrained
 
 #: A project that learns or matches gets at least this many answers, if it can use them.
 ENOUGH_TO_LEARN = 1000
+#: Beyond that, its budget grows with the root of its size: 2,000 answers for 10,000 questions.
+_PER_ROOT = 20
 #: A column of labels that is fuller than this would leave workers little to do as gold.
 _MOST_GOLD = 0.5
 _BY_KIND = {"choice": "classify", "multi": "tag", "rating": "rate"}
@@ -133,4 +136,5 @@ def _answers(survey: Survey, *, is_aided: bool) -> int:
     if not (size := sum(listing.size for listing in survey.listings)):
         return ENOUGH_TO_LEARN
     plenty = size * TYPICAL_ANSWERS
-    return max(min(plenty, ENOUGH_TO_LEARN), size // TYPICAL_LEARNT) if is_aided else plenty
+    growing = round(_PER_ROOT * math.isqrt(size), -2)
+    return min(plenty, max(ENOUGH_TO_LEARN, growing)) if is_aided else plenty

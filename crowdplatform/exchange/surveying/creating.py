@@ -52,7 +52,8 @@ def _queue_questions(job: Import, roles: Roles, choices: ReadingChoices) -> Impo
     """Queue an import of plain questions. Any other upload is left for its own preview."""
     job.kind, job.roles, job.choices = "", list(roles.items()), choices
     seen = preview(job)
-    if seen.problem or seen.kind != Import.Kind.QUESTIONS or seen.loose_columns:
+    is_in_doubt = seen.problem or seen.loose_columns or seen.may_hold_answers
+    if is_in_doubt or seen.kind != Import.Kind.QUESTIONS:
         job.save(update_fields=["roles", "choices"])
         return job
     return imports.start(job, job.project.owner, seen.kind, roles=roles, choices=choices)

@@ -54,7 +54,8 @@ def of_table(table: Table, roles: Mapping[str, Role]) -> FoundLabels | None:
     for name, column in _candidates(table, roles):
         prose = table.share(column, lambda cell: cells.is_content(cell) and not _is_list(cell))
         if prose < 0.5 and (found := _of_column(table, name, column)):
-            return found._replace(column=name if name in roles else "")
+            is_own = name in roles and not _is_a_workers(name)
+            return found._replace(column=name if is_own else "")
     return None
 
 
@@ -65,6 +66,8 @@ def _candidates(table: Table, roles: Mapping[str, Role]) -> Iterator[tuple[str, 
     free = [name for name in named if roles[name] is not Role.ID]
     for test in (columns.is_gold, columns.is_label, lambda n: columns.has_word(n, _LABEL_WORDS)):
         yield from ((name, named[name]) for name in free if test(name))
+    if len(workers := list(filter(_is_a_workers, free))) > 1:
+        yield from ((name, named[name]) for name in workers)
     if len(free) == 2:  # Beside a lone text, a column of a few values is its label by any name.
         for name in free:
             if len(set(table.first_cells(named[name]))) <= len(table.sample) / 4:
@@ -93,6 +96,11 @@ def _of_column(table: Table, name: str, column: str) -> FoundLabels | None:
         if kind == "choice" and columns.has_word(name, _RATING_WORDS):
             kind = "rating"
     return FoundLabels(kind, names, name, share)
+
+
+def _is_a_workers(name: str) -> bool:
+    """Whether a column is named like `rater_2`, and so holds one worker's answers."""
+    return columns.has_word(name, columns.WORKER_WORDS) and name[-1].isdigit()
 
 
 def _is_given(cell: str) -> bool:

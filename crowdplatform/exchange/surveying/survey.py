@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -61,34 +62,34 @@ class Listing:
     def holding(self, *kinds: str) -> list[str]:
         return [column.name for column in self.columns if column.holds in kinds]
 
-    @property
+    @cached_property
     def shown(self) -> list[Column]:
         return [column for column in self.columns if column.role is Role.SHOWN]
 
-    @property
+    @cached_property
     def has_links(self) -> bool:
         """Whether its pictures are URLs, as opposed to uploaded files."""
         return any("://" in each.example for each in self.columns if each.holds == "picture")
 
-    @property
+    @cached_property
     def systems(self) -> tuple[str, str] | None:
         """The two columns that name who made each of two responses."""
         return next((pair for pair in self._pairs if _names_a_system(pair[0])), None)
 
-    @property
+    @cached_property
     def named_sides(self) -> tuple[str, str] | None:
         """The two columns whose names make them a pair, such as `reply_a` and `reply_b`."""
         pairs = (p for p in self._pairs if not (_names_a_system(p[0]) or columns.is_id(p[0])))
         prose = self.holding("prose")
         return min(pairs, key=lambda pair: pair[0] not in prose, default=None)
 
-    @property
+    @cached_property
     def sides(self) -> tuple[str, str] | None:
         """Two columns that could be compared: a named pair, or the last two that are alike."""
         alike = (self.holding(kind) for kind in ("picture", "recording", "prose"))
         return self.named_sides or next(((x[-2], x[-1]) for x in alike if len(x) > 1), None)
 
-    @property
+    @cached_property
     def has_pairs(self) -> bool:
         """Whether each row holds two things, rather than one thing with a title and a text."""
         shown = self.shown
@@ -96,7 +97,7 @@ class Listing:
         are_parts = any(columns.has_word(column.name, _PARTS) for column in shown)
         return bool(self.named_sides) or (are_alike and not are_parts)
 
-    @property
+    @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
         stems: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for column in self.columns:
