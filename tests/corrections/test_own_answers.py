@@ -225,3 +225,26 @@ def test_verify_finds_a_history_without_its_answer(project, hit):
     EarlierAnswer.objects.update(worker=factories.worker(project, "other"))
     [fault] = verifying.faults(fresh(project))
     assert "corrected an answer" in fault
+
+
+def test_spans_are_filled_in_checked_against_their_text_and_overruled_in_bulk(client, requester):
+    specs = [{"key": "names", "kind": "spans", "labels": ["Person", "Place"]}]
+    project = factories.project(requester, questions=[{"text": "Ana in Rome"}], specs=specs)
+    worker = factories.worker(project, "w")
+    api, owner = Api.of(worker.user, project), Api.of(requester, project)
+    api.answer(api.post("hits/")["hit"], [{"start": 0, "end": 3, "label": "Person"}])
+    hit, right = Hit.objects.get(), [{"start": 7, "end": 11, "label": "Place"}]
+    client.force_login(worker.user)
+    page = client.get(reverse("work:correct", args=[hit.pk, hit.keys[0]]))
+    listed = press(client, page, "Submit").text
+    assert "Your answer is saved" in listed
+    assert not EarlierAnswer.objects.exists()
+
+    route = f"/hits/{hit.pk}/answers/{hit.keys[0]}/"
+    api.refusal("PUT", route, {"label": [right[0] | {"end": 99}]})
+    assert api.call("PUT", route, {"label": right})["label"] == right
+    assert (
+        owner.post("bulk-edits/", {"action": "overrule", "everything": True}, 201)["changed"] == 1
+    )
+    assert owner.get("questions/q0/")["label"] == right
+    assert verifying.faults(fresh(project)) == []
