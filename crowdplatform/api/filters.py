@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
-from django.db.models import Q
 from numpy.typing import NDArray
 from rest_framework import serializers
 
@@ -12,13 +11,13 @@ from assignment.content import DECIDERS
 from crowdplatform.api.fields import Choice, Name, Share, Text
 from crowdplatform.api.values import FieldQuery
 from crowdplatform.projects.models import Field, Project, Question
-from crowdplatform.results.filtering import matching
+from crowdplatform.results.filtering import matching, of_questions
 from crowdplatform.results.reading import Results
 from crowdplatform.search import finding
 
 _OF_RESULTS = ("label", "min_confidence", "max_confidence", "decided_by", "disputed")
-_OF_QUESTIONS = {"question": "name", "role": "role", "settled": "is_settled"}
-FILTERS = {*_OF_RESULTS, *_OF_QUESTIONS, "q"}
+_OF_QUESTIONS = ("question", "role", "settled", "q")
+FILTERS = {*_OF_RESULTS, *_OF_QUESTIONS}
 
 
 class ArmQuery(serializers.Serializer):
@@ -41,16 +40,10 @@ class Filters(FieldQuery, ArmQuery):
 
 def selected(project: Project, field: Field, query: dict[str, Any]) -> NDArray:
     """Return the numbers of the questions that pass every filter in the query, in order."""
-    numbers = np.arange(project.question_count)
+    matches = of_questions(project, **{name: query[name] for name in query.keys() & _OF_QUESTIONS})
     if wanted := {name: query[name] for name in _OF_RESULTS if name in query}:
-        numbers = np.flatnonzero(_matching(project, field, wanted))
-    if wanted := {column: query[name] for name, column in _OF_QUESTIONS.items() if name in query}:
-        questions = Question.objects.visible(project).alias(is_settled=Q(settlement__isnull=False))
-        found = questions.filter(**wanted).values_list("number", flat=True)
-        numbers = numbers[np.isin(numbers, list(found))]
-    if "q" in query:
-        numbers = numbers[finding.matching(project, query["q"])[numbers]]
-    return np.setdiff1d(numbers, Question.objects.deleted_numbers(project), assume_unique=True)
+        matches &= _matching(project, field, wanted)
+    return np.flatnonzero(matches)
 
 
 def _matching(project: Project, field: Field, wanted: dict[str, Any]) -> NDArray:

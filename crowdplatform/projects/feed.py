@@ -83,14 +83,13 @@ def follow_answers(project: Project, questions: QuerySet[Question]) -> None:
         _take_back(project, crowds, Settlement.Reason.REOPENED)
 
 
-def follow_fields(project: Project) -> None:
-    """Bring the feed in line with the fields and their labels, which just changed.
+def follow_fields(project: Project, questions: QuerySet[Question]) -> None:
+    """Bring these questions' events in line with the fields and their labels, which have changed.
 
     A result that now reads otherwise is told again, for the same reason. A question that lacks a
     field which is now required of it is unsettled, unless it had settled for want of answers.
     """
-    every = Question.objects.visible(project)
-    for step in _with_events(project, every) if project.settled_count else ():
+    for step in _with_events(project, questions) if project.settled_count else ():
         told_again, reopened, labels = [], [], _labels(project, step)
         for question, event in step:
             asked = _asked(project, event.results)

@@ -13,7 +13,7 @@ class Snapshot(models.Model):
 
     #: Raise it in any release that changes what a snapshot holds, or how it is worked out. A
     #: snapshot of another format counts as missing, so an upgrade only makes a refit due.
-    FORMAT = 15
+    FORMAT = 16
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
@@ -68,10 +68,10 @@ class SnapshotPage(models.Model):
 
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, db_index=False, related_name="pages")
     #: The field's key, or one of the names in `snapshots`.
-    field = models.CharField(max_length=40, default="label")
+    field = models.CharField(max_length=50, default="label")
     number = models.PositiveIntegerField()
     beliefs = models.BinaryField()
-    #: The results and their confidences alone, small enough to filter a whole project by.
+    #: The `reporting.COLUMNS`.
     results = models.BinaryField()
     #: What later answers are folded into. Empty where the questions have no prior.
     prior = models.BinaryField(default=b"")

@@ -49,7 +49,7 @@ class Results:
     def of(self, questions: Sequence[Question]) -> Reported:
         """Return what is reported of these questions, in the order given."""
         numbers, order = np.unique([q.number for q in questions], return_inverse=True)
-        return self._rescored(numbers.astype(int)).select(order)
+        return self.rescored(numbers.astype(int)).select(order)
 
     def without_blind_labels(self, questions: Sequence[Question]) -> Reported:
         """Return the same as `of`, but with the crowd's results where a blind label replaces
@@ -66,11 +66,11 @@ class Results:
             numbers = np.arange(first, min(first + PAGE, self.project.question_count))
             stored = self._stored(first // PAGE) if self._has_this_revision else None
             if stored is None:
-                yield first, self._rescored(numbers)
+                yield first, self.rescored(numbers)
                 continue
             touched = self._touched[(self._touched >= first) & (self._touched < first + PAGE)]
             if len(touched):
-                stored.overwrite(touched - first, self._rescored(touched))
+                stored.overwrite(touched - first, self.rescored(touched))
             yield first, stored
 
     def overview(self) -> tuple[NDArray, NDArray]:
@@ -92,9 +92,11 @@ class Results:
     def _columns(self) -> dict[str, NDArray]:
         project, snapshot = self.project, self._snapshot
         if not self._has_this_revision and size.rows(project) <= SMALL:
-            return self._updated(self._blank_columns(), np.arange(project.question_count))
+            return self._updated(
+                self._blank_columns(project.question_count), np.arange(project.question_count)
+            )
         if snapshot is None:
-            return self._blank_columns()
+            return self._blank_columns(project.question_count)
         key = snapshot.pk, self.field.key, project.revision, project.question_count
         if (earlier := overviews.recall(key)) is None:
             columns, unread = self._stored_columns(snapshot)
@@ -107,8 +109,7 @@ class Results:
         overviews.keep(key, Overview(columns, project.last_answer, project.last_settlement))
         return columns
 
-    def _blank_columns(self) -> dict[str, NDArray]:
-        count = self.project.question_count
+    def _blank_columns(self, count: int) -> dict[str, NDArray]:
         return {
             "result": tables.blank(self._model.beliefs.result, count),
             "confidence": np.zeros(count),
@@ -118,24 +119,21 @@ class Results:
         }
 
     def _stored_columns(self, snapshot: Snapshot) -> tuple[dict[str, NDArray], NDArray]:
-        """Return the snapshot's columns, and the questions whose page is damaged or was just
-        replaced.
+        """Return the snapshot's columns, and the questions that they lack because it is damaged or
+        was just replaced. Questions that were added since have blank rows.
         """
-        columns, count = self._blank_columns(), self.project.question_count
-        is_unread = np.arange(count) < snapshot.question_count
-        pages = snapshot.pages.filter(field=self.field.key)
-        for number, packed in pages.values_list("number", "results").iterator(8):
-            if page := tables.unflattened(snapshots.opened(snapshot.pk, packed) or {}):
-                rows = slice(number * PAGE, number * PAGE + len(page["result"]))
-                is_unread[rows] = False
-                for name, column in columns.items():
-                    column[rows] = page[name][: len(column[rows])]
-        return columns, np.flatnonzero(is_unread)
+        own, count = Snapshot.objects.filter(pk=snapshot.pk), self.project.question_count
+        if not (found := snapshots.read_part(own, snapshots.overview_of(self.field.key))):
+            return self._blank_columns(count), np.arange(min(count, snapshot.question_count))
+        stored = tables.unflattened(found[-1])
+        added = self._blank_columns(max(count - snapshot.question_count, 0))
+        columns = {name: np.concatenate([stored[name][:count], added[name]]) for name in added}
+        return columns, np.empty(0, int)
 
     def _updated(self, columns: dict[str, NDArray], stale: NDArray) -> dict[str, NDArray]:
         for start in range(0, len(stale), _MOST_IN_A_QUERY):
             numbers = stale[start : start + _MOST_IN_A_QUERY]
-            rescored = self._rescored(numbers)
+            rescored = self.rescored(numbers)
             for name, column in columns.items():
                 column[numbers] = getattr(rescored, name)
         return columns
@@ -189,7 +187,8 @@ class Results:
             return None
         return Reported.from_arrays(self.field, parts[0] | parts[1])
 
-    def _rescored(self, numbers: NDArray) -> Reported:
+    def rescored(self, numbers: NDArray) -> Reported:
+        """Return what is reported of these questions, whose numbers are sorted and distinct."""
         evidence = self._evidence(numbers)
         return self._inferred(evidence, blind_labels.by_number(self.project, evidence.questions))
 

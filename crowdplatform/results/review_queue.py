@@ -88,9 +88,13 @@ class Queue:
 
     def _ranked(self) -> Iterator[list[int]]:
         numbers = np.flatnonzero(np.any(list(self._concerns.values()), axis=0))
-        numbers = numbers[np.argsort(-self._help[numbers], kind="stable")]
-        for start in range(0, len(numbers), _STEP):
-            yield numbers[start : start + _STEP].tolist()
+        worth = self._help[numbers]
+        # The first step is nearly always enough, and needs no sort of all the rest.
+        bar = np.partition(worth, -_STEP)[-_STEP] if len(worth) > _STEP else -np.inf
+        for part in (worth >= bar, worth < bar):
+            ranked = numbers[part][np.argsort(-worth[part], kind="stable")]
+            for start in range(0, len(ranked), _STEP):
+                yield ranked[start : start + _STEP].tolist()
 
     def _doubt(self) -> NDArray:
         """By question number, the weighted share of its fields that are expected to be wrong."""
@@ -98,13 +102,14 @@ class Queue:
         weighed = [results for results in self._results if results.field.weight > 0]
         for results in weighed:
             (_, confidence), (decider, is_disputed) = results.overview(), results.origins()
-            dissent, is_inferred = results.dissent(), ~np.isin(decider, [NOBODY, REQUESTER])
+            dissent, is_inferred = results.dissent(), (decider != NOBODY) & (decider != REQUESTER)
             self._concerns[Concern.UNSURE] |= is_inferred & (confidence < SURE)
             self._concerns[Concern.DISAGREEMENT] |= is_inferred & (dissent >= DISSENT)
             self._concerns[Concern.CONTENT] |= is_inferred & is_disputed
             doubt = review.doubt(confidence, dissent, is_disputed)
-            total += results.field.weight * is_inferred * doubt
-        return total / (sum(results.field.weight for results in weighed) or 1)
+            doubt *= results.field.weight / sum(each.field.weight for each in weighed)
+            np.add(total, doubt, out=total, where=is_inferred)
+        return total
 
     def _with_flags(self, doubt: NDArray) -> NDArray:
         flags = Skip.objects.filter(

@@ -17,7 +17,7 @@ from crowdplatform import background
 from crowdplatform.prepared import Prepared
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.packing import Corrupt, pack, unpack
+from crowdplatform.projects.packing import Corrupt, narrowed, pack, unpack
 from crowdplatform.projects.steps import delete_pages
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.refit.reporting import Reported
@@ -78,8 +78,13 @@ def opened(snapshot_id: UUID, packed: bytes | memoryview) -> dict[str, NDArray] 
         return None
 
 
+def overview_of(key: str) -> str:
+    """Return the name of the part that holds a field's `reporting.COLUMNS` for every question."""
+    return f"all {key}"
+
+
 def read_part(among: QuerySet[Snapshot], name: str) -> tuple[UUID, int, Arrays] | None:
-    """Return the id, the last answer and one of the `parts` of the one published snapshot `among`
+    """Return the id, the last answer and one of the `parts` of the only snapshot that is `among`
     these. It takes one query, so that a newer snapshot cannot replace it halfway.
     """
     pages = SnapshotPage.objects.filter(snapshot__in=among, field=name).order_by("number")
@@ -125,6 +130,7 @@ def publish(
     """
     pages = chain(
         *(_pages(snapshot, *field) for field in fields),
+        *(_overview(snapshot, reported) for reported, _ in fields),
         *(_cut_into_pages(snapshot, *each) for each in parts.items()),
     )
     last_pages = list(islice(pages, _PAGES_A_WRITE))
@@ -177,6 +183,12 @@ def _pages(snapshot: Snapshot, reported: Reported, prior: Prior | None) -> Itera
             results=pack(columns),
             prior=pack({name: rows[page] for name, rows in vars(prior).items()}) if prior else b"",
         )
+
+
+def _overview(snapshot: Snapshot, reported: Reported) -> Iterator[SnapshotPage]:
+    """Store the columns a second time, in one piece, which is several times faster to read."""
+    columns = {name: narrowed(column) for name, column in reported.to_arrays()[0].items()}
+    yield from _cut_into_pages(snapshot, overview_of(reported.field.key), pack(columns))
 
 
 def _cut_into_pages(snapshot: Snapshot, name: str, packed: bytes) -> Iterator[SnapshotPage]:

@@ -1,9 +1,12 @@
 """What happens to settled results, and to the feed, when workers, labels and fields change."""
 
-from crowdplatform.projects.fields import field_edits, label_edits
+from crowdplatform.ops.integrity import verifying
+from crowdplatform.projects import steps
+from crowdplatform.projects.fields import field_edits, label_edits, retelling
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting
+from crowdplatform.projects.tasks import retell
 from crowdplatform.results.feed import settling
 from crowdplatform.work import consenting
 from taxonomy.building import NewLabel
@@ -94,6 +97,24 @@ def test_merging_and_renaming_send_new_events_and_change_no_old_one(requester):
         ("q1", "no", before[1]["reason"]),
         ("q0", "aye", before[0]["reason"]),
     ]
+
+
+def test_a_long_feed_is_told_of_changed_labels_in_the_background(requester, monkeypatch):
+    monkeypatch.setattr(retelling, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(steps, "SMALLEST_STEP", 1)
+    project = with_comments(requester)
+    before = feed_of(project)
+    maybe, no, yes = (factories.label(project, name) for name in ("maybe", "no", "yes"))
+    label_edits.merge(project, requester, maybe, no.pk)
+    label_edits.describe(project, requester, yes, "aye", "", [])
+    assert feed_of(project) == before
+    assert retell.take_due() == [("retell", project.pk, False)]
+
+    retell(project.pk)
+    assert [each[:2] for each in told(project, before[-1]["id"])] == [("q1", "no"), ("q0", "aye")]
+    assert not retelling.due().exists()
+    project.refresh_from_db()
+    assert verifying.faults(project) == []
 
 
 def test_later_comments_and_fields_change_no_event(requester):

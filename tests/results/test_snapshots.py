@@ -112,13 +112,13 @@ def test_refits_coalesce_and_a_lost_one_is_due_again(project, worker):
     assert tasks.refit.take_due() == []
 
 
-@pytest.mark.parametrize("part", ["board", "model", "workers", "beliefs", "results"])
+@pytest.mark.parametrize("part", ["board", "model", "workers", "beliefs", "results", "all"])
 def test_a_damaged_snapshot_harms_nothing_and_is_made_again(requester, part):
     project = answered_by_three(requester)
     refitting.refit(project.pk)
     rows = Snapshot.objects.all()
-    if part == "board":
-        rows, part = SnapshotPage.objects.filter(field=snapshots.BOARD), "results"
+    if name := {"board": snapshots.BOARD, "all": snapshots.overview_of("label")}.get(part):
+        rows, part = SnapshotPage.objects.filter(field=name), "results"
     elif part in ("beliefs", "results"):
         rows = SnapshotPage.objects.filter(field="label")
     packed = bytearray(rows.values_list(part, flat=True).get())

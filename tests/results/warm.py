@@ -3,6 +3,7 @@
 from unittest.mock import patch
 
 import numpy as np
+from django.db.models import QuerySet
 
 from assignment import fitting
 from crowdplatform.projects.models import Project
@@ -24,8 +25,12 @@ def refit(project_id):
 
 def _facts(evidence):
     """Values are numbered as they are met, so they are compared as themselves."""
-    answers, numbered = evidence.everything, ("questions", "everything", "values", "known_values")
-    facts = {name: each for name, each in vars(evidence).items() if name not in numbered}
+    answers, numbered = evidence.everything, ("everything", "values", "known_values")
+    facts = {
+        name: list(each.order_by("pk")) if isinstance(each, QuerySet) else each
+        for name, each in vars(evidence).items()
+        if name not in numbered
+    }
     return (
         facts
         | answers.to_arrays()

@@ -168,9 +168,11 @@ class Answers(ProjectRoute):
         """Raw answers, with imported ones and models' predictions."""
         project = lineup.view_of(self.project, query.get("arm"))
         answers = Answer.objects.of(project)
+        if query.keys() & {"question", "worker"}:  # SQLite would prefer the project's index.
+            answers = Answer.objects.seen_by(project)
         if "question" in query:
             question = Question.objects.of(project).filter(name=query["question"])
-            answers = Answer.objects.to(project, question)
+            answers = answers.filter(question__in=question)
         if "worker" in query:
             answers = answers.filter(worker__in=project.workers.filter(name=query["worker"]))
         # Prefetched, not joined, so that only the page's rows are looked up.

@@ -42,8 +42,8 @@ class Lessons(ProjectRoute):
     @operation("listLessons", query=paging.PageQuery, reply=paging.page_of(LessonSerializer))
     def get(self, query: dict[str, Any]) -> paging.Page:
         """Each gold question's explanation and use."""
-        gold = lessons.gold(self.project).select_related("lesson")
-        page = paging.cut(self.request, query, gold, "number")
+        gold = lessons.gold(self.project).select_related("lesson").with_place()
+        page = paging.cut(self.request, query, gold, "place")
         return paging.Page([lessons.of(question) for question in page.results], page.next)
 
 

@@ -2,7 +2,7 @@ import json
 from typing import Any
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -21,6 +21,7 @@ from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question, Skip
 from crowdplatform.projects.questions import correcting, decisions
+from crowdplatform.results import filtering
 from crowdplatform.search import finding
 
 KEEP_ANSWERS = "False discards its answers, predictions and known label. Workers stay paid."
@@ -126,37 +127,23 @@ class GoldCount(serializers.Serializer):
 
 
 def _with_flags(project: Project) -> QuerySet[Question]:
-    flags = Skip.objects.filter(flagged=True)
-    return (
-        Question.objects.of(project)
-        .alias(flagged=Exists(flags.filter(question=OuterRef("pk"))))
-        .prefetch_related(Prefetch("skips", flags.select_related("worker"), "flags"))
-    )
+    flags = Skip.objects.filter(flagged=True).select_related("worker")
+    return Question.objects.of(project).prefetch_related(Prefetch("skips", flags, "flags"))
 
 
 def find(project: Project, name: str) -> Question:
     return _with_flags(project).get(name=clean(name))
 
 
-def _first_found(
-    project: Project, questions: QuerySet[Question], words: str, query: dict[str, Any]
-) -> QuerySet[Question]:
-    """Narrow the questions to those that a search finds, as far as the next page reaches."""
-    numbers = np.flatnonzero(finding.matching(project, words))
-    if paging.filters(query):
-        numbers = np.intersect1d(numbers, list(questions.values_list("number", flat=True)))
-    numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
-    return questions.filter(number__in=numbers.tolist())
-
-
 class Questions(ProjectRoute):
     @operation("listQuestions", query=QuestionQuery, reply=paging.page_of(QuestionSerializer))
     def get(self, query: dict[str, Any]) -> paging.Page:
         """The questions in the order added, hidden columns included."""
-        words = query.pop("q", None)
-        questions = _with_flags(self.project).filter(**paging.filters(query))
-        if words:
-            questions = _first_found(self.project, questions, words, query)
+        questions = _with_flags(self.project)
+        if wanted := paging.filters(query):
+            numbers = np.flatnonzero(filtering.of_questions(self.project, **wanted))
+            numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
+            questions = questions.filter(number__in=numbers.tolist())
         return paging.cut(self.request, query, questions, "number")
 
     @operation("addQuestions", query=Hiding, body=NewQuestions, reply=Counts, status=201)

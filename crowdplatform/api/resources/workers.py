@@ -75,7 +75,7 @@ class WorkerChange(Body):
 
 def _with_quality(route: ProjectRoute, rows: list[Worker]) -> list[dict[str, Any]]:
     project = route.project
-    quality = workers.read(project, route.field)
+    quality = workers.read(project, route.field, [row.number for row in rows])
     return [
         vars(row)
         | {

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path
 
@@ -63,9 +62,10 @@ class AddField(FormPage, ProjectPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project = self.project
-        asked = Question.objects.of(project).filter(is_open=True, answer_count__gt=0)
-        at_r_max = Q(counted_answers__gte=project.r_max) if project.r_max else Q(pk=None)
-        counts = asked.aggregate(answered=Count("pk"), at_r_max=Count("pk", filter=at_r_max))
+        # These filters need only an index.
+        asked = Question.objects.filter(project=project, role=Question.Role.OPEN)
+        at_r_max = asked.filter(counted_answers__gte=project.r_max).count() if project.r_max else 0
+        counts = {"answered": asked.filter(counted_answers__gt=0).count(), "at_r_max": at_r_max}
         answers_left = int((project.budget - project.spent) // project.price)
         return super().get_context_data(answers_left=answers_left, **counts, **context)
 

@@ -15,7 +15,12 @@ from crowdplatform.console.labels.outline import TOP, Outline
 from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
-from crowdplatform.projects.fields.labels import answer_count, is_used, labelled_fields
+from crowdplatform.projects.fields.labels import (
+    MOST_COUNTED,
+    answer_count,
+    is_used,
+    labelled_fields,
+)
 from crowdplatform.projects.models import Field
 from taxonomy.models import Label
 
@@ -102,13 +107,16 @@ class Editor(LabelsPage):
 
     def _details(self, label: Label, outline: Outline, trail: list[int]) -> dict[str, Any]:
         siblings = outline.siblings(trail[-1])
+        count, is_partial = answer_count(self.project, label)
         return {
             "label": label,
             "chosen": outline.row(trail[-1]),
             "ancestors": [outline.row(step) for step in trail[:-1]],
             "aliases": list(label.aliases.all()),
-            "answer_count": answer_count(self.project, label),
-            "is_used": is_used(self.project, label),
+            "answer_count": count,
+            "counted_among": is_partial and MOST_COUNTED,
+            # Only deleting the label searches all of a large project.
+            "is_used": count > 0 or (not is_partial and is_used(self.project, label)),
             "is_first": siblings[0] == trail[-1],
             "is_last": siblings[-1] == trail[-1],
         }

@@ -34,14 +34,14 @@ class Payouts(ProjectPage):
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         project = self.project
         unlisted = payouts.unlisted(project)
-        workers = payouts.owed_workers(project).select_related("invitation")
-        to_list = [(worker, unlisted[worker.pk]) for worker in workers if worker.pk in unlisted]
+        workers = project.workers.filter(pk__in=list(unlisted)[:MOST_LISTED]).order_by("number")
+        to_list = [(worker, unlisted[worker.pk]) for worker in workers.select_related("invitation")]
         every = project.payouts.select_related("actor").annotate(size=Count("lines"))
         history = every.exclude(state=Payout.State.LISTED).order_by("-pk")
         paid = project.payouts.filter(state=Payout.State.PAID).values_list("total", flat=True)
         return super().get_context_data(
-            to_list=to_list[:MOST_LISTED],
-            left_over=len(to_list[MOST_LISTED:]),
+            to_list=to_list,
+            left_over=len(unlisted) - len(to_list),
             owed=payouts.total_owed(project),
             paid=sum(paid, Decimal(0)),
             rewards=participations.rewards_earned(project),
@@ -121,9 +121,8 @@ def _lines(payout: Payout) -> QuerySet[PayoutLine]:
 
 
 def _as_csv(payout: Payout) -> Iterable[bytes]:
-    lines = _lines(payout)
+    rows = list(_lines(payout).values_list("worker__name", "worker__kind", "amount"))
     if payout.for_prolific:
-        first, *rest = [prolific.bonus_row(line.worker.name, line.amount) for line in lines]
+        first, *rest = [prolific.bonus_row(name, amount) for name, _, amount in rows]
         return write_csv(first, rest)
-    rows = [(line.worker.name, line.worker.kind, line.amount) for line in lines]
     return write_csv(["worker", "kind", "amount"], rows)

@@ -12,7 +12,7 @@ from crowdplatform.console.parts.by_field import chosen
 from crowdplatform.console.parts.choosing import ValueField
 from crowdplatform.console.setup.learning import DECIDER_TITLES
 from crowdplatform.projects.models import Project, Question, Skip
-from crowdplatform.results.filtering import matching
+from crowdplatform.results.filtering import among, matching, of_questions
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit.catching_up import catch_up
 from crowdplatform.search import finding
@@ -34,9 +34,18 @@ _SHOW = {
     "withdrawn": "Withdrawn",
 }
 _SETTLING = {"settled": "Settled", "unsettled": "Not settled yet"}
+_OF_QUESTIONS: dict[str, dict[str, Any]] = {
+    "flagged": {"flagged": True},
+    "gold": {"role": Question.Role.GOLD},
+    "withdrawn": {"role": Question.Role.WITHDRAWN},
+    "settled": {"settled": True},
+    "unsettled": {"settled": False},
+}
 _ORDER = {"": "Least sure", "surest": "Surest", "added": "As added"}
 _BY_VALUE = {"highest": "Highest first", "lowest": "Lowest first"}
 _STEPS = 10**6
+#: This many questions are ranked by their own results, without reading every question's.
+_FEW = 200
 
 
 def flagged_numbers(project: Project) -> QuerySet[Skip, int]:
@@ -81,19 +90,25 @@ class FilterForm(forms.Form):
         """
         if not self.is_valid():
             return Ranked(np.empty(0, int), np.empty(0, int))
-        (result, confidence), (decider, _) = results.overview(), results.origins()
-        matches, order = self._matches(results), self.cleaned_data.get("order")
-        numbers = np.flatnonzero(matches)
-        if order == "added":
+        numbers, order = np.flatnonzero(self._matches(results)), self.cleaned_data.get("order")
+        if order == "added" or not len(numbers):
             return Ranked(numbers, np.zeros_like(numbers))
-        if order in _BY_VALUE:
-            rank = np.unique(result[matches], return_inverse=True)[1].astype(np.int64)
+        if len(numbers) <= _FEW < self.project.question_count:
+            own = results.rescored(numbers)
+            result, confidence, decider = own.result, own.confidence, own.decider
         else:
-            rank = np.rint(confidence[matches] * _STEPS).astype(np.int64)
+            rows: Any = numbers if len(numbers) < self.project.question_count else slice(None)
+            (result, confidence), (decider, _) = results.overview(), results.origins()
+            result = result[rows] if order in _BY_VALUE else result
+            confidence, decider = confidence[rows], decider[rows]
+        if order in _BY_VALUE:
+            rank = np.unique(result, return_inverse=True)[1].astype(np.int64)
+        else:  # A million questions leave no room for copies.
+            rank = np.multiply(confidence, _STEPS, out=np.empty_like(numbers), casting="unsafe")
         highest = rank.max(initial=0)
         if order in ("surest", "highest"):
-            rank = highest - rank
-        rank[decider[matches] == NOBODY] = highest + 1
+            np.subtract(highest, rank, out=rank)
+        rank[decider == NOBODY] = highest + 1
         return Ranked(numbers, rank)
 
     def numbers(self) -> NDArray | None:
@@ -119,26 +134,18 @@ class FilterForm(forms.Form):
         return {name: value for name, value in filters.items() if value is not None}
 
     def _matches(self, results: Results) -> NDArray:
-        wanted, filters, (decider, _) = self.cleaned_data, self._filters(), results.origins()
-        matches = matching(results, **filters) if filters else np.ones(len(decider), bool)
-        matches[Question.objects.deleted_numbers(self.project)] = False
-
-        questions = Question.objects.visible(self.project).values_list("number", flat=True)
-        if wanted["show"] == "unanswered":
-            matches &= decider == NOBODY
-        elif wanted["show"] == "flagged":
-            matches &= _among(list(flagged_numbers(self.project)), len(decider))
-        elif wanted["show"] in _SETTLING:
-            is_settled = _among(list(questions.filter(settlement__isnull=False)), len(decider))
-            matches &= is_settled == (wanted["show"] == "settled")
-        elif wanted["show"] == Question.Role.OVERRULED:
+        project, show = self.project, self.cleaned_data["show"]
+        matches = of_questions(project, q=self.cleaned_data["q"], **_OF_QUESTIONS.get(show, {}))
+        if filters := self._filters():
+            matches &= matching(results, **filters)
+        if show == "unanswered":
+            matches &= results.origins()[0] == NOBODY
+        elif show == "flagged":
+            matches &= ~of_questions(project, role=Question.Role.WITHDRAWN)
+        elif show == Question.Role.OVERRULED:
             # One that is overruled in only some fields is still open.
-            fixed = questions.filter(known__isnull=False).exclude(role=Question.Role.GOLD)
-            matches &= _among(list(fixed), len(decider))
-        elif wanted["show"] in Question.Role.values:
-            matches &= _among(list(questions.filter(role=wanted["show"])), len(decider))
-        if wanted["q"]:
-            matches &= finding.matching(self.project, wanted["q"])
+            fixed = Question.objects.visible(project).filter(known__isnull=False)
+            matches &= among(project, fixed.exclude(role=Question.Role.GOLD))
         return matches
 
 
@@ -149,7 +156,9 @@ class Ranked:
 
     def __init__(self, numbers: NDArray, rank: NDArray) -> None:
         # The number breaks ties, so that no question is on two pages.
-        self._keys = rank << self._SHIFT | numbers
+        self._keys = rank  # It is overwritten.
+        self._keys <<= self._SHIFT
+        self._keys |= numbers
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -159,12 +168,6 @@ class Ranked:
         if start >= stop:
             return []
         # One position at a time, for which NumPy has a much faster method.
-        first = np.partition(self._keys, stop - 1)[:stop]
-        keys = np.sort(np.partition(first, start)[start:])
+        self._keys.partition(stop - 1)
+        keys = np.sort(np.partition(self._keys[:stop], start)[start:])
         return (keys & (1 << self._SHIFT) - 1).tolist()
-
-
-def _among(numbers: list[int], size: int) -> NDArray:
-    is_among = np.zeros(size, bool)
-    is_among[[number for number in numbers if number < size]] = True
-    return is_among

@@ -146,16 +146,21 @@ def refresh(project: Project) -> None:
     checks.check_settings(project)
 
 
-def follow(project: Project, needed_before: list[str] | None = None) -> None:
+def follow(
+    project: Project,
+    needed_before: list[str] | None = None,
+    among: QuerySet[Question] | None = None,
+) -> None:
     """Bring the decisions and the feed in line with changed fields or labels, after `refresh`.
 
-    A change that can alter `Project.needed_keys` gives what they were.
+    A change that can alter `Project.needed_keys` gives what they were. The feed is followed for
+    every question, unless it is only to be `among` some.
     """
     shortfall = books.shortfall(project)
     if needed_before is not None and set(needed_before) != set(project.needed_keys):
         _recount_imported(project, set(project.needed_keys) - set(needed_before))
     decisions.realign(project)
-    feed.follow_fields(project)
+    feed.follow_fields(project, Question.objects.visible(project) if among is None else among)
     counters.recount(project)
     if books.shortfall(project) > shortfall:
         ending.reconsider(project)

@@ -1,23 +1,28 @@
 """Editing a field's labels while its project runs."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
-from django.db.models import Count, TextField
+from django.db.models import TextField
 from django.db.models.fields.json import KeyTransform
 from django.db.models.functions import Cast
 
+from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
-from crowdplatform.projects.fields import field_edits
+from crowdplatform.projects.fields import field_edits, retelling
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Field, Project
 from crowdplatform.projects.money import counters
 from taxonomy import editing
 from taxonomy.labelset import LabelSet
 from taxonomy.models import Label, Taxonomy
+
+#: How many of a project's answers are read to count those that give a label.
+MOST_COUNTED = 30_000
 
 
 @contextmanager
@@ -32,7 +37,7 @@ def editing_labels(project: Project, field: Field, actor: User, message: str) ->
             raise ValidationError("Workers need at least two labels to choose from.")
         history.log(current, actor, message)
         if not _read_alike(before, labels):
-            field_edits.follow(current)
+            field_edits.follow(current, among=retelling.put_off(current))
         counters.save_revised(current)
     project.fields_version, project.revision = current.fields_version, current.revision
 
@@ -76,13 +81,18 @@ def is_used(project: Project, label: Label) -> bool:
     )
 
 
-def answer_count(project: Project, label: Label) -> int:
-    """Count the answers that give this very label, or one that was merged into it."""
+def answer_count(project: Project, label: Label) -> tuple[int, bool]:
+    """Count the answers that give this very label, or one that was merged into it.
+
+    Also return whether the count stopped at the latest `MOST_COUNTED` answers.
+    """
     field, ids = field_of(project, label), {label.pk, *label.aliases.values_list("pk", flat=True)}
     value = Cast(KeyTransform(field.key, "values"), TextField())
-    tally = Answer.objects.of(project).annotate(value=value).values_list("value")
-    return sum(
+    latest = Answer.objects.of(project).order_by("-pk").values_list(value)[:MOST_COUNTED]
+    tally = Counter(text for chunk in sql.chunks(latest, MOST_COUNTED) for (text,) in chunk)
+    count = sum(
         count
-        for text, count in tally.annotate(Count("pk")).order_by()
+        for text, count in tally.items()
         if text and ids.intersection(field.type.label_ids(json.loads(text)))
     )
+    return count, tally.total() == MOST_COUNTED

@@ -39,7 +39,7 @@ def delete(project: Project, owed_at_most: Decimal = Decimal(0)) -> None:
         project.state = Project.State.DRAFT
         project.question_count = project.shortfall = project.gold_count = 0
         project.last_settlement = project.settled_count = project.deleted_count = 0
-        project.settled_by_reason = {}
+        project.settled_by_reason, project.unchecked_events = {}, 0
         project.record_count, project.records_by_side = 0, {}
         project.proposal = project.pairing_due_at = None
         project.webhooks.all().delete()

@@ -248,6 +248,7 @@ class Answer(models.Model):
                 condition=Q(confidence__gte=0, confidence__lte=1), name="confidence_in_range"
             ),
         ]
+        indexes = [models.Index(fields=["project", "id"], name="answers_in_time")]
 
     def __str__(self) -> str:
         return f"{self.worker} on {self.question}"

@@ -141,6 +141,8 @@ class Project(models.Model):
     shortfall = models.PositiveBigIntegerField(default=0, editable=False)
     #: The number of the feed's latest event.
     last_settlement = models.PositiveBigIntegerField(default=0, editable=False)
+    #: The feed's events up to this number have yet to be checked against labels that changed.
+    unchecked_events = models.PositiveBigIntegerField(default=0, editable=False)
     settled_count = models.PositiveIntegerField(default=0, editable=False)
     #: `settled_count`, by the reason that each question's latest event gives.
     settled_by_reason = models.JSONField(default=dict, editable=False)

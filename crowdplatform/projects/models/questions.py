@@ -42,6 +42,12 @@ class QuestionQuerySet(models.QuerySet["Question"]):
         rows = self.filter(project=project).alias(row=F("number") + 0)
         return rows.filter(row__lt=project.question_count)._not_deleted(project)
 
+    def with_place(self) -> Self:
+        """Add `place`, the number again. Ordering a few rows by it spares SQLite a walk through
+        the index of numbers, as in `visible`.
+        """
+        return self.annotate(place=F("number") + 0)
+
     def deleted_numbers(self, project: Project) -> list[int]:
         if not project.deleted_count:
             return []

@@ -30,12 +30,17 @@ def owed_workers(project: Project) -> QuerySet[Worker]:
 
 
 def total_owed(project: Project) -> Decimal:
-    return sum((worker.owed for worker in owed_workers(project)), Decimal(0))
+    return sum(_owed(project).values(), Decimal(0))
+
+
+def _owed(project: Project) -> dict[int, Decimal]:
+    books = owed_workers(project).values_list("pk", "earned", "paid")
+    return {pk: earned - paid for pk, earned, paid in books}
 
 
 def unlisted(project: Project) -> Amounts:
     """Return what each worker is owed that is on no list awaiting payment."""
-    amounts = {worker.pk: worker.owed for worker in owed_workers(project)}
+    amounts = _owed(project)
     listed = PayoutLine.objects.filter(payout__project=project, payout__state=Payout.State.LISTED)
     for worker_id, amount in listed.values_list("worker", "amount"):
         amounts[worker_id] = amounts.get(worker_id, Decimal(0)) - amount

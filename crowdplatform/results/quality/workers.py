@@ -1,6 +1,7 @@
 """What a snapshot says about each worker."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -51,10 +52,13 @@ def verdicts(declined: dict[int, str]) -> dict[str, NDArray]:
     }
 
 
-def read(project: Project, of: Field | None = None) -> defaultdict[int, WorkerQuality]:
+def read(
+    project: Project, of: Field | None = None, numbers: Collection[int] | None = None
+) -> defaultdict[int, WorkerQuality]:
     """Return each worker's quality by number, in the main field unless another is given.
 
-    A worker who joined since the snapshot gets a blank record.
+    A worker who joined since the snapshot gets a blank record. So does one who is not among the
+    `numbers`, if they are given.
     """
     quality: defaultdict[int, WorkerQuality] = defaultdict(WorkerQuality)
     of = of if of in project.fitted_fields else project.main_field
@@ -62,11 +66,14 @@ def read(project: Project, of: Field | None = None) -> defaultdict[int, WorkerQu
     if not (arrays := stored and snapshots.opened(*stored)):
         return quality
     arrays |= unprefixed(of.key, arrays)
+    wanted, confusions = np.arange(len(arrays["accuracy"])), arrays["confusions"]
+    if numbers is not None:
+        wanted = np.intersect1d(wanted, list(numbers)).astype(int)
     confused = defaultdict(list)
-    for worker, result, said, count in arrays["confusions"].tolist():
+    for worker, result, said, count in confusions[np.isin(confusions[:, 0], wanted)].tolist():
         confused[worker].append((result, said, count))
     reasons = dict(zip(arrays["declined"].tolist(), arrays["reasons"].tolist(), strict=True))
-    for worker, accuracy in enumerate(arrays["accuracy"].tolist()):
+    for worker, accuracy in zip(wanted.tolist(), arrays["accuracy"][wanted].tolist(), strict=True):
         quality[worker] = WorkerQuality(
             accuracy=None if np.isnan(accuracy) else accuracy,
             gold_seen=int(arrays["gold_seen"][worker]),

@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from assignment import Fit, fitting
-from assignment.arrays import Arrays, Ints, unprefixed
+from assignment.arrays import Arrays, unprefixed
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.packing import pack
+from crowdplatform.projects.packing import narrowed, pack
 from crowdplatform.results import snapshots
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.refit.evidence import Evidence, Loaded
@@ -64,14 +64,10 @@ def to_keep(project: Project, evidence: Evidence) -> dict[str, bytes]:
         "unsure": unsure,
         "aided": np.flatnonzero(evidence.is_aided),
     }
-    kept = {name: _narrowed(array) for name, array in numbers.items()}
+    kept = {name: narrowed(array) for name, array in numbers.items()}
     values = np.frombuffer("\n".join(evidence.values).encode(), np.uint8)
     kept |= {"confidence": answers.confidence[unsure], "values": values}
     return {snapshots.ANSWERS: pack(kept)}
-
-
-def _narrowed(numbers: Ints) -> Ints:
-    return numbers.astype(np.min_scalar_type(-1 - numbers.max(initial=0)))
 
 
 def _loaded(snapshot: Snapshot, kept: Arrays) -> Loaded:

@@ -4,11 +4,11 @@ It is worked out from the facts. What a worker was last told may have stopped be
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 
-from django.db.models import Count, Q
+from django.db.models import Count, F, Q
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
@@ -20,6 +20,7 @@ from crowdplatform.work.assigning import eligibility
 from crowdplatform.work.assigning.reasons import Reason
 
 _NO_ACCOUNT = "no_account"
+_FIRST_LOOK = 100
 _STOPPED = {
     Reason.NOTHING_LEFT: "answered all that they can",
     Reason.CAP_REACHED: "reached the cap on answers a worker",
@@ -96,8 +97,19 @@ def _money(ledger: Ledger) -> Iterator[str]:
 
 
 def _workers(ledger: Ledger, holders: set[int], now: datetime) -> Iterator[str]:
+    """The workers who were seen last can nearly always go on, and then the rest are not read."""
+    joined = ledger.project.workers.filter(kind__in=[Worker.Kind.PERSON, Worker.Kind.SIMULATED])
+    latest = list(joined.order_by(F("last_seen_at").desc(nulls_last=True), "pk")[:_FIRST_LOOK])
+    lines = list(_lack_among(latest, ledger, holders, now))
+    yield from (
+        _lack_among(joined, ledger, holders, now) if lines and len(latest) == _FIRST_LOOK else lines
+    )
+
+
+def _lack_among(
+    joined: Iterable[Worker], ledger: Ledger, holders: set[int], now: datetime
+) -> Iterator[str]:
     project = ledger.project
-    joined = project.workers.filter(kind__in=[Worker.Kind.PERSON, Worker.Kind.SIMULATED])
     refusals = {worker: _refusal(project, worker, now) for worker in joined}
     if not refusals:
         yield "Workers. Nobody has joined yet, so send an invitation link."

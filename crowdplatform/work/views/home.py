@@ -1,6 +1,6 @@
 """A worker's home page."""
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -19,7 +19,9 @@ def home(request: HttpRequest) -> HttpResponse:
     """Show the worker's projects, earnings and latest HITs."""
     open_hits = Hit.objects.filter(worker=OuterRef("pk"), state=Hit.State.OPEN)
     notes = Feedback.objects.filter(worker=OuterRef("pk"))
-    retired = Lesson.objects.filter(question__project=OuterRef("project"), use=Lesson.Use.RETIRED)
+    # Adding 0 makes SQLite start from the lessons, and not from all of the project's questions.
+    lessons = Lesson.objects.alias(project=F("question__project_id") + 0)
+    retired = lessons.filter(project=OuterRef("project"), use=Lesson.Use.RETIRED)
     workers = list(
         user_of(request)
         .workers.select_related("project", "participation")
