@@ -34,7 +34,7 @@ def path(page):
 def test_a_first_visit_makes_an_account_that_outlasts_a_change_of_name(client, sign_on):
     page = sign_on(groups=[LEADS], email=ADDRESS, email_verified=True)
     user = get_user(client)
-    assert path(page) == reverse("admin:projects_project_changelist")
+    assert path(page) == reverse("admin:projects_project_add")
     assert (user.username, user.email, user.has_usable_password()) == ("lead", ADDRESS, False)
     assert client.session.get_expiry_age() <= identities.WORD_HOLDS.total_seconds()
 

@@ -54,7 +54,7 @@ def test_from_a_budget_through_a_guarantee_to_a_download_that_meets_it(
     see(page, re.compile(r"About \d+ to label"))
     check_accessibility(page)
     follow(page, "Start labelling")
-    done, labelled = page.get_by_text("The guarantee is met"), 0
+    done, labelled = page.get_by_role("heading", name="The guarantee is met"), 0
     while done.or_(page.locator(".stepped")).first.wait_for() or not done.is_visible():
         labelled += label_a_hit(page)
     assert labelled < QUESTIONS

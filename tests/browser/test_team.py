@@ -38,7 +38,7 @@ def set_up(lead):
         r_min=3,
     )
     scenes.make_gold(project, "q0", "good", use="practice", explanation=EXPLANATION)
-    lead.reload()
+    lead.goto("/admin/")
     follow(lead, project.name)
     open_page(lead, "People", "Sharing")
     for role in ("Reviewer", "Viewer"):
@@ -96,7 +96,7 @@ def test_a_team_labels_reviews_and_reports(new_page, provider, settings):
     assert [worker.answers.count() for worker in project.workers.all()] == [3, 3, 3]
     refitting.refit(project.pk)
 
-    reviewer.reload()
+    reviewer.goto("/admin/")
     follow(reviewer, project.name)
     open_page(reviewer, "Quality", "Review")
     clear_the_queue(reviewer)
@@ -111,7 +111,7 @@ def test_a_team_labels_reviews_and_reports(new_page, provider, settings):
         see(worker, NOTE)
         see(worker, SARCASTIC)
 
-    viewer.reload()
+    viewer.goto("/admin/")
     follow(viewer, project.name)
     open_page(viewer, "Downloads", "Report")
     see(viewer, "Krippendorff")
