@@ -12,7 +12,7 @@ COLUMNS = 2**20
 LONGEST_RUN = 5
 #: Characters read of each text.
 LONGEST_TEXT = 4_000
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def folded(text: str) -> str:
@@ -36,7 +36,7 @@ def count(texts: Sequence[str], places: NDArray | None = None) -> sparse.csr_arr
     hashed, cells = np.zeros(len(points), np.uint64), []
     for length in range(1, LONGEST_RUN + 1):
         size = len(last := points[length - 1 :])
-        hashed = (hashed[:size] + last) * _MULTIPLIER
+        hashed = (hashed[:size] + last) * MULTIPLIER
         column = (hashed >> np.uint64(44)).view(np.int64)
         column = column if places is None else places.take(column)
         is_counted = (first[:size] == first[length - 1 :]) & (column >= 0)
