@@ -8,11 +8,13 @@ from benchmarks import (
     audits,
     auto_constants,
     btsk,
+    classifier,
     confidence,
     content,
     fields,
     flat,
     guarantee,
+    model_rounds,
     predictions,
     qasca,
     quality,
@@ -33,6 +35,8 @@ MODULES = (
     qasca,
     confidence,
     predictions,
+    model_rounds,
+    classifier,
 )
 BENCHMARKS = {module.__name__.split(".")[1]: module.run for module in MODULES}
 

@@ -13,7 +13,6 @@ from benchmarks.datasets import load
 from benchmarks.tables import print_tables, table, with_error
 
 ACCURACY, DRAWS = 0.9, range(10)
-ENCODERS = "builtin", "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def fit_to_model(task: Task, vectors: Floats, labels: Ints, asked: Ints) -> Fit:
@@ -36,9 +35,9 @@ def ask_where_unsure(task: Task, vectors: Floats, labels: Ints) -> list[tuple[in
         asked = np.append(asked, more)
 
 
-def savings(folder: Path, encoder: str) -> list[object]:
+def savings(folder: Path) -> list[object]:
     news, rows = load(folder, "news"), []
-    vectors, size = vectors_of(folder, Case("news", encoder, ())), news.task.tree.size
+    vectors, size = vectors_of(folder, Case("news", "builtin", ())), news.task.tree.size
     # Where the set has no truth, the simulated model goes by what its people's answers come to.
     truth = np.where(news.truth >= 0, news.truth, fit(news.task, news.answers).beliefs.result)
     for rng in map(np.random.default_rng, DRAWS):
@@ -50,7 +49,7 @@ def savings(folder: Path, encoder: str) -> list[object]:
         calls, last = rounds[-1]
         scores = [news.score(each.beliefs.result) for each in (everything, within_a_third, last)]
         rows.append([*scores, calls / len(truth)])
-    return [f"`{Path(encoder).name}`", *map(with_error, np.transpose(rows))]
+    return list(map(with_error, np.transpose(rows)))
 
 
 def run(folder: Path) -> dict[str, str]:
@@ -61,7 +60,7 @@ def run(folder: Path) -> dict[str, str]:
         "Left to finish",
         "Calls",
     ]
-    return {"model-rounds": table(header, [savings(folder, each) for each in ENCODERS])}
+    return {"model-rounds": table(header, [savings(folder)])}
 
 
 if __name__ == "__main__":
