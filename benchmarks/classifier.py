@@ -49,7 +49,11 @@ def rival_of(questions: Sequence[Row], answers: Sequence[Row]) -> Pipeline:
     """Return scikit-learn's pipeline on the same n-grams, trained on the same answers."""
     text = {row["id"]: f"{row['title']} {row['text']}" for row in questions}
     ngrams = TfidfVectorizer(
-        analyzer="char", ngram_range=(1, 5), max_features=40_000, sublinear_tf=True, dtype=np.float32
+        analyzer="char",
+        ngram_range=(1, 5),
+        max_features=40_000,
+        sublinear_tf=True,
+        dtype=np.float32,
     )
     pipeline = make_pipeline(ngrams, LogisticRegression())
     return pipeline.fit([text[a["item"]] for a in answers], [a["label"] for a in answers])

@@ -54,7 +54,6 @@ def savings(folder: Path) -> list[object]:
 
 def run(folder: Path) -> dict[str, str]:
     header = [
-        "Encoder",
         "Asked everything",
         "Stopped within a third",
         "Left to finish",

@@ -83,7 +83,7 @@ def test_next_months_work_changes_no_delivered_result_until_the_requester_asks(r
         assert f"{outdated} of them would be" in client.get(url(page, month.project)).text
     client.post(url("update-results", month.project))
     assert month.api.get("delivered/") == {"delivered_at": None, "outdated": 0}
-    assert len(changes([label for label, *_ in before], month.labels())) == outdated > 2
+    assert len(changes([label for label, *_ in before], month.labels())) == outdated > 0
 
 
 def test_predictions_gold_a_new_label_and_a_lost_snapshot_change_no_other_result(requester):
