@@ -17,7 +17,6 @@ from assignment.matching.pairing import terms
 from assignment.matching.pairing.neighbours import cell_weights
 from assignment.matching.pairing.records import Column, Records
 
-TERMS: tuple[terms.Terms, ...] = (terms.runs, terms.words, terms.numbers, terms.codes)
 # Columns of different names are compared if the closest pairs' cells are this alike on average.
 LEAST_ALIKE = 0.45
 # That is judged on at most this many pairs.
@@ -62,7 +61,7 @@ class Comparer:
 
     def __init__(self, records: Records, one: Ints, other: Ints) -> None:
         self._bits = int(np.clip(np.log2(len(records)) + 8, 16, 22))
-        self._wholes = [self._whole(records, each) for each in TERMS]
+        self._wholes = [self._whole(records, each) for each in _kinds(records.characters)]
         #: Each compared column's name in the two tables.
         self.aligned = _aligned(records, one, other)
         self._columns = [_Cells(records.column(*names), self._bits) for names in self.aligned]
@@ -106,7 +105,7 @@ class _Cells:
         self.rarity = terms.rarity(times, len(self.codes)) / np.log1p(len(self.codes))
         self.texts = np.array([text[:SPELT] for text in places], object)
         self.amounts = _amounts(column.cells)
-        kinds = TERMS[:1] if self.amounts is not None else TERMS
+        kinds = _kinds(3 * sum(map(len, places)))[: 1 if self.amounts is not None else None]
         self.vectors = [Vectors.of(terms.vectors(list(places), x, bits), times) for x in kinds]
 
     def measures(self, one: Ints, other: Ints) -> Iterator[Floats]:
@@ -127,6 +126,12 @@ class _Cells:
         if self.amounts is not None:
             x, y = self.amounts[self.written[one]], self.amounts[self.written[other]]
             yield np.exp(-4 * np.abs(x - y) / np.maximum(np.abs(x) + np.abs(y), 1e-300))
+
+
+def _kinds(characters: int) -> list[terms.Terms]:
+    """Return the kinds of term by which so much text is compared, the runs of characters first."""
+    runs, words = terms.thinned(terms.runs, characters), terms.thinned(terms.words, characters // 8)
+    return [runs, words, terms.numbers, terms.thinned(terms.codes, characters // 4)]
 
 
 def _amounts(cells: list[str]) -> Floats | None:

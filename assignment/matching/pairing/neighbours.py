@@ -6,6 +6,7 @@ rarest keys, up to a fixed length in all. So the time grows in proportion to the
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ def depth_for(n_records: int) -> int:
 
     Each pair costs storage and time in every fit, which only a small table can be free with.
     """
-    return int(np.clip(300_000 // max(n_records, 1), 4, 10))
+    return int(np.clip(300_000 // max(n_records, 1), 5, 10))
 
 
 def nearest(records: Records) -> Neighbours:
@@ -95,18 +96,21 @@ def _keys(records: Records) -> tuple[sparse.csr_matrix, Ints]:
         start = np.append(0, kept.cumsum())[block.indptr].astype(np.int32)
         arrays = (block.data / length)[kept], column[kept], start
         parts.append(sparse.csr_matrix(arrays, (block.shape[0], max(len(useful), 1))))
-    return sparse.vstack(parts, "csr"), frequency[useful]
+    frequency = frequency[useful]
+    del place
+    return sparse.vstack(parts, "csr"), frequency
 
 
 def _blocks(records: Records, bits: int) -> Iterator[sparse.csr_array]:
     """Yield the records' keys, a block of records at a time."""
+    runs = terms.thinned(partial(terms.runs, lengths=[4]), records.characters // 2)
     for start in range(0, len(records), terms.BLOCK):
         size = min(terms.BLOCK, len(records) - start)
         keys, words = sparse.csr_array((size, 2**bits), dtype=np.float32), []
         for column in records.columns.values():
             texts = [column.texts[code] for code in column.codes[start : start + size].tolist()]
             words.append(terms.words(texts))
-            row, hashes = map(np.concatenate, zip(terms.runs(texts, (4,)), words[-1], strict=True))
+            row, hashes = map(np.concatenate, zip(runs(texts), words[-1], strict=True))
             own = terms.incidence(row, hashes, size, bits)
             own.data *= cell_weights(texts).repeat(np.diff(own.indptr))
             keys = keys.maximum(own)

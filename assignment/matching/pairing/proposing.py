@@ -21,7 +21,7 @@ from assignment.matching.pairs import UNRANKED, Pairs, ends, in_order, keys
 NEAR, STANDING_OUT = 0.4, 2.0
 # A record is also paired with the possible matches of its likely ones, up to this many at a time.
 FRIENDS, ROUNDS = 100, 2
-LIKELY, POSSIBLE = 0.3, 0.02
+LIKELY, POSSIBLE = 0.3, 0.005
 
 
 def propose(records: Records, earlier: Pairs | None = None) -> Pairs:

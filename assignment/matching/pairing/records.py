@@ -96,6 +96,12 @@ class Records:
         columns = {name: Column.of([row.get(name) for row in self.rows]) for name in names}
         return {name: column for name, column in columns.items() if column.codes.any()}
 
+    @cached_property
+    def characters(self) -> int:
+        """The length of all the records' folded cells."""
+        lengths = (np.fromiter(map(len, x.texts), int)[x.codes] for x in self.columns.values())
+        return int(sum(each.sum() for each in lengths))
+
     def column(self, left: str, right: str) -> Column:
         """Return the column that has one name in the first table, and another in the second."""
         a, b = self.columns[left], self.columns[right]

@@ -19,6 +19,8 @@ Terms = Callable[[Sequence[str]], tuple[Ints, Hashes]]
 
 #: Texts, or pairs of them, are worked on in blocks of this many, which bounds the memory.
 BLOCK = 20_000
+#: The runs of more text than this are sampled.
+MOST_CHARACTERS = 30_000_000
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # A Chinese character says about as much as three letters, so it takes the room of three in a run.
 _IDEOGRAPHS, _IDEOGRAPH_WIDTH = (0x3400, 0x9FFF), 3
@@ -59,6 +61,21 @@ def codes(texts: Sequence[str]) -> tuple[Ints, Hashes]:
     row, whole = _listed(found)
     code, parts = runs([code for each in found for code in each], (4,))
     return np.concatenate([row, row[code]]), np.concatenate([whole, parts])
+
+
+def thinned(terms: Terms, characters: int) -> Terms:
+    """Return the same terms, or a fixed sample of them if so much text would fill the memory.
+
+    Every text keeps the same terms, so cosines stay about what they were.
+    """
+    step = np.uint64(characters // MOST_CHARACTERS + 1)
+
+    def sampled(texts: Sequence[str]) -> tuple[Ints, Hashes]:
+        row, hashes = terms(texts)
+        kept = (hashes >> np.uint64(20)) % step == 0
+        return row[kept], hashes[kept]
+
+    return terms if step == 1 else sampled
 
 
 def _listed(lists: list[list[str]]) -> tuple[Ints, Hashes]:
