@@ -1,6 +1,6 @@
 """Choose which questions a crowd should answer, and infer results from what it says.
 
-NumPy and SciPy only. See docs/library.md.
+It needs no Django. See docs/library.md.
 """
 
 from assignment.agreement.alpha import krippendorff_alpha
@@ -11,6 +11,7 @@ from assignment.crowd import Crowd, Result, Results
 from assignment.errors import InputError
 from assignment.fitting import Fit, fit
 from assignment.inference import METHODS
+from assignment.matching import Matcher
 from assignment.metrics import METRICS
 from assignment.policies import POLICIES, check
 from assignment.prior import Prior
@@ -28,6 +29,7 @@ __all__ = [
     "Crowd",
     "Fit",
     "InputError",
+    "Matcher",
     "Plan",
     "Prior",
     "Replay",

@@ -117,7 +117,8 @@ def cluster(
     a, b = ends(found)
     of_pair[is_between] = count + link
     apart = judged(evidence.select(is_between).summed(link, len(found)), a, b).clip(max=cut - 0.01)
-    confidence *= _doubts(a, b, expit(-apart), size, slack=1)[group]
+    # A record that may belong elsewhere is mostly in doubt here for that reason: it is one doubt.
+    confidence = np.minimum(confidence, _doubts(a, b, expit(-apart), size, slack=1)[group])
 
     nothing = np.empty(0), np.empty(0), np.empty(0, int)
     joined, smaller, inside = map(np.concatenate, zip(nothing, *joins, strict=True))

@@ -57,6 +57,8 @@ FIRST_ACCURACY, CROWD_WEIGHT = 0.85, 10.0
 WORKER_WEIGHT = 15.0
 # The share of the pairs that mislead everybody, and how many pairs that assumption is worth.
 FIRST_MISLEADING, MISLEADING_WEIGHT = 0.03, 30.0
+# More than this share would be a fault in the model rather than in the crowd.
+MOST_MISLEADING = 0.3
 # This share of an answer's weight counts however many came before, so that people can prevail.
 UNSHARED = 0.1
 # However closely answers follow the records' likeness, no more of their weight than this is lost.

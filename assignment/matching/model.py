@@ -4,7 +4,7 @@ Everything else that bears on a pair is in its prior: its records, its rivals, a
 the other pairs of its link. So the frozen model folds in a new answer as any other model does.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,6 +23,8 @@ from assignment.matching.constants import (
     FIRST_ACCURACY,
     FIRST_MISLEADING,
     MISLEADING_WEIGHT,
+    MOST_MISLEADING,
+    SUREST,
     UNSHARED,
     WORKER_WEIGHT,
 )
@@ -30,6 +32,7 @@ from assignment.model import Standing
 from assignment.prior import StakedPrior
 from assignment.task import Task
 
+# Of EM, which starts from the assumed crowd each time.
 PASSES = 10
 
 
@@ -71,10 +74,8 @@ class PairModel(Method):
     def fit(cls, task: Task, answers: Answers) -> Self:
         """Learn the workers by EM, against the priors."""
         slots = answers.n_workers + 1
-        right, counted = (
-            np.full((slots, 2), FIRST_ACCURACY),
-            np.bincount(answers.worker, None, slots),
-        )
+        right = np.full((slots, 2), FIRST_ACCURACY)
+        counted = np.bincount(answers.worker, minlength=slots)
         model = cls(task, right.mean(axis=1), right, counted, np.full(2, FIRST_MISLEADING))
         answers = answers.select(np.unique(answers.question))
         for _ in range(PASSES if len(answers) else 0):
@@ -82,38 +83,42 @@ class PairModel(Method):
         return model
 
     def _improved(self, answers: Answers) -> Self:
-        before = expit(self.prior_log_odds(answers).clip(-6, 6))
+        """Return the model after one pass. Axes of length 2 are: different, the same."""
+        before = expit(self.prior_log_odds(answers).clip(-SUREST / 2, SUREST / 2))
         before = np.where(answers.is_known, answers.known == self.same, before)
-        seems = expit(self.testimony(answers))
-        # (truth, what it seems to people, question)
-        passing = np.abs(np.eye(2) - self.misleading[:, None])
+        seems, passing = (
+            expit(self.testimony(answers)),
+            np.abs(np.eye(2) - self.misleading[:, None]),
+        )
+        # This is (what a pair is, what it seems to people, pairs).
         joint = np.stack([1 - before, before])[:, None] * passing[:, :, None]
         joint = joint * np.stack([1 - seems, seems]) + 1e-300
         joint /= joint.sum(axis=(0, 1))
+
         # People do worse on doubtful pairs than on plain ones, and only the doubtful ones matter.
         matters = np.where(answers.is_known, 1, np.minimum(before * (1 - before) / DOUBTFUL, 1))
         cases = joint @ matters
         misled = cases[[0, 1], [1, 0]] + MISLEADING_WEIGHT * FIRST_MISLEADING
-        misleading = np.minimum(misled / (cases.sum(axis=1) + MISLEADING_WEIGHT), 0.3)
+        misleading = np.minimum(misled / (cases.sum(axis=1) + MISLEADING_WEIGHT), MOST_MISLEADING)
+
+        def of_crowd(right: Floats, met: Floats) -> Floats:
+            return (right.sum(-1) + CROWD_WEIGHT * FIRST_ACCURACY) / (met.sum(-1) + CROWD_WEIGHT)
+
+        def of_workers(right: Floats, met: Floats, skill: Floats | float = 0.0) -> Floats:
+            earned, given = (sum_by(answers.worker, each, len(self.right)) for each in (right, met))
+            usual = expit(logit(of_crowd(right, met)) + skill)
+            return (earned + WORKER_WEIGHT * usual) / (given + WORKER_WEIGHT)
 
         says = np.stack([answers.label != self.same, answers.label == self.same])
-        weight, slots = joint.sum(axis=0)[:, answers.question], len(self.right)
-        overall, doubtful = (
-            ((each * says).sum(axis=1) + CROWD_WEIGHT * FIRST_ACCURACY)
-            / (each.sum(axis=1) + CROWD_WEIGHT)
-            for each in (weight, weight * matters[answers.question])
-        )
-        met, hit = (
-            np.column_stack([sum_by(answers.worker, each, slots) for each in both])
-            for both in (weight, weight * says)
-        )
-        own = (hit + WORKER_WEIGHT * overall) / (met + WORKER_WEIGHT)
-        right = expit(logit(own) + logit(doubtful) - logit(overall)).clip(0.01, 0.99)
-        marks = (joint.sum(axis=1)[:, answers.question] * says).sum(axis=0)
-        usual = (marks.sum() + CROWD_WEIGHT * FIRST_ACCURACY) / (len(marks) + CROWD_WEIGHT)
-        earned = sum_by(answers.worker, marks, slots) + WORKER_WEIGHT * usual
-        accuracy = earned / (self.counted + WORKER_WEIGHT)
-        return type(self)(self.task, accuracy, right, self.counted, misleading)
+        true, seeming = (joint.sum(axis=axis)[:, answers.question] for axis in (1, 0))
+        accuracy = of_workers((true * says).sum(axis=0), np.ones(len(answers)))
+        # A worker who has met one sort of pair is taken to be as good or as bad at the other.
+        skill = logit(accuracy) - logit(accuracy[-1])
+        own = [of_workers(met * said, met, skill) for met, said in zip(seeming, says, strict=True)]
+        doubtful = seeming * matters[answers.question]
+        on_doubtful, on_all = (logit(of_crowd(met * says, met)) for met in (doubtful, seeming))
+        right = expit(logit(np.column_stack(own)) + on_doubtful - on_all).clip(0.01, 0.99)
+        return replace(self, accuracy=accuracy, right=right, misleading=misleading)
 
     @property
     def same(self) -> int:
@@ -208,6 +213,8 @@ class PairModel(Method):
     # The workers
 
     def standing(self, answers: Answers, optimism: float) -> Standing:
+        """Return each worker's worth: the nats that their answer tells of an even pair."""
+
         def information(right: Floats) -> Floats:
             says = (1 - right[..., :1] + right[..., 1:]) / 2
             told = np.stack([1 - right[..., 0], right[..., 1]], axis=-1)

@@ -58,6 +58,8 @@ class Pairs:
         Without their `likeness`, each is taken to be like the least alike pair.
         """
         one, other = in_order(self.side, np.atleast_1d(one), np.atleast_1d(other))
+        if not len(one):
+            return self
         if likeness is None:
             least = self.likeness[self.log_odds(self.weights).argmin()] if len(self) else [UNIT]
             likeness = np.tile(np.array(least, np.int8), (len(one), 1))

@@ -30,21 +30,11 @@ def propose(records: Records, earlier: Pairs | None = None) -> Pairs:
     `earlier` are the pairs of the same records before more were added. They keep their numbers.
     """
     kept = keys(earlier.one, earlier.other) if earlier else np.empty(0, np.int64)
-    if not records.columns and (len(kept) or not len(records)):
-        return Pairs.none(records.side, records.one_each).extended(*ends(kept))
-    neighbours = _nearest(records)
-    found, depth = _near_pairs(neighbours, kept)
-    if not len(found):
-        return Pairs.none(records.side, records.one_each)
-
-    designer, pairs = _measured(records, neighbours, found, depth)
-    for _ in range(ROUNDS):
-        log_odds = _believed(pairs)
-        if not len(new := np.setdiff1d(_friends(pairs, log_odds), keys(pairs.one, pairs.other))):
-            break
-        one, other = in_order(records.side, *ends(new))
-        pairs = pairs.extended(one, other, designer.likeness(one, other))
-    del designer  # It holds every record's vectors.
+    pairs = Pairs.none(records.side, records.one_each)
+    if records.columns or (len(records) and not len(kept)):
+        pairs = _found(records, kept[records.is_filled[np.array(ends(kept))].all(axis=0)])
+    # The pairs of records that have been emptied since are kept too, but are not learnt from.
+    pairs = pairs.extended(*ends(kept[pairs.find(*ends(kept)) < 0]))
     new = np.flatnonzero(~np.isin(keys(pairs.one, pairs.other), kept))
     sureness = np.abs(_believed(pairs)[new])
     return pairs.select(np.append(pairs.find(*ends(kept)), new[np.argsort(sureness)]))
@@ -58,6 +48,20 @@ def given_pairs(records: Records, one: Ints, other: Ints) -> Pairs:
     return _measured(records, neighbours, given, depth[np.searchsorted(near, given)])[1].select(
         place
     )
+
+
+def _found(records: Records, also: Ints) -> Pairs:
+    """Return the pairs of neighbours and of their friends, and those whose keys are in `also`."""
+    neighbours = _nearest(records)
+    found, depth = _near_pairs(neighbours, also)
+    if not len(found):
+        return Pairs.none(records.side, records.one_each)
+    designer, pairs = _measured(records, neighbours, found, depth)
+    for _ in range(ROUNDS):
+        new = np.setdiff1d(_friends(pairs, _believed(pairs)), keys(pairs.one, pairs.other))
+        one, other = in_order(records.side, *ends(new))
+        pairs = pairs.extended(one, other, designer.likeness(one, other))
+    return pairs
 
 
 def _nearest(records: Records) -> Neighbours:

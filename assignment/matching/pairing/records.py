@@ -96,6 +96,11 @@ class Records:
         columns = {name: Column.of([row.get(name) for row in self.rows]) for name in names}
         return {name: column for name, column in columns.items() if column.codes.any()}
 
+    @property
+    def is_filled(self) -> Bools:
+        """For each record, whether it has anything to compare."""
+        return np.any([each.codes for each in self.columns.values()] or [self.side * 0], axis=0)
+
     @cached_property
     def characters(self) -> int:
         """The length of all the records' folded cells."""
