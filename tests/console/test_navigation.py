@@ -27,7 +27,10 @@ def test_an_empty_draft_has_four_entries_and_its_other_addresses_still_open(cons
     entries = ["Dashboard", "Questions", "People", "Settings"]
     assert links(console.get(url("dashboard", project)), "Parts of this project") == entries
     assert "Quality" in links(console.get(url("audit", project)), "Parts of this project")
-    assert "Gold" in links(console.get(url("gold", project)), "Pages of this part")
+    assert links(console.get(url("gold", project)), "Pages of this part") == [
+        "Questions",
+        "Add questions",
+    ]
 
 
 def test_questions_are_listed_in_order_without_the_deleted(console, requester):

@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from crowdplatform.accounts.models import User
 from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.integrity import verifying
-from crowdplatform.projects.lifecycle import deleting
+from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Answer, BulkEdit, Hit, Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
@@ -49,6 +49,12 @@ class Corrections(RuleBasedStateMachine):
     def new_text(self):
         self.texts += 1
         return {"text": f"Text {self.texts}"}
+
+    @rule()
+    def label_now(self):
+        if (worker := setup.start_and_join(self.project, self.owner)) not in self.workers:
+            self.workers.append(worker)
+        assert self.project.workers.filter(user=self.owner).count() == 1
 
     @rule(choice=choices)
     def take(self, choice):

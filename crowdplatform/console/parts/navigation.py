@@ -99,7 +99,7 @@ def of(project: Project, current: str, can: Mapping[str, bool]) -> Navigation:
     """Return the links to the pages that apply to the project and that the user may open."""
 
     def link(page: Page) -> Link | None:
-        if page.name != current and not page.applies(project):
+        if not page.applies(project):
             return None
         url = reverse(f"admin:{page.name}", args=[project.pk])
         needed = rule.declared_by(resolve(url.replace(get_script_prefix(), "/", 1)).func)
