@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
-from assignment.matching.constants import LARGE
+from assignment.matching.constants import LARGE, SMALL_TABLE, UNCONTRADICTED
 from assignment.matching.pairs import Pairs, ends, keys
 
 #: The log odds of a link that the requester has decided.
@@ -73,10 +73,14 @@ def cluster(
     `tempered` gives what a sum of testimony is worth, where people may be misled together.
     """
     one, other, n_records, one_each = pairs.one, pairs.other, pairs.n_records, pairs.one_each
-    size = np.ones(n_records)
+    size, firmest = np.ones(n_records), 1 + 2 * np.log(max(n_records / SMALL_TABLE, 1))
 
     def judged(links: Evidence, a: Ints, b: Ints) -> Floats:
         content = links.content / links.pairs
+        limit = firmest + UNCONTRADICTED * (content * links.testimony >= 0)
+        content = (
+            0.999 * content.clip(-limit, limit) + 0.001 * content
+        )  # The surest still go first.
         log_odds = content + tempered(links.testimony)
         is_lone = (np.minimum(size[a], size[b]) >= LARGE) & (links.agreeing < 2) & (content <= cut)
         log_odds = np.where(is_lone, np.minimum(log_odds, cut - 0.01), log_odds)

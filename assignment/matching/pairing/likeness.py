@@ -21,6 +21,8 @@ from assignment.matching.pairing.records import Column, Records
 LEAST_ALIKE = 0.45
 # That is judged on at most this many pairs.
 ALIGNING_PAIRS = 500
+# Only so many columns get measures of their own. The others still count in the whole record.
+MOST_COLUMNS = 16
 # Characters of a cell that are compared letter by letter.
 SPELT = 64
 _AMOUNT = re.compile(r"[^\w-]{0,3}(-?\d{1,15}(?:[,\s]\d{3})*)(?:[.,](\d+))?\s*[^\d\s]{0,3}")
@@ -64,7 +66,9 @@ class Comparer:
         self._wholes = [self._whole(records, each) for each in _kinds(records.characters)]
         #: Each compared column's name in the two tables.
         self.aligned = _aligned(records, one, other)
-        self._columns = [_Cells(records.column(*names), self._bits) for names in self.aligned]
+        columns = [records.column(*names) for names in self.aligned]
+        most_varied = sorted(columns, key=lambda column: -len(column.cells))[:MOST_COLUMNS]
+        self._columns = [_Cells(column, self._bits) for column in most_varied]
 
     def closeness(self, one: Ints, other: Ints) -> Floats:
         """Return (pairs,) the cosine of the whole records' runs of characters."""

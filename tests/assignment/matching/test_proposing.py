@@ -81,9 +81,19 @@ def test_hundreds_of_copies_make_one_cluster_without_all_their_pairs():
     assert len(matcher.pairs) < 400 * 399 / 2
 
 
+def test_a_wide_table_has_no_more_measures_than_a_fit_can_afford():
+    rows = [
+        {f"{name}{n}": cell[n:] for n in range(8) for name, cell in row.items()}
+        for row in people(60)
+    ]
+    pairs = propose(Records(rows))
+    assert len(pairs.aligned) > 30
+    assert pairs.likeness.shape[1] < 200
+
+
 def test_amounts_are_compared_by_size_and_a_blank_says_nothing():
     prices = ["$1,299.00", "1300", "12.99", "", None, float("nan")]
-    records = Records([{"name": "kettle", "price": price} for price in prices])
+    records = Records([{"price": price} for price in prices])
     one, other = np.zeros(5, int), np.arange(1, 6)
     near, far, *blank = Comparer(records, one, other).measures(one, other)[-1]
     assert near > 0.99 > 0.05 > far

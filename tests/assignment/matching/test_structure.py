@@ -94,6 +94,12 @@ def test_one_answer_does_not_chain_two_large_clusters_but_gets_a_second_opinion(
     assert clusters(pairs, once * 2) == [0] * 10
 
 
+@pytest.mark.parametrize(("records", "expected"), [(30, [0, 1]), (3000, [0, 0])])
+def test_one_answer_outweighs_the_records_only_in_a_small_table(records, expected):
+    pairs = pairs_with({(0, 1): 9, (2, records - 1): -9})
+    assert clusters(pairs, [(0, 1, DIFFERENT)])[:2] == expected
+
+
 def test_known_labels_hold_against_the_records_and_any_answers():
     pairs = two_groups(3, -8)
     found = clusters(pairs, [(0, 1, SAME)] * 9, [(0, 1, DIFFERENT)])
