@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -51,7 +51,7 @@ class Classifier:
         that this package does not list, or for a copy in a folder.
         """
         try:
-            source = Source.from_path(path)
+            source = Source.from_path(fspath(path))
             card, arrays = archive.read(source)
         except BadFile as fault:
             raise InputError(str(fault)) from fault

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from assignment import Beliefs, Fit, tables
@@ -68,7 +69,7 @@ class FrozenField:
         scores = vectors.astype(float) @ self.predictor.weights + self.predictor.bias
         prior = self.predictor.prior(self.model, scores)
         answers = self.task.no_answers().unanswered(len(vectors)).replace(prior=prior)
-        has_result = vectors.any(axis=1)
+        has_result = np.asarray(vectors.any(axis=1))
         if self.condition:
             kind, beliefs, has_earlier = earlier[self.condition["field"]]
             wanted = kind.clean(self.condition["value"])

@@ -104,7 +104,8 @@ def _first_among(
 def queues(project: Project, fitted: "Mapping[str, Fitted]") -> Arrays:
     """Return each model's queue and its number of answers so far, for the snapshot to hold."""
     whole = fitted[project.main_field.key].evidence.whole
-    answers, arrays = whole.everything, {}
+    answers = whole.everything
+    arrays: Arrays = {}
     if not (project.learn and answers.machine.any()):
         return arrays
     bar = max(project.settle_at or 0, project.target_quality or 0)

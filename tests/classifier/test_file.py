@@ -2,6 +2,7 @@ import io
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,3 +101,17 @@ def test_a_file_that_is_not_what_it_should_be_is_refused_and_nothing_in_it_runs(
         loaded(path, files | {"card.json": json.dumps(other)}).predict(["goal"])
     zipped_again = {f"classifier/{name}": content for name, content in files.items()}
     assert loaded(path, zipped_again).predict(["goal match"])[0].label == "sport"
+
+
+def test_a_file_of_the_first_format_gives_what_it_gave_when_it_was_made():
+    """The file is of a project of simulated headlines, with a choice, tags and a rating."""
+    classifier = Classifier.load(Path(__file__).with_name("format-1.zip"))
+    (found,) = classifier.predict(["goal match bank today"])
+    assert found.values == {
+        "topic": "sport",
+        "tags": ["fun", "old"],
+        "stars": pytest.approx(3.969, abs=1e-3),
+    }
+    assert found.confidences == pytest.approx(
+        {"topic": 0.927697, "tags": 0.77764, "stars": 0.57006}, abs=1e-4
+    )

@@ -110,6 +110,11 @@ def test_new_corrected_and_left_out_answers_change_their_own_questions_results(r
     before = month.results()
     month.answer([one], "answers/?replace=true")
     assert changes(before, month.results()) == [one]
+    again = file("again.csv", f"question,worker,label\nq{one},x,{LABELS[(one + 1) % 2]}\n")
+    job = month.api.import_files(again, kind="answers", replace=True)
+    before = month.results()
+    month.api.send("POST", f"imports/{job['id']}/undo/")
+    assert changes(before, month.results()) == [one]
     before = month.results()
 
     worker = month.project.workers.get(name="a")

@@ -132,6 +132,7 @@ def _revert_answers(project: Project, footprint: Footprint) -> None:
                 answers.append(Answer(pk=pk, **opinions.to_columns(said)))
         sql.update_all(answers, *opinions.COLUMNS)
         answer_counts.recount_changed(project, [answer.pk for answer in answers])
+        holding.release_corrected(project, [answer.pk for answer in answers])
 
 
 def _close_hits(project: Project, footprint: Footprint, changed: set[int]) -> None:

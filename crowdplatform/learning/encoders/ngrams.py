@@ -31,7 +31,7 @@ def count(texts: Sequence[str], places: NDArray | None = None) -> sparse.csr_arr
     points = points + np.uint64(1)
     # Short numbers sort in half the time.
     number = np.int32 if (len(texts) + 1) * width < 2**31 else np.int64
-    firsts = np.arange(len(texts) + 1, dtype=number) * width
+    firsts: NDArray = np.arange(len(texts) + 1, dtype=number) * width
     first = firsts[:-1].repeat([len(text) for text in padded])
     hashed, cells = np.zeros(len(points), np.uint64), []
     for length in range(1, LONGEST_RUN + 1):

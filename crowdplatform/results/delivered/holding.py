@@ -7,7 +7,7 @@ judged by other settings, or the requester asks for an update.
 import hashlib
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from django.db.models import Q
@@ -17,7 +17,7 @@ from assignment import tables
 from assignment.arrays import Arrays, sum_by
 from assignment.content.verdicts import MODEL, REQUESTER
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Field, Project
+from crowdplatform.projects.models import Answer, Field, Project, Worker
 from crowdplatform.projects.packing import Corrupt, pack, unpack
 from crowdplatform.projects.review import auditing
 from crowdplatform.results.models import Delivered, DeliveredPage
@@ -123,6 +123,13 @@ def release(project: Project, numbers: Iterable[int]) -> None:
             page["code"] = np.where(np.isin(own, released), -1, page["code"])
             stored.results = pack(page)
             stored.save(update_fields=["results"])
+
+
+def release_corrected(project: Project, answer_ids: Sequence[int]) -> None:
+    """Release the questions of those of these changed answers that people gave. Hold the lock."""
+    if project.delivered.exists():
+        answers = Answer.objects.filter(pk__in=answer_ids).exclude(worker__kind=Worker.Kind.MODEL)
+        release(project, answers.values_list("question__number", flat=True))
 
 
 def review_provisional(project: Project) -> None:

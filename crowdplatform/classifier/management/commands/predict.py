@@ -74,9 +74,8 @@ class Command(FileCommand):
         reader = QuestionReader(table, roles | dict.fromkeys(columns.values(), Role.SHOWN))
         with table.source.naming_rows():
             for row in links.linked(reader.__iter__, list(columns.values())):
-                cells = row.data | {name: bundle.media[row.data[name]] for name in row.media}
-                if reads == "text":
-                    cells = row.data
+                pictures = row.media if reads == "pictures" else ()
+                cells = row.data | {name: bundle.media[row.data[name]] for name in pictures}
                 item = {own: cells[theirs] for own, theirs in columns.items()}
                 yield row.id or content_id(row.data), item
 

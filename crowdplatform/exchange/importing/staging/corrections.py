@@ -14,7 +14,7 @@ from crowdplatform.exchange.importing.staging.stage import TO_REPLACE, Stage, Ta
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects import history
 from crowdplatform.projects.lifecycle import ending
-from crowdplatform.projects.models import Answer, Project, Worker
+from crowdplatform.projects.models import Answer, Project
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.results.delivered import holding
 
@@ -82,9 +82,7 @@ class StagedCorrections:
             answers = [Answer(pk=pk, **opinions.to_columns(after)) for pk, (_, after) in step]
             sql.update_all(answers, *opinions.COLUMNS)
             answer_counts.recount_changed(project, [answer.pk for answer in answers])
-            changed = Answer.objects.filter(pk__in=[answer.pk for answer in answers])
-            by_people = changed.exclude(worker__kind=Worker.Kind.MODEL)
-            holding.release(project, by_people.values_list("question__number", flat=True))
+            holding.release_corrected(project, [answer.pk for answer in answers])
         if self.replaced:
             history.log(project, actor, f"Replaced {counted(self.replaced, noun)}.")
         if completed := sum(len(after) > len(before) for before, after in self._changes.values()):
