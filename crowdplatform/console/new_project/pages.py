@@ -76,8 +76,9 @@ class Proposal(ConsolePage):
                 gone = "Those files have become a project, or have waited for more than a day."
                 messages.info(request, gone)
                 return redirect("admin:projects_project_add")
+            reading: dict[str, Any] = {**self.choices}
             try:
-                self.upload, self.survey = upload, _survey(upload, upload.key, **self.choices)
+                self.upload, self.survey = upload, _survey(upload, upload.key, **reading)
             except (BadFile, ValidationError) as fault:
                 return self._show_unreadable(fault)
         return super().dispatch(request)
