@@ -66,7 +66,8 @@ def add_at(
             raise ValidationError(f"A project has at most {MOST_MODELS} models.")
         for named in (project.model_workers, project.workers):
             if named.filter(name=model.name).exists():
-                raise ValidationError({"name": f"This project already has a worker “{model}”."})
+                taken = f"This project already has a worker “{model}”. Give the model another name."
+                raise ValidationError({"name": taken})
         model.save()
         history.log(project, actor, f"Added the model “{model}”: {model.model} at {endpoint}.")
     return model

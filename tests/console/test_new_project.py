@@ -295,3 +295,22 @@ def test_a_very_wide_table_lists_some_columns_and_imports_all(console):
     assert "the first 100 of 120" in words(console.get(address))
     console.post(address, {"labels": "a\nb"})
     assert len(Project.objects.get().columns) == 120
+
+
+def test_the_preview_lines_up_two_tables_that_name_their_columns_differently(console):
+    firms = [("Hollis Pianos", "Bristol"), ("Ромашка", "Москва"), ("Holt Bakery", "Leeds")]
+    files = {
+        "crm.csv": table("Company,Town", *(f"{name} Ltd,{town}" for name, town in firms)),
+        "ledger.csv": table("city,supplier,owed", *(f"{town},{name},12" for name, town in firms)),
+    }
+    page = console.get(upload(console, files))
+    text = words(page)
+    assert "Company / supplier ≠ Hollis Pianos Ltd Hollis Pianos" in text
+    assert "Town / city = Bristol Bristol owed Empty 12" in text
+    assert "Columns of ledger.csv , the right table" in text
+    assert 'value="gold"' not in page.text
+
+
+def test_two_tables_with_nothing_to_compare_still_have_a_preview(console):
+    files = {"a.csv": table("one,two", "-,?", "?,-"), "b.csv": table("three,four", "!,-", "-,!")}
+    assert "Record A" in words(console.get(upload(console, files)))

@@ -125,6 +125,15 @@ def test_the_pages_say_what_goes_where_and_what_it_will_cost(client, requester, 
     assert len(server.requests) == 20
 
 
+def test_a_mistyped_model_leads_to_a_copy_in_which_to_correct_it(client, requester, server):
+    project = factories.project(requester)
+    server.answer = lambda request: error(404, "There is no such model.")
+    model = ask(project)
+    client.force_login(requester)
+    page = client.get(url("model", project, model.pk))
+    assert f'{url("add-model", project, like=model.pk)}">correct it in a copy' in page.text
+
+
 def test_the_dashboard_says_who_decided_what_at_what_cost(client, requester, server):
     project = factories.project(requester, r_min=0)
     ask(project, input_price=2, output_price=10)

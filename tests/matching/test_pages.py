@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from crowdplatform.exchange.importing import running
+from crowdplatform.projects.models import Question
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.records import columns
 from crowdplatform.results.matching.grouping import Grouping
@@ -46,6 +47,9 @@ def number(project, name):
         (["東京都港区", "東京都北区"], [["港"], ["北"]]),
         (["दिल्ली बाज़ार", "दिल्ली सदन"], [["बाज़ार"], ["सदन"]]),
         (["Oak", ""], [[], []]),
+        (["(03) 5555-0101", "0355550101", ""], [[], [], []]),
+        (["03-5555-0101", "03-5555-0102"], [["0101"], ["0102"]]),
+        (["123456.75", "12345675"], [["123456.75"], ["12345675"]]),
     ],
 )
 def test_only_words_that_the_other_record_lacks_are_marked(cells, marks):
@@ -125,6 +129,35 @@ def test_the_gallery_lists_the_least_sure_first_and_can_be_searched(console, sho
     assert listed(show="alone", order="added") == [["a9"], ["a10"], ["a11"]]
     assert listed(record=number(shops, "b5")) == [["a5", "b5"]]
     assert listed(record=10**30) == listed(show="odd") == listed(q="%") == []
+
+
+def test_a_card_says_where_workers_were_outvoted_until_it_is_mended(console, shops):
+    pairs = Question.objects.filter(project=shops)
+    unlike = next(q.name for q in pairs.order_by("-number") if scenes.truth(q.data) == "different")
+    api, text = Api.of(shops.owner, shops), f"a0 | b0,w,different\na1 | b1,w,same\n{unlike},w,same"
+    api.import_files(file("answers.csv", f"question,worker,label\n{text}"), kind="answers")
+    refitting.refit(shops.pk)
+    assert scenes.clusters(shops) == scenes.true_clusters()
+
+    page = console.get(url("clusters", shops))
+    cards = page.context["cards"]
+    assert [(a.name, b.name) for card in cards for a, b in card.disputes] == [("a0", "b0")]
+    assert "Workers said that a0 and b0 are different" in words(page)
+    said = {each.line.record.name for card in cards for each in card.suggestions if each.is_said}
+    assert said == set(unlike.split(" | "))
+
+    api.post("clusters/join/", {"records": [{"id": "a0"}, {"id": "b0"}]}, 201)
+    assert "are different" not in words(console.get(url("clusters", shops)))
+
+
+def test_an_audit_of_every_pair_gives_an_exact_precision(console, requester):
+    project = scenes.project(requester, scenes.rows(4, alone=1))
+    refitting.refit(project.pk)
+    audits.draw(project, requester, 100)
+    while hit := audits.next_hit(scenes.fresh(project), requester):
+        factories.submit(hit, lambda question: scenes.truth(question.data))
+    refitting.refit(project.pk)
+    assert "found that are right. It is exact." in words(console.get(url("audit", project)))
 
 
 def test_a_reviewer_splits_joins_and_undoes_without_losing_their_place(console, shops):
@@ -207,8 +240,8 @@ def test_the_audit_gives_precision_and_recall_and_says_what_it_cannot_sample(con
     refitting.refit(shops.pk)
     for page in ("dashboard", "audit"):
         text = words(console.get(url(page, shops)))
-        assert re.search(r"Precision, audited 100% \d+% to 100%, as a 95% interval", text)
-        assert re.search(r"Recall, audited \S+% \d+% to 100%, as a 95% interval", text)
+        assert re.search(r"Precision, audited 100% [^.]+. The 95% interval is \d+%\sto\s100%", text)
+        assert re.search(r"Recall, audited \S+% [^.]+\. The 95% interval is \d+%\sto\s100%", text)
     assert "allowance for matches that were never proposed" in text
     figures = Api.of(shops.owner, shops).get("summary/")["matching"]
     assert scenes.clusters(shops) == scenes.true_clusters()

@@ -83,10 +83,13 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
             kind = forms.ChoiceField if first else forms.CharField
             options: dict[str, Any] = {"choices": choices} if first else {}
             self.fields[name] = kind(label=label, required=False, **options)
+        # Two tables can only be linked, and records have no gold.
+        has_gold = len(self.survey.listings) == 1
+        roles = {role: title for role, title in ROLES.items() if has_gold or role is not Role.GOLD}
         for table, listing in enumerate(self.survey.listings):
             for at, column in enumerate(listing.columns):
                 widget = forms.Select({"aria-label": f"Role of {column.name}"})
-                field = forms.ChoiceField(label=column.name, choices=ROLES, widget=widget)
+                field = forms.ChoiceField(label=column.name, choices=roles, widget=widget)
                 self.fields[proposal.role_field(table, at)] = field
 
     def _follow_proposal(self, presets: dict[str, Any]) -> None:

@@ -1,6 +1,7 @@
 """What a half-filled form would give: the worker's page, and what the budget buys."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,8 @@ from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from assignment.errors import InputError
+from assignment.matching import Records, propose
 from crowdplatform.accounts.models import User
 from crowdplatform.console.new_project.form import NewProjectForm
 from crowdplatform.console.project_form.budget import what_it_buys
@@ -29,6 +32,8 @@ _STAND_INS = [NewLabel("Your first label"), NewLabel("Your second label")]
 _NO_DATA = "Each of your questions will be shown here."
 #: How many labels of a large set or a taxonomy stand in for the search box.
 _LABELS_SHOWN = 6
+#: Two tables are lined up by so many of their columns, and so many characters of each cell.
+_COLUMNS_LINED_UP, _CHARACTERS_LINED_UP = 12, 64
 
 
 def workers_page(form: NewProjectForm, user: User) -> SafeString:
@@ -96,7 +101,25 @@ def _first_pair(form: NewProjectForm, project: Project) -> Row:
         project.columns = record_columns.with_new(project, side, shown)
     if not listings:
         return record_columns.of_question({"record": "One record"}, {"record": "Another record"})
+    if len(sides) > 1:
+        project.columns = record_columns.with_links(project, _partners(form, project))
     return record_columns.of_question(*_most_alike(listings[0].rows[:10], listings[-1].rows))
+
+
+def _partners(form: NewProjectForm, project: Project) -> list[tuple[str, str]]:
+    """Return the (left, right) columns that hold the same thing, going by the first rows."""
+    alone = [names for names in record_columns.rows(project) if not all(names)]
+    if not all(any(names[table] for names in alone) for table in (0, 1)):
+        return []
+    rows, is_right = [], []
+    for table, side in enumerate(record_columns.SIDES):
+        shown = record_columns.shown(project, side)[:_COLUMNS_LINED_UP]
+        for row in form.survey.listings[table].rows:
+            rows.append({name: row.get(name, "")[:_CHARACTERS_LINED_UP] for name in shown})
+            is_right.append(side == record_columns.RIGHT)
+    with suppress(InputError):  # The first rows may all be blank.
+        return [(left, right) for left, right in propose(Records(rows, is_right)).aligned.tolist()]
+    return []
 
 
 def _most_alike(lefts: list[Row], rights: list[Row]) -> tuple[Row, Row]:

@@ -60,8 +60,9 @@ def interval(figure: Any, places: int = 0) -> str:
 
     It is empty for a figure that is exact, as after an audit of every result.
     """
-    if math.isclose(figure.low, figure.high, abs_tol=1e-6):
+    given = figure if isinstance(figure, dict) else {"low": figure.low, "high": figure.high}
+    if math.isclose(given["low"], given["high"], abs_tol=1e-6):
         return ""
-    ends = ((percent(figure.low, n), percent(figure.high, n)) for n in range(places, 6))
+    ends = ((percent(given["low"], n), percent(given["high"], n)) for n in range(places, 6))
     low, high = next(pair for pair in ends if pair[0] != pair[1])
     return f"{low}\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}{high}"

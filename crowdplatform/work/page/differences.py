@@ -14,6 +14,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0980-\u0dff"
 _WORD = re.compile(rf"([{_UNSPACED}]|\d+|(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+)")
 
+# A long number in groups, such as a phone number. How it is grouped makes no difference.
+_GROUPED = re.compile(r"\(?(?:\d[ ()-]{0,2}){7,}")
+
 
 class Piece(NamedTuple):
     text: str
@@ -25,6 +28,9 @@ def marked(cells: Sequence[str]) -> list[list[Piece]]:
 
     Case, accents and punctuation do not count.
     """
+    filled = [cell for cell in cells if cell]
+    if all(map(_GROUPED.fullmatch, filled)) and len({re.sub(r"\D", "", x) for x in filled}) == 1:
+        return [[Piece(cell, False)] if cell else [] for cell in cells]
     split = [_WORD.split(cell) for cell in cells]
     words = [set(map(fold, parts[1::2])) for parts, cell in zip(split, cells, strict=True) if cell]
     shared = set.intersection(*words) if words else set()
