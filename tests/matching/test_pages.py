@@ -132,10 +132,17 @@ def test_the_gallery_lists_the_least_sure_first_and_can_be_searched(console, sho
 
 
 def test_a_card_says_where_workers_were_outvoted_until_it_is_mended(console, shops):
-    pairs = Question.objects.filter(project=shops)
-    unlike = next(q.name for q in pairs.order_by("-number") if scenes.truth(q.data) == "different")
-    api, text = Api.of(shops.owner, shops), f"a0 | b0,w,different\na1 | b1,w,same\n{unlike},w,same"
-    api.import_files(file("answers.csv", f"question,worker,label\n{text}"), kind="answers")
+    pairs = Question.objects.filter(project=shops).order_by("-number")
+    unlike, *others = [q.name for q in pairs if scenes.truth(q.data) == "different"][:9]
+    same = [f"a{n} | b{n}" for n in range(9)]
+    # Gold shows that each of the two workers always says the same thing.
+    api = Api.of(shops.owner, shops)
+    gold = dict.fromkeys(same[1:], "same") | dict.fromkeys(others, "different")
+    api.post("gold/", [{"question": name, "label": label} for name, label in gold.items()])
+    rows = [f"{name},no,different" for name in [*same, *others]]
+    rows += [f"{name},yes,same" for name in [unlike, *gold]]
+    text = "\n".join(["question,worker,label", *rows])
+    api.import_files(file("answers.csv", text), kind="answers")
     refitting.refit(shops.pk)
     assert scenes.clusters(shops) == scenes.true_clusters()
 
