@@ -73,7 +73,8 @@ def cluster(
     `tempered` gives what a sum of testimony is worth, where people may be misled together.
     """
     one, other, n_records, one_each = pairs.one, pairs.other, pairs.n_records, pairs.one_each
-    size, firmest = np.ones(n_records), 1 + 2 * np.log(max(n_records / SMALL_TABLE, 1))
+    size: Floats = np.ones(n_records)
+    firmest = 1 + 2 * np.log(max(n_records / SMALL_TABLE, 1))
 
     def judged(links: Evidence, a: Ints, b: Ints) -> Floats:
         content = links.content / links.pairs

@@ -69,7 +69,7 @@ def _learnt(
     model = PairModel.fit(task, answers.take(slice(0)))
     content = pairs.log_odds(pairs.weights).clip(-constants.SUREST, constants.SUREST)
     rows = np.union1d(answers.question, np.flatnonzero(answers.is_known))
-    moderation = np.ones(len(pairs))
+    moderation: Floats = np.ones(len(pairs))
     if not len(rows):
         return model, content, moderation
     said, strength = answers.select(rows), rivals.strength

@@ -98,7 +98,7 @@ class Matcher:
         ends = self._number[one], self._number[other]
         if (found := int(self._pairs.find(*ends))) >= 0:
             return found
-        self._pairs = self._pairs.extended(*sorted(ends))
+        self._pairs = self._pairs.extended(min(ends), max(ends))
         return len(self._pairs) - 1
 
     def _fit(self) -> tuple[Fit, Answers]:

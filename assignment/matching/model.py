@@ -64,7 +64,7 @@ class PairModel(Method):
     foresees_gain = weighs_content = True
 
     right: Floats  # (n_workers + 1, 2) the chance of a right answer: if different, and if the same
-    counted: Floats  # (n_workers + 1,) answers
+    counted: Ints  # (n_workers + 1,) answers
     misleading: Floats  # (2,)
     news: float = 1.0  # the share of an answer's weight that the records have not told already
     #: Only the fit itself has it, since it is too large to store with every board.

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from assignment.arrays import Floats, Ints
+from assignment.arrays import Bools, Floats, Ints
 from assignment.matching.pairing import unaided
 from assignment.matching.pairing.likeness import Comparer
 from assignment.matching.pairing.neighbours import Neighbours
@@ -14,8 +14,9 @@ from assignment.matching.pairs import UNIT
 SAMPLE = 50_000
 # A record that is closer than this to its far neighbours is probably one of many copies.
 HIGHEST_BACKGROUND = 0.4
-# The contrast of the closest pairs, between tables that word things alike.
-USUAL_CLOSEST = 0.6
+# The contrast of the closest pairs, between tables that word things alike, and the most that a
+# lower one is multiplied by to reach it.
+USUAL_CLOSEST, MOST_STRETCH = 0.6, 4
 
 
 class Designer:
@@ -43,7 +44,7 @@ class Designer:
             # then each words things in its own way.
             rows = np.flatnonzero(is_closest)[:: is_closest.sum() // SAMPLE + 1]
             closest = np.quantile(self.contrast(one[rows], other[rows]), 0.95)
-            self._scale = 1 / np.clip(closest / USUAL_CLOSEST, 0.25, 1)
+            self._scale = float(np.clip(USUAL_CLOSEST / max(closest, 1e-3), 1, MOST_STRETCH))
 
         step = len(one) // SAMPLE + 1
         measures = self._measures(one[::step], other[::step])
@@ -51,7 +52,7 @@ class Designer:
         values, sides = np.nan_to_num(measures), np.column_stack([chance, 1 - chance])
         self._centre = ((values @ sides) / (~is_blank @ sides + 1e-9)).mean(axis=1)[:, None]
         self._kept = _distinct(np.where(is_blank, 0, values * UNIT + 1).astype(np.uint8))
-        self._blanks = _distinct(is_blank & ~is_blank.all(axis=1)[:, None])
+        self._blanks = _distinct(is_blank & ~is_blank.all(axis=1, keepdims=True))
 
     def contrast(self, one: Ints, other: Ints) -> Floats:
         """Return (pairs,) how far two records are from being like their far neighbours, up to 1."""
@@ -78,7 +79,7 @@ class Designer:
         return np.array([*measures, self._contrast(measures[0], one, other)], np.float32)
 
 
-def _distinct(rows: Ints) -> list[int]:
+def _distinct(rows: Ints | Bools) -> list[int]:
     """Return the first of each set of equal rows, but for those that are all 0."""
     found = {row.tobytes(): at for at, row in reversed(list(enumerate(rows))) if row.any()}
     return sorted(found.values())

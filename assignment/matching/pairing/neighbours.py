@@ -110,8 +110,10 @@ def _blocks(records: Records, bits: int) -> Iterator[sparse.csr_array]:
         for column in records.columns.values():
             texts = [column.texts[code] for code in column.codes[start : start + size].tolist()]
             words.append(terms.words(texts))
-            row, hashes = map(np.concatenate, zip(runs(texts), words[-1], strict=True))
-            own = terms.incidence(row, hashes, size, bits)
+            (row, hashes), (word_row, word_hashes) = runs(texts), words[-1]
+            own = terms.incidence(
+                np.append(row, word_row), np.append(hashes, word_hashes), size, bits
+            )
             own.data *= cell_weights(texts).repeat(np.diff(own.indptr))
             keys = keys.maximum(own)
         yield keys.maximum(terms.incidence(*_word_pairs(words, size), size, bits) / 2)

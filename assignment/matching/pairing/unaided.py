@@ -30,7 +30,7 @@ def first_guess(contrast: Floats) -> Floats:
 def learn(pairs: Pairs, log_odds: Floats) -> Pairs:
     """Return the pairs with their `weights` and `rivalry`, starting from a guess."""
     rows = slice(None, None, len(pairs) // MOST_LEARNT + 1)
-    design, weights = pairs.design(rows), np.zeros(len(pairs.weights))
+    design, weights = pairs.design(rows), pairs.weights
     if pairs.side.any():
         pairs = replace(pairs, rivalry=np.array([constants.FIRST_RIVALRY] * 2))
     rivals = Rivals(pairs)
