@@ -6,6 +6,7 @@ python -m benchmarks.matching_size 100000 1000000
 import argparse
 import multiprocessing
 import resource
+import sys
 import time
 
 import numpy as np
@@ -23,6 +24,7 @@ def measured(size: int) -> list[object]:
     start = time.process_time()
     pairs = propose(Records(rows))
     paired, peak = time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"Paired {size:,} in {paired - start:.0f} s, with {peak:,} KiB.", file=sys.stderr)
     del rows
 
     is_same, sizes = truth[pairs.one] == truth[pairs.other], np.bincount(truth)
@@ -43,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="+", help="numbers of records")
     with multiprocessing.Pool(1, maxtasksperchild=1) as pool:  # Each size has a peak of its own.
-        rows = pool.map(measured, parser.parse_args().sizes, chunksize=1)
+        rows = list(pool.imap(measured, parser.parse_args().sizes))
     header = ["Records", "Pairs", "Matches proposed", "CPU to pair", "Peak memory", "CPU to fit"]
     print(table(header, rows))
 

@@ -154,7 +154,13 @@ class PairModel(Method):
 
     def infer(self, answers: Answers) -> PairBeliefs:
         stake = getattr(answers.prior, "stake", np.ones(answers.n_questions, np.float32))
-        return PairBeliefs(**vars(super().infer(answers)), stake=stake.copy())
+        label, probability = self.distribution(answers)
+        decision = self.decide(label, probability, self.threshold)
+        beliefs = PairBeliefs(label, probability, *decision, stake.copy())
+        known = np.flatnonzero(answers.is_known)
+        beliefs.probability[known] = label[known] == answers.known[known, None]
+        beliefs.result[known], beliefs.confidence[known] = answers.known[known], 1
+        return beliefs
 
     def with_threshold(self, answers: Answers) -> Self:
         """The threshold was set with the clusters, which the results must agree with."""

@@ -109,6 +109,13 @@ def test_known_labels_hold_against_the_records_and_any_answers():
     assert found[0] != found[1]
 
 
+def test_more_pairs_than_other_methods_score_at_once_are_fitted(monkeypatch):
+    monkeypatch.setattr("assignment.inference.method.BLOCK_CELLS", 8)
+    after = fitted(two_groups(3, -8), known=[(0, 1, SAME)])
+    assert (after.beliefs.result == SAME).sum() == 6
+    assert after.beliefs.confidence[0] == 1
+
+
 def test_withdrawn_pairs_count_for_nothing():
     pairs = pairs_with({(0, 1): 8, (2, 3): 8})
     assert clusters(pairs, withdrawn=np.array([0])) == [0, 1, 2, 2]
