@@ -133,7 +133,8 @@ def test_every_form_acts_once_and_both_clicks_get_its_reply(
     scene = Scene(requester)
     forms, acted = filled_in(scene), {}
     for route in sorted(FORMS, key=lambda r: LAST.index(r.name) if r.name in LAST else -1):
-        if route.name in ("submit", "preview"):  # One has a test below; the other saves nothing.
+        # One has a test below, and the others save nothing, not even their reply.
+        if route.name in ("submit", "preview", "try-classifier"):
             continue
         # These are a worker's own, and a repeat records nothing.
         if route.name in ("consent", "try", "renew", "correct"):
