@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from assignment.arrays import Arrays, Bools, Floats, Ints, grouped, prefixed, unprefixed
+from assignment.arrays import Arrays, Bools, Floats, Ints, grouped, narrowed, prefixed, unprefixed
 from assignment.errors import InputError
 from assignment.prior import Prior, StakedPrior
 from assignment.tables import Table, flattened, stacked, unflattened
@@ -209,7 +209,7 @@ class Answers:
         return copy
 
     def to_arrays(self) -> Arrays:
-        own = {name: vars(self)[name] for name in _ARRAYS}
+        own = {name: narrowed(vars(self)[name]) for name in _ARRAYS}
         if (stated := self.distribution) is not None and stated.nnz:
             own |= prefixed("distribution", {name: getattr(stated, name) for name in _SPARSE})
         if self.table is not None:

@@ -74,6 +74,13 @@ def places_in_groups(group: Ints) -> Ints:
     return place
 
 
+def narrowed(array: NDArray[Any]) -> NDArray[Any]:
+    """Return whole numbers in the smallest signed type that holds them, and others as they are."""
+    if array.dtype.kind != "i":
+        return array
+    return array.astype(np.min_scalar_type(min(array.min(initial=0), -1 - array.max(initial=0))))
+
+
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 

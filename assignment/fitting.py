@@ -173,7 +173,7 @@ def fit(
         raise InputError("Give either a prior or the vectors to learn one from, not both.")
     points = None if vectors is None else check_vectors(vectors, answers.n_questions)
 
-    model, prior, content, unaided = field.learn(answers, points, start and start.model)
+    model, prior, content, unaided = field.learn(answers, points, start.model if start else None)
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)
     model = model.with_threshold(answers)

@@ -20,7 +20,7 @@ from benchmarks.tables import table
 
 # For each piece of work, its CPU seconds and its process's peak megabytes.
 Costs = dict[str, tuple[float, float]]
-QUESTIONS = {"warm": 300_000, "tags": 10_000, "replay": 100_000}
+QUESTIONS = {"warm": 200_000, "tags": 10_000, "replay": 100_000}
 
 
 def warm(root: Path, folder: Path, count: int) -> Costs:

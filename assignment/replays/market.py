@@ -81,7 +81,7 @@ class Market:
         """Buy rows that answer distinct questions."""
         questions = self.record.question[rows]
         count = self.count[questions]
-        self.spare -= np.count_nonzero(count >= self.floor[questions])
+        self.spare -= int(np.count_nonzero(count >= self.floor[questions]))
         self.count[questions] = count + 1
         self.unsold[rows] = False
         self._log[self._sold : self._sold + len(rows)] = rows

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
+
+from crowdplatform.projects.models.questions import QuestionQuerySet
 
 
 class PageQuery(serializers.Serializer):
@@ -32,6 +36,15 @@ def cut(request: Request, query: dict[str, Any], rows: QuerySet, key: str = "pk"
         return Page(found, None)
     cursor = getattr(found[limit], key)
     return Page(found[:limit], replace_query_param(request.build_absolute_uri(), "cursor", cursor))
+
+
+def cut_among(
+    request: Request, query: dict[str, Any], rows: QuestionQuerySet, numbers: NDArray
+) -> Page:
+    """Return what `cut` does of the questions that have these sorted numbers."""
+    numbers = numbers[np.searchsorted(numbers, start(query)) :][: query["limit"] + 1]
+    found = rows.filter(number__in=numbers.tolist()).with_place()
+    return cut(request, query, found, "place")
 
 
 def start(query: dict[str, Any]) -> int:

@@ -29,13 +29,6 @@ def unpack(packed: bytes | memoryview) -> dict[str, NDArray]:
         return dict(arrays)
 
 
-def narrowed(array: NDArray) -> NDArray:
-    """Return whole numbers in the smallest signed type that holds them, and others as they are."""
-    if array.dtype.kind != "i":
-        return array
-    return array.astype(np.min_scalar_type(min(array.min(initial=0), -1 - array.max(initial=0))))
-
-
 def _checksum(body: bytes | memoryview) -> bytes:
     # The ZIP's own leave its directory unguarded, and are read only after NumPy's headers.
     return zlib.crc32(body).to_bytes(4)

@@ -27,7 +27,7 @@ from crowdplatform.results.refit.reporting import Reported
 from crowdplatform.results.refit.summary import Summary
 from crowdplatform.results.snapshots import PAGE
 
-_MOST_IN_A_QUERY = 30_000
+_MOST_IN_A_QUERY, _FEW = 30_000, 200
 
 
 class Results:
@@ -49,7 +49,7 @@ class Results:
     def of(self, questions: Sequence[Question]) -> Reported:
         """Return what is reported of these questions, in the order given."""
         numbers, order = np.unique([q.number for q in questions], return_inverse=True)
-        return self.rescored(numbers.astype(int)).select(order)
+        return self._rescored(numbers.astype(int)).select(order)
 
     def without_blind_labels(self, questions: Sequence[Question]) -> Reported:
         """Return the same as `of`, but with the crowd's results where a blind label replaces
@@ -66,11 +66,11 @@ class Results:
             numbers = np.arange(first, min(first + PAGE, self.project.question_count))
             stored = self._stored(first // PAGE) if self._has_this_revision else None
             if stored is None:
-                yield first, self.rescored(numbers)
+                yield first, self._rescored(numbers)
                 continue
             touched = self._touched[(self._touched >= first) & (self._touched < first + PAGE)]
             if len(touched):
-                stored.overwrite(touched - first, self.rescored(touched))
+                stored.overwrite(touched - first, self._rescored(touched))
             yield first, stored
 
     def overview(self) -> tuple[NDArray, NDArray]:
@@ -87,6 +87,18 @@ class Results:
     def dissent(self) -> NDArray:
         """Return, by question number, the share of people's answers that contradict the result."""
         return self._columns["dissent"]
+
+    def listed(self, numbers: NDArray, *names: str) -> list[NDArray]:
+        """Return some of the `reporting.COLUMNS` for these sorted questions, as a list shows them.
+
+        A few questions are worked out by themselves, unless a filter has read every result.
+        """
+        if len(numbers) == self.project.question_count:
+            return [self._columns[name] for name in names]
+        if "_columns" in vars(self) or len(numbers) > _FEW:
+            return [self._columns[name][numbers] for name in names]
+        own = self._rescored(numbers)
+        return [getattr(own, name) for name in names]
 
     @cached_property
     def _columns(self) -> dict[str, NDArray]:
@@ -133,7 +145,7 @@ class Results:
     def _updated(self, columns: dict[str, NDArray], stale: NDArray) -> dict[str, NDArray]:
         for start in range(0, len(stale), _MOST_IN_A_QUERY):
             numbers = stale[start : start + _MOST_IN_A_QUERY]
-            rescored = self.rescored(numbers)
+            rescored = self._rescored(numbers)
             for name, column in columns.items():
                 column[numbers] = getattr(rescored, name)
         return columns
@@ -187,7 +199,7 @@ class Results:
             return None
         return Reported.from_arrays(self.field, parts[0] | parts[1])
 
-    def rescored(self, numbers: NDArray) -> Reported:
+    def _rescored(self, numbers: NDArray) -> Reported:
         """Return what is reported of these questions, whose numbers are sorted and distinct."""
         evidence = self._evidence(numbers)
         return self._inferred(evidence, blind_labels.by_number(self.project, evidence.questions))

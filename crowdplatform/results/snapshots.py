@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from uuid import UUID
@@ -11,13 +12,13 @@ from django.db.models import F, Q, QuerySet
 from numpy.typing import NDArray
 
 from assignment import Prior
-from assignment.arrays import Arrays
+from assignment.arrays import Arrays, narrowed
 from assignment.matching import Clusters
 from crowdplatform import background
 from crowdplatform.prepared import Prepared
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Field, Project
-from crowdplatform.projects.packing import Corrupt, narrowed, pack, unpack
+from crowdplatform.projects.packing import Corrupt, pack, unpack
 from crowdplatform.projects.steps import delete_pages
 from crowdplatform.results.models import Snapshot, SnapshotPage
 from crowdplatform.results.refit.reporting import Reported
@@ -88,11 +89,16 @@ def read_part(among: QuerySet[Snapshot], name: str) -> tuple[UUID, int, Arrays] 
     these. It takes one query, so that a newer snapshot cannot replace it halfway.
     """
     pages = SnapshotPage.objects.filter(snapshot__in=among, field=name).order_by("number")
-    if not (rows := list(pages.values_list("snapshot", "snapshot__last_answer", "results"))):
-        return None
-    snapshot_id, last_answer, _ = rows[0]
-    arrays = opened(snapshot_id, b"".join(piece for *_, piece in rows))
-    return None if arrays is None else (snapshot_id, last_answer, arrays)
+    rows = list(pages.values_list("snapshot", "snapshot__last_answer", "results"))
+    count, runs = len(rows), defaultdict(list)
+    while rows:
+        snapshot_id, last_answer, packed = rows.pop(0)
+        if not (page := opened(snapshot_id, packed)) or page.pop("pages") != count:
+            return None
+        for key, run in page.items():
+            runs[key].append(run)
+    arrays = {key: own[0] if len(own) == 1 else np.concatenate(own) for key, own in runs.items()}
+    return (snapshot_id, last_answer, arrays) if count else None
 
 
 def prior_of(project: Project, field: Field, numbers: NDArray) -> Prior | None:
@@ -122,11 +128,11 @@ def publish(
     snapshot: Snapshot,
     fields: Sequence[tuple[Reported, Prior | None]],
     clusters: Clusters | None = None,
-    parts: Mapping[str, bytes] = {},
+    parts: Mapping[str, Arrays] = {},
 ) -> bool:
     """Write the snapshot unseen, in short transactions, and put it in force if it is the newest.
 
-    `parts` are further packed arrays by name, for `read_part`.
+    `parts` are further sets of arrays by name, for `read_part`.
     """
     pages = chain(
         *(_pages(snapshot, *field) for field in fields),
@@ -188,13 +194,22 @@ def _pages(snapshot: Snapshot, reported: Reported, prior: Prior | None) -> Itera
 def _overview(snapshot: Snapshot, reported: Reported) -> Iterator[SnapshotPage]:
     """Store the columns a second time, in one piece, which is several times faster to read."""
     columns = {name: narrowed(column) for name, column in reported.to_arrays()[0].items()}
-    yield from _cut_into_pages(snapshot, overview_of(reported.field.key), pack(columns))
+    yield from _cut_into_pages(snapshot, overview_of(reported.field.key), columns)
 
 
-def _cut_into_pages(snapshot: Snapshot, name: str, packed: bytes) -> Iterator[SnapshotPage]:
-    for number, start in enumerate(range(0, len(packed), _PAGE_BYTES)):
-        piece = packed[start : start + _PAGE_BYTES]
-        yield SnapshotPage(snapshot=snapshot, field=name, number=number, results=piece)
+def _cut_into_pages(snapshot: Snapshot, name: str, arrays: Arrays) -> Iterator[SnapshotPage]:
+    """Share the arrays out among pages, with each long one cut into runs of rows."""
+    pages: list[Arrays] = [{}]
+    for key, array in arrays.items():
+        count = array.nbytes // _PAGE_BYTES + 1
+        for run in np.array_split(array, count) if count > 1 else [array]:
+            used = sum(each.nbytes for each in pages[-1].values())
+            if key in pages[-1] or used + run.nbytes > _PAGE_BYTES:
+                pages.append({})
+            pages[-1][key] = run
+    for number, page in enumerate(pages):
+        packed = pack(page | {"pages": np.array(len(pages))})
+        yield SnapshotPage(snapshot=snapshot, field=name, number=number, results=packed)
 
 
 def _halved(array: NDArray) -> NDArray:

@@ -59,13 +59,12 @@ def learn(answers: Answers, n_labels: int, bloc: Ints, start: Earlier | None = N
     effects = start.effects_about(mean) if start else mean._replace(skill=mean.skill * ~machine)
     spreads = start.spreads if start else Spreads.at_first()
     freedom, searches = _freedom(answers), WARM_STEPS if start else STEPS
-    people, expected = ~machine & (freedom == 1), None
+    people, expected = ~machine & (freedom == 1), expect(evidence, effects)
     for search, steps in enumerate(searches, 1):
         if bloc.max() != ALONE and (start or search > 1):
             evidence = evidence.with_shares(shares(answers, bloc, merit(effects.skill)))
-            expected = None
+            expected = expect(evidence, effects)
         precision = prior_precision(mean, spreads, machine, freedom)
-        expected = expected or expect(evidence, effects)
         effects, expected = maximise(evidence, effects, expected, mean, precision, steps)
         observed = observed_information(evidence, effects, expected)
         if start or search < len(searches):

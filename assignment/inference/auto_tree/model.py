@@ -75,8 +75,9 @@ class AutoTree(Method):
         accuracy = _pooled(seen.right, answers, constants.NEWCOMER_ACCURACY)
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
         learnt = priors.stop_correlation, tree.under(at.frequency), *at.stray, *at.stop, deviation
-        kept = at.frequency, np.array([priors.stray_spread, priors.stop_spread]), seen.counts
-        return cls(task, accuracy, *learnt, usual, bloc, *vars(habits).values(), *kept)
+        spreads = np.array([priors.stray_spread, priors.stop_spread])
+        rest = [usual, bloc, *vars(habits).values(), at.frequency, spreads, seen.counts]
+        return cls(task, accuracy, *learnt, *rest)
 
     def distribution(self, answers: Answers) -> Distribution:
         tree = self._tree

@@ -40,9 +40,10 @@ class Ticks(NamedTuple):
         shape = answers.n_questions, len(workers)
         answered = sparse.csr_array((np.ones(len(answers)), (answers.question, worker)), shape)
         answer, label = ticks_of(tree, answers.given).tocoo().coords
-        cells = (owner[answer] * tree.size + label for owner in (answers.question, worker))
+        question_cell = answers.question[answer] * tree.size + label
+        worker_cell = worker[answer] * tree.size + label
         known = ticks_of(tree, answers.known_values).toarray()
-        return cls(answers, workers, answered, *cells, known)
+        return cls(answers, workers, answered, question_cell, worker_cell, known)
 
     def totals(self, if_unticked: Floats, for_a_tick: Floats) -> Floats:
         """Return (n, L) sums over each question's answers, of two terms that are both (W, L)."""

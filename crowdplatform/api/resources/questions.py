@@ -2,7 +2,7 @@ import json
 from typing import Any
 
 import numpy as np
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -20,6 +20,7 @@ from crowdplatform.projects.access import roles
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Project, Question, Skip
+from crowdplatform.projects.models.questions import QuestionQuerySet
 from crowdplatform.projects.questions import correcting, decisions
 from crowdplatform.results import filtering
 from crowdplatform.search import finding
@@ -126,9 +127,9 @@ class GoldCount(serializers.Serializer):
     gold_count = serializers.IntegerField(help_text="In the whole project.")
 
 
-def _with_flags(project: Project) -> QuerySet[Question]:
+def _with_flags(project: Project) -> QuestionQuerySet:
     flags = Skip.objects.filter(flagged=True).select_related("worker")
-    return Question.objects.of(project).prefetch_related(Prefetch("skips", flags, "flags"))
+    return Question.objects.visible(project).prefetch_related(Prefetch("skips", flags, "flags"))
 
 
 def find(project: Project, name: str) -> Question:
@@ -142,8 +143,7 @@ class Questions(ProjectRoute):
         questions = _with_flags(self.project)
         if wanted := paging.filters(query):
             numbers = np.flatnonzero(filtering.of_questions(self.project, **wanted))
-            numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
-            questions = questions.filter(number__in=numbers.tolist())
+            return paging.cut_among(self.request, query, questions, numbers)
         return paging.cut(self.request, query, questions, "number")
 
     @operation("addQuestions", query=Hiding, body=NewQuestions, reply=Counts, status=201)

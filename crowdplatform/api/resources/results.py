@@ -57,12 +57,12 @@ class ResultList(ProjectRoute):
         catch_up(project)
         if project.state != Project.State.RUNNING:  # Scripts poll a running project.
             recording.note_taken(project)
-        questions = Question.objects.of(project)
+        questions = Question.objects.visible(project).defer("data", "media")
         if query.keys() & FILTERS:
             numbers = selected(project, self.field, query)
-            numbers = numbers[numbers >= paging.start(query)][: query["limit"] + 1]
-            questions = questions.filter(number__in=numbers.tolist())
-        page = paging.cut(self.request, query, questions.defer("data", "media"), "number")
+            page = paging.cut_among(self.request, query, questions, numbers)
+        else:
+            page = paging.cut(self.request, query, questions, "number")
         return paging.Page(_rows(project, page.results) if page.results else [], page.next)
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
 from django.urls import reverse
 
 from assignment.content import DECIDERS
@@ -167,7 +168,11 @@ def results_of(project: Project, field: Field, questions: Sequence[Question]) ->
 
 def results_as_listed(results: Results, questions: Sequence[Question]) -> list[Result]:
     """Return the results that the gallery has filtered and sorted by, which have no details."""
-    (table, confidence), (decider, is_disputed) = results.overview(), results.origins()
+    numbers, rows = np.unique(
+        np.array([each.number for each in questions], int), return_inverse=True
+    )
+    names = "result", "confidence", "decider", "is_disputed"
+    table, confidence, decider, is_disputed = results.listed(numbers, *names)
     return [
         Result(
             results.field,
@@ -178,8 +183,7 @@ def results_as_listed(results: Results, questions: Sequence[Question]) -> list[R
             bool(is_disputed[n]),
             {},
         )
-        for question in questions
-        for n in [question.number]
+        for question, n in zip(questions, rows.tolist(), strict=True)
     ]
 
 

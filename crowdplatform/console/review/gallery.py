@@ -44,8 +44,6 @@ _OF_QUESTIONS: dict[str, dict[str, Any]] = {
 _ORDER = {"": "Least sure", "surest": "Surest", "added": "As added"}
 _BY_VALUE = {"highest": "Highest first", "lowest": "Lowest first"}
 _STEPS = 10**6
-#: This many questions are ranked by their own results, without reading every question's.
-_FEW = 200
 
 
 def flagged_numbers(project: Project) -> QuerySet[Skip, int]:
@@ -93,18 +91,12 @@ class FilterForm(forms.Form):
         numbers, order = np.flatnonzero(self._matches(results)), self.cleaned_data.get("order")
         if order == "added" or not len(numbers):
             return Ranked(numbers, np.zeros_like(numbers))
-        if len(numbers) <= _FEW < self.project.question_count:
-            own = results.rescored(numbers)
-            result, confidence, decider = own.result, own.confidence, own.decider
-        else:
-            rows: Any = numbers if len(numbers) < self.project.question_count else slice(None)
-            (result, confidence), (decider, _) = results.overview(), results.origins()
-            result = result[rows] if order in _BY_VALUE else result
-            confidence, decider = confidence[rows], decider[rows]
+        by = "result" if order in _BY_VALUE else "confidence"
+        key, decider = results.listed(numbers, by, "decider")
         if order in _BY_VALUE:
-            rank = np.unique(result, return_inverse=True)[1].astype(np.int64)
-        else:  # A million questions leave no room for copies.
-            rank = np.multiply(confidence, _STEPS, out=np.empty_like(numbers), casting="unsafe")
+            rank = np.unique(key, return_inverse=True)[1].astype(np.int64)
+        else:  # This makes no copy on the way.
+            rank = np.multiply(key, _STEPS, out=np.empty_like(numbers), casting="unsafe")
         highest = rank.max(initial=0)
         if order in ("surest", "highest"):
             np.subtract(highest, rank, out=rank)

@@ -9,6 +9,7 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Lesson, Project, Question
+from crowdplatform.projects.models.questions import QuestionQuerySet
 
 MOST_IN_PRACTICE = 50
 LONGEST_EXPLANATION = 2000
@@ -17,7 +18,7 @@ CHECKS = Q(lesson=None) | Q(lesson__use=Lesson.Use.CHECK)
 _STEP = 2000
 
 
-def gold(project: Project) -> QuerySet[Question]:
+def gold(project: Project) -> QuestionQuerySet:
     return Question.objects.visible(project).filter(role=Question.Role.GOLD)
 
 

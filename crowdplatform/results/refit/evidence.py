@@ -103,7 +103,7 @@ class Evidence:
     ) -> Self:
         question, known = _read_questions(project, questions, earlier)
         known_values = [json.loads(text) for text in known]
-        with_own = answers.filter(confidences__isnull=False).values_list("pk", "confidences")
+        with_own: Any = answers.filter(confidences__isnull=False).values_list("pk", "confidences")
         confidences = dict(with_own) if project.last_batch and len(project.fields) > 1 else {}
         new = _since(earlier, project, answers) if earlier else answers
         new = new.annotate(is_aided=Q(suggestion__isnull=False))

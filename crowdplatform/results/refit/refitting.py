@@ -89,7 +89,7 @@ def publish(
     for key, each in fitted.items():
         models |= prefixed(key, each.fit.to_arrays())
         quality |= prefixed(key, workers.measure(each.fit, each.evidence, each.reported.result))
-    board = pack(_board(project, fitted, evidence).to_arrays() | {"declined": quality["declined"]})
+    board = _board(project, fitted, evidence).to_arrays() | {"declined": quality["declined"]}
     snapshot = Snapshot(
         format=Snapshot.FORMAT,
         project=project,

@@ -10,10 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from assignment import Fit, fitting
-from assignment.arrays import Arrays, unprefixed
+from assignment.arrays import Arrays, narrowed, unprefixed
 from crowdplatform.projects import size
 from crowdplatform.projects.models import Project
-from crowdplatform.projects.packing import narrowed, pack
 from crowdplatform.results import snapshots
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.refit.evidence import Evidence, Loaded
@@ -49,7 +48,7 @@ class WarmStart(NamedTuple):
         return cls(fits, _loaded(snapshot, found[-1]))
 
 
-def to_keep(project: Project, evidence: Evidence) -> dict[str, bytes]:
+def to_keep(project: Project, evidence: Evidence) -> dict[str, Arrays]:
     """Return what a snapshot must keep of the evidence, if a warm refit may follow it."""
     answers, is_over = evidence.everything, project.state == Project.State.FINISHED
     if project.arm or is_over or len(answers) < fitting.FEWEST_FOR_WARM:
@@ -67,7 +66,7 @@ def to_keep(project: Project, evidence: Evidence) -> dict[str, bytes]:
     kept = {name: narrowed(array) for name, array in numbers.items()}
     values = np.frombuffer("\n".join(evidence.values).encode(), np.uint8)
     kept |= {"confidence": answers.confidence[unsure], "values": values}
-    return {snapshots.ANSWERS: pack(kept)}
+    return {snapshots.ANSWERS: kept}
 
 
 def _loaded(snapshot: Snapshot, kept: Arrays) -> Loaded:

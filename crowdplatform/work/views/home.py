@@ -1,6 +1,6 @@
 """A worker's home page."""
 
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -19,8 +19,9 @@ def home(request: HttpRequest) -> HttpResponse:
     """Show the worker's projects, earnings and latest HITs."""
     open_hits = Hit.objects.filter(worker=OuterRef("pk"), state=Hit.State.OPEN)
     notes = Feedback.objects.filter(worker=OuterRef("pk"))
-    # Adding 0 makes SQLite start from the lessons, and not from all of the project's questions.
-    lessons = Lesson.objects.alias(project=F("question__project_id") + 0)
+    # With a join, SQLite would start from all of the project's questions.
+    its_project = Question.objects.filter(pk=OuterRef("question")).values("project")
+    lessons = Lesson.objects.alias(project=Subquery(its_project))
     retired = lessons.filter(project=OuterRef("project"), use=Lesson.Use.RETIRED)
     workers = list(
         user_of(request)
