@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
-from assignment.matching.constants import LARGE, SMALL_TABLE, UNCONTRADICTED
+from assignment.matching.constants import LARGE, SMALL_TABLE
 from assignment.matching.pairs import Pairs, ends, keys
 
 #: The log odds of a link that the requester has decided.
@@ -74,14 +74,13 @@ def cluster(
     """
     one, other, n_records, one_each = pairs.one, pairs.other, pairs.n_records, pairs.one_each
     size: Floats = np.ones(n_records)
+    believed = n_records / (n_records + SMALL_TABLE)
     firmest = 1 + 2 * np.log(max(n_records / SMALL_TABLE, 1))
 
     def judged(links: Evidence, a: Ints, b: Ints) -> Floats:
         content = links.content / links.pairs
-        limit = firmest + UNCONTRADICTED * (content * links.testimony >= 0)
-        content = (
-            0.999 * content.clip(-limit, limit) + 0.001 * content
-        )  # The surest still go first.
+        content = np.where(content > 0, believed * content, content)
+        content = np.where(content * links.testimony < 0, content.clip(-firmest, firmest), content)
         log_odds = content + tempered(links.testimony)
         is_lone = (np.minimum(size[a], size[b]) >= LARGE) & (links.agreeing < 2) & (content <= cut)
         log_odds = np.where(is_lone, np.minimum(log_odds, cut - 0.01), log_odds)
@@ -100,7 +99,9 @@ def cluster(
     links, a, b, place = evidence.select(rows), one[rows], other[rows], np.arange(len(rows))
     while True:
         log_odds = judged(links, a, b)
-        if not len(chosen := _mutually_best(a, b, log_odds, cut, n_records)):
+        # What is not believed of a small table still orders the joins, so plain ones come first.
+        sureness = log_odds + (1 - believed) * (links.content / links.pairs).clip(0)
+        if not len(chosen := _mutually_best(a, b, sureness, log_odds > cut, n_records)):
             break
         confidence *= _doubts(a[chosen], b[chosen], expit(log_odds[chosen]), size)[group]
         joins.append((log_odds[chosen], np.minimum(size[a], size[b])[chosen], a[chosen]))
@@ -138,13 +139,13 @@ def cluster(
     )
 
 
-def _mutually_best(a: Ints, b: Ints, log_odds: Floats, cut: float, n_records: int) -> Ints:
-    """Return the links above the cut that are the surest of both their groups.
+def _mutually_best(a: Ints, b: Ints, sureness: Floats, may_join: Bools, n_records: int) -> Ints:
+    """Return the links that may join and are the surest of both their groups.
 
     Ties are broken at random, so that many copies of one record halve in each round.
     """
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(log_odds > cut))
-    rows = rows[np.argsort(log_odds[rows], kind="stable")]
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(may_join))
+    rows = rows[np.argsort(sureness[rows], kind="stable")]
     best, rank = np.full(n_records, -1), np.arange(len(rows))
     for end in a, b:
         np.maximum.at(best, end[rows], rank)

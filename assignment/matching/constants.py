@@ -70,10 +70,10 @@ DOUBTFUL = 0.05
 
 # The cut for the F-score is chosen as if at least this score were to be had.
 LEAST_FSCORE = 0.6
-# A small table teaches too little to be trusted against a person. Up to this many records, the log
-# odds of a link that its answers contradict count as 1 at most, which one answer outweighs. The
-# limit then grows by 2 for each factor of e in the records. For other links it is this much higher.
-SMALL_TABLE, UNCONTRADICTED = 80, 3.0
+# A small table teaches too little to be trusted. With this many records, half of the log odds of a
+# match are believed. And with no more, those of a link that its answers contradict count as 1 at
+# most, which one answer outweighs. That limit grows by 2 for each factor of e in the records.
+SMALL_TABLE = 80
 # Groups of this many records each are large. One answer never joins two against their records.
 LARGE = 3
 # What a link is worth asking about while two others of one of its clusters are worth more.

@@ -241,7 +241,7 @@ def test_records_are_deleted_by_ticking_them_or_as_a_whole_table(console, reques
 
 def test_the_audit_gives_precision_and_recall_and_says_what_it_cannot_sample(console, shops):
     refitting.refit(shops.pk)
-    audits.draw(shops, shops.owner, 30)
+    audits.draw(shops, shops.owner, 15)  # Too few to cover every match, so there are intervals.
     while hit := audits.next_hit(scenes.fresh(shops), shops.owner):
         factories.submit(hit, lambda question: scenes.truth(question.data))
     refitting.refit(shops.pk)

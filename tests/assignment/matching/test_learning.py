@@ -57,7 +57,8 @@ def test_a_records_confidence_is_about_its_chance_of_being_in_the_right_cluster(
     is_right = np.array([mates[found[n].cluster] == mates[tables.truth[n]] for n in found])
     confidence = np.array([each.confidence for each in found.values()])
     is_sure = confidence > 0.9
-    assert is_right[~is_sure].mean() < 0.9 < 0.96 < is_right[is_sure].mean()
+    assert is_right[~is_sure].mean() < 0.9
+    assert confidence[is_sure].mean() == pytest.approx(is_right[is_sure].mean(), abs=0.02)
     assert confidence.mean() == pytest.approx(is_right.mean(), abs=0.04)
 
 

@@ -74,7 +74,7 @@ def test_with_one_match_each_a_record_that_is_taken_leaves_its_rival_the_other()
 def test_an_answer_carries_to_every_pair_of_its_link_and_those_are_not_asked():
     pairs = two_groups(2, -1.5)
     assert clusters(pairs) == [0, 0, 2, 2]
-    after = fitted(pairs, [(0, 2, SAME), (0, 2, SAME)])
+    after = fitted(pairs, [(0, 2, SAME)] * 3)
     assert (after.beliefs.result == SAME).all()
     assert after.model.follows(after.posterior)[pairs.find([0, 1, 1], [3, 2, 3])].all()
 
@@ -146,7 +146,10 @@ def test_matches_among_far_neighbours_stand_for_as_many_that_were_never_proposed
     shallow = outcome_of(fitted(pairs_with(given))).never_proposed
     pairs = replace(pairs_with(given), depth=np.arange(100, dtype=np.uint8) // 10)
     deep = outcome_of(fitted(pairs)).never_proposed
-    assert (shallow.value, deep.value) == (0, pytest.approx(50, abs=0.5))
+    assert (shallow.value, deep.value) == (
+        0,
+        pytest.approx(50 * fitted(pairs).beliefs.confidence[0]),
+    )
     assert 0 < shallow.high < deep.value < deep.high
 
 
