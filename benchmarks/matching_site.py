@@ -8,6 +8,7 @@ Each stage runs in a process of its own on SQLite, and reports its CPU time and 
 import argparse
 import csv
 import json
+import sys
 from pathlib import Path
 
 from benchmarks import matching_tables
@@ -80,6 +81,7 @@ def measure(count: int) -> dict[str, str]:
             done = site.run("shell", "-c", PROGRAM.format(before=before, timed=timed))
             seconds, megabytes, pairs = json.loads(done.stdout.splitlines()[-1])
             figures[stage] = f"{seconds:,.2f} s, {megabytes:,} MB"
+            print(f"{count:,} records. {stage}: {figures[stage]}", file=sys.stderr)
         size = sum(path.stat().st_size for path in site.data.glob("db.sqlite3*")) // 10**6
     return figures | {"Pairs": f"{pairs:,}", "The database": f"{size:,} MB"}
 
