@@ -23,6 +23,7 @@ from crowdplatform.projects.money import counters
 from crowdplatform.projects.people.consent import Decision, decision_of
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.review import blind_labels
+from crowdplatform.results.delivered import holding
 
 #: How long an answer can be corrected, and how often.
 RECENT = timedelta(hours=24)
@@ -133,8 +134,10 @@ def correct(hit: Hit, key: str, given: Values, confidence: float | None = None) 
         )
         answer.values, answer.confidence = stored, confidence
         answer.save(update_fields=["values", "confidence"])
-        if answer.question.settlement and not answer.worker.left_out:
-            _unsettle(project, answer.question)
+        if not answer.worker.left_out:
+            holding.release(project, [answer.question.number])
+            if answer.question.settlement:
+                _unsettle(project, answer.question)
         # Snapshots fold in later answers but not changed ones, so they have to be made again.
         project.revision += 1
         sql.update(project, "revision", "shortfall")

@@ -248,3 +248,12 @@ def test_spans_are_filled_in_checked_against_their_text_and_overruled_in_bulk(cl
     )
     assert owner.get("questions/q0/")["label"] == right
     assert verifying.faults(fresh(project)) == []
+
+
+def test_a_correction_changes_a_result_that_was_delivered(project, hit):
+    api = Api.of(project.owner, project)
+    assert {row["label"] for row in api.rows("results/")} == {"yes"}
+    assert api.get("delivered/")["delivered_at"]
+    correct(hit)
+    changed = [row["question"] for row in api.rows("results/") if row["label"] == "no"]
+    assert changed == [first(hit).name]
