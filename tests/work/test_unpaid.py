@@ -147,3 +147,10 @@ def test_a_hold_is_not_renewed_past_a_limit(project, worker, meanwhile):
         setup.update(project, project.owner, r_min=0, budget=Decimal(2))
     assert not renewing.renew(hit).is_held(timezone.now())
     assert verifying.faults(fresh(project)) == []
+
+
+def test_hiding_earnings_does_not_cancel_what_workers_are_owed(requester):
+    project = factories.project(requester, questions=3)
+    factories.submit(factories.next_hit(factories.worker(project, "w")), "yes")
+    hidden = setup.update(project, requester, show_earnings=False)
+    assert (hidden.paid, hidden.show_earnings, payouts.total_owed(hidden)) == (True, False, 3)

@@ -16,13 +16,13 @@ from crowdplatform.projects.models import Hit, Payout, Project
 def follow_settings(project: Project, given: Mapping[str, Any], was_paid: bool) -> None:
     """Make `paid`, the price and `show_earnings` agree, after the `given` settings were set.
 
-    Where `paid` is not given, hiding earnings at a price of 1 says that nobody is paid, and
-    showing them or naming another price says that people are.
+    Where `paid` is not given, showing earnings or naming a price other than 1 says that people are
+    paid. Hiding earnings says that nobody is, but only until someone has earned anything.
     """
     if "paid" not in given:
         if given.get("show_earnings") or project.price != 1:
             project.paid = True
-        elif "show_earnings" in given and not _has_dealt_in_money(project):
+        elif "show_earnings" in given and not (project.spent or _has_dealt_in_money(project)):
             project.paid = False
     elif project.paid and not was_paid:
         project.show_earnings = given.get("show_earnings", True)
