@@ -21,7 +21,8 @@ from crowdplatform import sql
 from crowdplatform.accounts.models import ResetRequest, User
 from crowdplatform.accounts.pages import submissions
 from crowdplatform.accounts.rate_limits import limits
-from crowdplatform.exchange.models import Footprint
+from crowdplatform.exchange.models import Footprint, Upload
+from crowdplatform.exchange.surveying import uploads
 from crowdplatform.projects import feed_messages
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
@@ -70,6 +71,8 @@ def erase_account(user: User, actor: User | None, heir: User | None = None) -> N
     own_names = [user.username, user.email, user.get_full_name() if user.last_name else ""]
     for worker in user.workers.all():
         _erase_work(worker, actor, own_names)
+    for upload in Upload.objects.filter(owner=user):
+        uploads.discard(upload.pk)
     _end_sessions(user)
     with transaction.atomic():
         sharing.rename_in_logs(user.username, "a former colleague")

@@ -6,13 +6,17 @@ from decimal import Decimal
 import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
+from django.core.files.storage import default_storage
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
 from crowdplatform.accounts import tokens
 from crowdplatform.accounts.models import Allowance, ResetRequest, Submission, User
+from crowdplatform.exchange.readers.uploads.source import Source
+from crowdplatform.exchange.surveying import uploads
 from crowdplatform.ops.integrity import verifying
+from crowdplatform.privacy import erasing
 from crowdplatform.projects.models import Participation, Project, Question, Worker
 from crowdplatform.projects.people import linking, members, sharing
 from crowdplatform.projects.questions import decisions
@@ -237,3 +241,12 @@ def test_an_export_has_all_of_a_persons_data_and_nobody_elses(client, project, p
     assert json.loads(Api.of(project.owner, project).download(route))["work"] == data["work"]
     consenting.decide(worker, 1, accepted=False)
     assert json.loads(Api.of(project.owner, project).download(route))["work"][0]["answers"] == []
+
+
+def test_files_that_were_waiting_for_a_project_go_with_their_owner(other_requester, superuser):
+    upload = uploads.keep(other_requester, [Source.from_bytes(f"{MARK}.csv", b"text\nMine")])
+    stored = f"{upload.as_import().upload_folder}/0"
+    assert default_storage.exists(stored)
+    erasing.erase_account(other_requester, superuser)
+    assert traces() == set()
+    assert not default_storage.exists(stored)
