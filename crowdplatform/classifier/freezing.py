@@ -39,7 +39,7 @@ def current(project: Project) -> Classifier:
         raise ValidationError("Learning is off, so there is no classifier. Turn it on in Settings.")
     catch_up(project)
     snapshot_id = snapshots.in_force(project).values_list("pk", flat=True).first()
-    if snapshot_id and (key := vectors.key_in_force(project)):
+    if snapshot_id and (key := _key_of_shown_columns(project)):
         try:
             return _frozen(snapshot_id, key, project.fields_version, project.name)
         except (Snapshot.DoesNotExist, Encoding.DoesNotExist, Corrupt):
@@ -54,6 +54,20 @@ def current(project: Project) -> Classifier:
         or "There is no classifier yet: content does not predict the answers better than guessing. "
         "It needs more answers, and a field of one label, of tags or of a rating."
     )
+
+
+def _key_of_shown_columns(project: Project) -> UUID | None:
+    """Return the key of the vectors in force, or refuse if they are of a column now hidden."""
+    key = vectors.key_in_force(project)
+    read = (
+        Encoding.objects.filter(project=project, key=key).values_list("inputs", flat=True).first()
+    )
+    hidden = {column["name"] for column in project.columns if column["hidden"]}
+    if any(name in hidden for name, _ in read or ()):
+        if problem := progress.read(project).problem:
+            raise ValidationError(problem)
+        raise ValidationError(_NOT_READY, code="busy")
+    return key
 
 
 def download(project: Project) -> FileResponse:

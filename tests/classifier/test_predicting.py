@@ -17,6 +17,7 @@ from PIL import Image
 from assignment import InputError
 from crowdplatform.accounts.models import Submission
 from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.lifecycle import setup
 from crowdplatform.work import audits
 from taxonomy.building import NewLabel
 from tests import factories
@@ -277,3 +278,12 @@ def test_a_pretrained_model_labels_text(requester, take):
     items = [{"text": "A footballer scored"}, {"text": "Stocks and bonds fell"}]
     assert [each.label for each in taken.library.predict(items)] == TRUTH[:2]
     assert [row["label"] for row in taken.by_site(items)] == TRUTH[:2]
+
+
+def test_a_column_that_has_just_been_hidden_is_in_no_classifier(requester, take):
+    rows = [row | {"private": row["text"]} for row in headlines(80)]
+    project = answer(catch_up(learning(requester, rows)), lambda n: {"label": TRUTH[n % 2]})
+    assert take(project).library.card["encoder"]["columns"] == ["text", "private"]
+    setup.set_columns(project, requester, [{"name": "private", "hidden": True}])
+    Api.of(requester, project).refusal("GET", "classifier.zip", status=409)
+    assert take(catch_up(project)).library.card["encoder"]["columns"] == ["text"]
