@@ -21,6 +21,8 @@ from crowdplatform.results.model_workers import next_questions
 
 #: How many questions are queued at a time.
 ROUND = 900
+#: In a model's `problem`, this comes before words that may quote a question.
+LAST_FAILURE = " The last: "
 #: How soon to look again while the encoder, a refit or an import has to come first.
 _POLL = timedelta(seconds=1)
 
@@ -106,9 +108,12 @@ def _publish(project: Project, model: ModelWorker, ids: Sequence[int]) -> None:
     counters.save_revised(project)
 
 
-def forget(question_ids: Sequence[int], **signal: Any) -> None:
+def forget(project: Project, question_ids: Sequence[int], **signal: Any) -> None:
     """Drop the replies to questions whose answers are being discarded. What they cost stays."""
-    Reply.objects.filter(question__in=question_ids).delete()
+    if Reply.objects.filter(question__in=question_ids).delete()[0]:
+        for model in project.model_workers.filter(problem__contains=LAST_FAILURE):
+            model.problem = model.problem.partition(LAST_FAILURE)[0]
+            model.save(update_fields=["problem"])
 
 
 def forget_unanswered(questions: Sequence[Question], **signal: Any) -> None:

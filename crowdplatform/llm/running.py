@@ -304,8 +304,8 @@ class _Run:
         self._has_answered |= reply.outcome == Outcome.ANSWERED
         self._failed_questions += not self._has_answered
         if self._failed_questions >= HOPELESS and not self._has_answered:
-            self._problem = f"{HOPELESS} questions have failed, and none was answered. "
-            self._problem += f"The last: {reply.detail}"
+            self._problem = f"{HOPELESS} questions have failed, and none was answered."
+            self._problem += queue.LAST_FAILURE + reply.detail
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

@@ -17,6 +17,7 @@ from crowdplatform.llm.endpoints import Endpoint
 from crowdplatform.llm.models import ModelWorker
 from crowdplatform.llm.progress import Progress
 from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.questions import correcting
 from tests import factories
 from tests.llm.endpoint import KEY, Http, completion, error
 from tests.llm.scenes import add, answers, ask, outcomes, work
@@ -271,6 +272,16 @@ def test_a_model_that_answers_nothing_is_stopped_early(requester, server):
     model = ask(factories.project(requester, questions=100), concurrency=5)
     assert status(model) == "stopped"
     assert len(server.requests) < running.HOPELESS + 5
+
+
+def test_a_deleted_question_is_not_quoted_in_a_stopped_models_problem(requester, server):
+    server.answer = lambda request: {"label": "Private words"}
+    project = factories.project(requester, questions=30)
+    model = ask(project, reasons=False)
+    assert "Private words" in model.problem
+    correcting.delete(project, requester, list(model.replies.values_list("question", flat=True)))
+    model.refresh_from_db()
+    assert model.problem == "25 questions have failed, and none was answered."
 
 
 @pytest.mark.parametrize("names_it", [True, False])
