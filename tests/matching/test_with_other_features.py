@@ -1,9 +1,13 @@
 """A matching project is an ordinary one in all else."""
 
 import pytest
+from django.urls import reverse
 
+from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.models import Question
+from crowdplatform.projects.records import columns
+from crowdplatform.results import snapshots
 from crowdplatform.results.refit import refitting
 from tests import factories
 from tests.api.client import Api, file
@@ -65,3 +69,35 @@ def test_ids_that_hold_the_joint_make_no_two_questions_alike(requester):
     rows = Api.of(requester, project).download("pairs.csv").decode()
     assert "\na | b,c,pair " in rows
     assert "\na,b | c,pair " in rows
+
+
+def test_label_now_fits_the_pairs_before_the_first_hit(requester, client):
+    project = scenes.project(requester, start=False)
+    client.force_login(requester)
+    client.post(reverse("admin:label-now", args=[project.pk]))
+    assert snapshots.in_force(scenes.fresh(project)).exists()
+
+
+@pytest.mark.parametrize("by_file", [True, False])
+@pytest.mark.parametrize("first", ["left", "right"])
+def test_a_hidden_column_stays_hidden_when_records_of_either_side_follow(requester, first, by_file):
+    project = scenes.project(requester, [], match="between", start=False)
+    api, data = Api.of(requester, project), {"name": "Old Oak", "owner": "Private"}
+    adding.add_records(project, requester, [("a", data, first)], hidden=["owner"])
+    if by_file:
+        text = "id,side,name,owner\nb,left,Oak,Private\nc,right,Oak Inn,Private\n"
+        assert api.import_files(file("more.csv", text), kind="records")["added"] == 2
+    else:
+        api.post("records/", [{"id": "b", "data": data, "side": s} for s in columns.SIDES], 201)
+    assert [columns.shown(scenes.fresh(project), side) for side in columns.SIDES] == [["name"]] * 2
+
+
+def test_a_bulk_edit_of_the_pairs_reaches_the_clusters_and_is_undone(requester):
+    project = scenes.project(requester)
+    api = Api.of(requester, project)
+    body = {"action": "relabel", "value": "different", "questions": ["a0 | b0"]}
+    edit = api.post("bulk-edits/", body, 201)
+    assert scenes.clusters(project) == scenes.true_clusters(range(1, 9))
+    api.post(f"bulk-edits/{edit['id']}/undo/")
+    assert scenes.clusters(project) == scenes.true_clusters()
+    assert verifying.faults(scenes.fresh(project)) == []

@@ -12,11 +12,11 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from crowdplatform.accounts.models import User
 from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.integrity import verifying
-from crowdplatform.projects.lifecycle import deleting, setup
+from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Answer, BulkEdit, Hit, Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
-from crowdplatform.results import bulk_edits
+from crowdplatform.results import bulk_edits, starting
 from crowdplatform.work import intake, own_answers, renewing
 from crowdplatform.work.assigning import handout
 from tests import factories
@@ -52,7 +52,7 @@ class Corrections(RuleBasedStateMachine):
 
     @rule()
     def label_now(self):
-        if (worker := setup.start_and_join(self.project, self.owner)) not in self.workers:
+        if (worker := starting.start_and_join(self.project, self.owner)) not in self.workers:
             self.workers.append(worker)
         assert self.project.workers.filter(user=self.owner).count() == 1
 

@@ -15,7 +15,7 @@ from crowdplatform.projects.models import Project
 from crowdplatform.projects.people import sharing
 from crowdplatform.projects.people.sharing import Colleague
 from crowdplatform.projects.questions import content
-from crowdplatform.results.refit.catching_up import catch_up
+from crowdplatform.results import starting
 
 
 class Settings(MetricSettings, serializers.ModelSerializer):
@@ -234,10 +234,7 @@ class Start(ProjectRoute):
     @operation("startProject", reply=ProjectSerializer)
     def post(self) -> Project:
         """Start a draft, or resume a paused project."""
-        project = setup.start(self.project, self.user)
-        if project.match:  # Without a snapshot, the first HITs would be of pairs in no doubt.
-            catch_up(project)
-        return project
+        return starting.start(self.project, self.user)
 
 
 class Pause(ProjectRoute):

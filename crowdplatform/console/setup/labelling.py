@@ -10,8 +10,8 @@ from django.shortcuts import redirect
 from crowdplatform.accounts.views import user_of
 from crowdplatform.console.parts.base import ProjectPage
 from crowdplatform.exchange.models import Import
-from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Project
+from crowdplatform.results import starting
 
 #: In the session, the id of the project whose first questions the user is waiting to label.
 _WAITING = "waiting_to_label"
@@ -23,7 +23,7 @@ def go_on(request: HttpRequest, project: Project) -> HttpResponse:
         request.session[_WAITING] = project.pk
         return redirect("admin:label-now", project.pk)
     try:
-        setup.start_and_join(project, user_of(request))
+        starting.start_and_join(project, user_of(request))
     except ValidationError as refusal:
         for reason in refusal.messages:
             messages.error(request, reason)

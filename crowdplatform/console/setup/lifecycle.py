@@ -13,8 +13,8 @@ from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPag
 from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import payouts
+from crowdplatform.results import starting
 from crowdplatform.results.delivered import recording
-from crowdplatform.results.refit.catching_up import catch_up
 from taxonomy.names import fold
 
 
@@ -30,11 +30,9 @@ class Start(ProjectAction):
     tab = "dashboard"
 
     def act(self, **ids: Any) -> str:
-        project = setup.start(self.project, self.user)
+        project = starting.start(self.project, self.user)
         if project.state == Project.State.FINISHED:
             raise ValidationError(f"There is nothing to hand out. {project.get_ending_display()}")
-        if project.match:  # Without a snapshot, the first HITs would be of pairs in no doubt.
-            catch_up(project)
         return "The project is running."
 
 

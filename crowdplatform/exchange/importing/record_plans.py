@@ -31,8 +31,7 @@ class RecordPlan:
     def roles(self) -> dict[str, Role]:
         """The role of each column. One that the project has already stays shown or hidden."""
         roles = records.guess_roles(self.table)
-        known = columns.of_side(self.project, self.side)
-        hidden = {name.casefold(): column["hidden"] for name, column in known.items()}
+        hidden = columns.hiding(self.project, self.side)
         for name in (name for name in roles if name.casefold() in hidden):
             roles[name] = Role.HIDDEN if hidden[name.casefold()] else Role.SHOWN
         chosen = {self.table.named(name): Role(role) for name, role in self.job.roles}

@@ -13,9 +13,9 @@ from crowdplatform.projects.arms import lineup
 from crowdplatform.projects.fields import field_edits
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Project, Worker
+from crowdplatform.projects.models import Project
 from crowdplatform.projects.money import counters, pay
-from crowdplatform.projects.people import consent, members
+from crowdplatform.projects.people import consent
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.records import columns as record_columns
 from crowdplatform.projects.records import pairing
@@ -169,14 +169,6 @@ def start(project: Project, actor: User) -> Project:
             ending.finish_if_done(project)
             counters.save_revised(project)
     return project
-
-
-def start_and_join(project: Project, actor: User) -> Worker:
-    """Make a requester a worker in their project, and start it if it is a draft."""
-    if project.state == Project.State.DRAFT:
-        start(project, actor)
-    with locked(project.pk) as project:
-        return members.add_account(project, actor)
 
 
 def _with_pairs_requested(project: Project) -> Project:

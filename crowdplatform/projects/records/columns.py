@@ -33,6 +33,20 @@ def shown(project: Project, side: str) -> list[str]:
     return [name for name, column in of_side(project, side).items() if not column["hidden"]]
 
 
+def hiding(project: Project, side: str) -> dict[str, bool]:
+    """Return whether each known column is hidden, by its name in lower case, for new records.
+
+    A column that this side lacks is hidden if the other side hides it. With no `side`, a column is
+    hidden if either does.
+    """
+    hidden: dict[str, bool] = {}
+    for each in SIDES:
+        for name, column in of_side(project, each).items():
+            hidden[name.casefold()] = column["hidden"] or hidden.get(name.casefold(), False)
+    own = of_side(project, side) if side else {}
+    return hidden | {name.casefold(): column["hidden"] for name, column in own.items()}
+
+
 def names(project: Project) -> list[str]:
     """Return the names of all the records' columns, hidden ones too, each once."""
     return list(dict.fromkeys(name for side in SIDES for name in of_side(project, side)))

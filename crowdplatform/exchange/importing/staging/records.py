@@ -30,16 +30,17 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 class StagedRecords:
     """The records that an import or a request is adding.
 
-    `hidden` says of a column whether it is hidden. A column that it omits stays as it is, or is
-    shown if it is new.
+    `hidden` says of a column whether it is hidden. A column that it omits is as the project has
+    it, on either side, or is shown if it is new.
     """
 
     def __init__(self, stage: Stage, hidden: Mapping[str, bool]) -> None:
         self.stage, self.tally = stage, Tally()
         self._hidden, self._sides = hidden, columns.sides_of(stage.project)
-        self._known = {side: columns.of_side(stage.project, side) for side in self._sides}
+        self._was_hidden = {side: columns.hiding(stage.project, side) for side in self._sides}
         self._spellings = {
-            side: {name.casefold(): name for name in own} for side, own in self._known.items()
+            side: {name.casefold(): name for name in columns.of_side(stage.project, side)}
+            for side in self._sides
         }
         self._names: defaultdict[str, dict[str, str]] = defaultdict(dict)
         self._columns: defaultdict[str, dict[str, bool]] = defaultdict(dict)
@@ -98,7 +99,7 @@ class StagedRecords:
         names, spellings = self._names[row.side], self._spellings[row.side]
         for column in row.data:
             names[column] = name = spellings.setdefault(column.casefold(), column)
-            was_hidden = self._known[row.side].get(name, {}).get("hidden", False)
+            was_hidden = self._was_hidden[row.side].get(name.casefold(), False)
             self._columns[row.side].setdefault(name, self._hidden.get(column, was_hidden))
         if len({names[column] for column in row.data}) < len(row.data):
             raise BadRow("Two columns' names differ only in their capitals.", row.row)
