@@ -18,7 +18,7 @@ from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import BulkEdit, Field, Project, Question
+from crowdplatform.projects.models import BulkEdit, BulkEditPart, Field, Project, Question
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import bulk_decisions
 from crowdplatform.projects.steps import Steps
@@ -90,8 +90,8 @@ def undo(edit: BulkEdit, actor: User) -> BulkEdit:
         if edit.state in (State.RUNNING, State.DONE):
             edit.state = State.UNDOING
             edit.save(update_fields=["state"])
-            back = f"{_questions(edit.changed)} back to the crowd."
-            history.log(project, actor, f"Undid bulk edit {edit.pk}, which gives up to {back}")
+            changed = _questions(edit.changed)
+            history.log(project, actor, f"Undid bulk edit {edit.pk}, which had changed {changed}.")
             background.wake()
     return _finished_if_small(edit, edit.changed)
 
@@ -111,9 +111,13 @@ def in_words(edit: BulkEdit) -> str:
         Action.WITHDRAW: f"Withdrew {_questions(edit.changed)}.",
     }[Action(edit.action)]
     if passed := edit.reached - edit.changed:
-        why = "gold, withdrawn, without a result or decided so already"
-        why = "withdrawn already" if edit.action == Action.WITHDRAW else why
-        done += f" Passed over {passed:,}: {why}."
+        was = "was" if passed == 1 else "were"
+        why = {
+            Action.OVERRULE: f"had no result, or {was} already overruled, gold or withdrawn",
+            Action.RELABEL: f"already had that value from you, or {was} gold or withdrawn",
+            Action.WITHDRAW: f"{was} already withdrawn",
+        }[Action(edit.action)]
+        done += f" Passed over {passed:,} that {why}."
     if edit.state == State.DONE and edit.reached < edit.selected:
         done += f" It stopped {edit.selected - edit.reached:,} short, as an import was undone."
     return done
@@ -134,7 +138,9 @@ def run(edit_id: int) -> None:
             if edit.state == State.RUNNING:
                 _go_on(edit)
             else:
-                _take_back_a_part(edit)
+                _hand_on_to_later_edits(edit)
+                while due().filter(pk=edit_id).exists():
+                    _take_back_a_part(edit)
 
 
 def _go_on(edit: BulkEdit) -> None:
@@ -197,6 +203,30 @@ def _end(edit: BulkEdit) -> None:
         edit.state, edit.selection, edit.shown = State.DONE, b"", None
         edit.save(update_fields=["state", "selection", "shown"])
         history.log(project, edit.actor, f"{in_words(edit)} That is bulk edit {edit.pk}.")
+
+
+def _hand_on_to_later_edits(edit: BulkEdit) -> None:
+    """Make undoing a later edit of the same questions go back to before this one.
+
+    This edit's undo leaves those questions alone. Without this, undoing the later edit would bring
+    back a change that nothing could undo any more.
+    """
+    later = BulkEditPart.objects.filter(edit__project=edit.project_id, edit__gt=edit.pk)
+    if not (later_ids := list(later.values_list("pk", flat=True))):
+        return
+    own = {
+        pk: (before, after)
+        for part in edit.parts.iterator(chunk_size=10)
+        for pk, before, after in part.changes
+    }
+    for part_id in later_ids:
+        with locked(edit.project_id):
+            for part in later.filter(pk=part_id):
+                part.changes = [
+                    (pk, own[pk][0] if pk in own and own[pk][1] == before else before, after)
+                    for pk, before, after in part.changes
+                ]
+                part.save(update_fields=["changes"])
 
 
 def _take_back_a_part(edit: BulkEdit) -> None:

@@ -1,5 +1,7 @@
 """Overruling, relabelling and withdrawing many questions, and undoing that."""
 
+from itertools import permutations
+
 import pytest
 from django.core.exceptions import ValidationError
 from django.urls import reverse
@@ -134,6 +136,32 @@ def test_an_undo_leaves_what_was_changed_or_deleted_since(project, api):
     label_edits.delete(fresh(project), project.owner, factories.label(project, "maybe"))
     assert bulk_edits.undo(edit, project.owner).restored == 3
     assert decided(project) == {0: "yes", 1: "withdrawn", 2: "no"}
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_edits_of_the_same_questions_are_undone_in_any_order(project, order):
+    before = facts(project)
+    edits = [
+        start(project, "overrule"),
+        start(project, "relabel", "no", [2, 3, 4]),
+        start(project, "withdraw", numbers=[1, 3, 4, 5]),
+    ]
+    for at in order:
+        bulk_edits.undo(edits[at], project.owner)
+    assert facts(project) == before
+
+
+def test_an_undo_in_the_list_returns_to_it_and_says_what_was_left(client, project, api):
+    start(project, "relabel", "no")
+    api.patch("questions/q0/", {"role": "withdrawn"})
+    client.force_login(project.owner)
+    address = reverse("admin:bulk-edits", args=[project.pk])
+    page = press(client, client.get(address), "Undo")
+    assert page.request["PATH_INFO"] == address
+    assert "undone for 5 of its 6 questions" in page.text
+    assert (
+        "which had changed 6 questions." in client.get(reverse("admin:log", args=[project.pk])).text
+    )
 
 
 def test_the_feed_tells_of_an_edit_and_of_its_undoing(project):

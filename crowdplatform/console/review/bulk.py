@@ -37,6 +37,8 @@ class _NewValue(ValueField):
         super().__init__(project, field, "New value", label="New value")
         if field.type.is_list:
             self.widget = forms.TextInput({"placeholder": "Labels, with ; between"})
+        # The browser then asks for a missing value itself, and so the ticks are not lost.
+        self.widget.attrs["required"] = True
 
     def clean(self, value: Any) -> Stored | None:
         text = forms.CharField.clean(self, value)
@@ -117,7 +119,19 @@ class UndoEdit(_GalleryAction):
     def act(self, **ids: Any) -> str:
         edit = get_object_or_404(self.project.bulk_edits, pk=ids["edit_id"])
         edit = bulk_edits.undo(edit, self.user)
-        return "The edit is being undone." if edit.is_at_work else "The edit is undone."
+        if edit.is_at_work:
+            return "The edit is being undone."
+        if edit.restored < edit.changed:
+            put_back = (
+                f"{edit.restored:,} of its {edit.changed:,} question{pluralize(edit.changed)}"
+            )
+            return f"The edit is undone for {put_back}. The rest had been changed since."
+        return "The edit is undone."
+
+    def go_back(self) -> HttpResponse:
+        if "from_list" in self.request.POST:
+            return self.go_to("bulk-edits", query=self.request.GET)
+        return super().go_back()
 
 
 def latest_edits(project: Project) -> QuerySet[BulkEdit]:
