@@ -174,13 +174,27 @@ def test_matching_pairs_is_scored_by_f_score_and_refuses_a_table_without_pairs(c
     [
         ({"role-0-1": "hidden"}, "Show workers at least one column"),
         ({"template": "rate", "lowest": "9"}, "Highest rating :"),
-        ({"labels": "One"}, "Labels : Give at least two labels"),
+        ({"labels": "Bad, Good"}, "Labels : Give at least two labels, each on a line of its own"),
+        ({"labels": "Poor\nGOOD"}, "“sentiment” has labels that are not among these: “Bad”. Add"),
     ],
 )
 def test_a_refusal_keeps_the_upload_and_makes_nothing(console, typed, reason):
     address = upload(console, {"a.csv": FEW_LABELLED})
     assert reason in words(send(console, address, **typed))
     assert (Project.objects.count(), Upload.objects.count()) == (0, 1)
+
+
+def test_other_labels_are_taken_once_the_gold_column_is_hidden(console):
+    address = upload(console, {"a.csv": FEW_LABELLED})
+    send(console, address, **{"labels": "Poor\nFine", "role-0-2": "hidden"})
+    assert (Question.objects.count(), Project.objects.get().gold_count) == (8, 0)
+
+
+@pytest.mark.parametrize(("cells", "role"), [(SAID, "hidden"), (range(8), "shown")])
+def test_email_addresses_start_hidden_unless_they_may_be_what_is_labelled(console, cells, role):
+    rows = [f"p{n}@example.org,{cell}" for n, cell in enumerate(cells)]
+    address = upload(console, {"a.csv": table("sender,body", *rows)})
+    assert as_drawn(console, address)["role-0-0"] == role
 
 
 def test_a_file_that_is_not_unicode_is_read_in_the_chosen_encoding(console):

@@ -15,10 +15,12 @@ from crowdplatform.console.project_form import wording
 from crowdplatform.console.project_form.label_source import LabelSourceForm
 from crowdplatform.console.project_form.settings import SettingsForm
 from crowdplatform.exchange.readers.questions import Role
+from crowdplatform.exchange.readers.tables.cells import listing as in_words
 from crowdplatform.exchange.surveying.survey import Column, Listing, Survey
 from crowdplatform.projects.fields.field_specs import METRIC_SETTINGS
 from crowdplatform.samples import Sample
 from taxonomy.building import NewLabel
+from taxonomy.names import fold
 
 #: The fields that name a column, with their labels and what such a column must hold.
 _COLUMNS = {
@@ -115,6 +117,26 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
         for table in range(len(self.survey.listings)):
             if Role.SHOWN not in self.roles(table).values():
                 raise ValidationError("Show workers at least one column.")
+        self._check_gold()
+
+    def _check_gold(self) -> None:
+        """Refuse labels that leave out some of the gold, since its import would then fail."""
+        found = self.survey.labels
+        if not (found and self.new_labels and self.roles().get(found.column) is Role.GOLD):
+            return
+        known = {fold(name) for each in self.new_labels for name in (each.name, *each.synonyms)}
+        # A cell may give a label by its path.
+        missing = [
+            name
+            for name in found.names
+            if known.isdisjoint(map(fold, (name, name.rpartition(">")[2].strip())))
+        ]
+        if missing:
+            self.add_error(
+                self.source_field,
+                f"The gold column “{found.column}” has labels that are not among these: "
+                f"{in_words(missing, 5)}. Add them, or set that column to Hidden.",
+            )
 
     def check_template(self) -> None:
         """Refuse to ask about pairs where a row holds only one thing."""

@@ -1,6 +1,7 @@
 """What we propose for some data: the job, the labels, the columns' roles and a budget."""
 
 import math
+import re
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -25,6 +26,7 @@ _RESPONSE_WORDS = {"response", "answer", "output", "completion", "reply", "summa
 _RESPONSE_WORDS |= {"chosen", "candidate", "generation"}
 _RECORD_WORDS = {"address", "street", "city", "town", "postcode", "zip", "phone", "email", "brand"}
 _RECORD_WORDS |= {"surname", "manufacturer", "company"}
+_EMAIL_ADDRESS = re.compile(r"[^\s@/]+@[^\s@/]+\.\w+")
 
 
 def offered(survey: Survey) -> list[str]:
@@ -124,11 +126,19 @@ def _role(survey: Survey, name: str, column: Column) -> Role:
         return Role.SHOWN
     if column.name in (listing.systems or ()):
         return Role.HIDDEN
+    if _is_contact(column, listing):
+        return Role.HIDDEN
     if found is None or column.name != found.column:
         return Role.HIDDEN if column.role is Role.GOLD else column.role
     is_predicted = columns.has_word(column.name, columns.PREDICTION_WORDS)
     fits = _BY_KIND[found.kind] == name and found.share <= _MOST_GOLD and not is_predicted
     return Role.GOLD if fits else Role.HIDDEN
+
+
+def _is_contact(column: Column, listing: Listing) -> bool:
+    """Whether a column has email addresses beside other content, which workers need not see."""
+    addresses = [each for each in listing.shown if _EMAIL_ADDRESS.fullmatch(each.example[:254])]
+    return column in addresses and any(each.holds != "short" for each in listing.shown)
 
 
 def _answers(survey: Survey, *, is_aided: bool) -> int:

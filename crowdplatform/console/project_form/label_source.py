@@ -80,7 +80,10 @@ class LabelSourceForm(forms.Form):
     def _typed(self) -> list[NewLabel]:
         if not (text := self.cleaned_data["labels"]).strip():
             raise ValidationError("Type the labels that workers choose from.")
-        return _read(Source.from_bytes("Labels", text.encode()))
+        labels = _read(Source.from_bytes("Labels", text.encode()))
+        if len(labels) == 1:
+            raise ValidationError("Give at least two labels, each on a line of its own.")
+        return labels
 
     def _uploaded(self) -> list[NewLabel]:
         if upload := self.cleaned_data["file"]:
