@@ -198,7 +198,7 @@ def test_too_few_workers_for_r_min_are_named_as_the_wait(requester):
     project.refresh_from_db()
     assert waiting.waiting_for(project) == [
         "More workers. r_min is 5, but only 3 can answer. Invite more, or lower r_min.",
-        "4 more answers to bring every question to r_min.",
+        "4 more answers, so that every question has at least 5.",
     ]
 
 

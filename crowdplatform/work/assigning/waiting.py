@@ -56,7 +56,8 @@ def waiting_for(project: Project, ledger: Ledger | None = None) -> list[str]:
     # Arms share answers, so at least as many are needed as by the arm that lacks most.
     runners = lineup.views(project) if project.compare else [project]
     if short := max(each.shortfall for each in runners):
-        lines.append(f"{short:,} more answer{pluralize(short)} to bring every question to r_min.")
+        more = f"{short:,} more answer{pluralize(short)}"
+        lines.append(f"{more}, so that every question has at least {project.r_min}.")
     if POLICIES[project.policy].uses_rounds and project.round_number:
         lines.append(f"Answers for round {project.round_number}.")
     return lines or [f"More answers, until {' or '.join(_ends(project))}."]
