@@ -160,6 +160,8 @@ class Answers:
 
     def take(self, rows: Ints | Bools | slice) -> Self:
         """Return some of the rows, with questions and workers numbered as before."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
         return self.replace(
             question=self.question[rows],
             worker=self.worker[rows],
@@ -204,8 +206,9 @@ class Answers:
         """Return a copy with some arrays swapped. It runs for every HIT, so it checks nothing."""
         copy = object.__new__(type(self))
         copy.__dict__ = vars(self) | arrays
-        for cached in ("count", "by_question"):
-            vars(copy).pop(cached, None)
+        if not arrays.keys().isdisjoint(("question", "worker", "known", "machine")):
+            for cached in ("count", "by_question"):
+                vars(copy).pop(cached, None)
         return copy
 
     def to_arrays(self) -> Arrays:

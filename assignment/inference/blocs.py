@@ -54,6 +54,8 @@ def find_blocs(tree: Tree, answers: Answers) -> Ints:
 
 def shares(answers: Answers, bloc: Ints, merit: Floats | None = None) -> Floats:
     """Return each answer's vote: 1, except that a bloc shares 1 on a question, by `merit`."""
+    if bloc.max() == ALONE and not answers.machine.any():
+        return np.ones(len(answers))
     share, slot = np.ones(len(answers)), np.minimum(answers.worker, len(bloc) - 1)
     of_answer = np.where(answers.machine[answers.worker], MODELS, bloc[slot])
     rows = np.flatnonzero(of_answer != ALONE)

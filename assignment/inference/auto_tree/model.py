@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -76,8 +76,9 @@ class AutoTree(Method):
         deviation = (seen.stray.information + priors.stray_spread**-2) ** -0.5
         learnt = priors.stop_correlation, tree.under(at.frequency), *at.stray, *at.stop, deviation
         spreads = np.array([priors.stray_spread, priors.stop_spread])
-        rest = [usual, bloc, *vars(habits).values(), at.frequency, spreads, seen.counts]
-        return cls(task, accuracy, *learnt, *rest)
+        rest: list[Any] = [*learnt, usual, bloc, *vars(habits).values()]
+        rest += [at.frequency, spreads, seen.counts]
+        return cls(task, accuracy, *rest)
 
     def distribution(self, answers: Answers) -> Distribution:
         tree = self._tree

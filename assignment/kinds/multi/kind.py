@@ -117,7 +117,7 @@ class Multi(Kind):
         if not (numbers := self.numeric(wanted)):
             return ~is_ticked.any(axis=1)
         found = [(is_ticked & tree.covers(number, table)).any(axis=1) for number in numbers]
-        return np.logical_and.reduce(found)
+        return np.asarray(np.all(found, axis=0))
 
     def filters(self) -> list[tuple[Stored, str]]:
         return [*(([pk], path) for pk, path in outline(self.field.labels)), ([], "None")]

@@ -27,7 +27,7 @@ from assignment.prior import Prior
 from assignment.tables import Table
 
 # The passes of EM from nothing, and from an earlier fit.
-PASSES, WARM_PASSES = 40, 5
+PASSES, WARM_PASSES = 40, 10
 _TINY = 1e-8
 
 
