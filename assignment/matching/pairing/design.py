@@ -43,7 +43,7 @@ class Designer:
             # Two tables are linked because they overlap. If even their closest records are unlike,
             # then each words things in its own way.
             rows = np.flatnonzero(is_closest)[:: is_closest.sum() // SAMPLE + 1]
-            closest = np.quantile(self.contrast(one[rows], other[rows]), 0.95)
+            closest = float(np.quantile(self.contrast(one[rows], other[rows]), 0.95))
             self._scale = float(np.clip(USUAL_CLOSEST / max(closest, 1e-3), 1, MOST_STRETCH))
 
         step = len(one) // SAMPLE + 1
