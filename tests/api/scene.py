@@ -256,7 +256,7 @@ def build(owner):
         "webhook_id": webhook.pk,
         "delivery_id": webhooks.send_test(webhook).pk,
         "mend_id": project.mends.create(
-            kind="split", records=[], others=[], before=[], revision=0
+            kind="split", records=[], others=[], changes=[], revision=0
         ).pk,
         "matching_id": matching.inns(owner).pk,
         "model_id": simulated_model(project).pk,

@@ -101,3 +101,14 @@ def test_a_bulk_edit_of_the_pairs_reaches_the_clusters_and_is_undone(requester):
     api.post(f"bulk-edits/{edit['id']}/undo/")
     assert scenes.clusters(project) == scenes.true_clusters()
     assert verifying.faults(scenes.fresh(project)) == []
+
+
+def test_undoing_a_split_reopens_a_project_that_it_had_finished(requester):
+    records = [{"id": id, "data": {"name": "Old Oak Inn"}} for id in "ab"]
+    project = scenes.project(requester, records, r_min=1, r_max=1)
+    api = Api.of(requester, project)
+    split = api.post("clusters/split/", {"records": [{"id": "a"}], "others": [{"id": "b"}]}, 201)
+    assert api.get("")["state"] == "finished"
+    api.post(f"mends/{split['id']}/undo/")
+    assert api.get("")["state"] == "running"
+    assert verifying.faults(scenes.fresh(project)) == []

@@ -67,7 +67,7 @@ class MendSerializer(serializers.ModelSerializer):
         fields = ("id", "kind", "pairs", "actor", "created_at", "undone_at")
 
     def get_pairs(self, mend: Mend) -> int:
-        return len(mend.before)
+        return len(mend.changes)
 
 
 class Clusters(ProjectRoute):

@@ -68,7 +68,7 @@ class Clusters(ProjectPage):
         ranked: Any = form.ranked(grouping)
         page = Paginator(ranked, PAGE_SIZE).get_page(self.request.GET.get("page"))
         is_alone = form.cleaned_data.get("record") is not None
-        latest = list(project.mends.defer("before", "others").order_by("-pk")[:_LATEST_MENDS])
+        latest = list(project.mends.defer("changes", "others").order_by("-pk")[:_LATEST_MENDS])
         named = cards.load(project, [number for mend in latest for number in mend.records[:3]])
         return super().get_context_data(
             form=form,

@@ -24,6 +24,12 @@ def reconsider(project: Project) -> None:
     finish_if_done(project)
 
 
+def reconsider_after_undo(project: Project) -> None:
+    """Do as `reconsider`, unless the project stopped early: an undo is no reason to spend more."""
+    if project.ending not in (Project.Ending.TARGET, Project.Ending.NO_GAIN):
+        reconsider(project)
+
+
 def _hard_ending(project: Project) -> Project.Ending | None:
     if project.compare:
         return books.ending(project)

@@ -27,7 +27,7 @@ class Migration(migrations.Migration):
                 ),
                 ("records", models.JSONField()),
                 ("others", models.JSONField()),
-                ("before", models.JSONField()),
+                ("changes", models.JSONField()),
                 ("revision", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("undone_at", models.DateTimeField(null=True)),

@@ -133,9 +133,9 @@ class Mend(models.Model):
     records = models.JSONField()
     #: The numbers of those that they were split from, or that were in their clusters when joined.
     others = models.JSONField()
-    #: `[id, role, known, decisions]` of each question that it overruled, as it was before.
-    before = models.JSONField()
-    #: The project's, just afterwards. An older snapshot knows nothing of the mend.
+    #: A `questions.bulk_decisions.Change` for each question that it overruled.
+    changes = models.JSONField()
+    #: The project's revision just afterwards. An older snapshot knows nothing of the mend.
     revision = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)

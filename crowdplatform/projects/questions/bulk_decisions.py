@@ -6,6 +6,7 @@ Each function keeps the counters true without counting the whole project, and th
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -32,14 +33,26 @@ def overrule(project: Project, known: Mapping[int, Values]) -> list[Change]:
         given = known[question.pk]
         if question.role != Role.WITHDRAWN and given.keys().isdisjoint(question.gold):
             with suppress(ValidationError):
-                overruled = Decision(gold=False, after=newest, seen=True)
-                decisions.give(project, question, given, overruled, replace=False)
+                _overrule(project, given, question, newest)
 
-    return _change(project, list(known), change)
+    return _only_changed(_change(project, list(known), change))
+
+
+def overrule_all(project: Project, ids: Sequence[int], known: Values) -> list[Change]:
+    """Give these questions the same known values, even if they are gold or withdrawn.
+
+    It returns a `Change` for each, also for one that had those values already.
+    """
+    return _change(project, ids, partial(_overrule, project, known))
+
+
+def _overrule(project: Project, given: Values, question: Question, newest: int) -> None:
+    overruled = Decision(gold=False, after=newest, seen=True)
+    decisions.give(project, question, given, overruled, replace=False)
 
 
 def withdraw(project: Project, ids: Sequence[int]) -> list[Change]:
-    return _change(project, ids, decisions.set_aside)
+    return _only_changed(_change(project, ids, decisions.set_aside))
 
 
 def restore(project: Project, changes: Sequence[Change]) -> int:
@@ -54,7 +67,7 @@ def restore(project: Project, changes: Sequence[Change]) -> int:
                 values.recheck(project, facts["known"] or {})
                 vars(question).update(facts)
 
-    return len(_change(project, list(by_id), change))
+    return len(_only_changed(_change(project, list(by_id), change)))
 
 
 def _change(project: Project, ids: Sequence[int], change: decisions.Change) -> list[Change]:
@@ -69,7 +82,11 @@ def _change(project: Project, ids: Sequence[int], change: decisions.Change) -> l
     decisions.apply(project, list(rows.values_list("pk", flat=True)), watched, tells=False)
     project.shortfall += counters.shortfall_of(project, rows)
     project.gold_count += sum((q.role == Role.GOLD) - (old[0] == Role.GOLD) for q, old in seen)
-    return [(q.pk, before, _facts(q)) for q, before in seen if _facts(q) != before]
+    return [(q.pk, before, _facts(q)) for q, before in seen]
+
+
+def _only_changed(changes: list[Change]) -> list[Change]:
+    return [(pk, before, after) for pk, before, after in changes if before != after]
 
 
 def _facts(question: Question) -> list[Any]:

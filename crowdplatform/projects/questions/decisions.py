@@ -7,7 +7,6 @@ follow from those and from the project's fields: see `standing`.
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import OuterRef, Subquery
@@ -85,32 +84,6 @@ def overrule(
         _conclude(project, actor, message)
 
 
-def overrule_all(
-    project: Project, actor: User, ids: Sequence[int], known: Values, message: str
-) -> None:
-    """Give the same result to several questions of the locked project, and save it."""
-
-    def change(question: Question, newest: int) -> None:
-        give(project, question, known, Decision(gold=False, after=newest, seen=True), False)
-
-    apply(project, ids, change)
-    _conclude(project, actor, message)
-
-
-def put_back(project: Project, before: Mapping[int, Sequence[Any]], if_known: Values) -> None:
-    """Undo `overrule_all` in the locked project. `before` has role, known and decisions by id.
-
-    A question that has since been deleted or decided otherwise stays as it is.
-    """
-
-    def change(question: Question, newest: int) -> None:
-        if question.role == Role.OVERRULED and question.known == if_known:
-            question.role, question.known, question.decisions = before[question.pk]
-
-    left = Question.objects.filter(pk__in=before, deleted_at=None).values_list("pk", flat=True)
-    apply(project, list(left), change, tells=False)
-
-
 def withdraw(project: Project, actor: User, question: Question) -> None:
     """Stop handing out a broken question. Its answers and its known values stay."""
     with locked(project.pk) as project:
@@ -152,10 +125,7 @@ def restore(
     known: Values | None,
     made: Mapping[str, Decision] | None,
 ) -> None:
-    """Put back the known values that a question had before a review, and how they were `made`.
-
-    A project that stopped early stays finished: taking back a review is no reason to spend more.
-    """
+    """Put back the known values that a question had before a review, and how they were `made`."""
 
     def change(question: Question, newest: int) -> None:
         overruled = Decision(gold=False, after=newest, seen=True)
@@ -166,8 +136,7 @@ def restore(
         apply(project, [question.pk], change, tells=False)
         history.log(project, actor, f"Undid a review, which gave “{question}” back to the crowd.")
         counters.recount(project)
-        if project.ending not in (Project.Ending.TARGET, Project.Ending.NO_GAIN):
-            ending.reconsider(project)
+        ending.reconsider_after_undo(project)
         counters.save_revised(project)
 
 

@@ -1,6 +1,6 @@
 """A reviewer splits and joins clusters. Each such mend overrules some pairs, and can be undone.
 
-Clusters are results, which lie in a layer above. So the caller says who is in them.
+This layer cannot read results, so the caller says which records are in each cluster.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,7 +16,7 @@ from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Mend, Pair, Project, Question, Record
 from crowdplatform.projects.money import counters
-from crowdplatform.projects.questions import batches, decisions
+from crowdplatform.projects.questions import batches, bulk_decisions
 from crowdplatform.projects.records import columns, pair_questions
 
 #: The numbers of the field's two labels.
@@ -66,17 +66,15 @@ def undo(project: Project, actor: User, mend: Mend) -> Mend:
         mend = project.mends.get(pk=mend.pk)
         if mend.undone_at:
             raise ValidationError("That has been undone already.")
-        before = {pk: facts for pk, *facts in mend.before}
+        overruled = {pk for pk, *_ in mend.changes}
         for later in project.mends.filter(pk__gt=mend.pk, undone_at=None):
-            if any(pk in before for pk, *_ in later.before):
+            if any(pk in overruled for pk, *_ in later.changes):
                 raise ValidationError(f"A later {later.kind} changed it again. Undo that first.")
-        given = _value(project, SAME if mend.kind == Mend.Kind.JOIN else DIFFERENT)
-        decisions.put_back(project, before, if_known=given)
+        bulk_decisions.restore(project, mend.changes)
         mend.undone_at = timezone.now()
         mend.save(update_fields=["undone_at"])
         history.log(project, actor, f"Undid a {mend.kind} of {_count(mend.records)}.")
-        counters.recount(project)
-        ending.finish_if_done(project)
+        ending.reconsider_after_undo(project)
         counters.save_revised(project)
     return mend
 
@@ -90,15 +88,17 @@ def _mend(
     questions: list[Question],
     message: str,
 ) -> Mend:
-    before = [[each.pk, each.role, each.known, each.decisions] for each in questions]
     given = _value(project, SAME if kind == Mend.Kind.JOIN else DIFFERENT)
-    decisions.overrule_all(project, actor, [each.pk for each in questions], given, message)
+    changes = bulk_decisions.overrule_all(project, [each.pk for each in questions], given)
+    history.log(project, actor, message)
+    ending.finish_if_done(project)
+    counters.save_revised(project)
     return project.mends.create(
         actor=actor,
         kind=kind,
         records=numbers,
         others=others,
-        before=before,
+        changes=changes,
         revision=project.revision,
     )
 
@@ -159,7 +159,7 @@ def _between(project: Project, some: list[int], others: list[int]) -> QuerySet[Q
 
 def _questions(project: Project, pairs: QuerySet[Pair]) -> QuerySet[Question]:
     found = Question.objects.visible(project).filter(number__in=pairs.values("number"))
-    return found.only(*decisions.FACTS)
+    return found.only("known")
 
 
 def _value(project: Project, label: int) -> dict[str, int]:

@@ -56,7 +56,7 @@ class Grouping:
             is_behind = is_pairing or found.revision < project.revision
             since = (found.revision + 1, project.revision)
             later = project.mends.filter(revision__range=since, undone_at=None)
-            for mend in later.defer("before").order_by("pk") if is_behind else ():
+            for mend in later.defer("changes").order_by("pk") if is_behind else ():
                 _lay_over(cluster, confidence, mend)
         if deleted := Record.objects.deleted_numbers(project):
             cluster[[number for number in deleted if number < len(cluster)]] = _NONE
