@@ -12,7 +12,12 @@ from crowdplatform.exchange.importing.remembering import EarlierImports, choices
 from crowdplatform.exchange.marks.pictures import Pictures, Shown
 from crowdplatform.exchange.marks.uploads import MarksReader
 from crowdplatform.exchange.models import Import
-from crowdplatform.exchange.readers.answers import AnswerReader, GoldReader, PredictionReader
+from crowdplatform.exchange.readers.answers import (
+    AnswerReader,
+    GoldReader,
+    PredictionReader,
+    with_own_questions,
+)
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping.columns import meant
 from crowdplatform.exchange.readers.mapping.wanted import NO_COLUMN, Choices, Wanted
@@ -28,6 +33,7 @@ from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.readers.tables.table import Table
 from crowdplatform.exchange.readers.uploads.bundle import Bundle, open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile
+from crowdplatform.exchange.surveying.survey import list_table
 from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.questions import pictures
 
@@ -74,7 +80,10 @@ class ImportPlan:
 
     @cached_property
     def table(self) -> Table:
-        return recognise(self.plain_table, self.wanted)
+        table = recognise(self.plain_table, self.wanted)
+        if self.job.kind in ("", Import.Kind.ANSWERS) and not self.project.question_count:
+            return with_own_questions(table, self.wanted)
+        return table
 
     @cached_property
     def wanted(self) -> Wanted:
@@ -141,7 +150,22 @@ class ImportPlan:
             boxes = self.wanted.marked("boxes")
             return self.links.one_question_each(boxes.column if boxes else FILE)
         shown = [name for name, role in self.roles.items() if role is Role.SHOWN]
+        self._check_pairs(shown)
         return self.links.linked(self._question_reader.__iter__, shown)
+
+    def _check_pairs(self, shown: list[str]) -> None:
+        """Refuse a table of single things, if the project asks whether two are the same."""
+        own = {column["name"].casefold() for column in self.project.columns if not column["hidden"]}
+        field = self.project.main_field
+        labels = field.labels.public if field.type.has_labels else []
+        asks_of_pairs = len(own) > 1 and sorted(map(str.casefold, labels)) == ["different", "same"]
+        is_unlike = own.isdisjoint(map(str.casefold, shown))
+        if asks_of_pairs and is_unlike and not list_table(self.table, self.bundle).has_pairs:
+            raise self.table.source.fault(
+                "This project asks whether two things are the same, and each of these rows holds "
+                "one. To find which rows are the same, make a new project from this file, and "
+                "choose “Find duplicates”."
+            )
 
     @cached_property
     def reader(self) -> AnswerReader:

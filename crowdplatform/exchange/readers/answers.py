@@ -20,6 +20,8 @@ from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Wanted, Wan
 from crowdplatform.exchange.readers.tables import cells
 from crowdplatform.exchange.readers.tables.frames import Column, Frame
 from crowdplatform.exchange.readers.tables.table import Layout, Row, Table
+from crowdplatform.exchange.readers.uploads.bundle import names_media
+from crowdplatform.exchange.readers.uploads.source import BadFile
 
 #: A worker is a name and whether it is a model's. `data` and `distribution` are tuples of pairs.
 _COLUMNS = ("question", "worker", "confidence", "data", "distribution", "is_truth")
@@ -271,3 +273,31 @@ def probability_columns(table: Table) -> dict[str, str]:
     """Return columns such as `p(cat)` and `prob_cat`, and the label of each."""
     found = filter(None, map(_PROBABILITY_OF.fullmatch, table.columns))
     return {each[0]: each[1] or each[2] for each in found}
+
+
+def with_own_questions(table: Table, wanted: Wanted = ANY_LABEL) -> Table:
+    """Describe a plain table that has a row for each answer, for a project with no questions.
+
+    It then brings its questions, if it has their content. A table in which no question comes twice,
+    or whose rows have content of their own, is a table of questions, and is returned as it is.
+    """
+    if table.format.layout or not identity.worker_column(table):
+        return table
+    try:
+        reader = AnswerReader(table, wanted)
+    except BadFile:
+        return table
+    asked = table.first_cells(reader.question) if len(reader.questions) == 1 else []
+    if reader.table.format.layout or len(set(asked)) == len(asked):
+        return table
+    unread = [c for c in table.columns if not (c in reader.mapping or columns.is_bookkeeping(c))]
+    if any(table.varies(column, reader.question) for column in unread):
+        return table
+    answers = {column: column for column in reader.fields.values()}
+    table = layouts.described(table, worker=reader.worker, answers=answers)
+    table = layouts.carrying(table, wanted, Layout.ROW_AN_ANSWER, reader.question)
+    if table.share(reader.question, lambda c: cells.is_content(c) or names_media(c)) <= 0.5:
+        return table
+    # The column is the question itself, and not its id.
+    inputs = {reader.question: reader.question, **table.format.inputs}
+    return layouts.described(table, question="", inputs=inputs)

@@ -96,7 +96,7 @@ def column_a_worker(table: Table, wanted: Wanted) -> Table | None:
     new = reshaped(table, reshape, [*others, NAME, VALUE])
     new.notes.append(f"The workers are {cells.listing(raters)}.")
     new = described(new, worker=NAME, answers={"label": VALUE})
-    return _carrying(new, wanted, Layout.COLUMN_A_WORKER, question) if raters else None
+    return carrying(new, wanted, Layout.COLUMN_A_WORKER, question) if raters else None
 
 
 def row_a_person(table: Table, wanted: Wanted, texts: Mapping[str, str] = {}) -> Table | None:
@@ -181,7 +181,7 @@ def column_a_tag(table: Table, wanted: Wanted) -> Table | None:
     new.notes.append(f"The labels are the columns {cells.listing(boxes)}.")
     question = identity.question_columns(new, worker, {worker, VALUE}, wanted)
     new = described(new, worker=worker, answers={"label": VALUE})
-    return _carrying(new, wanted, Layout.COLUMN_A_TAG, "".join(question[:1]))
+    return carrying(new, wanted, Layout.COLUMN_A_TAG, "".join(question[:1]))
 
 
 def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) -> Table | None:
@@ -213,7 +213,7 @@ def parallel_lists(table: Table, wanted: Wanted, lists: Mapping[str, str] = {}) 
     new = reshaped(table, reshape, [*others, PERSON, *lists])
     new = described(new, worker=PERSON, answers={column: column for column in lists})
     return (
-        _carrying(new, wanted, Layout.PARALLEL_LISTS, identity.id_column(table)) if lists else None
+        carrying(new, wanted, Layout.PARALLEL_LISTS, identity.id_column(table)) if lists else None
     )
 
 
@@ -226,7 +226,7 @@ LAYOUTS: Mapping[Layout, Callable[[Table, Wanted], Table | None]] = {
 }
 
 
-def _carrying(table: Table, wanted: Wanted, layout: Layout, question: str) -> Table:
+def carrying(table: Table, wanted: Wanted, layout: Layout, question: str) -> Table:
     """Return the table with its layout, and the columns of its questions and gold, filled in.
 
     It brings its own questions only if it has some content, including every column that the project

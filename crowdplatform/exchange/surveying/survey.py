@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from crowdplatform.exchange.marks.uploads import MarksReader
 from crowdplatform.exchange.readers import records
+from crowdplatform.exchange.readers.answers import with_own_questions
 from crowdplatform.exchange.readers.formats import recognise
 from crowdplatform.exchange.readers.mapping import columns
 from crowdplatform.exchange.readers.mapping.wanted import ANY_LABEL, Marked
@@ -143,7 +144,7 @@ def survey(files: Sequence[Source], sheet: str = "", has_header: bool | None = N
         except BadFile:
             if len(files) != 2 or not all(file.suffix in TABLE_SUFFIXES for file in files):
                 raise
-            listings = [_listing(read_table(file), Bundle()) for file in files]
+            listings = [list_table(read_table(file), Bundle()) for file in files]
             return Survey(" and ".join(map(_title, files)), listings, has_table=True)
         if bundle.table is None:
             return _of_media(files, bundle)
@@ -170,8 +171,13 @@ def _of_media(files: Sequence[Source], bundle: Bundle) -> Survey:
 
 
 def _of_table(plain: Table, bundle: Bundle) -> Survey:
-    table = recognise(plain, ANY_LABEL)
-    listing = _listing(table, bundle)
+    table = with_own_questions(recognise(plain, ANY_LABEL))
+    if table.format.answers and not table.format.inputs:
+        raise table.source.fault(
+            "It holds answers, but nothing of their questions for workers to see. Make the project "
+            "from the questions, and then import this file under Questions > Add questions."
+        )
+    listing = list_table(table, bundle)
     grid = plain.grid if isinstance(plain, GridTable) else None
     is_header_in_doubt = isinstance(plain, GridTable) and not plain.is_header_sure
     return Survey(
@@ -188,7 +194,7 @@ def _of_table(plain: Table, bundle: Bundle) -> Survey:
     )
 
 
-def _listing(table: Table, bundle: Bundle) -> Listing:
+def list_table(table: Table, bundle: Bundle) -> Listing:
     if not table.sample:
         raise table.source.fault("There are no rows in it.")
     named, roles, as_records = (
