@@ -1,6 +1,7 @@
 """dedupe and Splink on one job, in an environment of their own. `benchmarks.matching` runs this.
 
-    python -m venv RIVALS && RIVALS/bin/pip install dedupe==3.0.3 splink==5.0.0 pandas
+    python -m venv RIVALS
+    RIVALS/bin/pip install dedupe==3.0.3 BTrees==6.1 splink==5.0.0 pandas
 
 It reads the job as JSON, and prints several clusterings, of which the caller takes the best. So
 both rivals get the threshold that is best in hindsight, and both are told if a record has at most
