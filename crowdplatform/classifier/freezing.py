@@ -58,12 +58,11 @@ def current(project: Project) -> Classifier:
 
 def _key_of_shown_columns(project: Project) -> UUID | None:
     """Return the key of the vectors in force, or refuse if they are of a column now hidden."""
-    key = vectors.key_in_force(project)
-    read = (
-        Encoding.objects.filter(project=project, key=key).values_list("inputs", flat=True).first()
-    )
+    if not (key := vectors.key_in_force(project)):
+        return None
+    read = Encoding.objects.filter(project=project, key=key).values_list("inputs", flat=True)
     hidden = {column["name"] for column in project.columns if column["hidden"]}
-    if any(name in hidden for name, _ in read or ()):
+    if any(name in hidden for name, _ in read.first() or ()):
         if problem := progress.read(project).problem:
             raise ValidationError(problem)
         raise ValidationError(_NOT_READY, code="busy")

@@ -139,7 +139,7 @@ class Upload(models.Model):
     """Files from which a project is about to be made. They then become its first import."""
 
     owner = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
-    #: These three are as in `Import`.
+    #: The key, the name and the files mean the same as an `Import`'s.
     key = models.UUIDField(default=uuid.uuid4)
     name = models.CharField(max_length=300)
     files = models.JSONField(default=list)

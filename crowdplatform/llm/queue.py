@@ -80,7 +80,7 @@ def publish(model: ModelWorker) -> None:
         Steps(model.project_id, batches.check_none_running).write(
             ids, lambda project, step: _publish(project, model, step)
         )
-    except ValidationError:  # The import's staged rows have the next batch's number.
+    except ValidationError:  # An import is running, and it is using the next batch's number.
         with locked(model.project_id):
             row = ModelWorker.objects.filter(pk=model.pk).exclude(retry_at__gt=timezone.now())
             row.update(retry_at=timezone.now() + _POLL)

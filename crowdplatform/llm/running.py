@@ -101,7 +101,8 @@ def _has_work_in_hand(model: ModelWorker) -> bool:
 def _connect(endpoint: Endpoint) -> Completer:
     if endpoint.is_simulated:
         return Simulated()
-    from crowdplatform.llm.asking.provider import Provider  # See `tasks`.
+    # The `openai` library is slow to import, and most processes never need it.
+    from crowdplatform.llm.asking.provider import Provider
 
     return Provider(endpoint)
 

@@ -185,7 +185,7 @@ def _wanted(edit: BulkEdit, questions: list[Question]) -> dict[int, Stored]:
         results = [reported.stored(row) for row in range(len(questions))]
     kind = field.type
     return {
-        # A result's marks have confidences, which a decision has not.
+        # Each span or box of a result has a confidence. Reading it back in drops that.
         question.number: kind.clean(kind.public(result)) if kind.reads_question else result
         for question, result in zip(questions, results, strict=True)
         if result is not None
@@ -235,9 +235,7 @@ def _take_back_a_part(edit: BulkEdit) -> None:
         if part := edit.parts.order_by("pk").last():
             edit.restored += bulk_decisions.restore(project, part.changes)
             part.delete()
-            # A project that stopped early stays finished: an undo is no reason to spend more.
-            if project.ending not in (Project.Ending.TARGET, Project.Ending.NO_GAIN):
-                ending.reconsider(project)
+            ending.reconsider_after_undo(project)
             counters.save_revised(project)
         else:
             edit.state = State.UNDONE

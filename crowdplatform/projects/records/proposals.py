@@ -35,7 +35,7 @@ def _in_force(project: Project) -> bytes:
 
 
 def stage(project: Project, pairs: Pairs) -> uuid.UUID:
-    """Write the pairs unseen, and return the `Project.proposal` that would put them in force."""
+    """Store the pairs under a new id, and return it. They count once `Project.proposal` is that."""
     packed, proposal = memoryview(pack(pairs.to_arrays())), uuid.uuid4()
     for number, start in enumerate(range(0, len(packed), _PART_BYTES)):
         with locked(project.pk):

@@ -71,7 +71,8 @@ def compared(project: Project, live: Reported, evidence: Evidence) -> tuple[Repo
     is_later &= ~answers.machine[answers.worker]
     may_stand = sum_by(answers.question, is_later, len(numbers)) == 0
     may_stand &= (live.decider != REQUESTER) & ~evidence.is_withdrawn
-    # An audit is the requester's way to have confidence corrected.
+    # An audit corrects confidence. After a new one, a held result that the model still agrees with
+    # takes the model's confidence.
     is_reaudited = auditing.done(project).count() != delivered.audited
 
     own, n_outdated = live.select(np.arange(len(live))), 0

@@ -86,7 +86,10 @@ def update(project: Project, actor: User) -> None:
 
 
 def _record(project: Project, is_final: bool) -> bool:
-    """Store the results unseen, a page at a time. Return False if the project changed meanwhile."""
+    """Store the results as a delivery, and return False if the project changed meanwhile.
+
+    They are written a page at a time, and readers ignore them until the delivery `is_whole`.
+    """
     holding.review_provisional(project)
     # An answer that these results do not cover has a higher id, and releases its question.
     last_id = Answer.objects.aggregate(last=Max("pk", default=0))["last"]
