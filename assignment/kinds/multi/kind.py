@@ -115,7 +115,7 @@ class Multi(Kind):
     def matches(self, table: NDArray[Any], wanted: Stored) -> NDArray[Any]:
         tree, is_ticked = self.field.labels.tree, table >= 0
         if not (numbers := self.numeric(wanted)):
-            return ~is_ticked.any(axis=1)
+            return np.asarray(~is_ticked.any(axis=1))
         found = [(is_ticked & tree.covers(number, table)).any(axis=1) for number in numbers]
         return np.asarray(np.all(found, axis=0))
 
