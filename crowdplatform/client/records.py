@@ -63,12 +63,12 @@ def named(record: object, side: str | None = None) -> Json:
     return {"id": plain(name), "side": side}
 
 
-def batches(items: Iterable[Any], most: int = BATCH_ROWS) -> Iterator[list[Any]]:
+def batches(items: Iterable[Any], most: int | None = None) -> Iterator[list[Any]]:
     batch: list[Any] = []
     size = 0
     for item in items:
         own = len(json.dumps(item))
-        if batch and (len(batch) == most or size + own > BATCH_BYTES):
+        if batch and (len(batch) == (most or BATCH_ROWS) or size + own > BATCH_BYTES):
             yield batch
             batch, size = [], 0
         batch.append(item)

@@ -158,7 +158,7 @@ def test_ending_keeps_every_answer_and_frees_the_money_that_sharing_saved(reques
     project = work_until_done(project, workers[:2])
     before = bought(project)
     assert (project.state, project.spent) == ("finished", 20)
-    assert "20.00 is left" in waiting.waiting_for(project)[0]
+    assert "the budget has 20.00 left" in waiting.waiting_for(project)[0]
     setup.update(project, requester, compare=[], policy="uniform", r_max=3)
     assert factories.work(workers[2]) == Reason.FINISHED
     assert (Answer.objects.count(), bought(project)) == (30, before)

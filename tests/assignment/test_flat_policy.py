@@ -55,7 +55,7 @@ def test_a_score_is_the_gain_plus_what_the_answer_shows_of_a_regular_worker(n_qu
     board = Board.prepare(fitted, answers, "auto", open=rows >= 0, count=answers.count, r_min=1)
     scores = POLICIES["auto"].scores(board, Visit(3, 4, rows, 0 * rows, np.random.default_rng(0)))
 
-    given, variance, frequency = fitted.model.acquaintance(3)
+    given, variance, frequency, _ = fitted.model.acquaintance(3)
     at_stake = max(given - constants.FEWEST_ANSWERS, 0)
     assert (at_stake > 0) == (n_questions == 90)
     distance = ((fitted.posterior.probability - frequency) ** 2).sum(axis=1)

@@ -9,23 +9,26 @@ from django.urls import URLPattern, reverse
 from django.utils.html import strip_tags
 
 from crowdplatform.console import urls
+from crowdplatform.console.review import bulk
 from crowdplatform.projects.lifecycle import setup
 from crowdplatform.projects.models import Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import decisions
+from crowdplatform.results import bulk_edits
 from crowdplatform.results.refit import refitting
 from crowdplatform.work import audits, intake
 from tests import factories
 
+_PATTERNS = [*urls.project_pages, *bulk.urlpatterns]
 #: Each route of a project, with the names of the ids that it takes after the project's.
 ROUTES = {
     route.name: list(route.pattern.regex.groupindex)
-    for route in urls.project_pages
+    for route in _PATTERNS
     if isinstance(route, URLPattern)
 } | {"imports": [], "downloads": [], "fields": [], "labels": [], "webhooks": []}
 BUTTONS = {
     route.name
-    for route in urls.project_pages
+    for route in _PATTERNS
     if isinstance(route, URLPattern) and route.callback.view_class.http_method_names == ["post"]
 }
 #: Where there is no classifier, its download leads back to the Learning page.
@@ -113,7 +116,14 @@ class Busy:
         self.colleague = factories.user(f"colleague-{project.pk}{text}", is_staff=True)
         factories.share(project, owner, [self.colleague])
         refit(project)
-        self.project = project
+        self.project, self.edits = project, {"mend_id": 0, "edit_id": 0}
+
+    def add_edits(self):
+        """Add a split and a bulk edit, neither of which changes anything, for Undo's addresses."""
+        project, field = self.project, self.project.main_field
+        mend = project.mends.create(kind="split", records=[], others=[], changes=[], revision=0)
+        edit = bulk_edits.start(project, project.owner, "overrule", [0], field, shown={})
+        self.edits = {"mend_id": mend.pk, "edit_id": edit.pk}
 
     def url(self, route, under=None):
         """With this project's ids, under its own address or another project's."""
@@ -123,7 +133,7 @@ class Busy:
             "invitation_id": self.invitation.pk,
             "payout_id": self.project.payouts.first().pk,
             "user_id": self.colleague.pk,
-        }
+        } | self.edits
         return url(route, under or self.project, *(ids[name] for name in ROUTES[route]))
 
     def form(self):

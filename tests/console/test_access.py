@@ -18,7 +18,7 @@ def test_looking_changes_nothing(console, busy):
     before = facts()
     for route in ROUTES:
         reply = console.get(busy.url(route), busy.form())
-        assert reply.status_code == (405 if route in BUTTONS else 200)
+        assert reply.status_code == (405 if route in BUTTONS else 200 if route in PAGES else 302)
         assert "default-src 'self'" in reply["Content-Security-Policy"]
     assert facts() == before
 
@@ -32,6 +32,7 @@ def test_another_requester_finds_the_project_in_no_list(client, busy, other_requ
 def test_another_projects_ids_give_404_and_change_nothing(console, busy, requester):
     """Both projects are this requester's, so only the address stands in the way."""
     other = Busy(requester)
+    other.add_edits()
     with_ids = [route for route, ids in ROUTES.items() if ids]
     in_the_body = ["make-gold"]
     before = facts()

@@ -104,6 +104,10 @@ class FormModel:
         return {p: said for p, said in self.answers.items() if p[0] not in self.without_consent}
 
     def counted(self, question):
+        """The answers that count for r_min and r_max have every field that is always asked."""
+        return [said for said in self._fitted(question) if said.keys() >= {"verdict", "tags"}]
+
+    def _fitted(self, question):
         return [
             said
             for (worker, name), said in self.readable.items()
@@ -111,7 +115,7 @@ class FormModel:
         ]
 
     def said(self, question, key):
-        return [said[key] for said in self.counted(question) if key in said]
+        return [said[key] for said in self._fitted(question) if key in said]
 
     def allows(self, question, results):
         """Whether these results follow from the requester's values and the votes."""

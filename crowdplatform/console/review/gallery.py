@@ -148,8 +148,7 @@ class Ranked:
 
     def __init__(self, numbers: NDArray, rank: NDArray) -> None:
         # The number breaks ties, so that no question is on two pages.
-        self._keys = rank  # It is overwritten.
-        self._keys <<= self._SHIFT
+        self._keys = rank << self._SHIFT
         self._keys |= numbers
 
     def __len__(self) -> int:
