@@ -2,14 +2,18 @@
 
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
+from django.core.signals import request_finished, request_started
 from django.urls import reverse
 
+from benchmarks.servers import wait_for
 from tests.factories import PASSWORD
 from tests.work.scenes import joined, signed_in
 
+MAIN = threading.main_thread()
 VIEWPORTS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 844}}
 
 
@@ -36,8 +40,24 @@ def console_errors():
 
 
 @pytest.fixture
-def site_url(live_server):
-    return live_server.url
+def site_url(live_server, transactional_db):
+    """The test ends only when the server is idle. Emptying the tables under a request that a page
+    sent by itself could deadlock.
+    """
+    at_work = set()
+
+    def start(**_):
+        at_work.add(threading.current_thread())
+
+    def finish(**_):
+        at_work.discard(threading.current_thread())
+
+    request_started.connect(start)
+    request_finished.connect(finish)
+    yield live_server.url
+    wait_for(lambda: not any(each.is_alive() for each in at_work.copy() - {MAIN}), "idleness", 30)
+    request_started.disconnect(start)
+    request_finished.disconnect(finish)
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def test_a_zip_of_pictures_gets_more_results_than_answers(
     factories.work(factories.worker(project, "worker"), lambda question: truth(question.name))
     catch_up(project)
 
-    open_page(page, "Automation")
+    open_page(page, "Automation", "Learning")
     page.get_by_text(f"dinov2-small, for pictures. {COUNT} questions encoded").wait_for()
     check_accessibility(page)
     page.get_by_role("link", name="Content", exact=True).click()
