@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 PAUSE_SECONDS = 0.1
 #: Ticks may take at most this share of one core.
 CORE_SHARE = 0.04
+#: What a tick costs on Celery cannot be measured here. This pause keeps it near the same share.
+CELERY_PAUSE_SECONDS = 0.4
 REDIS_RETRY_SECONDS = 5
 
 
@@ -49,7 +51,8 @@ class Scheduler:
                     self.tick()
             except Exception:
                 logger.exception("The tick failed.")
-            pause = min(max(PAUSE_SECONDS, (time.thread_time() - start) / CORE_SHARE), 1)
+            least = CELERY_PAUSE_SECONDS if settings.REDIS_URL else PAUSE_SECONDS
+            pause = min(max(least, (time.thread_time() - start) / CORE_SHARE), 1)
             # Ticks that nobody takes would pile up in Redis.
             time.sleep(TICK_EXPIRY_SECONDS if self._has_no_workers else pause)
             waking.wait(TICK_SECONDS)

@@ -65,7 +65,9 @@ def _first(ranker: Ranker, questions: QuerySet[Question], lanes: int) -> list[in
     that is thousands of rows. So questions are dealt into lanes by their numbers, like cards.
     """
     lane = random.randrange(lanes)
-    in_lane = questions.alias(lane=F("number") % lanes).filter(lane=lane)
+    # Given `= lane`, PostgreSQL expects few rows, and sorts the whole project instead of walking
+    # the queue's index.
+    in_lane = questions.alias(off=(F("number") + (lanes - lane)) % lanes).filter(off__lt=1)
     wanted = ranker.size + (RESERVES if ranker.round else ranker.size)
     most = wanted + np.count_nonzero(ranker.ledger.held_numbers % lanes == lane)
     columns = "number", "counted_answers", "judged_answers", "wanted_answers"
