@@ -1,6 +1,7 @@
 """Names for the array types, and the few array idioms that several modules share."""
 
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +80,19 @@ def narrowed(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind != "i":
         return array
     return array.astype(np.min_scalar_type(min(array.min(initial=0), -1 - array.max(initial=0))))
+
+
+@dataclass(frozen=True, eq=False)
+class Storable:
+    """A base for dataclasses of arrays and numbers, which are stored as one array a field."""
+
+    def to_arrays(self) -> Arrays:
+        return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        stored: dict[str, Any] = {name: array[()] for name, array in arrays.items()}
+        return cls(**stored)
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:

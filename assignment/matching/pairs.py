@@ -1,13 +1,13 @@
 """The proposed pairs: the questions of a matching project, with all that their records say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from assignment.arrays import Arrays, Bools, Floats, Ints
+from assignment.arrays import Bools, Floats, Ints, Storable
 
 #: The entry of `Pairs.likeness` that stands for 1.
 UNIT = 100
@@ -17,7 +17,7 @@ _BLOCK = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
+class Pairs(Storable):
     """Pair i is question i. Between two tables, `one` is the record of the first."""
 
     side: Bools  # (records,) whether each is in the second table
@@ -89,14 +89,6 @@ class Pairs:
         """Yield the `design` of all the pairs, a run at a time."""
         for start in range(0, len(self) or 1, _BLOCK):
             yield self.design(slice(start, start + _BLOCK))
-
-    def to_arrays(self) -> Arrays:
-        return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        stored: dict[str, Any] = {name: array[()] for name, array in arrays.items()}
-        return cls(**stored)
 
 
 def in_order(side: Bools, one: Ints, other: Ints) -> tuple[Ints, Ints]:
