@@ -95,6 +95,13 @@ class Drill(ExitStack):
         if self.shift.affordable - len(self.shift.acknowledged) < self.step // 2:
             self.shift.fund(self.step)
 
+    def until_spent(self, act: Callable[[], object], every: float) -> None:
+        def is_spent() -> bool:
+            act()
+            return len(self.shift.acknowledged) >= self.shift.affordable
+
+        wait_for(is_spent, "the budget to be spent", 300, every)
+
     @contextmanager
     def no_request_fails(self) -> Iterator[None]:
         before = len(self.shift.failures), len(self.pipeline.failures)
@@ -121,8 +128,7 @@ def kill_web_process(drill: Drill) -> None:
 
 def kill_celery_child_mid_task(drill: Drill) -> None:
     _freeze_celery_mid_refit(drill)
-    for child in drill.celery.children():
-        os.kill(child, signal.SIGKILL)
+    _signal(drill.celery.children(), signal.SIGKILL)
     drill.celery.send(signal.SIGCONT)
 
 
@@ -170,9 +176,7 @@ def freeze_redis(drill: Drill) -> None:
 
 def flush_redis(drill: Drill) -> None:
     with _without_redis(drill), RedisClient.from_url(drill.redis.url) as redis:
-        while len(drill.shift.acknowledged) < drill.shift.affordable:
-            redis.flushall()
-            time.sleep(0.01)
+        drill.until_spent(redis.flushall, every=0.01)
         redis.flushall()
 
 
@@ -208,9 +212,7 @@ def corrupt_snapshot(drill: Drill) -> None:
         drill.site.sql("UPDATE results_snapshotpage SET beliefs = %s, results = %s", junk, junk)
 
     with drill.no_request_fails():
-        while len(drill.shift.acknowledged) < drill.shift.affordable:
-            corrupt()
-            time.sleep(0.05)
+        drill.until_spent(corrupt, every=0.05)
     # And at rest, when no new answer would replace it anyway.
     damaged = wait_for(drill.current_snapshot, "a refit", 300)
     corrupt()
@@ -224,16 +226,30 @@ def kill_encoding_process(drill: Drill) -> None:
     # After a restart, that process exists only once something has been encoded.
     drill.pipeline.wait_for_vectors()
     processes = children_of(drill.web.children()[0])
-    for process in processes:
-        os.kill(process, signal.SIGSTOP)
+    wait_for(lambda: _freeze_between_writes(drill, processes), "a moment between writes")
     with drill.no_request_fails():
         drill.pipeline.add(drill.step // 4)
         begun = "SELECT 1 FROM background_lease WHERE job = 'encode' AND attempts > 0"
         wait_for(lambda: drill.site.sql(begun), "an encoding to begin")
-        for process in processes:
-            os.kill(process, signal.SIGKILL)
+        _signal(processes, signal.SIGKILL)
         drill.pipeline.check_books()
     assert "The process of encode(" in drill.web.log
+
+
+def _freeze_between_writes(drill: Drill, processes: list[int]) -> bool:
+    """A process that is frozen during a write blocks all other writers, so let that one go on."""
+    _signal(processes, signal.SIGSTOP)
+    try:
+        drill.requester.send("PATCH", drill.shift.route, json={"name": "Colours"}, timeout=5)
+    except requests.Timeout:
+        _signal(processes, signal.SIGCONT)
+        return False
+    return True
+
+
+def _signal(processes: list[int], number: signal.Signals) -> None:
+    for process in processes:
+        os.kill(process, number)
 
 
 def corrupt_vectors(drill: Drill) -> None:

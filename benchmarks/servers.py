@@ -63,12 +63,14 @@ def job_megabytes(web: "Server") -> int:
     return max(map(peak_megabytes, children_of(web.children()[0])))
 
 
-def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 120) -> T:
+def wait_for(
+    condition: Callable[[], T | None], what: str, seconds: float = 120, every: float = 0.1
+) -> T:
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Waited {seconds} s for {what}.")
-        time.sleep(0.1)
+        time.sleep(every)
     return value
 
 

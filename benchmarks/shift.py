@@ -20,6 +20,7 @@ from benchmarks.servers import wait_for
 
 LABELS = ["red", "green", "blue"]
 PRICE = Decimal("0.03")
+LONGEST_OUTAGE_SECONDS = 300
 T = TypeVar("T")
 
 
@@ -64,13 +65,14 @@ class Crowd(ABC):
     def _answer(self, name: str, hit: Json, rng: random.Random) -> None: ...
 
     def _insist(self, request: Callable[[], T], failures: list[Exception]) -> T:
+        deadline = time.monotonic() + LONGEST_OUTAGE_SECONDS
         while True:
             try:
                 return request()
             except requests.RequestException as error:
                 # 503 says to try again. Any other status is the site's own fault.
                 is_outage = error.response is None or error.response.status_code == 503
-                if not is_outage or self._ended.is_set():
+                if not is_outage or self._ended.is_set() or time.monotonic() > deadline:
                     raise
                 failures.append(error)
                 time.sleep(0.2)
