@@ -141,6 +141,17 @@ def test_an_expired_draft_is_reached_when_no_hit_is_left(
     assert answers(project) == PETS
 
 
+def test_recent_answers_tells_the_hit_that_is_held_from_one_that_ran_out(page, open_hit):
+    project = running()
+    open_hit(page, project)
+    press(page, "1")
+    page.goto(reverse("work:recent", args=[project.pk]))
+    see(page, "You have 1 unsent answer in your current HIT of Test project")
+    expire_hits()
+    page.reload()
+    see(page, "You have 1 unsent answer in an earlier HIT of Test project")
+
+
 def test_your_work_lists_each_of_ones_own_drafts_however_old(page, open_hit, live_server):
     open_hit(page, running(name="Somebody else's"), "worker-2")
     press(page, "1")
@@ -155,8 +166,8 @@ def test_your_work_lists_each_of_ones_own_drafts_however_old(page, open_hit, liv
     draft = json.dumps({"answers": dict.fromkeys(hit.keys[:2], dog), "at": 0})
     page.evaluate("([key, draft]) => localStorage.setItem(key, draft)", [key, draft])
     follow(page, "Your work")
-    see(page, "1 unsent answer in an earlier HIT of Birds")
-    see(page, "2 unsent answers in an earlier HIT of Trees")
+    see(page, "1 unsent answer in your current HIT of Birds")
+    see(page, "2 unsent answers in your current HIT of Trees")
     assert page.get_by_role("link", name="Open that HIT").count() == 2
 
 

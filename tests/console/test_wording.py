@@ -11,9 +11,11 @@ from django.urls import reverse
 
 from crowdplatform.accounts.models import User
 from crowdplatform.console.parts import figures
+from crowdplatform.exchange.importing import adding
 from crowdplatform.ops.database import first_start
-from crowdplatform.projects.models import Media, Project
+from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.people import members, sharing
+from crowdplatform.projects.questions import decisions
 from crowdplatform.work import audits
 from tests import factories
 from tests.api.client import Api
@@ -50,6 +52,35 @@ def test_an_audit_of_every_result_is_called_exact(console, project):
         text = words(console.get(url(page, project)))
         assert sentence in text
         assert "% to 80" not in text
+
+
+def test_more_is_offered_to_audit_only_while_something_is_left_to_draw(console, project):
+    def offer():
+        text = words(console.get(url("audit", project)))
+        headings = ["Start an audit", "Narrow the interval", "Draw more", "Nothing is left to draw"]
+        return [each for each in headings if each in text], "Draw and label" in text
+
+    def audit(size):
+        audits.draw(project, project.owner, size)
+        while hit := audits.next_hit(project, project.owner):
+            factories.submit(hit, "yes")
+        refit(project)
+
+    answer_all(project, "only", "yes")
+    refit(project)
+    assert offer() == (["Start an audit"], True)
+    audit(6)
+    assert offer() == (["Narrow the interval"], True)
+    # A question that is decided after it joined the audit can still be drawn.
+    for question in Question.objects.of(project):
+        decisions.overrule(project, project.owner, question, {"label": project.labels.ids[0]})
+    refit(project)
+    assert offer() == (["Narrow the interval"], True)
+    audit(4)
+    assert offer() == (["Nothing is left to draw"], False)
+    adding.add_questions(project, project.owner, [("late", {"text": "It has no answer yet."})])
+    refit(project)
+    assert offer() == (["Draw more"], True)
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,7 @@ class Audit(FormPage, FieldPage):
             summary=figures,
             audit=audit,
             sample=sample,
+            can_draw=auditing.can_draw(project),
             sources=breakdown.named(project, figures.sources) if audit else [],
             summaries=summaries,
             without_result=labelled - (audit.size if audit else 0),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.core.exceptions import ValidationError
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -75,6 +75,16 @@ def strata(project: Project, key: str = "") -> NDArray:
         found[list(undrawn.values_list("number", flat=True))] = OUTSIDE
         found[Question.objects.deleted_numbers(project)] = OUTSIDE
     return found
+
+
+def can_draw(project: Project) -> bool:
+    """Say whether any question is left to draw: an open one, or one that has joined a stratum."""
+    is_drawn = Exists(AuditLabel.objects.filter(question=OuterRef("pk")))
+    if Question.objects.of(project).filter(~is_drawn, is_open=True).exists():
+        return True
+    is_left = strata(project) != OUTSIDE
+    is_left[list(project.audit_labels.values_list("question__number", flat=True))] = False
+    return bool(is_left.any())
 
 
 def store_design(project: Project, new: NDArray) -> None:

@@ -14,11 +14,12 @@ const ENDINGS = {
 };
 
 export async function report(draft, list) {
-  const { state, project } = await stateOf(draft.url);
+  const { state, project, is_held: isHeld } = await stateOf(draft.url);
   const { length } = Object.keys(draft.answers);
   // If the page has moved on meanwhile, the next one tells of it.
   if (!length || !list.isConnected) return;
-  const hit = project ? gettext("an earlier HIT of %(project)s", { project }) : gettext("an earlier HIT");
+  let hit = project ? gettext("an earlier HIT of %(project)s", { project }) : gettext("an earlier HIT");
+  if (isHeld && state === "open") hit = gettext("your current HIT of %(project)s", { project });
   const notice = element("p", { className: "notice warn" });
   if (state in ENDINGS) {
     const left = ngettext("You left %(count)s answer in %(hit)s.", "You left %(count)s answers in %(hit)s.", length, { hit });

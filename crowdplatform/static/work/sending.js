@@ -21,7 +21,7 @@ export async function requestPage(url, options) {
   return reply && { ...reply, page: new DOMParser().parseFromString(reply.text, "text/html") };
 }
 
-/** A HIT's {state, is_closed, project}. Beside the server's states there are "refused" and "unknown". */
+/** A HIT's {state, is_closed, is_held, project}. Beside the server's states there are "refused" and "unknown". */
 export async function stateOf(hitUrl) {
   const reply = await request(`${hitUrl}state/`);
   if (reply?.status === 200) return JSON.parse(reply.text);

@@ -17,15 +17,17 @@ from crowdplatform.work.assigning import handout
 def hit_state(request: HttpRequest, hit_id: int) -> JsonResponse:
     """Tell the page's script a HIT's state, without handing out a new HIT or using up a message."""
     hit = handout.hit_for(user_of(request), hit_id)
-    if not hit.is_closed and not hit.may_be_seen(timezone.now()):
+    now = timezone.now()
+    if not hit.is_closed and not hit.may_be_seen(now):
         raise Http404
     state = hit.state
     if not hit.asked and state != Hit.State.SUBMITTED:
         if not hit.outdated:  # A late submit of the HIT before has answered all of its questions.
             state = "released"
-        elif not (hit.removed and hit.is_held(timezone.now())):
+        elif not (hit.removed and hit.is_held(now)):
             state = "removed"
-    return JsonResponse({"state": state, "is_closed": hit.is_closed, "project": hit.project.name})
+    facts = {"state": state, "is_closed": hit.is_closed, "is_held": hit.is_held(now)}
+    return JsonResponse(facts | {"project": hit.project.name})
 
 
 @require_POST
