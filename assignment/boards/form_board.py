@@ -44,8 +44,10 @@ def check_form(tasks: Sequence[FieldTask], policy: str, n_questions: int = 0) ->
 class FormBoard(Choosing):
     """A board for each field that the policy looks at, all of the same questions."""
 
-    def __init__(self, tally: Board, parts: dict[str, _Part]) -> None:
+    def __init__(self, tally: Board, parts: dict[str, _Part], is_final: bool) -> None:
         self._tally, self._parts = tally, parts
+        #: Whether it leaves out questions that follow from others. Then none may be added to it.
+        self.is_final = is_final
         self.questions, self.count = tally.questions, tally.count
         self._weigh()
 
@@ -71,6 +73,12 @@ class FormBoard(Choosing):
                 field.fit, field.answers, policy, open=open, count=count, r_min=r_min, size=size
             )
 
+        follows = np.zeros_like(open)
+        if keys:
+            follows = np.all(
+                [POLICIES[policy].passes_over(fields[key].fit) for key in keys], axis=0
+            )
+            open = open & ~(follows & (count >= r_min))
         if keys and open.sum() > size:  # Each field picks an equal share of the shortlist.
             picked, places = np.zeros_like(open), max(size // len(keys), 1)
             for key in keys:
@@ -84,7 +92,8 @@ class FormBoard(Choosing):
 
         plain = tallied(answered)
         blind = policy if POLICIES[policy].is_blind else "uniform"
-        return cls(board(FittedField(fit(TALLY, plain), plain), blind, open, count, size), parts)
+        tally = board(FittedField(fit(TALLY, plain), plain), blind, open, count, size)
+        return cls(tally, parts, bool(follows.any()))
 
     def add(
         self,
@@ -127,9 +136,8 @@ class FormBoard(Choosing):
         return first.explored(rows, held, k, rng)
 
     def to_arrays(self) -> Arrays:
-        arrays = {"keys": np.array(list(self._parts), str)} | prefixed(
-            "tally", self._tally.to_arrays()
-        )
+        arrays = {"keys": np.array(list(self._parts), str), "is_final": np.array(self.is_final)}
+        arrays |= prefixed("tally", self._tally.to_arrays())
         for number, part in enumerate(self._parts.values()):
             own = part.board.to_arrays() | {"weight": np.array([part.weight, part.share])}
             arrays |= prefixed(str(number), own)
@@ -141,7 +149,8 @@ class FormBoard(Choosing):
         for number, key in enumerate(arrays["keys"].tolist()):
             own = unprefixed(str(number), arrays)
             parts[key] = _Part(Board.from_arrays(tasks[key], own), *own["weight"].tolist())
-        return cls(Board.from_arrays(TALLY, unprefixed("tally", arrays)), parts)
+        tally = Board.from_arrays(TALLY, unprefixed("tally", arrays))
+        return cls(tally, parts, bool(arrays["is_final"]))
 
     def _weigh(self) -> None:
         parts = self._parts.values()

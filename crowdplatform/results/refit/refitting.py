@@ -117,8 +117,6 @@ def publish(
 def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:
     wanted = evidence.with_room(project.r_max)
     policy = "uniform" if project.compare and not project.arm else project.policy  # Arms choose.
-    is_needless = POLICIES[policy].passes_over(fitted[project.main_field.key].fit)
-    wanted = wanted & ~(is_needless & (evidence.count >= project.r_min))
     # A board that holds every question serves any round. A shortlist must be of this round's.
     if POLICIES[policy].uses_rounds and wanted.sum() > SHORTLIST:
         wanted = wanted & (

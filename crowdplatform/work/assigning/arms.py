@@ -66,7 +66,7 @@ class Mix:
             ranker = ArmRanker(book, worker, self._turn)
             with boards.current(book.project) as live:
                 declined = live.declined
-                ranked = ranker.by_policy(live.board) if live.board and trusts_boards else []
+                ranked = ranker.by_policy(live.board, trusts_boards)
             if project.decline_workers and eligibility.is_declined(worker, declined, now):
                 self._is_declined = True
                 continue

@@ -17,7 +17,6 @@ from crowdplatform.projects.models import Hit, Question, Worker
 from crowdplatform.projects.money.ledger import Admission, Ledger
 from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions import content
-from crowdplatform.results import snapshots
 from crowdplatform.work import studies
 from crowdplatform.work.assigning import boards, eligibility, gold, queue
 from crowdplatform.work.assigning.arms import Mix
@@ -112,30 +111,17 @@ def _advice(ranker: Ranker, now: datetime, trusts_board: bool) -> Choose | Reaso
     project, worker = ranker.project, ranker.worker
     with boards.current(project) as live:
         declined = live.declined
-        ranked = ranker.by_policy(live.board) if live.board and trusts_board else []
-        # The pairs that a matching project's board leaves out already follow from others.
-        is_final = bool(project.match and live.board and trusts_board and not project.shortfall)
+        ranked = ranker.by_policy(live.board, trusts_board)
     if project.decline_workers and eligibility.is_declined(worker, declined, now):
         return Reason.DECLINED
     if project.settle_at is not None:
         ranked = queue.interleaved(ranker, ranked)
-    elif len(ranked) < ranker.size and not is_final:
+    elif len(ranked) < ranker.size:
         ranked = list(dict.fromkeys(ranked + ranker.least_answered()))
     ranked = list(dict.fromkeys(ranker.sent_back() + ranked))
-    if is_final and not ranked and _has_no_more_to_learn(ranker):
-        return Reason.NOTHING_LEFT
     if not ranked or ranker.ledger.free_money < project.price:
         return ranker.why_nothing()
     return partial(_recheck, ranker, gold.for_hit(project, worker, ranker.size), ranked)
-
-
-def _has_no_more_to_learn(ranker: Ranker) -> bool:
-    """Whether the board is of every answer and record, and no more are on their way."""
-    project = ranker.project
-    if ranker.ledger.held_by_hits or project.settle_at is not None:
-        return False
-    current = {"revision": project.revision, "last_answer": project.last_answer}
-    return snapshots.in_force(project).filter(**current).exists()
 
 
 def _quiz(drawn: list[int], ledger: Ledger, worker: Worker, now: datetime) -> dict[int, list[str]]:

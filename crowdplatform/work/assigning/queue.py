@@ -35,7 +35,7 @@ def interleaved(ranker: Ranker, by_policy: list[int]) -> list[int]:
     knows nothing of those that came since the last refit.
     """
     project, worker = ranker.project, ranker.worker
-    below = project.r_max if ranker.spare else project.r_min
+    below = project.r_max if ranker.spare and not ranker.keeps_to_board else project.r_min
     unmet = eligibility.unmet(project, worker, Question.Role.OPEN, below).filter(
         Q(counted_answers__lt=max(project.r_min, 1))
         | Q(counted_answers__lte=F("judged_answers"))
@@ -45,7 +45,8 @@ def interleaved(ranker: Ranker, by_policy: list[int]) -> list[int]:
     chosen = _with_room(ranker, [question for question in advised if question.is_undecided])
     unsure = Question.objects.undecided().filter(project=project, judged_answers__isnull=False)
     oldest = eligibility.not_met_by(worker, unsure).order_by("number")
-    orders = [oldest.filter(counted_answers__lte=F("judged_answers")), unmet]
+    oldest = oldest.filter(counted_answers__lte=F("judged_answers"))
+    orders = [unmet] if ranker.keeps_to_board else [oldest, unmet]
     if project.r_min:  # Otherwise content or a model may be about to decide the newest.
         orders.append(unmet.filter(counted_answers=0).order_by("-number"))
     for lanes in dict.fromkeys([1 + ranker.ledger.held_answers // HELD_IN_A_LANE, 1]):

@@ -14,6 +14,7 @@ from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.people import linking
 from crowdplatform.projects.questions.round_targets import RoundTargets
 from crowdplatform.projects.review import sending_back
+from crowdplatform.results import snapshots
 from crowdplatform.work.assigning import eligibility
 from crowdplatform.work.assigning.reasons import Reason
 
@@ -34,8 +35,16 @@ class Ranker:
         self.spare = ledger.spare(size)
         uses_rounds = POLICIES[self.project.policy].uses_rounds
         self.round = RoundTargets.of(self.project) if uses_rounds else None
+        #: Whether the board has all that is worth asking beyond r_min. `by_policy` finds that out.
+        self.keeps_to_board = False
 
-    def by_policy(self, board: FormBoard) -> list[int]:
+    def by_policy(self, board: FormBoard | None, is_trusted: bool = True) -> list[int]:
+        """Return the board's advice. A final board gives it even if it seems out of date."""
+        if board is None or not (is_trusted or board.is_final):
+            return []
+        # What follows from others may still be too unsure to settle. It is then asked last.
+        is_waiting = self.project.settle_at is not None and not len(board.questions)
+        self.keeps_to_board = board.is_final and not is_waiting
         held = self.ledger.held(board.questions)
         allowed = (board.count + held < self.caps(board.questions)) & ~board.answered_by(
             self.worker.number
@@ -61,7 +70,8 @@ class Ranker:
         worker.
         """
         project, wanted = self.project, self.size + RESERVES
-        below = project.r_min if self.round or not self.spare else project.r_max
+        goes_beyond = self.spare and not (self.round or self.keeps_to_board)
+        below = project.r_max if goes_beyond else project.r_min
         unmet = self.unmet(below).values_list("number", self.count)
         rows = unmet[: wanted + self.ledger.held_answers]
         numbers, given = np.array(list(rows), int).reshape(-1, 2).T
@@ -94,10 +104,20 @@ class Ranker:
             return self._nothing_left()
         if self.ledger.held_by_hits:
             return Reason.HELD
+        if self.keeps_to_board and self._has_no_more_to_learn():
+            return self._nothing_left()
         if self.spare:
             return Reason.NEXT_ROUND if self.round else Reason.HELD
         # The rest of the budget may be kept for questions that only others can bring to r_min.
         return Reason.HELD if self.unmet(self.project.r_min).exists() else self._nothing_left()
+
+    def _has_no_more_to_learn(self) -> bool:
+        """Whether the board is of every answer, and no later one could offer anything else."""
+        project = self.project
+        if project.shortfall or project.settle_at is not None:
+            return False
+        current = {"revision": project.revision, "last_answer": project.last_answer}
+        return snapshots.in_force(project).filter(**current).exists()
 
     def _nothing_left(self) -> Reason:
         """A project that settles expects more questions, for which no participant can wait."""
