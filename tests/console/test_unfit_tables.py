@@ -4,7 +4,9 @@ import pytest
 
 from crowdplatform.exchange.importing import running
 from crowdplatform.exchange.models import Import
+from crowdplatform.projects.lifecycle import shorthand
 from crowdplatform.projects.models import Project, Question
+from taxonomy.names import NewLabel
 from tests.api.client import Api, file
 from tests.console.page_forms import press
 from tests.console.scenes import words
@@ -60,3 +62,22 @@ def test_a_project_of_pairs_refuses_a_later_table_without_any(console, requester
     catalogue = table("title,description", "A red kettle.,It boils water in two minutes.")
     assert "Find duplicates" in api.import_files(file("b.csv", catalogue))["error"]
     assert api.import_files(file("c.csv", table("left,right", "Elm,Elm Ltd")))["added"] == 1
+
+
+KETTLE = [{"id": "k", "data": {"title": "A red kettle.", "description": "It boils water fast."}}]
+
+
+def test_it_refuses_such_rows_from_a_program_too(console, requester):
+    send(console, upload(console, {"a.csv": table("name_a,name_b", "Oak,Oak Ltd")}))
+    api = Api.of(requester, Project.objects.get())
+    assert "Find duplicates" in str(api.post("questions/", KETTLE, 400))
+    for data in {"name_a": "Ash"}, {"left": "Elm", "right": "Elm Ltd"}:
+        assert api.post("questions/", [{"data": data}], 201)["added"] == 1
+
+
+def test_a_project_that_merely_has_those_labels_takes_any_rows(requester):
+    labels = [NewLabel("Same"), NewLabel("Different")]
+    project = shorthand.create(requester, name="Own", labels=labels, budget=9)
+    api = Api.of(requester, project)
+    api.post("questions/", [{"data": {"name_a": "Oak", "name_b": "Oak Ltd"}}], 201)
+    assert api.post("questions/", KETTLE, 201)["added"] == 1

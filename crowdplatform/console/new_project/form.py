@@ -155,6 +155,7 @@ class NewProjectForm(LabelSourceForm, SettingsForm):
         left_out |= set() if self.cleaned_data["paid"] else {"price", "show_earnings"}
         read = (name for name in self.names if name in self.cleaned_data and name not in left_out)
         own = {name: self.cleaned_data[name] for name in read}
+        own["asks_of_pairs"] = self.chosen == "match"
         return own | {"match": self.template.match} if self.template.match else own
 
     def specs(self, labels: Sequence[NewLabel]) -> list[Spec]:

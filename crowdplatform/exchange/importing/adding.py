@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from django.core.exceptions import ValidationError
 
 from crowdplatform.accounts.models import User
+from crowdplatform.exchange.importing import pair_check
 from crowdplatform.exchange.importing.staging.answers import Distributions, StagedAnswers
 from crowdplatform.exchange.importing.staging.matching import Matcher
 from crowdplatform.exchange.importing.staging.questions import StagedQuestions
@@ -21,6 +22,7 @@ from crowdplatform.exchange.readers.questions import QuestionRow, Role, guess_ro
 from crowdplatform.exchange.readers.records import RecordRow, tells
 from crowdplatform.exchange.readers.tables.cells import flatten, parsed
 from crowdplatform.exchange.readers.tables.table import GatheredTable
+from crowdplatform.exchange.readers.uploads.bundle import Bundle
 from crowdplatform.exchange.readers.uploads.source import BadRow, Source
 from crowdplatform.exchange.wording import counted
 from crowdplatform.projects.fields import values
@@ -47,7 +49,9 @@ def add_questions(
     chosen = dict.fromkeys(shown, False) | dict.fromkeys(hidden, True)
     with _staging(project) as stage:
         guessed = [name for name in _telling(stage, numbered) if name not in chosen]
-        questions = StagedQuestions(stage, dict.fromkeys(guessed, True) | chosen)
+        hiding = dict.fromkeys(guessed, True) | chosen
+        _check_pairs(stage.project, numbered, hiding)
+        questions = StagedQuestions(stage, hiding)
         if guessed:
             questions.tally.remarks.append(
                 f"Hidden from workers, since it may give the answer away: {', '.join(guessed)}."
@@ -140,15 +144,13 @@ def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
     settled |= {name.casefold() for f in project.fields.values() for name in f.type.columns()}
     if all(name.casefold() in settled for row in rows for name in row.data):
         return []
-    source = Source.from_bytes("The rows", b"")
-    table = GatheredTable(source, lambda _: ((0, _opened(row.data)) for row in rows))
     wanted = Wanted(
         [cells.wanted for cells in stage.values.fields.values()],
         [c["name"] for c in project.columns],
     )
     telling = {
         name
-        for name, role in guess_roles(table, wanted).items()
+        for name, role in guess_roles(_as_table(rows), wanted).items()
         if role in (Role.HIDDEN, Role.GOLD)
     }
     names = dict.fromkeys(
@@ -159,6 +161,17 @@ def _telling(stage: Stage, rows: list[QuestionRow]) -> list[str]:
         for name in names
         if any(each == name or each.startswith(f"{name}.") for each in telling)
     ]
+
+
+def _check_pairs(project: Project, rows: list[QuestionRow], hiding: Mapping[str, bool]) -> None:
+    shown = (name for row in rows for name in row.data if not hiding.get(name))
+    if rows and pair_check.lacks_pairs(project, _as_table(rows), Bundle(), shown):
+        raise ValidationError(pair_check.REFUSAL)
+
+
+def _as_table(rows: list[QuestionRow]) -> GatheredTable:
+    source = Source.from_bytes("The rows", b"")
+    return GatheredTable(source, lambda _: ((0, _opened(row.data)) for row in rows))
 
 
 def _opened(data: Mapping[str, str]) -> dict[str, str]:

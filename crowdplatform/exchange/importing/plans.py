@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from crowdplatform.exchange.field_values import FieldValues
 from crowdplatform.exchange.files import storage
+from crowdplatform.exchange.importing import pair_check
 from crowdplatform.exchange.importing.remembering import EarlierImports, choices_of
 from crowdplatform.exchange.marks.pictures import Pictures, Shown
 from crowdplatform.exchange.marks.uploads import MarksReader
@@ -33,7 +34,6 @@ from crowdplatform.exchange.readers.tables.opening import read_table
 from crowdplatform.exchange.readers.tables.table import Table
 from crowdplatform.exchange.readers.uploads.bundle import Bundle, open_bundle
 from crowdplatform.exchange.readers.uploads.source import BadFile
-from crowdplatform.exchange.surveying.survey import list_table
 from crowdplatform.projects.models import Media, Project, Question
 from crowdplatform.projects.questions import pictures
 
@@ -150,22 +150,9 @@ class ImportPlan:
             boxes = self.wanted.marked("boxes")
             return self.links.one_question_each(boxes.column if boxes else FILE)
         shown = [name for name, role in self.roles.items() if role is Role.SHOWN]
-        self._check_pairs(shown)
+        if pair_check.lacks_pairs(self.project, self.table, self.bundle, shown):
+            raise self.table.source.fault(pair_check.REFUSAL)
         return self.links.linked(self._question_reader.__iter__, shown)
-
-    def _check_pairs(self, shown: list[str]) -> None:
-        """Refuse a table of single things, if the project asks whether two are the same."""
-        own = {column["name"].casefold() for column in self.project.columns if not column["hidden"]}
-        field = self.project.main_field
-        labels = field.labels.public if field.type.has_labels else []
-        asks_of_pairs = len(own) > 1 and sorted(map(str.casefold, labels)) == ["different", "same"]
-        is_unlike = own.isdisjoint(map(str.casefold, shown))
-        if asks_of_pairs and is_unlike and not list_table(self.table, self.bundle).has_pairs:
-            raise self.table.source.fault(
-                "This project asks whether two things are the same, and each of these rows holds "
-                "one. To find which rows are the same, make a new project from this file, and "
-                "choose “Find duplicates”."
-            )
 
     @cached_property
     def reader(self) -> AnswerReader:

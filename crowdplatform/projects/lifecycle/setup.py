@@ -52,6 +52,7 @@ SETTINGS = (
 )
 #: The settings that only a matching project has. `match` is fixed when the project is made.
 MATCH_SETTINGS = ("match", "one_each")
+_ALL_SETTINGS = (*SETTINGS, *MATCH_SETTINGS, "asks_of_pairs")
 _MONEY = {"budget", "price", "r_min"}
 _STOPPING = {"r_max", "target_quality", "stop_when_no_gain", "settle_at"}
 _REOPENING = _MONEY | _STOPPING | {"metric", "compare"}
@@ -92,7 +93,7 @@ def _content_can_help(project: Project) -> bool:
 
 
 def settings_of(project: Project) -> dict[str, Any]:
-    return {name: getattr(project, name) for name in (*SETTINGS, *MATCH_SETTINGS)}
+    return {name: getattr(project, name) for name in _ALL_SETTINGS}
 
 
 def update(
@@ -147,7 +148,7 @@ def update(
 def _apply(project: Project, settings: dict[str, Any]) -> None:
     was_paid = project.paid
     for name, value in settings.items():
-        if name not in (*SETTINGS, *MATCH_SETTINGS):
+        if name not in _ALL_SETTINGS:
             raise TypeError(f"{name} is not a setting of a project")
         if name == "match" and project.pk and value != project.match:
             raise ValidationError({"match": "It is chosen when a project is made, and stays."})

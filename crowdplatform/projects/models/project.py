@@ -87,6 +87,8 @@ class Project(models.Model):
     match = models.CharField(max_length=10, choices=Match, blank=True, default="")
     #: Whether the requester says that a record has at most one match. If not, the model finds out.
     one_each = models.BooleanField(default=False)
+    #: Whether it was made as "Match a pair", for which the requester brings the pairs.
+    asks_of_pairs = models.BooleanField(default=False)
 
     #: In an unpaid project the price is 1, so that every amount is a number of answers.
     paid = models.BooleanField(default=True)
