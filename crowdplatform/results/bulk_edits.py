@@ -21,6 +21,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import BulkEdit, BulkEditPart, Field, Project, Question
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import bulk_decisions
+from crowdplatform.projects.records import one_match
 from crowdplatform.projects.steps import Steps
 from crowdplatform.results.reading import Results
 
@@ -53,6 +54,8 @@ def start(
     is_selected[np.asarray(numbers, int)] = True
     if not is_selected.any():
         raise ValidationError("No question is selected.")
+    if project.one_each and {field.key: value} == one_match.value(project, one_match.SAME):
+        one_match.check(project, np.flatnonzero(is_selected).tolist())
     with locked(project.pk):
         edit = project.bulk_edits.create(
             actor=actor,
@@ -117,6 +120,8 @@ def in_words(edit: BulkEdit) -> str:
             Action.RELABEL: f"already had that value from you, or {was} gold or withdrawn",
             Action.WITHDRAW: f"{was} already withdrawn",
         }[Action(edit.action)]
+        if edit.project.one_each and edit.action != Action.WITHDRAW:
+            why += ", or would have given a record a second match"
         done += f" Passed over {passed:,} that {why}."
     if edit.state == State.DONE and edit.reached < edit.selected:
         done += f" It stopped {edit.selected - edit.reached:,} short, as an import was undone."

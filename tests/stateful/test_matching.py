@@ -14,6 +14,8 @@ from crowdplatform.projects.models import Hit, Pair, Project, ProposalPart, Ques
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting
 from crowdplatform.projects.records import columns, editing, mending, pairing
+from crowdplatform.projects.records.one_match import SecondMatch
+from crowdplatform.results import bulk_edits
 from crowdplatform.results.matching import mends
 from crowdplatform.results.matching.grouping import Grouping
 from tests import factories
@@ -25,12 +27,15 @@ from tests.stateful.scene import choices, pick
 class Matching(RuleBasedStateMachine):
     pk = None
 
-    @initialize(between=st.booleans(), settle_at=st.sampled_from([None, 0.9]))
-    def start(self, between, settle_at):
+    @initialize(
+        between=st.booleans(), one_each=st.booleans(), settle_at=st.sampled_from([None, 0.9])
+    )
+    def start(self, between, one_each, settle_at):
         self.owner, _ = User.objects.get_or_create(username="owner", is_staff=True)
         records = scenes.rows(9, between=between, alone=2)
         first, self.waiting, self.hits = records[:8], records[8:], []
         settings = {"match": "between" if between else "within", "settle_at": settle_at}
+        settings["one_each"] = one_each
         self.pk = scenes.project(self.owner, first, budget=12, hit_size=2, **settings).pk
         self.workers = [members.enrol(self.project, f"w{self.pk}-{n}") for n in range(2)]
 
@@ -105,6 +110,21 @@ class Matching(RuleBasedStateMachine):
         if mend := pick(self.project.mends.order_by("pk"), choice):
             with suppress(ValidationError):  # It may be undone, or lie under a later one.
                 mending.undo(self.project, self.owner, mend)
+
+    @rule(some=st.lists(choices, min_size=1, max_size=3), label=st.integers(0, 1))
+    def relabel(self, some, label):
+        project = self.project
+        numbers = Question.objects.of(project).order_by("number").values_list("number", flat=True)
+        if numbers:
+            selected, value = [pick(numbers, each) for each in some], project.labels.ids[label]
+            with suppress(SecondMatch):
+                field = project.main_field
+                bulk_edits.start(project, self.owner, "relabel", selected, field, value=value)
+
+    @rule(choice=choices)
+    def undo_a_relabelling(self, choice):
+        if edit := pick(self.project.bulk_edits.order_by("pk"), choice):
+            bulk_edits.undo(edit, self.owner)
 
     @invariant()
     def the_books_are_whole(self):

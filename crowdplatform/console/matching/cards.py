@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from crowdplatform.projects.models import Answer, Pair, Project, Question, Record, Worker
 from crowdplatform.projects.records import columns
-from crowdplatform.projects.records.mending import SAME
+from crowdplatform.projects.records.one_match import SAME
 from crowdplatform.results.matching.grouping import Grouping
 from crowdplatform.results.reading import Results
 from crowdplatform.work.page import differences, record_pair

@@ -7,7 +7,7 @@ from django.db.models import Count
 
 from crowdplatform.projects.models import Pair, Project, Question, Record
 from crowdplatform.projects.packing import Corrupt
-from crowdplatform.projects.records import proposals
+from crowdplatform.projects.records import one_match, proposals
 
 
 def records_are_counted(project: Project) -> Iterator[str]:
@@ -43,4 +43,11 @@ def each_question_is_its_pair(project: Project) -> Iterator[str]:
         yield f"Question number {number} still shows a record that was deleted."
 
 
-CHECKS = [records_are_counted, each_question_is_its_pair]
+def no_record_has_a_second_match(project: Project) -> Iterator[str]:
+    try:
+        one_match.check_stored(project)
+    except one_match.SecondMatch as fault:
+        yield f"Question number {min(fault.numbers)} gives a record a second match."
+
+
+CHECKS = [records_are_counted, each_question_is_its_pair, no_record_has_a_second_match]

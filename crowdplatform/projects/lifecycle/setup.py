@@ -18,7 +18,7 @@ from crowdplatform.projects.money import counters, pay
 from crowdplatform.projects.people import consent
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.records import columns as record_columns
-from crowdplatform.projects.records import pairing
+from crowdplatform.projects.records import one_match, pairing
 
 SETTINGS = (
     "name",
@@ -133,6 +133,7 @@ def update(
         if {"consent", "keep_withdrawn_answers"}.intersection(changed):
             consent.keep_version(project)
         if "one_each" in changed and project.record_count:
+            one_match.check_stored(project)
             pairing.request(project)
         if "r_min" in changed:
             counters.recount(project)

@@ -17,6 +17,7 @@ from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.models.questions import Decision
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import decisions
+from crowdplatform.projects.records import one_match
 
 Role = Question.Role
 #: A question's id, with its `decisions.FACTS` before a change and after it.
@@ -26,7 +27,8 @@ Change = tuple[int, list[Any], list[Any]]
 def overrule(project: Project, known: Mapping[int, Values]) -> list[Change]:
     """Add these known values, by question id.
 
-    Gold and withdrawn questions are passed over, as is a value that a question cannot have.
+    Gold and withdrawn questions are passed over, as is a value that a question cannot have,
+    and a second match of a record that may have only one.
     """
 
     def change(question: Question, newest: int) -> None:
@@ -35,7 +37,7 @@ def overrule(project: Project, known: Mapping[int, Values]) -> list[Change]:
             with suppress(ValidationError):
                 _overrule(project, given, question, newest)
 
-    return _only_changed(_change(project, list(known), change))
+    return _only_changed(_change_allowed(project, list(known), change))
 
 
 def overrule_all(project: Project, ids: Sequence[int], known: Values) -> list[Change]:
@@ -55,8 +57,11 @@ def withdraw(project: Project, ids: Sequence[int]) -> list[Change]:
     return _only_changed(_change(project, ids, decisions.set_aside))
 
 
-def restore(project: Project, changes: Sequence[Change]) -> int:
-    """Undo these changes, and return how many. A question that has changed since stays as it is."""
+def restore(project: Project, changes: Sequence[Change], passes_over: bool = True) -> int:
+    """Undo these changes, and return how many. A question that has changed since stays as it is.
+
+    So does one that would give a record a second match, if it `passes_over` those.
+    """
     by_id = {pk: (before, after) for pk, before, after in changes}
 
     def change(question: Question, newest: int) -> None:
@@ -67,7 +72,17 @@ def restore(project: Project, changes: Sequence[Change]) -> int:
                 values.recheck(project, facts["known"] or {})
                 vars(question).update(facts)
 
-    return len(_only_changed(_change(project, list(by_id), change)))
+    apply = _change_allowed if passes_over else _change
+    return len(_only_changed(apply(project, list(by_id), change)))
+
+
+def _change_allowed(project: Project, ids: Sequence[int], change: decisions.Change) -> list[Change]:
+    """Do as `_change`, but pass over any question that would give a record a second match."""
+    try:
+        return _change(project, ids, change)
+    except one_match.SecondMatch as refusal:
+        allowed = Question.objects.filter(pk__in=ids).exclude(number__in=refusal.numbers)
+        return _change_allowed(project, list(allowed.values_list("pk", flat=True)), change)
 
 
 def _change(project: Project, ids: Sequence[int], change: decisions.Change) -> list[Change]:
@@ -78,9 +93,9 @@ def _change(project: Project, ids: Sequence[int], change: decisions.Change) -> l
         seen.append((question, deepcopy(_facts(question))))
         change(question, newest)
 
-    project.shortfall -= counters.shortfall_of(project, rows)
+    shortfall = counters.shortfall_of(project, rows)
     decisions.apply(project, list(rows.values_list("pk", flat=True)), watched, tells=False)
-    project.shortfall += counters.shortfall_of(project, rows)
+    project.shortfall += counters.shortfall_of(project, rows) - shortfall
     project.gold_count += sum((q.role == Role.GOLD) - (old[0] == Role.GOLD) for q, old in seen)
     return [(q.pk, before, _facts(q)) for q, before in seen]
 

@@ -22,6 +22,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question
 from crowdplatform.projects.models.questions import Decision
 from crowdplatform.projects.money import counters
+from crowdplatform.projects.records import one_match
 
 Role = Question.Role
 #: The columns that a decision changes.
@@ -255,6 +256,9 @@ def apply(project: Project, ids: Sequence[int], change: Change, tells: bool = Tr
             questions.append(question)
         if len(questions) < len(step):
             raise ValidationError("That is not one of this project's questions.")
+        if project.one_each:
+            matches = [each.number for each in questions if one_match.is_match(project, each)]
+            one_match.check(project, matches, {each.number for each in questions} - set(matches))
         sql.update_all(questions, *FACTS)
         feed.follow_requester(project, Question.objects.filter(pk__in=step))
     if reopened and tells:
@@ -268,7 +272,7 @@ def _with_newest_answer(project: Project, ids: Sequence[int]) -> Iterator[tuple[
     newest = Answer.objects.filter(question=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     found = Question.objects.filter(pk__in=ids, deleted_at=None)
     if not against_question.fields(project):  # Marks are checked against the question's content.
-        found = found.only("project", "name", *FACTS)
+        found = found.only("project", "number", "name", *FACTS)
     for question in found.annotate(newest=Coalesce(Subquery(newest), 0)):
         if question.project_id == project.pk:
             yield question, question.newest

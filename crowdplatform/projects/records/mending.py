@@ -17,10 +17,9 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Mend, Pair, Project, Question, Record
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import batches, bulk_decisions
-from crowdplatform.projects.records import columns, pair_questions
+from crowdplatform.projects.records import columns, one_match, pair_questions
+from crowdplatform.projects.records.one_match import DIFFERENT, SAME
 
-#: The numbers of the field's two labels.
-SAME, DIFFERENT = 0, 1
 #: The most records in the clusters that one mend is about.
 MOST_RECORDS = 10_000
 
@@ -47,11 +46,10 @@ def join(project: Project, actor: User, records: Sequence[Record], mates: Sequen
         numbers = _numbers(project, records, len(mates))
         if len(numbers) < 2:
             raise ValidationError("Name at least two records to join.")
-        _check_one_each(project, numbers)
         _ask_about(project, _links(project, records))
         everyone = sorted({*numbers, *mates})
         apart = _between(project, everyone, everyone).filter(known__isnull=False)
-        questions = {q.pk: q for q in apart if q.known == _value(project, DIFFERENT)}
+        questions = {q.pk: q for q in apart if q.known == one_match.value(project, DIFFERENT)}
         questions |= {q.pk: q for q in _between(project, numbers, numbers)}
         message = f"Joined {in_words(records)}."
         others = sorted(set(everyone) - set(numbers))
@@ -70,7 +68,7 @@ def undo(project: Project, actor: User, mend: Mend) -> Mend:
         for later in project.mends.filter(pk__gt=mend.pk, undone_at=None):
             if any(pk in overruled for pk, *_ in later.changes):
                 raise ValidationError(f"A later {later.kind} changed it again. Undo that first.")
-        bulk_decisions.restore(project, mend.changes)
+        bulk_decisions.restore(project, mend.changes, passes_over=False)
         mend.undone_at = timezone.now()
         mend.save(update_fields=["undone_at"])
         history.log(project, actor, f"Undid a {mend.kind} of {_count(mend.records)}.")
@@ -88,7 +86,7 @@ def _mend(
     questions: list[Question],
     message: str,
 ) -> Mend:
-    given = _value(project, SAME if kind == Mend.Kind.JOIN else DIFFERENT)
+    given = one_match.value(project, SAME if kind == Mend.Kind.JOIN else DIFFERENT)
     changes = bulk_decisions.overrule_all(project, [each.pk for each in questions], given)
     history.log(project, actor, message)
     ending.finish_if_done(project)
@@ -140,18 +138,6 @@ def _ask_about(project: Project, links: set[tuple[int, int]]) -> None:
         pair_questions.append(project, [a for a, _ in missing], [b for _, b in missing])
 
 
-def _check_one_each(project: Project, numbers: list[int]) -> None:
-    if not project.one_each:
-        return
-    pairs = Pair.objects.of_records(project, numbers).exclude(left__in=numbers, right__in=numbers)
-    decided = _questions(project, pairs).filter(known__isnull=False)
-    if len(numbers) > 2 or any(each.known == _value(project, SAME) for each in decided):
-        raise ValidationError(
-            "This project says that a record has at most one match, and that would give one a "
-            "second. Split it from the first, or change that setting."
-        )
-
-
 def _between(project: Project, some: list[int], others: list[int]) -> QuerySet[Question]:
     across = Q(left__in=others, right__in=some) | Q(left__in=some, right__in=others)
     return _questions(project, Pair.objects.of_records(project, some).filter(across))
@@ -160,10 +146,6 @@ def _between(project: Project, some: list[int], others: list[int]) -> QuerySet[Q
 def _questions(project: Project, pairs: QuerySet[Pair]) -> QuerySet[Question]:
     found = Question.objects.visible(project).filter(number__in=pairs.values("number"))
     return found.only("known")
-
-
-def _value(project: Project, label: int) -> dict[str, int]:
-    return {project.main_field.key: project.labels.ids[label]}
 
 
 def in_words(records: Sequence[Record]) -> str:
