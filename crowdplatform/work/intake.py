@@ -207,18 +207,20 @@ def _store(
             for q, said in current.items()
         ],
     )
-    before = [q.counted_answers for q in current if q.is_undecided]
+    # A HIT from before a field was required may leave it blank.
+    complete = [q for q, said in current.items() if project.is_complete(said.values or ())]
+    counted = [] if worker.left_out else complete
+    project.shortfall -= sum(q.is_undecided and q.counted_answers < project.r_min for q in counted)
     was_low = notices.is_budget_low(project)
     for question in current:
         question.answer_count += 1
-        question.counted_answers += not worker.left_out
+    for question in counted:
+        question.counted_answers += 1
     sql.update_all(list(current), "answer_count", "counted_answers")
 
     project.last_answer += len(kept)
     project.discarded_count += len(kept) - len(current)
     project.spent += hit.price * len(kept)
-    if not worker.left_out:
-        project.shortfall -= sum(count < project.r_min for count in before)
     notices.post_if_budget_fell(project, was_low)
 
 

@@ -1,7 +1,7 @@
 """A worker's recent answers, and correcting one.
 
-A correction changes what an answer says and nothing else, so no counter and no money moves. What
-it said before is kept as an `EarlierAnswer`.
+A correction changes what an answer says and nothing else, so no money moves. What it said before
+is kept as an `EarlierAnswer`.
 """
 
 from collections.abc import Sequence
@@ -17,9 +17,10 @@ from crowdplatform.projects import feed, history
 from crowdplatform.projects.access import roles
 from crowdplatform.projects.fields import against_question, sides, values
 from crowdplatform.projects.fields.values import Values
+from crowdplatform.projects.lifecycle import ending
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, EarlierAnswer, Hit, Project, Question, Worker
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.people.consent import Decision, decision_of
 from crowdplatform.projects.questions import content
 from crowdplatform.projects.review import blind_labels
@@ -132,12 +133,15 @@ def correct(hit: Hit, key: str, given: Values, confidence: float | None = None) 
             confidence=answer.confidence,
             replaced_at=timezone.now(),
         )
+        was_complete = project.is_complete(answer.values)
         answer.values, answer.confidence = stored, confidence
         answer.save(update_fields=["values", "confidence"])
         if not answer.worker.left_out:
             holding.release(project, [answer.question.number])
             if answer.question.settlement:
                 _unsettle(project, answer.question)
+        if project.is_complete(stored) != was_complete:
+            _recount(project, answer)
         # Snapshots fold in later answers but not changed ones, so they have to be made again.
         project.revision += 1
         sql.update(project, "revision", "shortfall")
@@ -153,6 +157,18 @@ def _checked(project: Project, answer: Answer, given: Values) -> Values:
     [cells] = against_question.cells(project, [answer.question])
     against_question.check_cells(project, cells, given)
     return as_shown(project, answer, against_question.anchored(project, cells, given))
+
+
+def _recount(project: Project, answer: Answer) -> None:
+    """Follow an answer that has gained or lost a field which was not yet required of its HIT."""
+    answer_counts.recount_changed(project, [answer.pk])
+    if project.is_complete(answer.values):
+        history.log(project, None, answer_counts.NOW_COMPLETE)
+    else:
+        history.log(project, None, answer_counts.NOW_INCOMPLETE)
+        ending.reconsider_after_undo(project)
+    ending.finish_if_done(project)
+    counters.save_revised(project)
 
 
 def _unsettle(project: Project, question: Question) -> None:

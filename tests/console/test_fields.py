@@ -166,7 +166,8 @@ def test_the_pages_say_what_happens_to_questions_that_are_answered(console, mode
     setup.update(moderation, moderation.owner, r_max=1)
     page = words(console.get(address))
     assert "2 questions are already answered" in page
-    assert "it has 28 answers left. Raise r_max first, since 2 of them have reached it" in page
+    assert "it has 28 answers left. If the field is always required, the earlier answers" in page
+    assert "If it is not, raise r_max first, since 2 of them have reached it" in page
     assert "No question is asked again" in words(
         console.get(url("add-field", moderation, kind="text"))
     )

@@ -128,16 +128,16 @@ def test_later_comments_and_fields_change_no_event(requester):
 
 def test_a_new_required_field_is_asked_of_settled_questions(requester):
     project = with_comments(requester)
-    setup.update(project, requester, r_max=3)
     spec = {"key": "tone", "kind": "choice", "labels": [NewLabel("calm"), NewLabel("angry")]}
     field_edits.add(project, requester, spec)
     judge(project)
     assert told(project)[2:] == [("q0", None, "reopened"), ("q1", None, "reopened")]
 
-    consenting.decide(worker := factories.worker(project, "new"), 1, accepted=True)
-    factories.work(worker, {"verdict": "yes", "why": "So.", "tone": "calm"})
-    judge(project)
-    assert [each["values"]["tone"] for each in feed_of(project)[4:]] == ["calm", "calm"]
+    for name, tones in [("first", []), ("second", ["calm", "calm"])]:  # r_min is 2.
+        consenting.decide(worker := factories.worker(project, name), 1, accepted=True)
+        factories.work(worker, {"verdict": "yes", "why": "So.", "tone": "calm"})
+        judge(project)
+        assert [each["values"]["tone"] for each in feed_of(project)[4:]] == tones
 
 
 def test_comments_that_are_deleted_or_withdrawn_leave_the_feed(requester):

@@ -6,7 +6,7 @@ import pytest
 
 from crowdplatform.exchange.models import Import
 from crowdplatform.learning.models import Encoding
-from crowdplatform.projects.fields import label_edits
+from crowdplatform.projects.fields import field_edits, label_edits
 from crowdplatform.projects.lifecycle import deleting
 from crowdplatform.projects.models import Project
 from crowdplatform.results.models import Delivered, DeliveredPage, Snapshot
@@ -84,6 +84,16 @@ def test_next_months_work_changes_no_delivered_result_until_the_requester_asks(r
     client.post(url("update-results", month.project))
     assert month.api.get("delivered/") == {"delivered_at": None, "outdated": 0}
     assert len(changes([label for label, *_ in before], month.labels())) == outdated > 0
+
+
+def test_a_new_required_field_changes_no_delivered_result_of_the_others(requester):
+    month = Month(requester)
+    before = [(label, float(confidence)) for label, confidence, _ in month.results()]
+    month.next_month()
+    field_edits.add(month.project, requester, {"key": "size", "kind": "rating"})
+    rows = Api.of(requester, month.project).rows("results/")
+    for row, (label, confidence) in zip(rows[:OLD], before, strict=True):
+        assert (row["label"], row["confidence"]) == (label, pytest.approx(confidence, abs=1e-3))
 
 
 def test_predictions_gold_a_new_label_and_a_lost_snapshot_change_no_other_result(requester):

@@ -105,7 +105,8 @@ class FormModel:
 
     def counted(self, question):
         """The answers that count for r_min and r_max have every field that is always asked."""
-        return [said for said in self._fitted(question) if said.keys() >= {"verdict", "tags"}]
+        always = {"verdict", "tags", *(key for key in self.labels if key.startswith("extra"))}
+        return [said for said in self._fitted(question) if said.keys() >= always]
 
     def _fitted(self, question):
         return [

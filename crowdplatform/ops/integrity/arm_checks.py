@@ -69,6 +69,8 @@ def r_max_holds_by_arm(project: Project) -> Iterator[str]:
     bought = project.purchases.filter(
         answer__question__role=Question.Role.OPEN, answer__worker__left_out=False
     )
+    if keys := project.needed_keys:
+        bought = bought.filter(answer__values__has_keys=keys)
     counts = bought.values_list("arm", "answer__question__name").annotate(
         count=Count("*"), latest=Max("answer__hit__created_at")
     )

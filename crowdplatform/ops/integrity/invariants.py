@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from crowdplatform.projects.models import Answer, DiscardedAnswer, Hit, Project, Purchase, Question
 from crowdplatform.projects.models.money import format_money
+from crowdplatform.projects.money.answer_counts import NOW_COMPLETE
 from crowdplatform.projects.money.ledger import Ledger
 from crowdplatform.projects.panels import participations
 
@@ -20,7 +21,7 @@ _ANSWERS_DISCARDED = Q(message__contains="Discarded the answers to “")
 _LEFT_OUT = Q(
     message__in=["Answers left out of the results.", "Withdrew their consent, and their answers."]
 )
-_COUNTED_AGAIN = Q(message__in=["Answers count again.", "Consented again."])
+_COUNTED_AGAIN = Q(message__in=["Answers count again.", "Consented again.", NOW_COMPLETE])
 
 
 def nobody_answers_twice(project: Project) -> Iterator[str]:
@@ -32,14 +33,16 @@ def nobody_answers_twice(project: Project) -> Iterator[str]:
 def r_max_holds(project: Project) -> Iterator[str]:
     """Check that no question has more than r_max paid answers.
 
-    Answers may go beyond it if they were imported, are left out, or were handed out under earlier
-    limits or as gold.
+    Answers may go beyond it if they were imported, are left out or incomplete, or were handed
+    out under earlier limits or as gold.
     """
     if project.r_max is None or project.compare:  # See `arm_checks` for the latter.
         return
     since = limits_changed_at(project)
-    bought = Answer.objects.filter(
-        project=project, batch=0, question__role=Question.Role.OPEN, worker__left_out=False
+    bought = (
+        Answer.objects.all()
+        .complete(project)
+        .filter(project=project, batch=0, question__role=Question.Role.OPEN, worker__left_out=False)
     )
     counts = bought.values_list("question__name").annotate(
         count=Count("*"), latest=Max("hit__created_at")

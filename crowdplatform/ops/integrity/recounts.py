@@ -44,7 +44,7 @@ def question_counters(project: Project) -> Iterator[str]:
     left_out = list(project.workers.filter(left_out=True).values_list("pk", flat=True))
     counts = peoples & ~Q(answers__worker__in=left_out)
     if keys := project.needed_keys:
-        counts &= Q(answers__batch=0) | Q(answers__values__has_keys=keys)
+        counts &= Q(answers__values__has_keys=keys)
     recounted = questions.annotate(
         given=Count("answers", filter=peoples),
         counted=Count("answers", filter=counts),

@@ -119,7 +119,8 @@ def record(
         arm.bought += 1
         arm.spent += price
         rows.append((policy, arm.bought, answer_id))
-        if project.compare and answer_id and question.is_undecided and not worker.left_out:
+        counts = answer_id and answer_id not in stock.partial and not worker.left_out
+        if project.compare and counts and question.is_undecided:
             count = stock.count(policy, question.number)
             arm.shortfall -= count < project.r_min
             if arm.with_room is not None:
@@ -156,10 +157,10 @@ def recounted(project: Project) -> list[Arm]:
     """Return the arms, with their `shortfall` and `with_room` counted from the facts."""
     arms, r_max = lineup.arms(project.pk), project.r_max
     undecided = Question.objects.visible(project).undecided()
-    counted = Answer.objects.to(project, undecided).filter(worker__left_out=False)
+    counted = Answer.objects.to(project, undecided).filter(worker__left_out=False).complete(project)
     free, bought = Counter[int](), defaultdict[str, Counter[int]](Counter)
     if project.r_min or r_max:
-        by_people = counted.free().complete(project).exclude(worker__kind=Worker.Kind.MODEL)
+        by_people = counted.free().exclude(worker__kind=Worker.Kind.MODEL)
         free.update(dict(by_people.values_list("question").annotate(n=Count("*"))))
         by_arm = counted.values_list("purchases__arm", "question").annotate(n=Count("*"))
         for policy, question, count in by_arm.iterator():

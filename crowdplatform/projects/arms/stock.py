@@ -26,6 +26,8 @@ class Stock:
         self._counts = Counter[tuple[str, int]]()
         self._have_stored: set[tuple[str, int]] = set()
         self._skipped: set[int] = set()
+        #: The ids of the answers that lack a required field.
+        self.partial: set[int] = set()
 
     def load(self, numbers: Iterable[int]) -> None:
         if missing := list({*numbers} - self.questions.keys()):
@@ -41,10 +43,11 @@ class Stock:
             skips = worker.skips.filter(question__in=questions)
             self._skipped.update(skips.values_list("question__number", flat=True))
         rows = _answers(project.pk, numbers, project.last_batch)
-        partial = _partial_ids(project, questions)
+        self.partial |= _partial_ids(project, questions)
         for number, answer_id, worker_id, kind, left_out, hit_kind, buyer in rows:
             key = buyer if hit_kind == Hit.Kind.WORK else EVERY_ARM, number
-            self._counts[key] += not (left_out or kind == Worker.Kind.MODEL or answer_id in partial)
+            is_whole = answer_id not in self.partial
+            self._counts[key] += is_whole and not left_out and kind != Worker.Kind.MODEL
             if worker and worker_id == worker.pk:
                 self.stored[number] = answer_id
                 self._have_stored.add(key)
@@ -56,13 +59,14 @@ class Stock:
     def is_for_sale(self, arm: str, number: int) -> bool:
         """Return whether the arm could get the worker's answer to an open question, new or stored.
 
-        A stored answer that is left out of the results is of no use to anyone.
+        A stored answer that would not count for r_min must not be bought with r_min's money.
         """
         question = self.questions.get(number)
         if not (self._worker and question and question.is_undecided) or number in self._skipped:
             return False
         has_it = not self._have_stored.isdisjoint([(arm, number), (EVERY_ARM, number)])
-        return not has_it and not (number in self.stored and self._worker.left_out)
+        stored = self.stored.get(number)
+        return not has_it and not (stored and (self._worker.left_out or stored in self.partial))
 
     def question(self, arm: str, number: int) -> Question:
         """Return a copy of the question that counts only the arm's answers."""

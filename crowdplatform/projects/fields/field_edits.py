@@ -48,7 +48,8 @@ def add(project: Project, actor: User, spec: Mapping[str, Any]) -> Field:
     """Add a field. Earlier answers stay as they are, with no value for it.
 
     Their questions count as unsure again, so the policy spends what budget is left on them, with
-    workers who have not answered them and within r_max.
+    workers who have not answered them. If it is always required, the earlier answers no longer
+    count for r_min and r_max.
     """
     with locked(project.pk) as project:
         if len(project.fields) >= MOST_FIELDS:
@@ -158,7 +159,7 @@ def follow(
     """
     shortfall = books.shortfall(project)
     if needed_before is not None and set(needed_before) != set(project.needed_keys):
-        _recount_imported(project, set(project.needed_keys) - set(needed_before))
+        _recount_answers(project, set(needed_before))
     decisions.realign(project)
     feed.follow_fields(project, Question.objects.visible(project) if among is None else among)
     counters.recount(project)
@@ -166,15 +167,15 @@ def follow(
         ending.reconsider(project)
 
 
-def _recount_imported(project: Project, newly_needed: set[str]) -> None:
-    imported = Answer.objects.of(project).filter(number=None)
-    if imported.exists():
-        answer_counts.recount(project, imported.values("question"))
-        if newly_needed and imported.partial(project).exists():
-            message = (
-                "Imported answers lack a required field, so their questions went back to the crowd."
-            )
-            history.log(project, None, message)
+def _recount_answers(project: Project, needed_before: set[str]) -> None:
+    answers, needed = Answer.objects.of(project), set(project.needed_keys)
+    answered = Question.objects.filter(project=project, answer_count__gt=0)
+    answer_counts.recount(project, answered.values("pk"))
+    in_progress = Hit.objects.filter(project=project, worker__isnull=False).unsent()
+    if needed - needed_before and (answers.partial(project).exists() or in_progress.exists()):
+        history.log(project, None, answer_counts.NOW_INCOMPLETE)
+    if (freed := needed_before - needed) and answers.exclude(values__has_keys=[*freed]).exists():
+        history.log(project, None, answer_counts.NOW_COMPLETE)
 
 
 def delete_labels(taxonomy_ids: Sequence[int]) -> None:

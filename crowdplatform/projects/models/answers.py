@@ -187,18 +187,19 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.filter(_IS_FREE)
 
     def complete(self, project: Project) -> Self:
-        """Leave out the imported answers that lack one of `Project.needed_keys`.
+        """Leave out the answers that lack one of `Project.needed_keys`: imported ones, and those
+        of HITs from before the field was required.
 
         They are evidence for the fields that they have. But if they counted for r_min and r_max, a
         project could finish with another field blank.
         """
         keys = project.needed_keys
-        return self.filter(Q(batch=0) | Q(values__has_keys=keys)) if keys else self
+        return self.filter(values__has_keys=keys) if keys else self
 
     def partial(self, project: Project) -> Self:
         """Return the answers that `complete` leaves out."""
         keys = project.needed_keys
-        return self.filter(number=None).exclude(values__has_keys=keys) if keys else self.none()
+        return self.exclude(values__has_keys=keys) if keys else self.none()
 
     def with_arms(self) -> Self:
         """Add `arms`: the policies of the arms that bought each answer, each with a space after."""

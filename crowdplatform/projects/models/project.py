@@ -1,6 +1,7 @@
 """A project: its settings, its state and its counters."""
 
 import uuid
+from collections.abc import Container
 from decimal import Decimal
 from functools import lru_cache
 from typing import Self
@@ -199,13 +200,17 @@ class Project(models.Model):
 
     @property
     def needed_keys(self) -> list[str]:
-        """The keys of the fields that an imported answer must have to count for r_min and r_max.
+        """The keys of the fields that an answer must have to count for r_min and r_max.
 
-        They are those that get a result and that no worker here could leave blank. An answer always
+        They are those that get a result and that no worker could now leave blank. An answer always
         has some value, so with only one field there is nothing to ask of it.
         """
         always = [each.key for each in self.inferred_fields if each.required and not each.shown_if]
         return always if len(self.fields) > 1 else []
+
+    def is_complete(self, values: Container[str]) -> bool:
+        """Whether an answer with these values has all the `needed_keys`."""
+        return all(key in values for key in self.needed_keys)
 
     @property
     def main_field(self) -> Field:

@@ -87,7 +87,7 @@ def compared(project: Project, live: Reported, evidence: Evidence) -> tuple[Repo
         rows = np.arange(*np.searchsorted(numbers, [first, first + len(page["code"])]))
         at = numbers[rows] - first
         stands = may_stand[rows] & (page["code"][at] >= 0)
-        stands &= page["counted"][at] == evidence.count[rows]
+        stands &= page["counted"][at] == evidence.counted.count[rows]
         stands &= (page["decider"][at] != MODEL) | is_predicted[rows]
         is_usable, table = _values(field, page, page["code"][at[stands]])
         rows, at = rows[stands][is_usable], at[stands][is_usable]

@@ -13,7 +13,7 @@ from crowdplatform.learning import progress
 from crowdplatform.projects import history
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Answer, Project, Question
-from crowdplatform.projects.money import counters
+from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
 from crowdplatform.results.delivered import holding
@@ -93,8 +93,9 @@ def _record(project: Project, is_final: bool) -> bool:
     holding.review_provisional(project)
     # An answer that these results do not cover has a higher id, and releases its question.
     last_id = Answer.objects.aggregate(last=Max("pk", default=0))["last"]
-    counts = Question.objects.numbered(project).order_by("number")
-    counted = np.fromiter(counts.values_list("counted_answers", flat=True).iterator(20_000), "i4")
+    questions = Question.objects.numbered(project).order_by("number")
+    counts = questions.values_list(answer_counts.with_incomplete(project), flat=True)
+    counted = np.fromiter(counts.iterator(20_000), "i4")
     later = Answer.objects.filter(project=project, number__gt=project.last_answer)
     last_id = later.aggregate(first=Min("pk", default=last_id + 1))["first"] - 1
     delivered = Delivered(

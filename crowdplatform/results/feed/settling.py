@@ -191,7 +191,7 @@ def _answered_by_all(project: Project, questions: list[Question]) -> NDArray:
         kind__in=[Worker.Kind.PERSON, Worker.Kind.SIMULATED], user__isnull=False
     ).exclude(Q(blocked=True) | Q(left_out=True) | Q(passed_quiz=False))
     size = team.count()
-    full = [question.pk for question in questions if 0 < size <= question.counted_answers]
+    full = [question.pk for question in questions if 0 < size <= question.answer_count]
     answers = Answer.objects.filter(question__in=full, worker__in=team)
     given = dict(answers.values_list("question").annotate(Count("pk")).order_by())
     return np.array([given.get(question.pk) == size for question in questions])

@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 from assignment import POLICIES
 from assignment.agreement.figures import Agreement, measure
 from crowdplatform.projects.models import Field, Project, Question, Worker
+from crowdplatform.projects.money import answer_counts
 from crowdplatform.projects.people import linking
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.field_evidence import FieldEvidence
@@ -35,11 +36,12 @@ class Overlap:
     @classmethod
     def of(cls, project: Project) -> Self:
         questions = Question.objects.visible(project).exclude(role=Question.Role.WITHDRAWN)
-        is_shared = Q(counted_answers__gt=1)
+        questions = questions.annotate(given=answer_counts.with_incomplete(project))
+        is_shared = Q(given__gt=1)
         total = questions.aggregate(
             shared=Count("pk", filter=is_shared),
-            answers=Sum("counted_answers", filter=is_shared, default=0),
-            lone=Count("pk", filter=Q(counted_answers=1)),
+            answers=Sum("given", filter=is_shared, default=0),
+            lone=Count("pk", filter=Q(given=1)),
         )
         excess = max(total["answers"] / MOST_ANSWERS, total["shared"] / MOST_QUESTIONS, 1)
         drawn = questions.alias(hash=Cast("number", BigIntegerField()) * _GOLDEN % _HASHES)

@@ -80,8 +80,8 @@ class Evidence:
     is_aided: NDArray
     #: By answer's id, `Answer.confidences` where there are any.
     confidences: dict[int, dict[str, float | None]]
-    #: The imported answers that lack a required field. Only `count` reads them.
-    partial: QuerySet[Answer]
+    #: As `Project.needed_keys`.
+    needed_keys: frozenset[str]
 
     @classmethod
     def of_project(cls, project: Project, earlier: Loaded | None = None) -> Self:
@@ -145,7 +145,7 @@ class Evidence:
             decisions=_decisions(questions, question["number"]) if any(known_values) else {},
             is_aided=columns["is_aided"],
             confidences=confidences,
-            partial=answers.partial(project),
+            needed_keys=frozenset(project.needed_keys),
         )
 
     @cached_property
@@ -159,8 +159,10 @@ class Evidence:
         """Each question's complete answers by people who are not left out, which is what r_min and
         r_max count.
         """
-        if partial := list(self.partial.values_list("pk", flat=True)):
-            return self.everything.take(~(self.is_left_out | np.isin(self.ids, partial))).count
+        if needed := self.needed_keys:
+            is_complete = [json.loads(each).keys() >= needed for each in self.values]
+            if not all(is_complete):
+                return self.counted.take(np.array(is_complete)[self.counted.label]).count
         return self.counted.count
 
     @property

@@ -40,7 +40,9 @@ class ArmRanker(Ranker):
         questions = Question.objects.visible(project).undecided()
         questions = questions.annotate(arm_answers=count_by(counted.complete(project), "question"))
         own = (Answer.objects.all() if worker.left_out else seen).filter(worker=worker)
-        for met in own, Skip.objects.filter(worker=worker), linking.answers_elsewhere([worker]):
+        partial = Answer.objects.filter(worker=worker).partial(project)
+        skips = Skip.objects.filter(worker=worker)
+        for met in own, partial, skips, linking.answers_elsewhere([worker]):
             questions = questions.exclude(Exists(met.filter(question=OuterRef("pk"))))
         if below == project.r_min and not project.shortfall:
             return questions.none()  # An arm that waits for its next round would search every time.
