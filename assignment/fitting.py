@@ -162,7 +162,8 @@ def fit(
     of zeros is a question that has no vector.
 
     `start` is a fit of the same task to the same answers, before the latest of them came. Learning
-    then goes on from its model, which takes a fraction of the time: that is a warm refit.
+    then goes on from its model, which takes a fraction of the time: that is a warm refit. It is not
+    used where there are predictions.
     Without `calibrate` the beliefs are the posterior, which is enough to choose questions by.
     """
     field = as_field(task, method)
@@ -173,6 +174,10 @@ def fit(
         raise InputError("Give either a prior or the vectors to learn one from, not both.")
     points = None if vectors is None else check_vectors(vectors, answers.n_questions)
 
+    if start and answers.machine[answers.worker].any():
+        # One model may answer every question. A chain of warm refits then lags behind as its
+        # predictions come in, and drifts from the best results once they are all there.
+        start = None
     model, prior, content, unaided = field.learn(answers, points, start.model if start else None)
     if prior is not answers.prior:
         answers = answers.replace(prior=prior)

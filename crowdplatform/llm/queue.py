@@ -105,7 +105,7 @@ def _publish(project: Project, model: ModelWorker, ids: Sequence[int]) -> None:
     Reply.objects.filter(pk__in=outdated).delete()
     replies.update(is_published=True)
     project.workers.filter(pk=worker.pk).update(answer_count=F("answer_count") + len(answers))
-    counters.save_revised(project)
+    counters.save_revised(project, only_added=True)
 
 
 def forget(project: Project, question_ids: Sequence[int], **signal: Any) -> None:

@@ -59,3 +59,12 @@ def test_a_replay_with_batches_and_warm_refits_keeps_its_limits_and_its_quality(
 def test_grouping_is_a_stable_sort(size):
     group = np.random.default_rng(size).integers(7, size=size)
     assert grouped(group).tolist() == np.argsort(group, kind="stable").tolist()
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_with_predictions_the_results_are_those_of_a_fit_from_nothing(name):
+    task, value = TASKS[name]
+    answers = task.answers(simulated(), task.table([value(label) for label in range(3)]))
+    answers = answers.replace(machine=np.arange(WORKERS) == 1)
+    warm = fit(task, answers, start=fit(task, answers.take(slice(-100))))
+    np.testing.assert_array_equal(warm.beliefs.confidence, fit(task, answers).beliefs.confidence)

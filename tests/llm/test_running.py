@@ -15,6 +15,7 @@ from crowdplatform.projects.lifecycle import cloning, deleting, setup
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.people import members
 from crowdplatform.projects.questions import correcting, decisions
+from crowdplatform.results.models import Snapshot
 from crowdplatform.results.refit import summary
 from tests import factories
 from tests.console.scenes import question, refit
@@ -23,6 +24,7 @@ from tests.learning.scenes import TOPICS, catch_up, learning
 from tests.llm.endpoint import error
 from tests.llm.scenes import add, answers, ask, outcomes, work
 from tests.matching import scenes as matching
+from tests.results import warm
 
 
 def test_answers_are_a_models_and_count_towards_no_limit_or_payment(project, server):
@@ -34,6 +36,15 @@ def test_answers_are_a_models_and_count_towards_no_limit_or_payment(project, ser
     assert summary.read(project).decided_by["model"] == 10
     assert (project.shortfall, project.spent) == (10, 0)
     assert verifying.faults(project) == []
+
+
+def test_the_refit_after_a_models_answers_reads_only_those(project, server):
+    factories.work(factories.worker(project, "ann"))
+    model = managing.start(add(project), project.owner)
+    assert not warm.refit(project.pk)
+    assert len(answers(work(model))) == 10
+    assert warm.refit(project.pk)
+    assert Snapshot.objects.get().answer_count == 20
 
 
 def test_new_questions_are_taken_in_and_none_is_asked_twice(project, server):

@@ -56,8 +56,6 @@ class AutoFlat(Method):
         return cls._learnt(task, answers, None)
 
     def refit(self, answers: Answers) -> Self:
-        if not self.given[self.slot(answers.by_models.worker)].all():
-            return self.fit(self.task, answers)  # A new model has to start at no skill.
         effects, spreads = self.effects.of_workers(self.slots(answers)), Spreads(*self.spreads)
         return self._learnt(self.task, answers, Earlier(effects, spreads, self.votes))
 
