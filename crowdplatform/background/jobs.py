@@ -3,7 +3,6 @@
 refit = register("refit", refitting.refit, refitting.due, rows=size.rows)
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from celery import current_task, shared_task
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.module_loading import autodiscover_modules
 
@@ -90,7 +90,7 @@ def side_by_side(work: Callable[..., T], *arguments: Sequence[Any]) -> Iterator[
     if not current_task or len(arguments[0]) < 2:
         yield from map(work, *arguments)
         return
-    with ThreadPoolExecutor(min(max(os.cpu_count() or 0, 2), _MOST_THREADS)) as threads:
+    with ThreadPoolExecutor(min(max(settings.CORES, 2), _MOST_THREADS)) as threads:
         yield from threads.map(work, *arguments)
 
 

@@ -20,12 +20,13 @@ from django.utils.translation import ngettext
 from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.models import Field, Project, Question
 from crowdplatform.projects.models.money import format_money
-from crowdplatform.work.page import catalogue, layout, markdown, transcripts
+from crowdplatform.work.page import catalogue, layout, markdown, scripts, transcripts
 
 register = template.Library()
 register.filter("markdown", markdown.to_html)
 register.filter("inert_markdown", markdown.to_inert_html)
 register.filter("as_json", json.dumps)
+register.filter("is_from_script", scripts.is_from_script)
 register.filter("turns", transcripts.read)
 
 

@@ -14,6 +14,7 @@ from crowdplatform.projects.models import Hit, Worker
 from crowdplatform.work import intake
 from crowdplatform.work.assigning import handout
 from crowdplatform.work.assigning.reasons import Reason
+from crowdplatform.work.page import scripts
 from crowdplatform.work.page.forms import AnswersForm
 from crowdplatform.work.page.questionnaire import Questionnaire
 from crowdplatform.work.training import practice
@@ -92,7 +93,7 @@ def _move_on(request: HttpRequest, sent: Hit) -> HttpResponse:
     """Redirect to the next page, or send that page itself if the script asks, to save a round
     trip.
     """
-    if sent.kind == Hit.Kind.AUDIT or request.headers.get("Prefer") != "return=representation":
+    if sent.kind == Hit.Kind.AUDIT or not scripts.is_from_script(request):
         return HttpResponseRedirect(hit_page.next_path(sent))
     page = _next_page(request, sent.project_id)
     page["Content-Location"] = hit_page.next_path(sent)
