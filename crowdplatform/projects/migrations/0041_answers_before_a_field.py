@@ -48,6 +48,6 @@ def recount(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("projects", "0039_large_projects")]
+    dependencies = [("projects", "0040_asks_of_pairs")]
 
     operations = [migrations.RunPython(recount, migrations.RunPython.noop)]
