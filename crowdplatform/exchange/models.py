@@ -59,6 +59,8 @@ class Import(models.Model):
     #: `[path, reason]` of the first files that were passed over.
     ignored = models.JSONField(default=list)
     ignored_count = models.PositiveIntegerField(default=0)
+    #: The number of the first of the records that it `added`, if it added any.
+    first_record = models.PositiveIntegerField(null=True)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
@@ -97,7 +99,13 @@ class Import(models.Model):
     @property
     def can_undo(self) -> bool:
         """Whether there is anything to undo. What has happened since may still rule it out."""
-        return self.state == self.State.DONE and self.is_published
+        return self.state == self.State.DONE and (bool(self.records) or self.is_published)
+
+    @property
+    def records(self) -> range:
+        """The numbers of the records that it added."""
+        first = self.first_record
+        return range(0) if first is None else range(first, first + self.added)
 
     @property
     def upload_folder(self) -> str:

@@ -34,6 +34,8 @@ class RecordLoad:
     def publish(self, project: Project) -> None:
         job, tally = self.job, self.records.tally
         message = f"Imported {counted(tally.added, 'records')} from “{job.name}”."
+        first = project.record_count
         self.records.publish(project, job.actor, message)
+        job.first_record = first if tally.added else None
         job.added, job.skipped = tally.added, tally.skipped
         job.notes = [*tally.notes, *self.reading.notes]

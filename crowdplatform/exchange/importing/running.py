@@ -23,6 +23,7 @@ from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Media, Project
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import batches
+from crowdplatform.projects.records import editing
 from crowdplatform.projects.steps import Steps
 
 logger = logging.getLogger(__name__)
@@ -147,6 +148,9 @@ class _Run:
     def _discard(self) -> None:
         project, steps = self.project, Steps(self.project.pk, lambda _: self._hold())
         batches.discard(project, steps)
+        if self.job.undone_at and self.job.records:
+            brought = [name for name, _ in self.job.mapping]
+            editing.take_back(project, self.job.records, brought, lambda _: self._hold())
         steps.delete(Media.objects.filter(project=project, file__startswith=self.job.media_folder))
         self._hold()
         storage.clear(self.job.media_folder)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model
+from django.db.models import Model, Q
 from django.utils import timezone
 
 from crowdplatform import sql
@@ -13,12 +13,13 @@ from crowdplatform.exchange.importing import imports, running
 from crowdplatform.exchange.importing.staging import opinions
 from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.exchange.models import Footprint, Import
+from crowdplatform.exchange.wording import counted
 from crowdplatform.learning import vectors
 from crowdplatform.projects import feed, history
 from crowdplatform.projects.arms import books
 from crowdplatform.projects.lifecycle import checks, ending
 from crowdplatform.projects.locking import locked
-from crowdplatform.projects.models import Answer, Hit, Project, Question
+from crowdplatform.projects.models import Answer, Hit, Pair, Project, Question
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.questions import batches, decisions, renumbering, unused_media
 from crowdplatform.results.delivered import holding
@@ -28,19 +29,17 @@ def undo(job: Import, actor: User) -> Import:
     """Undo an import.
 
     All that it added goes from sight at once. The import then runs once more, to delete the rows.
+    Records go only in that run, as any that are deleted do.
     """
     with locked(job.project_id) as project:
         job = project.imports.get(pk=job.pk)
-        footprint = _footprint(project, job)
-        changed = _changed_questions(footprint)
-        _check_answers(project, footprint, changed)
-        _check_links(project, footprint)
-        _check_fields(project, footprint)
-        _close_hits(project, footprint, {question.number for question, _ in changed})
-        _revert(project, footprint, changed)
+        _check_can_undo(project, job)
+        if job.records:
+            _check_pairs(project, job.records)
+        else:
+            _take_back(project, Footprint.objects.get(job=job))
         history.log(project, actor, f"Undid the import of “{job.name}”.")
         counters.save_revised(project)
-        footprint.delete()
         job.state, job.undone_at = Import.State.RUNNING, timezone.now()
         job.due_at, job.attempts = job.undone_at, 0
         job.save()
@@ -50,7 +49,7 @@ def undo(job: Import, actor: User) -> Import:
     return job
 
 
-def _footprint(project: Project, job: Import) -> Footprint:
+def _check_can_undo(project: Project, job: Import) -> None:
     batches.check_none_running(project)
     if not job.can_undo:
         raise ValidationError(
@@ -58,7 +57,27 @@ def _footprint(project: Project, job: Import) -> Footprint:
             if job.undone_at
             else "There is nothing to undo: it changed nothing, or was made by release 1.0.0."
         )
-    return Footprint.objects.get(job=job)
+
+
+def _check_pairs(project: Project, records: range) -> None:
+    within = records.start, records.stop - 1
+    pairs = Pair.objects.filter(Q(left__range=within) | Q(right__range=within), project=project)
+    answers = Answer.objects.filter(project=project, question__number__in=pairs.values("number"))
+    if given := answers.count():
+        raise ValidationError(
+            f"It cannot be undone: the pairs of its records have {counted(given, 'answers')}. "
+            "You can still delete the records, and those answers with them."
+        )
+
+
+def _take_back(project: Project, footprint: Footprint) -> None:
+    changed = _changed_questions(footprint)
+    _check_answers(project, footprint, changed)
+    _check_links(project, footprint)
+    _check_fields(project, footprint)
+    _close_hits(project, footprint, {question.number for question, _ in changed})
+    _revert(project, footprint, changed)
+    footprint.delete()
 
 
 def _check_answers(project: Project, footprint: Footprint, changed: list[Any]) -> None:

@@ -109,7 +109,7 @@ def _change(
     return list(changes)
 
 
-def delete_locked(project: Project, actor: User, questions: list[Question]) -> None:
+def delete_locked(project: Project, actor: User | None, questions: list[Question]) -> None:
     """Delete a few questions of the locked project, and save it."""
     ids = [question.pk for question in questions]
     rows = Question.objects.filter(pk__in=ids)

@@ -5,7 +5,7 @@ A question has two records, so `Project.columns` names each column twice: `left.
 to workers is also what is compared, so that a hidden column can give nothing away to either.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -90,8 +90,29 @@ def with_links(project: Project, links: Iterable[tuple[str, str]]) -> list[Colum
 
 def without_side(project: Project, side: str) -> list[Column]:
     """Return the columns that are left once a table has no records."""
-    kept = (c for c in project.columns if side and not c["name"].startswith(f"{side}."))
-    return [{key: value for key, value in column.items() if key != "beside"} for column in kept]
+    names = [column["name"] for column in project.columns]
+    return without(project, {name for name in names if not side or name.startswith(f"{side}.")})
+
+
+def without(project: Project, gone: Collection[str]) -> list[Column]:
+    """Return the project's other columns. One that stood beside any of these stands alone."""
+    return [
+        {key: value for key, value in column.items() if key != "beside" or value not in gone}
+        for column in project.columns
+        if column["name"] not in gone
+    ]
+
+
+def unused(project: Project, among: Iterable[str]) -> set[str]:
+    """Return the project's names for those of these columns that no record of a table fills."""
+    wanted, records = set(map(str.casefold, among)), Record.objects.of(project)
+    return {
+        f"{each}.{name}"
+        for side in sides_of(project)
+        for name in of_side(project, side)
+        if name.casefold() in wanted and not records.filter(side=side, data__has_key=name).exists()
+        for each in ([side] if side else SIDES)
+    }
 
 
 def mirrored(project: Project, changes: Sequence[Column]) -> list[Column]:

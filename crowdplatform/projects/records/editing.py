@@ -1,7 +1,7 @@
 """Adding records to a matching project, and deleting them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db.models import CharField, Value
@@ -10,6 +10,7 @@ from django.db.models.functions import Cast, Concat
 from crowdplatform.accounts.models import User
 from crowdplatform.projects import history
 from crowdplatform.projects.lifecycle import ending
+from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Pair, Project, Question, Record
 from crowdplatform.projects.money import counters
 from crowdplatform.projects.questions import batches, correcting
@@ -61,7 +62,25 @@ def delete(project: Project, actor: User, numbers: Sequence[int]) -> int:
     return deleted
 
 
-def _delete(project: Project, actor: User, numbers: Sequence[int]) -> int:
+def take_back(
+    project: Project, numbers: range, brought: Sequence[str], check: Callable[[Project], None]
+) -> None:
+    """Delete an import's records, and those of the columns it `brought` that no other one has.
+
+    `check` is as in `Steps`. If this is cut short, it can be run again.
+    """
+    steps = Steps(project.pk, check, _SMALLEST_DELETION)
+    steps.write(numbers, lambda project, step: _delete(project, None, step))
+    unused = columns.unused(Project.objects.get(pk=project.pk), brought)
+    with locked(project.pk) as project:
+        check(project)
+        project.columns = columns.without(project, unused)
+        if project.record_total:  # What was learnt from the deleted records must go too.
+            pairing.request(project)
+        counters.save_revised(project)
+
+
+def _delete(project: Project, actor: User | None, numbers: Sequence[int]) -> int:
     records = Record.objects.visible(project).filter(number__in=numbers)
     if not (found := list(records.only("name", "side"))):
         return 0
