@@ -18,6 +18,7 @@ from scipy.special import expit
 
 from assignment.arrays import Bools, Floats, Ints, sum_by
 from assignment.matching.constants import LARGE, SMALL_TABLE
+from assignment.matching.holding import FREE
 from assignment.matching.pairs import Pairs, ends, keys
 
 #: The log odds of a link that the requester has decided.
@@ -66,14 +67,20 @@ class Links:
 
 
 def cluster(
-    pairs: Pairs, evidence: Evidence, cut: float, tempered: Callable[[Floats], Floats]
+    pairs: Pairs,
+    evidence: Evidence,
+    cut: float,
+    tempered: Callable[[Floats], Floats],
+    held: Ints | None = None,
 ) -> Links:
     """Join the groups whose link's log odds are above `cut`.
 
     `tempered` gives what a sum of testimony is worth, where people may be misled together.
+    Records with a `held` cluster stay together, and apart from those with another.
     """
     one, other, n_records, one_each = pairs.one, pairs.other, pairs.n_records, pairs.one_each
     size: Floats = np.ones(n_records)
+    home = np.full(n_records, FREE) if held is None else held.copy()  # By group, as `size` is.
     believed = n_records / (n_records + SMALL_TABLE)
     firmest = 1 + 2 * np.log(max(n_records / SMALL_TABLE, 1))
 
@@ -86,6 +93,12 @@ def cluster(
         log_odds = np.where(is_lone, np.minimum(log_odds, cut - 0.01), log_odds)
         if one_each:
             log_odds = np.where(size[a] + size[b] > 2, np.minimum(log_odds, cut - 0.01), log_odds)
+        if held is not None:
+            is_bound = (home[a] != FREE) & (home[b] != FREE)
+            kept = np.where(
+                home[a] == home[b], log_odds.clip(min=cut + 0.01), log_odds.clip(max=cut - 0.01)
+            )
+            log_odds = np.where(is_bound, kept, log_odds)
         return np.select([links.split > 0, links.joined > 0], [-CERTAIN, CERTAIN], log_odds)
 
     # Only the pairs inside a connected set of promising ones can ever be joined.
@@ -101,6 +114,7 @@ def cluster(
         log_odds = judged(links, a, b)
         # What is not believed of a small table still orders the joins, so plain ones come first.
         sureness = log_odds + (1 - believed) * (links.content / links.pairs).clip(0)
+        sureness += 2 * CERTAIN * ((home[a] == home[b]) & (home[a] != FREE))  # These come first.
         if not len(chosen := _mutually_best(a, b, sureness, log_odds > cut, n_records)):
             break
         confidence *= _doubts(a[chosen], b[chosen], expit(log_odds[chosen]), size)[group]
@@ -111,6 +125,7 @@ def cluster(
 
         into = np.arange(n_records)
         into[np.maximum(a, b)[chosen]] = np.minimum(a, b)[chosen]
+        np.maximum.at(home, into, home.copy())
         group, size = into[group], sum_by(into, size, n_records)
         is_left = number < 0
         found, link = np.unique(keys(into[a], into[b])[is_left], return_inverse=True)

@@ -12,6 +12,7 @@ from assignment.matching import asking, constants, teaching
 from assignment.matching.audit import never_proposed
 from assignment.matching.clustering import CERTAIN, Evidence, cluster
 from assignment.matching.exclusion import Rivals
+from assignment.matching.holding import Held, digests
 from assignment.matching.model import Outcome, PairModel
 from assignment.matching.pairs import Pairs
 from assignment.metrics.expected_fscore import best_fscore
@@ -27,7 +28,7 @@ class Inferred(NamedTuple):
     stake: Floats  # (pairs,)
 
 
-def infer(task: Task, pairs: Pairs, answers: Answers) -> Inferred:
+def infer(task: Task, pairs: Pairs, answers: Answers, held: Held | None = None) -> Inferred:
     """Fit the model to distinct pairs, whose numbers are those of the answers' questions."""
     rivals = Rivals(pairs)
     model, content, moderation = _learnt(task, pairs, answers, rivals)
@@ -49,9 +50,15 @@ def infer(task: Task, pairs: Pairs, answers: Answers) -> Inferred:
         joined=(answers.known == model.same).astype(float),
         split=(answers.known == 1 - model.same).astype(float),
     )
-    links = cluster(pairs, evidence, float(logit(threshold or 0.5)), model.tempered)
+    cut, said, outdated = float(logit(threshold or 0.5)), digests(pairs, answers), 0
+    links = cluster(pairs, evidence, cut, model.tempered)
+    if held:
+        is_same = links.is_joined[links.of_pair]
+        links = cluster(pairs, evidence, cut, model.tempered, held.standing(said))
+        outdated = int((is_same != links.is_joined[links.of_pair]).sum())
     clusters = replace(links.clusters, one_each=rivals.is_one_each)
-    outcome = Outcome(clusters, never_proposed(links, pairs.depth))
+    missed = never_proposed(links, pairs.depth)
+    outcome = Outcome(clusters, missed, Held(clusters.cluster, said), outdated)
     model = replace(model, threshold=threshold, outcome=outcome)
     stake = asking.stakes(links, evidence, answers.count)
     return Inferred(model, links.log_odds[links.of_pair], stake)

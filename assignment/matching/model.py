@@ -28,6 +28,7 @@ from assignment.matching.constants import (
     UNSHARED,
     WORKER_WEIGHT,
 )
+from assignment.matching.holding import Held
 from assignment.model import Standing
 from assignment.prior import StakedPrior
 from assignment.task import Task
@@ -41,6 +42,8 @@ class Outcome(NamedTuple):
 
     clusters: Clusters
     never_proposed: Interval  # matches
+    to_hold: Held
+    outdated: int  # the pairs whose result would differ if no cluster were held
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from assignment.field_task import Learnt
 from assignment.fitting import Fit
 from assignment.kinds.choice.task import ChoiceTask
 from assignment.matching.constants import SUREST
+from assignment.matching.holding import Held
 from assignment.matching.inference import infer
 from assignment.matching.model import Outcome, PairBeliefs, PairModel
 from assignment.matching.pairs import Pairs, keys
@@ -31,6 +32,8 @@ class MatchTask(ChoiceTask):
     pairs: Pairs | None = field(default=None, compare=False)
     #: The questions that are withdrawn, whose pairs count for nothing.
     withdrawn: Ints = field(default_factory=lambda: np.empty(0, int), compare=False)
+    #: Earlier clusters to keep to.
+    held: Held | None = field(default=None, compare=False)
 
     @property
     def model(self) -> type[Model]:
@@ -56,7 +59,7 @@ class MatchTask(ChoiceTask):
         said, known = answers.select(rows), np.full(len(first), -1)
         known[place[said.is_known]] = said.known_values
         said = said.replace(question=place[said.question], known=known)
-        model, of_links, stakes = infer(self.task, pairs.select(rows[first]), said)
+        model, of_links, stakes = infer(self.task, pairs.select(rows[first]), said, self.held)
 
         log_odds, stake = np.zeros(answers.n_questions), np.zeros(answers.n_questions, np.float32)
         log_odds[: len(pairs)] = -SUREST

@@ -112,7 +112,10 @@ class Delivered(models.Model):
 
 
 class DeliveredPage(models.Model):
-    """One field's delivered results for the questions of one `SnapshotPage`."""
+    """One field's delivered results for the questions of one `SnapshotPage`.
+
+    In a matching project it has the clusters of a run of records instead.
+    """
 
     delivered = models.ForeignKey(Delivered, models.CASCADE, db_index=False, related_name="pages")
     field = models.CharField(max_length=40)

@@ -33,6 +33,8 @@ MAY_STAND = Q(is_warm=False) | Q(project__state=Project.State.RUNNING)
 #: The `field` of the pages that hold a matching project's clusters, the board, and the answers that
 #: a warm refit takes over. No field's key has a space.
 CLUSTERS, BOARD, ANSWERS = "the clusters", "the board", "the answers"
+#: And of those that hold the clusters as a delivery stores them.
+TO_HOLD = "the clusters to hold"
 
 
 def basis(project: Project) -> str:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from crowdplatform.accounts.models import User
+from crowdplatform.exchange.importing import undoing
 from crowdplatform.ops.integrity import verifying
 from crowdplatform.projects.lifecycle import deleting, setup
 from crowdplatform.projects.models import Hit, Pair, Project, ProposalPart, Question, Record
@@ -16,9 +17,11 @@ from crowdplatform.projects.questions import correcting
 from crowdplatform.projects.records import columns, editing, mending, pairing
 from crowdplatform.projects.records.one_match import SecondMatch
 from crowdplatform.results import bulk_edits
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.matching import mends
 from crowdplatform.results.matching.grouping import Grouping
 from tests import factories
+from tests.api.client import Api, file
 from tests.matching import scenes
 from tests.stateful.runs import run
 from tests.stateful.scene import choices, pick
@@ -58,6 +61,31 @@ class Matching(RuleBasedStateMachine):
     def add_records(self, count):
         scenes.add(self.project, self.waiting[:count])
         del self.waiting[:count]
+
+    @rule(count=st.integers(1, 3))
+    def import_records(self, count):
+        if rows := self.waiting[:count]:
+            rows = [
+                row | {"data": row["data"] | {"side": row["side"]}} if row["side"] else row
+                for row in rows
+            ]
+            table = file("more.csv", scenes.as_csv(rows))
+            Api.of(self.owner, self.project).import_files(table, kind="records")
+            del self.waiting[:count]
+
+    @rule(choice=choices)
+    def undo_an_import(self, choice):
+        if job := pick(self.project.imports.order_by("pk"), choice):
+            with suppress(ValidationError):  # It may be undone, or its pairs answered.
+                undoing.undo(job, self.owner)
+                assert not Record.objects.of(self.project).filter(number__in=job.records).exists()
+
+    @rule(keeps=st.booleans())
+    def deliver(self, keeps):
+        before = scenes.clusters(self.project)
+        with suppress(ValidationError):  # There may be no pairs.
+            (recording.keep if keeps else recording.update)(self.project, self.owner)
+        assert not keeps or scenes.clusters(self.project) == before
 
     @rule()
     def pair(self):

@@ -13,6 +13,7 @@ from crowdplatform.api.routes import ProjectRoute, operation
 from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.projects.models import Mend, Record
 from crowdplatform.projects.records import mending
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.matching import mends
 from crowdplatform.results.matching.grouping import Grouping
 
@@ -75,6 +76,7 @@ class Clusters(ProjectRoute):
     def get(self, query: dict[str, Any]) -> paging.Page:
         """The clusters with their records, in the order of each one's first record."""
         grouping, limit = Grouping.of(self.project), query["limit"]
+        recording.note_taken(grouping.project)
         selected = grouping.select(**paging.filters(query))
         page = selected[selected >= paging.start(query)][: limit + 1].tolist()
         members, records = grouping.members(page[:limit]), {}

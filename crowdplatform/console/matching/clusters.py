@@ -15,6 +15,7 @@ from crowdplatform.console.review.gallery import Ranked
 from crowdplatform.exchange.readers.tables.cells import clean
 from crowdplatform.projects.models import Mend
 from crowdplatform.projects.records import editing, mending
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.matching import mends
 from crowdplatform.results.matching.grouping import Grouping
 from crowdplatform.search import finding
@@ -75,6 +76,7 @@ class Clusters(ProjectPage):
             page=page,
             is_alone=is_alone,
             is_behind=grouping.is_behind,
+            delivered=recording.status(project),
             matched=int((grouping.size > 1).sum()),
             alone=int((grouping.size == 1).sum()),
             captions=cards.captions(project),

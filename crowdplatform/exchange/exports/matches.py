@@ -12,6 +12,7 @@ from crowdplatform.exchange.exports.results import ResultTable
 from crowdplatform.exchange.importing.staging.stage import in_steps
 from crowdplatform.projects.models import Pair, Project, Record
 from crowdplatform.projects.records import columns
+from crowdplatform.results.delivered import recording
 from crowdplatform.results.matching.grouping import Grouping
 
 _STEP = 2000
@@ -22,6 +23,7 @@ def clusters(project: Project, options: Options) -> Table:
     if options.among is not None:
         raise ValidationError("Filters select pairs, so clusters can only be downloaded whole.")
     grouping = Grouping.for_download(project)
+    recording.note_taken(grouping.project)
     has_sides = project.match == Project.Match.BETWEEN
     ours = ["record", "cluster", "confidence", *["side"] * has_sides]
     own = columns.names(grouping.project)

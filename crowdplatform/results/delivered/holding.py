@@ -40,6 +40,7 @@ def basis(project: Project, field: Field) -> str:
     """Return a digest of the settings by which the requester says how results are to be decided."""
     facts = [project.learn, field.kind, field.options, field.metric, field.method]
     facts += [field.target_label_id, *map(float, (field.f_alpha, field.sigma, field.beta))]
+    facts += ["one each"] * project.one_each
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
 
@@ -64,7 +65,7 @@ def applied(project: Project, live: Reported, evidence: Evidence) -> Reported:
 
 def compared(project: Project, live: Reported, evidence: Evidence) -> tuple[Reported, int]:
     """Return what `applied` does, and how many of the held results differ from the live ones."""
-    if not (delivered := in_force(project)):
+    if project.match or not (delivered := in_force(project)):
         return live, 0
     field, answers, numbers = live.field, evidence.everything, evidence.numbers
     is_later = (evidence.ids > delivered.last_answer_id) & ~evidence.is_left_out
@@ -81,7 +82,7 @@ def compared(project: Project, live: Reported, evidence: Evidence) -> tuple[Repo
         field=field.key, basis=basis(project, field), number__in=np.unique(numbers // PAGE).tolist()
     )
     for number, packed in pages.values_list("number", "results").iterator(8):
-        if not (page := _opened(packed)):
+        if not (page := opened(packed)):
             continue
         first = number * PAGE
         rows = np.arange(*np.searchsorted(numbers, [first, first + len(page["code"])]))
@@ -114,12 +115,14 @@ def _values(field: Field, page: Arrays, codes: NDArray) -> tuple[NDArray, NDArra
 
 def release(project: Project, numbers: Iterable[int]) -> None:
     """Let these questions' results follow the model again. Hold the lock."""
+    if project.match:  # Its fit sees for itself what has changed: see `clusters`.
+        return
     released = np.fromiter(numbers, int)
     pages = DeliveredPage.objects.filter(
         delivered__project=project, number__in=np.unique(released // PAGE).tolist()
     )
     for stored in pages.iterator(8):
-        if page := _opened(stored.results):
+        if page := opened(stored.results):
             own = stored.number * PAGE + np.arange(len(page["code"]))
             page["code"] = np.where(np.isin(own, released), -1, page["code"])
             stored.results = pack(page)
@@ -150,7 +153,7 @@ def review_provisional(project: Project) -> None:
             provisional.filter(pk=latest.pk, question_count__gte=current.question_count).delete()
 
 
-def _opened(packed: bytes | memoryview) -> Arrays | None:
+def opened(packed: bytes | memoryview) -> Arrays | None:
     try:
         return unpack(packed)
     except Corrupt:

@@ -1,5 +1,6 @@
 """Noting which results the requester has taken, and letting go of them when they ask."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db.models import Max, Min
 from django.dispatch import Signal
+from numpy.typing import NDArray
 
 from crowdplatform.accounts.models import User
 from crowdplatform.learning import progress
@@ -16,7 +18,7 @@ from crowdplatform.projects.models import Answer, Project, Question
 from crowdplatform.projects.money import answer_counts, counters
 from crowdplatform.projects.review import auditing
 from crowdplatform.results import snapshots
-from crowdplatform.results.delivered import holding
+from crowdplatform.results.delivered import clusters, holding
 from crowdplatform.results.models import Delivered, DeliveredPage
 from crowdplatform.results.reading import Results
 from crowdplatform.results.refit import summary
@@ -46,7 +48,7 @@ def note_taken(project: Project) -> None:
     A finished project's are final. Any other's are provisional: see `holding.review_provisional`.
     Results that are still being worked out are not noted at all.
     """
-    if project.arm or project.match:
+    if project.arm:
         return
     current = snapshots.in_force(project).filter(snapshots.MAY_STAND, revision=project.revision)
     covered = current.values_list("last_answer", flat=True).first()
@@ -58,6 +60,8 @@ def note_taken(project: Project) -> None:
         and summary.read(project).answers > 0
         and not any(is_busy for _, is_busy in is_at_work.send(None, project=project))
     )
+    if project.match and not is_final:  # Its first clusters are too poor to keep unasked.
+        return
     noted = project.delivered.filter(
         is_whole=True, revision=project.revision, last_answer=project.last_answer
     )
@@ -67,8 +71,6 @@ def note_taken(project: Project) -> None:
 
 def keep(project: Project, actor: User) -> None:
     """Hold the results as they stand, whatever state the project is in."""
-    if project.match:
-        raise ValidationError("A matching project's results follow from each other, and move too.")
     catch_up(project)
     if not (project.question_count and _record(project, is_final=True)):
         raise ValidationError("There are no results to keep, or they have just changed.")
@@ -93,9 +95,9 @@ def _record(project: Project, is_final: bool) -> bool:
     holding.review_provisional(project)
     # An answer that these results do not cover has a higher id, and releases its question.
     last_id = Answer.objects.aggregate(last=Max("pk", default=0))["last"]
-    questions = Question.objects.numbered(project).order_by("number")
-    counts = questions.values_list(answer_counts.with_incomplete(project), flat=True)
-    counted = np.fromiter(counts.iterator(20_000), "i4")
+    pages = list(clusters.pages(project)) if project.match else _pages(project, _counted(project))
+    if not pages:  # There are no clusters yet.
+        return False
     later = Answer.objects.filter(project=project, number__gt=project.last_answer)
     last_id = later.aggregate(first=Min("pk", default=last_id + 1))["first"] - 1
     delivered = Delivered(
@@ -110,15 +112,12 @@ def _record(project: Project, is_final: bool) -> bool:
     with locked(project.pk):
         delivered.save()
     own = project.delivered.filter(pk=delivered.pk)
-    for field in project.inferred_fields:
-        place = {"field": field.key, "basis": holding.basis(project, field)}
-        for first, told in Results(project, field).pages():
-            results = holding.to_page(told, counted[first : first + len(told)])
-            with locked(project.pk):
-                if not own.exists():  # A later delivery, or an update, has taken its place.
-                    return False
-                number = first // snapshots.PAGE
-                DeliveredPage(delivered=delivered, number=number, results=results, **place).save()
+    for page in pages:
+        with locked(project.pk):
+            if not own.exists():  # A later delivery, or an update, has taken its place.
+                return False
+            page.delivered = delivered
+            page.save()
     with locked(project.pk) as current:
         if current.revision != project.revision or not own.update(is_whole=True):
             own.delete()
@@ -126,3 +125,17 @@ def _record(project: Project, is_final: bool) -> bool:
         earlier = project.delivered.filter(pk__lt=delivered.pk)
         (earlier if is_final else earlier.exclude(is_final=True)).delete()
     return True
+
+
+def _counted(project: Project) -> NDArray:
+    questions = Question.objects.numbered(project).order_by("number")
+    counts = questions.values_list(answer_counts.with_incomplete(project), flat=True)
+    return np.fromiter(counts.iterator(20_000), "i4")
+
+
+def _pages(project: Project, counted: NDArray) -> Iterator[DeliveredPage]:
+    for field in project.inferred_fields:
+        place = {"field": field.key, "basis": holding.basis(project, field)}
+        for first, told in Results(project, field).pages():
+            results = holding.to_page(told, counted[first : first + len(told)])
+            yield DeliveredPage(number=first // snapshots.PAGE, results=results, **place)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from assignment import POLICIES, Fit, fitting
 from assignment.field_task import FieldTask
-from assignment.matching import Clusters
+from assignment.matching import Outcome
 from crowdplatform.background.jobs import side_by_side
 from crowdplatform.learning import vectors
 from crowdplatform.projects.models import Field, Project
@@ -37,7 +37,8 @@ class Fitted:
     summary: Summary
     declined: dict[int, str]
     unaided: measuring.Unaided | None
-    clusters: Clusters | None
+    #: Where the questions are pairs of records.
+    outcome: Outcome | None
     #: The key of the vectors that it learnt from.
     encoding: UUID | None = None
 
@@ -115,15 +116,15 @@ def _told(
     if unaided:
         summary = replace(summary, audit_results=measuring.sampled_results(project, unaided))
     sample = breakdown.Sample.of(project, field, unaided) if unaided else None
-    clusters = matching.clusters_of(project, fit, evidence)
+    outcome = matching.reported_outcome(project, fit, evidence)
     summary = replace(
         summary,
-        matching=matching.figures(fit, clusters, sample),
-        outdated=outdated,
+        matching=matching.figures(fit, outcome, sample),
+        outdated=outcome.outdated if outcome else outdated,
         shares=breakdown.label_shares(evidence, reported, sample),
         sources=breakdown.source_scores(fit, evidence, sample) if sample else [],
     )
-    return Fitted(field, evidence, fit, reported, summary, declined, unaided, clusters)
+    return Fitted(field, evidence, fit, reported, summary, declined, unaided, outcome)
 
 
 def _without_copies(fit: Fit, n_questions: int) -> Fit:

@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from assignment import Fit, fitting
+from assignment.arrays import Arrays, prefixed
 from assignment.field_task import FieldTask
-from assignment.matching import Clusters, MatchTask, outcome_of
+from assignment.matching import MatchTask, Outcome, outcome_of
 from assignment.matching.audit import precision_and_recall
 from crowdplatform.projects.models import Field, Project
 from crowdplatform.projects.records.proposals import load_pairs
 from crowdplatform.projects.review import blind_labels
+from crowdplatform.results.delivered import clusters as delivered
+from crowdplatform.results.delivered.clusters import REPORTED, UNAIDED
 from crowdplatform.results.quality import measuring
 from crowdplatform.results.quality.breakdown import Sample
 from crowdplatform.results.refit.evidence import Evidence
@@ -23,10 +26,11 @@ def task_to_fit(project: Project, field: Field, whole: Evidence) -> FieldTask:
     if not isinstance(field.task, MatchTask) or (pairs := load_pairs(project)) is None:
         return field.task
     pairs = pairs.select(slice(len(whole.numbers)))
-    return replace(field.task, pairs=pairs, withdrawn=np.flatnonzero(whole.is_withdrawn))
+    withdrawn, held = np.flatnonzero(whole.is_withdrawn), delivered.held(project, UNAIDED)
+    return replace(field.task, pairs=pairs, withdrawn=withdrawn, held=held)
 
 
-def clusters_of(project: Project, fit: Fit, evidence: FieldEvidence) -> Clusters | None:
+def reported_outcome(project: Project, fit: Fit, evidence: FieldEvidence) -> Outcome | None:
     """Return the clusters to report, or None for an ordinary field.
 
     The labels of an audit or a guarantee hold in them. Those take a fit of their own, since the
@@ -39,19 +43,26 @@ def clusters_of(project: Project, fit: Fit, evidence: FieldEvidence) -> Clusters
         if number < len(known) and known[number] < 0 and field.key in values:
             known[number] = field.type.numeric(values[field.key])
     if (known != evidence.answers.known).any():
-        fit = fitting.fit(fit.field, evidence.answers.replace(known=known))
-    return outcome_of(fit).clusters
+        task = replace(fit.field, held=delivered.held(project, REPORTED))
+        fit = fitting.fit(task, evidence.answers.replace(known=known))
+    return outcome_of(fit)
 
 
-def figures(fit: Fit, clusters: Clusters | None, sample: Sample | None) -> dict[str, Any] | None:
+def to_hold(fit: Fit, reported: Outcome) -> Arrays:
+    """Return what a delivery of these results would store."""
+    unaided = prefixed(UNAIDED, outcome_of(fit).to_hold.to_arrays())
+    return unaided | prefixed(REPORTED, reported.to_hold.to_arrays())
+
+
+def figures(fit: Fit, reported: Outcome | None, sample: Sample | None) -> dict[str, Any] | None:
     """Return the number of clusters of several records, the estimate of the matches that were
     never proposed, and the audit's precision and recall, each with `value`, `low` and `high`.
     """
-    if clusters is None:
+    if reported is None:
         return None
     missed = outcome_of(fit).never_proposed
     found: dict[str, Any] = {
-        "clusters": int((np.bincount(clusters.cluster) > 1).sum()),
+        "clusters": int((np.bincount(reported.clusters.cluster) > 1).sum()),
         "missed": missed.value,
         "missed_high": missed.high,
         "precision": None,

@@ -24,7 +24,7 @@ from crowdplatform.results import model_workers, predictors, snapshots
 from crowdplatform.results.delivered import holding
 from crowdplatform.results.models import Snapshot
 from crowdplatform.results.quality import curve, workers
-from crowdplatform.results.refit import warm_start
+from crowdplatform.results.refit import matching, warm_start
 from crowdplatform.results.refit.evidence import Evidence
 from crowdplatform.results.refit.fitting import Fitted, fit_fields
 
@@ -111,7 +111,9 @@ def publish(
     )
     fields = [(each.reported, each.fit.prior) for each in fitted.values()]
     parts = {snapshots.BOARD: board} | warm_start.to_keep(project, evidence)
-    return snapshots.publish(snapshot, fields, fitted[project.main_field.key].clusters, parts)
+    if outcome := fitted[project.main_field.key].outcome:
+        parts[snapshots.TO_HOLD] = matching.to_hold(fits[project.main_field.key], outcome)
+    return snapshots.publish(snapshot, fields, outcome.clusters if outcome else None, parts)
 
 
 def _board(project: Project, fitted: dict[str, Fitted], evidence: Evidence) -> FormBoard:

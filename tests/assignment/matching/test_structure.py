@@ -162,3 +162,33 @@ def test_recall_counts_the_matches_that_were_never_proposed_as_missed():
     )
     assert precision == pytest.approx((0.9, 0.9, 0.9))
     assert recall == pytest.approx((90 / 100, 90 / 120, 90 / 95))
+
+
+def to_hold(*arguments, **options):
+    return outcome_of(fitted(*arguments, **options)).to_hold
+
+
+def test_held_clusters_stay_whatever_the_records_now_say():
+    held = to_hold(pairs_with({(0, 1): 8, (1, 2): -8, (2, 3): -8}))
+    later = pairs_with({(0, 1): -8, (1, 2): -8, (2, 3): 8, (2, 4): 9, (3, 4): 7})
+    assert clusters(later) == [0, 1, 2, 2, 2]
+    after = fitted(later, held=held)
+    assert outcome_of(after).clusters.cluster.tolist() == [0, 0, 2, 3, 2]
+    assert after.beliefs.result.tolist() == [SAME, DIFFERENT, DIFFERENT, SAME, DIFFERENT]
+    assert outcome_of(after).outdated == 3
+    assert clusters(later, [(3, 4, SAME)], held=held) == [0, 0, 2, 2, 2]
+    assert clusters(later, known=[(1, 2, DIFFERENT)], held=held) == [0, 1, 2, 2, 2]
+
+
+def test_a_corrected_answer_lets_its_clusters_go():
+    pairs = pairs_with({(0, 1): 0})
+    held = to_hold(pairs, [(0, 1, SAME)])
+    assert held.cluster.tolist() == [0, 0]
+    assert clusters(pairs, [(0, 1, DIFFERENT)], held=held) == [0, 1]
+
+
+def test_a_better_rival_takes_a_held_match_only_on_a_persons_word():
+    held = to_hold(pairs_with({(0, 1): 3}, [0, 1], one_each=True))
+    later = pairs_with({(0, 1): 3, (0, 2): 9}, [0, 1, 1], one_each=True)
+    assert clusters(later, held=held) == [0, 0, 2]
+    assert clusters(later, [(0, 2, SAME)], held=held) == [0, 1, 0]
