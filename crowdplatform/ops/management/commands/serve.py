@@ -6,6 +6,7 @@ import threading
 from argparse import ArgumentParser
 from functools import partial
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -21,6 +22,7 @@ from crowdplatform.ops.database import first_start, scratch, upgrading
 from crowdplatform.ops.monitoring import lock_waits
 from crowdplatform.ops.server import web
 from crowdplatform.ops.server.supervisor import Supervisor
+from crowdplatform.ops.server.turns import InTurns
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +49,11 @@ class Command(BaseCommand):
         _prepare_to_fork()
 
         address = self._address(host, listener.getsockname()[1])
-        web_process = partial(web.serve, get_internal_wsgi_application(), listener)
+        application: WSGIApplication = get_internal_wsgi_application()
+        # With PostgreSQL a thread mostly waits for the network, and the others can use that time.
+        if connection.vendor == "sqlite":
+            application = InTurns(application)
+        web_process = partial(web.serve, application, listener)
         supervisor = Supervisor(
             {"scheduler": partial(_schedule, listener)}
             | {f"web process {n + 1}": web_process for n in range(settings.WEB_PROCESSES)}
