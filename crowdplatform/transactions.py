@@ -1,9 +1,9 @@
 """Transactions that write, and that take their turn fairly on SQLite."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 from django.core.files import locks
 from django.db import connection, transaction
@@ -28,8 +28,27 @@ def _sqlite_queue() -> Iterator[None]:
     as an import does, has to let the waiting one in between them.
     """
     path = connection.settings_dict["NAME"]
-    with _threads, Path(f"{path}-writer").open("ab") as writer:
-        with Path(f"{path}-queue").open("ab") as queue:
-            locks.lock(queue, locks.LOCK_EX)
-            locks.lock(writer, locks.LOCK_EX)
-        yield
+    with _threads:
+        queue = _lock(f"{path}-queue")
+        try:
+            writer = _lock(f"{path}-writer")
+        finally:
+            os.close(queue)
+        try:
+            yield
+        finally:
+            os.close(writer)
+
+
+def _lock(path: str) -> int:
+    """Wait for a file's lock, and return the descriptor that holds it until it is closed.
+
+    A file object would make three times as many system calls, in every HIT.
+    """
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT, 0o666)
+    try:
+        locks.lock(descriptor, locks.LOCK_EX)
+    except BaseException:
+        os.close(descriptor)
+        raise
+    return descriptor

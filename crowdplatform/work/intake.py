@@ -46,11 +46,13 @@ class Response:
 def submit(hit: Hit, responses: Mapping[str, Response]) -> Hit:
     """Store a HIT's responses, which go by key, and return it with each question's outcome.
 
-    A question that has no response counts as returned.
+    A question that has no response counts as returned. The HIT's project and worker are as the
+    submit left them.
     """
     with locked(hit.project_id) as project:
         now = timezone.now()
         hit = selectors.hit.get(hit.pk)
+        hit.project = project
         if hit.state == Hit.State.SUBMITTED:
             return hit
         if hit.state == Hit.State.RETURNED:

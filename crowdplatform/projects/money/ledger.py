@@ -61,6 +61,12 @@ class Ledger:
         counted = self.held_numbers
         return counted.searchsorted(numbers, "right") - counted.searchsorted(numbers, "left")
 
+    def held_among(self, ascending: NDArray) -> NDArray:
+        """Return what `held` does, faster where the questions are many, distinct and in order."""
+        held = self.held_numbers
+        first, after = ascending.searchsorted(held, "left"), ascending.searchsorted(held, "right")
+        return np.bincount(first[first < after], minlength=len(ascending))
+
     @property
     def held_answers(self) -> int:
         """The number of answers in flight that will count towards r_min and r_max."""

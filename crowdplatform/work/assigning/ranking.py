@@ -45,7 +45,7 @@ class Ranker:
         # What follows from others may still be too unsure to settle. It is then asked last.
         is_waiting = self.project.settle_at is not None and not len(board.questions)
         self.keeps_to_board = board.is_final and not is_waiting
-        held = self.ledger.held(board.questions)
+        held = self.ledger.held_among(board.questions)
         allowed = (board.count + held < self.caps(board.questions)) & ~board.answered_by(
             self.worker.number
         )

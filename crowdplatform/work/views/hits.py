@@ -25,22 +25,22 @@ from crowdplatform.work.views import hit_page, receipts, study_page
 @never_cache
 @gzip_page
 def next_hit(request: HttpRequest, project_id: int) -> HttpResponse:
-    return _next_page(request, project_id)
-
-
-def _next_page(request: HttpRequest, project_id: int) -> HttpResponse:
     try:
         worker = handout.worker_for(user_of(request), project_id)
     except Worker.DoesNotExist:
         raise Http404 from None
+    return _next_page(request, worker)
+
+
+def _next_page(request: HttpRequest, worker: Worker) -> HttpResponse:
     if practice.is_due(worker.project, worker):
-        return redirect("work:practice", project_id)
+        return redirect("work:practice", worker.project_id)
     outcome = handout.next_hit(worker, even_if_emptied=True)
     if isinstance(outcome, Hit):
         outcome.project, outcome.worker = worker.project, worker
         return hit_page.show_hit(request, outcome)
     if outcome == Reason.CONSENT_NEEDED:
-        return redirect("work:consent", project_id)
+        return redirect("work:consent", worker.project_id)
     context = {"project": worker.project, "worker": worker, "reason": outcome}
     context |= study_page.without_a_hit(worker, outcome)
     return render(request, "work/no_hit.html", context)
@@ -93,8 +93,9 @@ def _move_on(request: HttpRequest, sent: Hit) -> HttpResponse:
     """Redirect to the next page, or send that page itself if the script asks, to save a round
     trip.
     """
-    if sent.kind == Hit.Kind.AUDIT or not scripts.is_from_script(request):
+    if sent.worker is None or not scripts.is_from_script(request):
         return HttpResponseRedirect(hit_page.next_path(sent))
-    page = _next_page(request, sent.project_id)
+    sent.worker.project = sent.project
+    page = _next_page(request, sent.worker)
     page["Content-Location"] = hit_page.next_path(sent)
     return page
