@@ -10,7 +10,7 @@ from django.db.models.functions import StrIndex
 from numpy.typing import NDArray
 
 from crowdplatform.projects.models import Project
-from crowdplatform.search import folding, pages
+from crowdplatform.search import folding, pages, sieves
 from crowdplatform.search.pages import PAGE
 
 #: Characters in a query.
@@ -34,10 +34,10 @@ def matching(project: Project, query: str) -> NDArray:
 @lru_cache(maxsize=32)
 def _found(project: Project, version: object, terms: tuple[str, ...]) -> NDArray:
     """Search, and keep the outcome for the list's other pages until the `version` changes."""
-    found = np.zeros(project.question_count, bool)
+    found, (longest, *others) = np.zeros(project.question_count, bool), terms or ("",)
     for first, lines in _candidates(project, terms):
-        rows = [row for row, line in enumerate(lines) if line]
-        for term in terms:
+        rows = [row for row, line in enumerate(lines) if longest in line and line]
+        for term in others:
             rows = [row for row in rows if term in lines[row]]
         found[first : first + len(lines)][rows] = True
     return np.packbits(found)
@@ -49,6 +49,8 @@ def _candidates(project: Project, terms: tuple[str, ...]) -> Iterator[tuple[int,
         is_too_long=False, number__lt=project.question_count // PAGE
     )
     written = set(kept.values_list("number", flat=True))
+    passing = sieves.passing(kept.values_list("number", "sieve").iterator(50), terms)
+    kept = kept.filter(number__in=passing)
     for term in terms[:2]:  # The database passes over the pages that lack the longest terms.
         kept = kept.alias(place=StrIndex("text", Value(term))).filter(place__gt=0)
     for number, text in kept.values_list("number", "text").iterator(4):

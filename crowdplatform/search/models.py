@@ -14,6 +14,8 @@ class TextPage(models.Model):
     number = models.PositiveIntegerField()
     #: Whether the questions hold too much text to keep a copy of. They are then read themselves.
     is_too_long = models.BooleanField(default=False)
+    #: See `search.sieves`. It comes before the text, which SQLite would otherwise read through.
+    sieve = models.BinaryField()
     #: A line of folded text for each question.
     text = models.TextField()
 

@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from crowdplatform.projects.locking import locked
 from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.steps import delete_pages
-from crowdplatform.search import folding
+from crowdplatform.search import folding, sieves
 from crowdplatform.search.models import TextPage
 
 #: Questions on a page.
@@ -84,4 +84,5 @@ def _page(project: Project, number: int) -> TextPage:
             page.is_too_long = True
             return page
     page.text = "\n".join(texts)
+    page.sieve = sieves.of(page.text)
     return page
