@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 from django.conf import settings
 from django.core.files.storage import default_storage
 from PIL import Image, UnidentifiedImageError
@@ -19,10 +20,10 @@ _OWN_VECTORS = "or upload vectors of your own on the Learning page."
 
 def sample(project: Project, size: int) -> list[Question]:
     questions = Question.objects.visible(project).only("data", "media")
-    numbers = sample_rows(project.question_count, size)
-    if project.deleted_count:
-        present = list(questions.order_by("number").values_list("number", flat=True))
-        numbers = [present[row] for row in sample_rows(len(present), size)]
+    present = np.delete(
+        np.arange(project.question_count), Question.objects.deleted_numbers(project)
+    )
+    numbers = present[sample_rows(len(present), size)].tolist()
     return list(questions.filter(number__in=numbers).order_by("number"))
 
 

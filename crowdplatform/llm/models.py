@@ -165,13 +165,23 @@ class ReplyQuerySet(models.QuerySet["Reply"]):
         return self.filter(outcome=Outcome.WAITING)
 
     def failed(self) -> "ReplyQuerySet":
-        return self.exclude(outcome__in=[Outcome.WAITING, Outcome.ANSWERED])
+        # With the failures named, the index leads straight to them.
+        good = Outcome.WAITING, Outcome.ANSWERED
+        return self.filter(outcome__in=[each for each in Outcome.values if each not in good])
 
     def having(self, outcome: str) -> "ReplyQuerySet":
         """Filter by an `Outcome`, by `failed` for any failure, or by an empty text for nothing."""
-        if outcome == "failed":
-            return self.failed()
-        return self.filter(outcome=outcome) if outcome else self.all()
+        if not outcome:
+            return self.all()
+        found = self.failed() if outcome == "failed" else self.filter(outcome=outcome)
+        return found if outcome == Outcome.ANSWERED else found.by_id()
+
+    def by_id(self) -> "ReplyQuerySet":
+        """Return the same replies, found first and ordered afterwards.
+
+        To list a few in order, SQLite would walk through all of the model's replies.
+        """
+        return Reply.objects.filter(pk__in=self.values("pk"))
 
     def to_send(self) -> "ReplyQuerySet":
         """Return the waiting replies that may be asked for now. A trial needs no start."""
@@ -212,7 +222,8 @@ class Reply(models.Model):
         indexes = [
             models.Index(
                 fields=["model_worker", "outcome", "is_trial", "is_published"], name="model_queue"
-            )
+            ),
+            models.Index(fields=["model_worker", "id"], name="replies_in_time"),
         ]
 
     def __str__(self) -> str:

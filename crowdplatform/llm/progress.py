@@ -7,7 +7,7 @@ from decimal import Decimal
 from statistics import fmean
 from typing import Self
 
-from django.db.models import Count, TextChoices
+from django.db.models import Count, Exists, OuterRef, TextChoices
 
 from crowdplatform.learning import inputs
 from crowdplatform.llm import pacing
@@ -107,10 +107,9 @@ class Estimate:
     is_within_cap: bool
 
 
-def estimate(project: Project, model: ModelWorker) -> Estimate:
+def estimate(now: Progress) -> Estimate:
+    project, model, count = now.project, now.model, _unasked(now)
     had = model.replies.exclude(outcome=Outcome.WAITING)
-    unasked = Question.objects.of(project).exclude(role=Question.Role.WITHDRAWN)
-    count = unasked.filter(settlement=None).exclude(pk__in=had.values("question")).count()
     calls = count * (2 if content.compared(project) else 1)
     most = round(calls * (_most_input(project, model) + model.surplus)), calls * model.reply_tokens
     likely = None
@@ -126,6 +125,23 @@ def estimate(project: Project, model: ModelWorker) -> Estimate:
         Amount(sum(likely), model.price_of(*likely)) if likely else None,
         model.can_afford(*(likely or most)),
     )
+
+
+def _unasked(now: Progress) -> int:
+    """Count the questions that the model has not had, and that are neither withdrawn nor settled.
+
+    Looking up every question's reply would take seconds in a large project.
+    """
+    project, had = now.project, now.model.replies.exclude(outcome=Outcome.WAITING)
+    unasked = Question.objects.published(project).exclude(
+        Exists(had.filter(question=OuterRef("pk")))
+    )
+    if project.settled_count:
+        decided = [Question.Role.GOLD, Question.Role.OVERRULED]
+        closed = unasked.filter(role__in=decided, is_open=False, settlement=None)
+        return unasked.undecided().count() + closed.count()
+    withdrawn = unasked.filter(role=Question.Role.WITHDRAWN).count()
+    return max(project.question_count - now.answered - now.failed - withdrawn, 0)
 
 
 def _most_input(project: Project, model: ModelWorker) -> float:

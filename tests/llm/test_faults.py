@@ -175,7 +175,7 @@ def test_the_run_stops_within_its_cap_and_goes_on_when_that_is_raised(requester,
     project = factories.project(requester, questions=30)
     server.answer = billed_by_the_byte
     model = add(project, reply_tokens=200, **cap)
-    before = progress.estimate(project, model)
+    before = progress.estimate(Progress.of(project, model))
     assert (before.questions, before.likely, before.is_within_cap) == (30, None, False)
     assert not server.requests
 
@@ -184,7 +184,7 @@ def test_the_run_stops_within_its_cap_and_goes_on_when_that_is_raised(requester,
     assert 8000 < model.tokens <= 9000
     assert len(answers(model)) == len(server.requests) < 30
     assert (model.project.spent, model.worker.earned) == (0, 0)
-    rest = progress.estimate(project, model)
+    rest = progress.estimate(Progress.of(project, model))
 
     spent = model.tokens
     model = work(managing.change_limits(model, requester, token_cap=10**6, cost_cap=None))

@@ -149,7 +149,8 @@ class Models(ProjectRoute):
     def get(self, query: dict[str, Any]) -> paging.Page:
         """The project's language models, with their progress and what they have spent."""
         page = paging.cut(self.request, query, self.project.model_workers.select_related("worker"))
-        return paging.Page([_summary(self.project, model) for model in page.results], page.next)
+        rows = [_summary(Progress.of(self.project, model)) for model in page.results]
+        return paging.Page(rows, page.next)
 
     @operation("addModel", body=NewModel, reply=ModelDetail, status=201)
     def post(self, body: dict[str, Any]) -> dict[str, Any]:
@@ -242,8 +243,8 @@ class Replies(OfModel):
         return paging.cut(self.request, query, replies.defer("question__data"))
 
 
-def _summary(project: Project, model: ModelWorker) -> dict[str, Any]:
-    now = Progress.of(project, model)
+def _summary(now: Progress) -> dict[str, Any]:
+    model = now.model
     counts = {name: getattr(now, name) for name in ("answered", "failed", "failures", "left")}
     derived = {"status": now.status.value, "cost": model.cost, "simulated": model.is_simulated}
     return vars(model) | counts | derived
@@ -252,4 +253,5 @@ def _summary(project: Project, model: ModelWorker) -> dict[str, Any]:
 def _detail(project: Project, model: ModelWorker) -> dict[str, Any]:
     [score] = marking.scores(project, [model])
     judged = {"checked": score.size, "agreement": score.agreement}
-    return _summary(project, model) | judged | {"estimate": progress.estimate(project, model)}
+    now = Progress.of(project, model)
+    return _summary(now) | judged | {"estimate": progress.estimate(now)}

@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import include, path
 
+from crowdplatform import sql
 from crowdplatform.console.llm.forms import LimitsForm, ModelForm
 from crowdplatform.console.parts.base import FormPage, ProjectAction, ProjectPage
 from crowdplatform.console.parts.tiles import Tile
@@ -22,7 +23,7 @@ from crowdplatform.projects.access.roles import Can
 from crowdplatform.projects.access.rule import needs
 from crowdplatform.projects.fields import values
 from crowdplatform.projects.fields.values import Values
-from crowdplatform.projects.models import Project
+from crowdplatform.projects.models import Project, Question
 from crowdplatform.projects.questions import content
 
 PAGE_SIZE = 20
@@ -159,15 +160,8 @@ class ModelPage(FormPage, OfModel):
         project, model, show = self.project, self.model, self.request.GET.get("show", "")
         checked = marking.checked_labels(project)
         score = marking.score(project, model, checked)
-        replies = model.replies.exclude(outcome=Outcome.WAITING)
-        if show == "differs":
-            differing = [number for number, mark in score.marks.items() if mark < 1]
-            replies = replies.filter(question__number__in=differing[: marking.IN_A_QUERY])
-        elif show == "failed":
-            replies = replies.failed()
-        ordered = replies.select_related("question").order_by("pk")
-        page = Paginator(ordered, PAGE_SIZE).get_page(self.request.GET.get("page"))
         now = Progress.of(project, model)
+        page = self._replies(show, now, score).get_page(self.request.GET.get("page"))
         return super().get_context_data(
             title=model.name,
             model=model,
@@ -176,7 +170,7 @@ class ModelPage(FormPage, OfModel):
             score=score,
             has_checked=bool(checked),
             has_untried_gold=score.size < min(len(checked), managing.TRIALS["gold"]),
-            estimate=progress.estimate(project, model),
+            estimate=progress.estimate(now),
             endpoints=filter(None, [model.destination]),
             rules=prompts.rules(project, model.reasons),
             show=show,
@@ -184,6 +178,19 @@ class ModelPage(FormPage, OfModel):
             rows=[Row(project, reply, checked.get(reply.question.number)) for reply in page],
             **_what_goes(project) | context,
         )
+
+    def _replies(self, show: str, now: Progress, score: marking.Score) -> Paginator:
+        own, count = self.model.replies, now.answered + now.failed
+        replies = own.exclude(outcome=Outcome.WAITING)
+        if show == "differs":
+            numbers = [number for number, mark in score.marks.items() if mark < 1]
+            among = Question.objects.filter(project=self.project, number__in=sql.listed(numbers))
+            replies, count = own.filter(question__in=among).by_id(), len(numbers)
+        elif show == "failed":
+            replies, count = own.having("failed"), now.failed
+        paginator = Paginator(replies.select_related("question").order_by("pk"), PAGE_SIZE)
+        paginator.count = count  # A second count would read the whole index again.
+        return paginator
 
     def save(self, form: LimitsForm) -> HttpResponse:
         managing.change_limits(self.model, self.user, **form.cleaned_data)

@@ -39,8 +39,20 @@ class QuestionQuerySet(models.QuerySet["Question"]):
 
         SQLite would take the index of numbers and walk the whole project. Adding 0 rules that out.
         """
+        return self.published(project)._not_deleted(project)
+
+    def not_withdrawn(self, project: Project) -> Self:
+        """Return the `visible` questions that are not withdrawn, by the index of roles alone.
+
+        A deleted question is a withdrawn one.
+        """
+        roles = [role for role in Question.Role.values if role != Question.Role.WITHDRAWN]
+        return self.published(project).filter(role__in=roles)
+
+    def published(self, project: Project) -> Self:
+        """Return the same rows as `numbered`, but let the other filters choose the index."""
         rows = self.filter(project=project).alias(row=F("number") + 0)
-        return rows.filter(row__lt=project.question_count)._not_deleted(project)
+        return rows.filter(row__lt=project.question_count)
 
     def with_place(self) -> Self:
         """Add `place`, the number again. Ordering a few rows by it spares SQLite a walk through
