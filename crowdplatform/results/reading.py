@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from assignment import Fit, fit, tables
 from assignment.arrays import unprefixed
 from assignment.confidence.calibration import Calibration
+from crowdplatform import sql
 from crowdplatform.projects import size
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.models import Answer, Field, Project, Question
@@ -139,7 +140,7 @@ class Results:
             return self._blank_columns(count), np.arange(min(count, snapshot.question_count))
         stored = tables.unflattened(found[-1])
         added = self._blank_columns(max(count - snapshot.question_count, 0))
-        columns = {name: np.concatenate([stored[name][:count], added[name]]) for name in added}
+        columns = {name: _extended(stored[name][:count], added[name]) for name in added}
         return columns, np.empty(0, int)
 
     def _updated(self, columns: dict[str, NDArray], stale: NDArray) -> dict[str, NDArray]:
@@ -210,7 +211,7 @@ class Results:
         if len(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1:
             questions = questions.filter(number__range=(int(numbers[0]), int(numbers[-1])))
         else:
-            questions = questions.filter(number__in=numbers.tolist())
+            questions = questions.filter(number__in=sql.listed(numbers.tolist()))
         return Evidence.of_questions(self.project, questions)
 
     def _inferred(self, evidence: Evidence, labels: Mapping[int, Values]) -> Reported:
@@ -227,3 +228,10 @@ class Results:
         }
         crowds = frozen.applied(reporting.where_asked(own, earlier), evidence)
         return checked.applied(project, crowds, model, evidence, labels)
+
+
+def _extended(stored: NDArray, added: NDArray) -> NDArray:
+    """Return the rows of both, without a copy where that would change nothing."""
+    if not len(added) and stored.dtype == added.dtype:
+        return stored
+    return np.concatenate([stored, added])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from assignment.content.verdicts import NOBODY, REQUESTER
 from assignment.quality import review
+from crowdplatform import sql
 from crowdplatform.accounts.models import User
 from crowdplatform.projects.fields.values import Values
 from crowdplatform.projects.locking import locked
@@ -69,7 +70,8 @@ class Queue:
         """The ids of the first `LONGEST` questions or so, the reviewer's own among them."""
         found: list[int] = []
         for numbers in self._ranked():
-            questions = _reviewable(self.project, self.reviewer).filter(number__in=numbers)
+            questions = _reviewable(self.project, self.reviewer)
+            questions = questions.filter(number__in=sql.listed(numbers))
             ids = dict(questions.values_list("number", "pk"))
             found += [ids[number] for number in numbers if number in ids]
             if len(found) > LONGEST:

@@ -90,11 +90,12 @@ def read_part(among: QuerySet[Snapshot], name: str) -> tuple[UUID, int, Arrays] 
     """Return the id, the last answer and one of the `parts` of the only snapshot that is `among`
     these. It takes one query, so that a newer snapshot cannot replace it halfway.
     """
-    pages = SnapshotPage.objects.filter(snapshot__in=among, field=name).order_by("number")
-    rows = list(pages.values_list("snapshot", "snapshot__last_answer", "results"))
+    pages = SnapshotPage.objects.filter(snapshot__in=among, field=name)
+    # Sorted here, because SQLite would copy the pages to a file to sort them.
+    rows = sorted(pages.values_list("number", "snapshot", "snapshot__last_answer", "results"))
     count, runs = len(rows), defaultdict(list)
     while rows:
-        snapshot_id, last_answer, packed = rows.pop(0)
+        _, snapshot_id, last_answer, packed = rows.pop(0)
         if not (page := opened(snapshot_id, packed)) or page.pop("pages") != count:
             return None
         for key, run in page.items():

@@ -5,8 +5,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+from crowdplatform.projects.locking import locked
+from crowdplatform.projects.models import Question
+from crowdplatform.projects.money import answer_counts
 from crowdplatform.projects.people import members
+from crowdplatform.projects.questions import correcting
 from crowdplatform.results.quality import agreement
+from crowdplatform.work import own_answers
 from tests import factories
 from tests.api.client import Api
 from tests.assignment.test_agreement import simulated, theirs
@@ -74,10 +79,38 @@ def test_a_large_project_is_sampled_alike_each_time_and_says_so(requester, monke
     monkeypatch.setattr(agreement, "MOST_ANSWERS", 120)
     api = imported(requester, simulated(missing=0))[1]
     found = api.get("agreement/")
+    agreement._drawn.cache_clear()
     assert found == api.get("agreement/")
     assert found["is_sample"]
     assert 18 <= found["questions"] <= 22
     assert f"sample of {found['questions']} of the 80" in found["caveats"][0]
+
+
+def test_the_figures_follow_every_change_though_the_answers_are_kept_between_views(requester):
+    project = factories.project(requester, questions=3, r_min=3)
+    api, (ann, bob, cat) = Api.of(requester, project), factories.crowd(project, 3)
+
+    def figures():
+        found = api.get("agreement/")
+        return found["answers"], {row["label"]: row["answers"] for row in found["labels"]}
+
+    factories.work(ann, "yes")
+    factories.submit(hit := factories.next_hit(bob), "yes")
+    assert figures() == (6, {"yes": 6})
+    own_answers.correct(hit, hit.keys[0], factories.value(project, "no"))
+    assert figures() == (6, {"yes": 5, "no": 1})
+    factories.work(cat, "no")
+    assert figures() == (9, {"yes": 5, "no": 4})
+    members.change(bob, requester, left_out=True)
+    assert figures() == (6, {"yes": 3, "no": 3})
+    correcting.delete(project, requester, [Question.objects.get(number=0).pk])
+    assert figures() == (4, {"yes": 2, "no": 2})
+    # An import's answers appear first, and its questions are recounted afterwards.
+    Question.objects.update(counted_answers=0)
+    assert figures() == (0, {})
+    with locked(project.pk) as current:
+        answer_counts.recount(current, Question.objects.values("pk"))
+    assert figures() == (4, {"yes": 2, "no": 2})
 
 
 def test_each_kind_of_field_is_measured_at_its_level(requester):

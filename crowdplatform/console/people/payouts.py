@@ -24,6 +24,7 @@ from crowdplatform.projects.panels import participations, prolific
 
 #: How many workers one payout covers at most, which keeps its form within the limit on fields.
 MOST_LISTED = 2000
+PAGE_SIZE = 50
 
 
 class Payouts(ProjectPage):
@@ -91,7 +92,7 @@ class PayoutPage(ProjectPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         payout = self.payout
-        lines = Paginator(_lines(payout), 200).get_page(self.request.GET.get("page"))
+        lines = Paginator(_lines(payout), PAGE_SIZE).get_page(self.request.GET.get("page"))
         return super().get_context_data(title=str(payout), payout=payout, lines=lines, **context)
 
 

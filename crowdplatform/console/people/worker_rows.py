@@ -1,10 +1,11 @@
 """Where each worker stands in a project, in the requester's words."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import F
 from django.utils import timezone
 
 from crowdplatform.projects.models import Field, Project, Worker
@@ -39,6 +40,11 @@ _EXPLAINED = {
         "{verdict} They get no more HITs while others can do the work. All their work is paid.",
     ),
 }
+_OUTLINE = (
+    *("pk", "number", "name", "kind", "user_id", "blocked", "left_out", "always_serve"),
+    *("passed_quiz", "consent_version", "consented", "stops_at", "turned_away", "last_seen_at"),
+    *("answer_count", "work_count", "skip_count", "seconds_worked"),
+)
 _OVERRIDABLE = (Status.FAILED_QUIZ, Status.SKIPS_TOO_MUCH, Status.DECLINED)
 
 
@@ -55,8 +61,18 @@ class WorkerRow:
         return worker.seconds_worked / worker.answer_count if is_timed else None
 
 
-def worker_rows(project: Project, field: Field, crowd: Iterable[Worker]) -> list[WorkerRow]:
-    quality, now = workers.read(project, field), timezone.now()
+def outlines(project: Project) -> list[Worker]:
+    """Return every worker as a named tuple of just what their status and the list's order need.
+
+    Making a model for each of thousands would take most of the page's time.
+    """
+    crowd: Any = project.workers.order_by("number")
+    crowd = crowd.annotate(work_count=F("answer_count") - F("quiz_count"))
+    return list(crowd.values_list(*_OUTLINE, named=True))
+
+
+def worker_rows(project: Project, field: Field, crowd: Sequence[Worker]) -> list[WorkerRow]:
+    quality, now = workers.read(project, field, [each.number for each in crowd]), timezone.now()
     return [
         WorkerRow(worker, own := quality[worker.number], _badge(project, worker, own.declined, now))
         for worker in crowd

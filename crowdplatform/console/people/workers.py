@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from django.core.exceptions import BadRequest
@@ -14,7 +15,7 @@ from crowdplatform.console.parts.base import ProjectAction
 from crowdplatform.console.parts.by_field import FieldPage
 from crowdplatform.console.parts.tiles import Tile
 from crowdplatform.console.people.links import link_figures
-from crowdplatform.console.people.worker_rows import WorkerRow, worker_rows
+from crowdplatform.console.people.worker_rows import WorkerRow, outlines, worker_rows
 from crowdplatform.console.progress import panels
 from crowdplatform.console.project_form.wording import DECLINING_POLICIES
 from crowdplatform.privacy import erasing
@@ -50,7 +51,7 @@ class Workers(FieldPage):
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         query = self.request.GET
-        everyone = worker_rows(self.project, self.field, self.project.workers.order_by("number"))
+        everyone = worker_rows(self.project, self.field, outlines(self.project))
         typed, status = fold(query.get("q", "")), query.get("status", "")
         rows = [
             row
@@ -62,13 +63,17 @@ class Workers(FieldPage):
             order = "-answers"
         page = Paginator(_sorted(rows, order), PAGE_SIZE).get_page(query.get("page"))
         habits = workers.habits(self.project, self.field, [row.worker.number for row in page])
+        whole = self.project.workers.in_bulk([row.worker.pk for row in page])
+        shown = [
+            replace(row, worker=whole[row.worker.pk]) for row in page if row.worker.pk in whole
+        ]
         return super().get_context_data(
             total=len(everyone),
             policy_declines=not self.project.compare and self.project.policy in DECLINING_POLICIES,
             statuses=Counter(row.status.title for row in everyone).most_common(),
             headings=[_heading(name, order) for name in COLUMNS],
             page=page,
-            rows=[(row, habits.get(row.worker.number, [])) for row in page],
+            rows=[(row, habits.get(row.worker.number, [])) for row in shown],
             **context,
         )
 

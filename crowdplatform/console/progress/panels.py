@@ -62,8 +62,8 @@ def confusions(project: Project, field: Field, confused: Sequence[Sequence[int]]
 
 
 def busiest_workers(project: Project, field: Field) -> Bars:
-    quality = workers.read(project, field)
     busiest = project.workers.filter(left_out=False).order_by("-answer_count", "number")[:ROWS]
+    quality = workers.read(project, field, [worker.number for worker in busiest])
     rows = [
         Bar(worker.name, share, percent(share), link("worker", project, field, worker.pk))
         for worker in busiest

@@ -1,15 +1,16 @@
 """How far a project's workers agree, worked out on request from a bounded number of answers."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
-from django.db.models import BigIntegerField, Count, Q, Sum
+from django.db.models import BigIntegerField, Count, QuerySet, Sum
 from django.db.models.functions import Cast
 from django.template.defaultfilters import pluralize
 
 from assignment import POLICIES
 from assignment.agreement.figures import Agreement, measure
+from crowdplatform import sql
 from crowdplatform.projects.models import Field, Project, Question, Worker
 from crowdplatform.projects.money import answer_counts
 from crowdplatform.projects.people import linking
@@ -35,21 +36,14 @@ class Overlap:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        questions = Question.objects.visible(project).exclude(role=Question.Role.WITHDRAWN)
-        questions = questions.annotate(given=answer_counts.with_incomplete(project))
-        is_shared = Q(given__gt=1)
-        total = questions.aggregate(
-            shared=Count("pk", filter=is_shared),
-            answers=Sum("given", filter=is_shared, default=0),
-            lone=Count("pk", filter=Q(given=1)),
+        questions = _counted(project)
+        total = questions.filter(given__gt=1).aggregate(
+            shared=Count("*"), answers=Sum("given", default=0)
         )
-        excess = max(total["answers"] / MOST_ANSWERS, total["shared"] / MOST_QUESTIONS, 1)
-        drawn = questions.alias(hash=Cast("number", BigIntegerField()) * _GOLDEN % _HASHES)
-        drawn = drawn.filter(is_shared, hash__lt=int(_HASHES / excess))
-        # Listed first, since an answer that arrives between two queries would change the set.
-        ids = list(drawn.values_list("pk", flat=True)[:MOST_QUESTIONS])
-        evidence = Evidence.of_questions(project, Question.objects.filter(pk__in=ids))
-        return cls(project, evidence, total["shared"], total["lone"], len(ids) < total["shared"])
+        version = project.created_at, project.revision, project.last_answer, project.arm
+        evidence, lone = _drawn(project, version, **total), questions.filter(given=1).count()
+        is_sample = len(evidence.numbers) < total["shared"]
+        return cls(project, evidence, total["shared"], lone, is_sample)
 
     def agreement(self, field: Field) -> Agreement:
         """Return a field's agreement.
@@ -101,3 +95,22 @@ class Overlap:
                 f"{self.questions:,} questions that have two or more answers."
             )
         return notes
+
+
+def _counted(project: Project) -> QuerySet:
+    questions = Question.objects.not_withdrawn(project)
+    return questions.annotate(given=answer_counts.with_incomplete(project))
+
+
+@lru_cache(maxsize=2)
+def _drawn(project: Project, version: object, shared: int, answers: int) -> Evidence:
+    """Read the answers, and keep them for the other fields and pages until something changes.
+
+    After an import the counts catch up under one `version`, which shows in the totals.
+    """
+    excess = max(answers / MOST_ANSWERS, shared / MOST_QUESTIONS, 1)
+    drawn = _counted(project).alias(hash=Cast("number", BigIntegerField()) * _GOLDEN % _HASHES)
+    drawn = drawn.filter(given__gt=1, hash__lt=int(_HASHES / excess))
+    # Listed first, since an answer that arrives between two queries would change the set.
+    ids = list(drawn.values_list("pk", flat=True)[:MOST_QUESTIONS])
+    return Evidence.of_questions(project, Question.objects.filter(pk__in=sql.listed(ids)))
