@@ -106,7 +106,7 @@ def test_the_figures_follow_every_change_though_the_answers_are_kept_between_vie
     correcting.delete(project, requester, [Question.objects.get(number=0).pk])
     assert figures() == (4, {"yes": 2, "no": 2})
     # An import's answers appear first, and its questions are recounted afterwards.
-    Question.objects.update(counted_answers=0)
+    Question.objects.update(answer_count=0, counted_answers=0)
     assert figures() == (0, {})
     with locked(project.pk) as current:
         answer_counts.recount(current, Question.objects.values("pk"))

@@ -35,11 +35,13 @@ def recount(project: Project, question_ids: Sequence[int] | QuerySet) -> None:
     project.shortfall += counters.shortfall_of(project, questions)
 
 
-def with_incomplete(project: Project) -> Case:
+def with_incomplete(project: Project) -> Case | F:
     """Return a question's `counted_answers` plus those that only lack a field, as an expression.
 
     These are the answers on which its results rest.
     """
+    if not project.needed_keys:  # No answer can be incomplete, and an index has the count.
+        return F("counted_answers")
     return Case(
         When(counted_answers=F("answer_count"), then="counted_answers"),
         default=count_by(_peoples(project).filter(worker__left_out=False), "question"),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
-from django.db.models import BigIntegerField, Count, QuerySet, Sum
+from django.db.models import BigIntegerField, Count, Q, QuerySet, Sum
 from django.db.models.functions import Cast
 from django.template.defaultfilters import pluralize
 
@@ -36,14 +36,13 @@ class Overlap:
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        questions = _counted(project)
-        total = questions.filter(given__gt=1).aggregate(
-            shared=Count("*"), answers=Sum("given", default=0)
-        )
+        answered = _counted(project).filter(given__gt=0)
+        count, lone, answers = answered.aggregate(
+            count=Count("*"), lone=Count("pk", filter=Q(given=1)), answers=Sum("given", default=0)
+        ).values()
         version = project.created_at, project.revision, project.last_answer, project.arm
-        evidence, lone = _drawn(project, version, **total), questions.filter(given=1).count()
-        is_sample = len(evidence.numbers) < total["shared"]
-        return cls(project, evidence, total["shared"], lone, is_sample)
+        evidence = _drawn(project, version, shared := count - lone, answers - lone)
+        return cls(project, evidence, shared, lone, len(evidence.numbers) < shared)
 
     def agreement(self, field: Field) -> Agreement:
         """Return a field's agreement.
