@@ -13,7 +13,7 @@ class Snapshot(models.Model):
 
     #: Raise it in any release that changes what a snapshot holds, or how it is worked out. A
     #: snapshot of another format counts as missing, so an upgrade only makes a refit due.
-    FORMAT = 18
+    FORMAT = 19
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")

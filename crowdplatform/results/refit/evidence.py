@@ -47,6 +47,7 @@ class Loaded(NamedTuple):
 
     last_answer: int
     last_batch: int
+    last_imported: int
     question_ids: NDArray
     #: The columns `id`, `confidence` and `is_aided`, and as positions `question`, `worker`, `code`.
     answers: Arrays
@@ -76,6 +77,8 @@ class Evidence:
     #: For each answer: its id; whether its worker is left out.
     ids: NDArray
     is_left_out: NDArray
+    #: The highest id of an imported answer. Imports run one at a time, so a later one's are higher.
+    last_imported: int
     #: Whether it was given with a model's suggestion in view.
     is_aided: NDArray
     #: By answer's id, `Answer.confidences` where there are any.
@@ -112,16 +115,18 @@ class Evidence:
             question["settlement"] = np.nan
         else:
             answer = answer[~(answer["number"] > project.last_answer)]  # An imported one has NaN.
+        imported = answer["id"][np.isnan(answer["number"])]
         # Read last, so that it has everyone who has answered.
         worker = np.sort(_read(project.workers.all(), _WORKER)[0], order="number")
 
-        columns = {name: answer[name] for name in ("id", "code", "confidence", "is_aided")}
+        columns = {name: answer[name].copy() for name in ("id", "code", "confidence", "is_aided")}
         columns["question"] = _positions(question["id"], answer["question_id"])
         columns["worker"] = _positions(worker["id"], answer["worker_id"])
         if earlier:
             columns = {name: np.append(earlier.answers[name], new) for name, new in columns.items()}
-        in_time = np.argsort(columns["id"], kind="stable")
-        columns = {name: column[in_time] for name, column in columns.items()}
+        if (np.diff(columns["id"]) < 0).any():
+            in_time = np.argsort(columns["id"], kind="stable")
+            columns = {name: column[in_time] for name, column in columns.items()}
         everything = Answers(
             *(columns[name] for name in ("question", "worker", "code", "confidence")),
             n_questions=len(question),
@@ -141,6 +146,7 @@ class Evidence:
             values=values,
             known_values=known_values,
             ids=columns["id"],
+            last_imported=int(imported.max(initial=earlier.last_imported if earlier else 0)),
             is_left_out=worker["left_out"][everything.worker],
             decisions=_decisions(questions, question["number"]) if any(known_values) else {},
             is_aided=columns["is_aided"],
@@ -230,10 +236,12 @@ def _read_questions(
 
 
 def _since(earlier: Loaded, project: Project, answers: QuerySet) -> QuerySet:
-    given = Q(project=project, number__gt=earlier.last_answer)
+    given = answers.filter(number__gt=earlier.last_answer)
     if project.last_batch == earlier.last_batch:
-        return answers.filter(given)
-    return answers.filter(given | Q(project=project, number=None, batch__gt=earlier.last_batch))
+        return given
+    # The batch alone would do, but only the id has an index. With OR, SQLite would use neither.
+    imported = answers.filter(pk__gt=earlier.last_imported, batch__gt=earlier.last_batch)
+    return Answer.objects.filter(pk__in=given.values("pk").union(imported.values("pk"), all=True))
 
 
 def _decisions(questions: QuerySet, numbers: NDArray) -> dict[int, dict[str, Decision]]:

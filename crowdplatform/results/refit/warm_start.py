@@ -66,7 +66,7 @@ def to_keep(project: Project, evidence: Evidence) -> dict[str, Arrays]:
     kept = {name: narrowed(array) for name, array in numbers.items()}
     values = np.frombuffer("\n".join(evidence.values).encode(), np.uint8)
     kept |= {"confidence": answers.confidence[unsure], "values": values}
-    return {snapshots.ANSWERS: kept}
+    return {snapshots.ANSWERS: kept | {"last_imported": np.array(evidence.last_imported)}}
 
 
 def _loaded(snapshot: Snapshot, kept: Arrays) -> Loaded:
@@ -76,4 +76,5 @@ def _loaded(snapshot: Snapshot, kept: Arrays) -> Loaded:
     answers["confidence"][kept["unsure"]] = kept["confidence"]
     answers["is_aided"][kept["aided"]] = True
     values = kept["values"].tobytes().decode().split("\n")
-    return Loaded(snapshot.last_answer, snapshot.last_batch, kept["question_ids"], answers, values)
+    last = snapshot.last_answer, snapshot.last_batch, int(kept["last_imported"])
+    return Loaded(*last, kept["question_ids"], answers, values)
