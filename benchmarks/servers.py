@@ -31,7 +31,11 @@ T = TypeVar("T")
 
 
 def free_port() -> int:
+    """Return a port that the system gives to nobody else for a minute, while its server starts."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
+        # The end that closes first stays in TIME_WAIT, and servers may bind in spite of that.
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return probe.getsockname()[1]
 
 
