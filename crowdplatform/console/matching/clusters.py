@@ -52,8 +52,10 @@ class ClusterFilters(forms.Form):
             return Ranked(found, np.zeros_like(found))
         if wanted["order"] == "largest":
             return Ranked(found, len(grouping.size) - grouping.size[found])
-        sure = np.nan_to_num(grouping.least_confidence[found], nan=2)
-        return Ranked(found, np.rint(sure * _STEPS).astype(np.int64))
+        sure = grouping.least_confidence[found]
+        np.fmin(sure, 2, out=sure)  # Those that have no confidence yet come last.
+        sure *= _STEPS
+        return Ranked(found, np.rint(sure, out=sure).astype(np.int64))
 
 
 class Clusters(ProjectPage):
@@ -77,8 +79,8 @@ class Clusters(ProjectPage):
             is_alone=is_alone,
             is_behind=grouping.is_behind,
             delivered=recording.status(project),
-            matched=int((grouping.size > 1).sum()),
-            alone=int((grouping.size == 1).sum()),
+            matched=np.count_nonzero(grouping.size > 1),
+            alone=np.count_nonzero(grouping.size == 1),
             captions=cards.captions(project),
             cards=cards.of_clusters(grouping, list(page), _LISTED_ALONE if is_alone else _LISTED),
             mends=[(mend, [named[n] for n in mend.records[:3] if n in named]) for mend in latest],

@@ -3,9 +3,8 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -35,35 +34,27 @@ class Grouping:
     cluster: NDArray
     #: It is NaN for a record that has not been compared with the others yet.
     confidence: NDArray
+    #: How many records each cluster has, by its number. Other places hold 0.
+    size: NDArray
+    #: The confidence of each cluster's least sure record, by the cluster's number.
+    least_confidence: NDArray
     #: Whether a record has at most one match, as the requester says or the data shows.
     one_each: bool
     #: Whether a background job has yet to take in the latest records or decisions.
     is_behind: bool
 
     @classmethod
-    def of(cls, project: Project) -> Self:
+    def of(cls, project: Project) -> "Grouping":
         """Return the clusters at once. A small project is brought up to date first."""
         editing.check_matches(project)
         project = catch_up(project)
-        cluster, is_pairing = np.arange(project.record_count), bool(project.pairing_due_at)
-        has_nothing_to_match = not (is_pairing or project.question_count)
-        confidence = np.full(len(cluster), 1.0 if has_nothing_to_match else np.nan)
-        one_each, is_behind = project.one_each, not has_nothing_to_match
-        if found := project.question_count and clusters.read(project):
-            known = min(len(found.cluster), len(cluster))
-            cluster[:known], confidence[:known] = found.cluster[:known], found.confidence[:known]
-            one_each = one_each or bool(found.one_each)
-            is_behind = is_pairing or found.revision < project.revision
-            since = (found.revision + 1, project.revision)
-            later = project.mends.filter(revision__range=since, undone_at=None)
-            for mend in later.defer("changes").order_by("pk") if is_behind else ():
-                _lay_over(cluster, confidence, mend)
-        if deleted := Record.objects.deleted_numbers(project):
-            cluster[[number for number in deleted if number < len(cluster)]] = _NONE
-        return cls(project, cluster, confidence, one_each, is_behind)
+        found = clusters.read(project) if project.question_count else None
+        counts = project.record_count, project.record_total, project.question_count
+        version = project.created_at, project.revision, project.pairing_due_at, counts
+        return replace(_grouped(project, found, version), project=project)
 
     @classmethod
-    def for_download(cls, project: Project) -> Self:
+    def for_download(cls, project: Project) -> "Grouping":
         """Return the clusters once they cover every record.
 
         If that takes too long, the latest records stand alone with no confidence. It is refused
@@ -79,22 +70,10 @@ class Grouping:
             raise ValidationError("The records are still being compared. Try again soon.", "busy")
         return grouping
 
-    @cached_property
-    def size(self) -> NDArray:
-        """How many records each cluster has, by its number. Other places hold 0."""
-        return np.bincount(self.cluster[self.cluster != _NONE], minlength=len(self.cluster))
-
-    @cached_property
-    def least_confidence(self) -> NDArray:
-        """The confidence of each cluster's least sure record, by the cluster's number."""
-        least, is_kept = np.full(len(self.cluster), np.nan), self.cluster != _NONE
-        np.fmin.at(least, self.cluster[is_kept], self.confidence[is_kept])
-        return least
-
     def members(self, wanted: Sequence[int]) -> dict[int, list[int]]:
         """Return the record numbers in each of these clusters."""
         found: dict[int, list[int]] = {each: [] for each in wanted}
-        numbers = np.flatnonzero(np.isin(self.cluster, wanted))
+        numbers = np.flatnonzero(self._among(wanted)[self.cluster] & (self.cluster != _NONE))
         for number, each in zip(numbers.tolist(), self.cluster[numbers].tolist(), strict=True):
             found[each].append(number)
         return found
@@ -117,8 +96,40 @@ class Grouping:
             passes &= self.least_confidence <= max_confidence
         if q:
             found = search(self.project, q)[:MOST_FOUND]
-            passes &= np.isin(np.arange(len(passes)), self.cluster[list(found)])
+            passes &= self._among(self.cluster[list(found)])
         return np.flatnonzero(passes)
+
+    def _among(self, wanted: Sequence[int] | NDArray) -> NDArray:
+        """Return, by cluster number, whether it is one of these."""
+        numbers, is_among = np.array(wanted, int), np.zeros(len(self.cluster), bool)
+        is_among[numbers[numbers != _NONE]] = True
+        return is_among
+
+
+@lru_cache(maxsize=2)
+def _grouped(project: Project, found: clusters.Stored | None, version: object) -> Grouping:
+    """Work out the arrays, and keep them for the gallery's other pages until something changes."""
+    cluster, is_pairing = np.arange(project.record_count), bool(project.pairing_due_at)
+    has_nothing_to_match = not (is_pairing or project.question_count)
+    confidence = np.full(len(cluster), 1.0 if has_nothing_to_match else np.nan)
+    one_each, is_behind = project.one_each, not has_nothing_to_match
+    if found:
+        known = min(len(found.cluster), len(cluster))
+        cluster[:known], confidence[:known] = found.cluster[:known], found.confidence[:known]
+        one_each = one_each or bool(found.one_each)
+        is_behind = is_pairing or found.revision < project.revision
+        since = (found.revision + 1, project.revision)
+        later = project.mends.filter(revision__range=since, undone_at=None)
+        for mend in later.defer("changes").order_by("pk") if is_behind else ():
+            _lay_over(cluster, confidence, mend)
+    if deleted := Record.objects.deleted_numbers(project):
+        cluster[[number for number in deleted if number < len(cluster)]] = _NONE
+    is_kept, least = cluster != _NONE, np.full(len(cluster), np.nan)
+    np.fmin.at(least, cluster[is_kept], confidence[is_kept])
+    size = np.bincount(cluster[is_kept], minlength=len(cluster))
+    for array in (cluster, confidence, size, least):
+        array.flags.writeable = False
+    return Grouping(project, cluster, confidence, size, least, one_each, is_behind)
 
 
 def search(project: Project, query: str) -> QuerySet[Record, int]:
