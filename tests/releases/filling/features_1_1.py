@@ -43,6 +43,7 @@ def check(requester, filled):
 
     # The feed goes on from a stored cursor, and the webhook signs with the secret that it had.
     pipeline = filled.route("Pipeline")
+    filled.receiver.requests.clear()  # Another copy of this site may have sent the same event.
     requester.send("PATCH", f"{pipeline}questions/s5/", json={"role": "overruled", "label": "ham"})
     later = f"{pipeline}settled/?after={filled.given['cursor']}"
     events = wait_for(lambda: requester.get(later)["results"], "an event")
