@@ -165,7 +165,11 @@ def form(requester):
 def test_a_value_that_its_field_does_not_take_is_named(form, values, fault):
     Answer.objects.filter(question__name="q1").update(values=values)
     AuditLabel.objects.create(project=form, question=Question.objects.get(name="q2"), values=values)
-    assert faults(form) == f"An answer to “q1” {fault}.\nThe audit of “q2” {fault}."
+    assert faults(form).splitlines() == [
+        "Question “q1” has counted_answers 1, but the facts give 0.",  # It now lacks a field.
+        f"An answer to “q1” {fault}.",
+        f"The audit of “q2” {fault}.",
+    ]
 
 
 def test_a_broken_condition_or_decision_is_named(form):
