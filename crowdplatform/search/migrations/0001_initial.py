@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ("numbering", models.PositiveIntegerField()),
                 ("number", models.PositiveIntegerField()),
                 ("is_too_long", models.BooleanField(default=False)),
+                ("sieve", models.BinaryField()),
                 ("text", models.TextField()),
                 (
                     "project",
